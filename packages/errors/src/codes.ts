@@ -1,0 +1,54 @@
+interface CodeInfo {
+  /** The number that stands for the code on the wire. Never reused. 0 means success. */
+  readonly wire: number;
+  /** Whether the same request can succeed later with no change by the application. */
+  readonly retriable: boolean;
+}
+
+export const ERROR_CODES = {
+  INTERNAL: { wire: 1, retriable: false },
+  INVALID_ARGUMENT: { wire: 2, retriable: false },
+  PROTOCOL_VIOLATION: { wire: 3, retriable: false },
+  UNSUPPORTED_VERSION: { wire: 4, retriable: false },
+  TIMEOUT: { wire: 5, retriable: true },
+  UNAVAILABLE: { wire: 6, retriable: true },
+  UNREACHABLE: { wire: 7, retriable: true },
+  CONNECTION_LOST: { wire: 8, retriable: true },
+  CLOSED: { wire: 9, retriable: false },
+
+  UNKNOWN_TOPIC: { wire: 20, retriable: false },
+  UNKNOWN_PARTITION: { wire: 21, retriable: false },
+  TOPIC_EXISTS: { wire: 22, retriable: false },
+  NOT_LEADER: { wire: 23, retriable: true },
+  NOT_ENOUGH_BROKERS: { wire: 24, retriable: false },
+
+  RECORD_TOO_LARGE: { wire: 40, retriable: false },
+  INVALID_BATCH: { wire: 41, retriable: false },
+  OUT_OF_ORDER_SEQUENCE: { wire: 42, retriable: true },
+  PRODUCER_FENCED: { wire: 43, retriable: false },
+  BUFFER_FULL: { wire: 44, retriable: true },
+
+  OFFSET_OUT_OF_RANGE: { wire: 60, retriable: false },
+  OFFSET_LOST: { wire: 61, retriable: false },
+
+  DISK_FULL: { wire: 80, retriable: false },
+  DISK_FAILED: { wire: 81, retriable: false },
+  CORRUPT_DATA: { wire: 82, retriable: false },
+  DATA_DIRECTORY_IN_USE: { wire: 83, retriable: false },
+  WRONG_DATA_DIRECTORY: { wire: 84, retriable: false },
+  PORT_IN_USE: { wire: 85, retriable: false },
+
+  STALE_BROKER_EPOCH: { wire: 100, retriable: false },
+  NOT_ACTIVE_CONTROLLER: { wire: 101, retriable: true },
+} as const satisfies Record<string, CodeInfo>;
+
+export type ErrorCode = keyof typeof ERROR_CODES;
+
+const byWireNumber = new Map<number, ErrorCode>(
+  Object.entries(ERROR_CODES).map(([code, { wire }]) => [wire, code as ErrorCode]),
+);
+
+/** A number from a newer peer reads as `INTERNAL`; the message that comes with it still names the cause. */
+export function codeOfWireNumber(wire: number): ErrorCode {
+  return byWireNumber.get(wire) ?? 'INTERNAL';
+}

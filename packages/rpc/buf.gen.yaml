@@ -1,0 +1,13 @@
+version: v2
+clean: true
+plugins:
+  - local: protoc-gen-ts_proto
+    out: src/generated
+    opt:
+      - outputServices=generic-definitions
+      - outputJsonMethods=false
+      - exportCommonSymbols=false
+      - esModuleInterop=true
+      - importSuffix=.js
+      - enumsAsLiterals=true
+      - annotateFilesWithVersion=false

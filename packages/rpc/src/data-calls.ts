@@ -1,0 +1,36 @@
+import { messageOf } from '@tailrace/errors';
+import { FrameType, violation } from '@tailrace/protocol';
+import * as data from './generated/tailrace/v1/data.js';
+import type { MessageCodec } from './service.js';
+
+/** A request and reply of the data protocol whose bodies are protobuf. */
+export interface DataCall<Request, Response> {
+  readonly type: number;
+  readonly request: MessageCodec<Request>;
+  readonly response: MessageCodec<Response>;
+}
+
+function call<Request, Response>(
+  type: number,
+  request: MessageCodec<Request>,
+  response: MessageCodec<Response>,
+): DataCall<Request, Response> {
+  return { type, request, response };
+}
+
+export const DataCalls = {
+  ping: call(FrameType.ping, data.PingRequest, data.PingResponse),
+  metadata: call(FrameType.metadata, data.MetadataRequest, data.MetadataResponse),
+  producerId: call(FrameType.producerId, data.ProducerIdRequest, data.ProducerIdResponse),
+  offsets: call(FrameType.offsets, data.OffsetsRequest, data.OffsetsResponse),
+  subscribe: call(FrameType.subscribe, data.SubscribeRequest, data.SubscribeResponse),
+};
+
+/** Decodes a frame's body, or fails with `PROTOCOL_VIOLATION`. */
+export function decodeBody<T>(codec: MessageCodec<T>, body: Buffer): T {
+  try {
+    return codec.decode(body);
+  } catch (error) {
+    throw violation(`a frame's body cannot be decoded (${messageOf(error)})`);
+  }
+}

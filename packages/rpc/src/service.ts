@@ -1,0 +1,43 @@
+/** What ts-proto generates for each message. */
+export interface MessageCodec<T> {
+  encode(message: T): { finish(): Uint8Array };
+  decode(bytes: Uint8Array): T;
+}
+
+export interface MethodDefinition {
+  readonly name: string;
+  readonly requestType: MessageCodec<unknown>;
+  readonly responseType: MessageCodec<unknown>;
+  readonly responseStream: boolean;
+}
+
+export interface ServiceDefinition {
+  readonly fullName: string;
+  readonly methods: Readonly<Record<string, MethodDefinition>>;
+}
+
+export interface CallOptions {
+  readonly signal?: AbortSignal | undefined;
+}
+
+export type MessageOf<Codec> = Codec extends { decode(bytes: Uint8Array): infer T } ? T : never;
+
+type Method<M extends MethodDefinition> = (
+  request: MessageOf<M['requestType']>,
+  options?: CallOptions,
+) => M['responseStream'] extends true
+  ? AsyncIterable<MessageOf<M['responseType']>>
+  : Promise<MessageOf<M['responseType']>>;
+
+/**
+ * A service as plain functions that fail with `TailraceError`. Servers implement it and clients offer it, so a caller
+ * cannot tell gRPC from a direct call.
+ */
+export type Service<D extends ServiceDefinition> = {
+  [Name in keyof D['methods']]: Method<D['methods'][Name]>;
+};
+
+export function encodeMessage<T>(codec: MessageCodec<T>, message: T): Buffer {
+  const bytes = codec.encode(message).finish();
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}

@@ -1,0 +1,28 @@
+packages:
+  - packages/*
+  - services/*
+  - test
+
+# These work without their install scripts.
+allowBuilds:
+  "@bufbuild/buf": false
+  esbuild: false
+  koffi: false
+  protobufjs: false
+
+catalog:
+  "@bokuweb/zstd-wasm": 0.0.27
+  "@bufbuild/buf": ^1.76.0
+  "@bufbuild/protobuf": ^2.17.0
+  "@grpc/grpc-js": ^1.14.7
+  "@node-rs/crc32": ^1.10.8
+  cockatiel: ^3.2.1
+  commander: ^14.0.3
+  etcd3: 1.1.2
+  fastest-levenshtein: ^1.0.16
+  koffi: ^3.5.0
+  lz4-napi: ^2.10.0
+  p-limit: ^7.3.3
+  pino: ^10.4.0
+  snappy: ^7.4.4
+  ts-proto: ^2.23.11

@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['{packages,services}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    maxWorkers: 2,
+    // Tests reach other packages through their built output, loaded by Node itself as users load it.
+    server: { deps: { external: [/\/(packages|services)\/[^/]+\/dist\//] } },
+  },
+});
