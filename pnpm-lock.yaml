@@ -198,7 +198,11 @@ importers:
         specifier: 'catalog:'
         version: 10.4.0
 
-  packages/errors: {}
+  packages/errors:
+    dependencies:
+      fastest-levenshtein:
+        specifier: 'catalog:'
+        version: 1.0.16
 
   packages/linux:
     dependencies:
@@ -283,15 +287,15 @@ importers:
       '@tailrace/errors':
         specifier: workspace:*
         version: link:../errors
+      '@tailrace/platform':
+        specifier: workspace:*
+        version: link:../platform
       '@tailrace/protocol':
         specifier: workspace:*
         version: link:../protocol
       '@tailrace/records':
         specifier: workspace:*
         version: link:../records
-      fastest-levenshtein:
-        specifier: 'catalog:'
-        version: 1.0.16
     devDependencies:
       '@bufbuild/buf':
         specifier: 'catalog:'

@@ -1,3 +1,4 @@
 export * from './codes.js';
+export * from './did-you-mean.js';
 export * from './invariant.js';
 export * from './tailrace-error.js';
