@@ -1,1 +1,8 @@
-export {};
+export * from './check-options.js';
+export * from './client-options.js';
+export * from './connection.js';
+export * from './offsets.js';
+export * from './retry.js';
+export * from './router.js';
+export { type ClusterInfo, leaderOf, type Route, type RoutedTopic, routeOf } from './routes.js';
+export * from './signals.js';
