@@ -45,9 +45,15 @@ catalogs:
     pino:
       specifier: ^10.4.0
       version: 10.4.0
+    pure-rand:
+      specifier: ^8.4.2
+      version: 8.4.2
     snappy:
       specifier: ^7.4.4
       version: 7.4.4
+    tinyqueue:
+      specifier: ^3.0.0
+      version: 3.0.0
     ts-proto:
       specifier: ^2.23.11
       version: 2.23.11
@@ -215,6 +221,9 @@ importers:
       koffi:
         specifier: 'catalog:'
         version: 3.5.0
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
 
   packages/platform:
     dependencies:
@@ -224,9 +233,12 @@ importers:
       '@tailrace/records':
         specifier: workspace:*
         version: link:../records
-      p-limit:
+      pure-rand:
         specifier: 'catalog:'
-        version: 7.3.3
+        version: 8.4.2
+      tinyqueue:
+        specifier: 'catalog:'
+        version: 3.0.0
 
   packages/producer:
     dependencies:
@@ -426,6 +438,30 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+
+  test/bench:
+    dependencies:
+      '@tailrace/admin':
+        specifier: workspace:*
+        version: link:../../packages/admin
+      '@tailrace/cli':
+        specifier: workspace:*
+        version: link:../../packages/cli
+      '@tailrace/consumer':
+        specifier: workspace:*
+        version: link:../../packages/consumer
+      '@tailrace/errors':
+        specifier: workspace:*
+        version: link:../../packages/errors
+      '@tailrace/platform':
+        specifier: workspace:*
+        version: link:../../packages/platform
+      '@tailrace/producer':
+        specifier: workspace:*
+        version: link:../../packages/producer
+      commander:
+        specifier: 'catalog:'
+        version: 14.0.3
 
 packages:
 
@@ -1798,6 +1834,9 @@ packages:
     resolution: {integrity: sha512-wXR/dYpcqKmfWpEdZjiKJOwCNFndD0DMnrW/cYjVGttEkBfVgcLFHoNrlj47mjOVic9yyNu65alsgF4NQyTa2g==}
     engines: {node: '>=12.0.0'}
 
+  tinyqueue@3.0.0:
+    resolution: {integrity: sha512-gRa9gwYU3ECmQYv3lslts5hxuIa90veaEcxDYuu3QGOIAEM2mOZkVHp48ANJuu1CURtRdHKUBY5Lm1tHV+sD4g==}
+
   tinyrainbow@3.2.1:
     resolution: {integrity: sha512-r3yUlyWK2Y942xGPwo7OOb0Qsb6/XtFfcyZxbCbvHjhg5BsyjbWwaWIrubnOprzT22aJQo5JgC4ChRlg6AscgA==}
     engines: {node: '>=14.0.0'}
@@ -2900,6 +2939,8 @@ snapshots:
     dependencies:
       fdir: 6.5.0(picomatch@4.0.7)
       picomatch: 4.0.7
+
+  tinyqueue@3.0.0: {}
 
   tinyrainbow@3.2.1: {}
 

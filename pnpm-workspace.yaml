@@ -2,6 +2,7 @@ packages:
   - packages/*
   - services/*
   - test
+  - test/bench
 
 # These work without their install scripts.
 allowBuilds:
@@ -24,5 +25,7 @@ catalog:
   lz4-napi: ^2.10.0
   p-limit: ^7.3.3
   pino: ^10.4.0
+  pure-rand: ^8.4.2
   snappy: ^7.4.4
+  tinyqueue: ^3.0.0
   ts-proto: ^2.23.11

@@ -42,6 +42,8 @@ export interface FolderLock {
 
 /** The owner closes a file only when no call on it and no send from it is pending. */
 export interface DiskFile {
+  /** The path that it was opened by. */
+  readonly path: string;
   /** Fills `target` unless the file ends first, and returns the number of bytes read. */
   read(target: Buffer, position: number): Promise<number>;
   /** Writes every byte or fails; after a failure any prefix may have been written. */

@@ -2,6 +2,7 @@ export * from './address.js';
 export * from './clock.js';
 export * from './deferred.js';
 export * from './disk.js';
+export * from './failures.js';
 export * from './network.js';
 export * from './platform.js';
 export * from './queue.js';

@@ -20,7 +20,10 @@ export interface Receiver {
   space(): Buffer;
   /** `count` bytes now stand at the start of the buffer that `space` last returned. */
   received(count: number): void;
-  /** Called once, whichever side ended the connection. A file that could not be read gives `DISK_FAILED`. */
+  /**
+   * Called once, whichever side ended the connection, after the `done` of every earlier send. A broken connection
+   * gives `CONNECTION_LOST`, and a file that could not be read gives `DISK_FAILED`.
+   */
   closed(error: Error | undefined): void;
 }
 
@@ -35,7 +38,7 @@ export interface Socket {
   /** Stops reading, so that the peer feels backpressure. One read that was under way may still arrive. */
   pause(): void;
   resume(): void;
-  /** Closes once everything queued has been sent. */
+  /** Closes once everything queued has been sent. Later sends are dropped, and so is what still arrives. */
   end(): void;
   /** Closes now. The receiver's `closed` follows with `error`, never before `destroy` returns. */
   destroy(error?: Error): void;

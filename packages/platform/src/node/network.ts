@@ -1,0 +1,72 @@
+import { once } from 'node:events';
+import net from 'node:net';
+import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
+import { formatAddress } from '../address.js';
+import { abortable } from '../deferred.js';
+import { portInUse, unreachable } from '../failures.js';
+import type { Address, Network } from '../network.js';
+import type { NodeSocket } from './socket.js';
+
+/** Connections waiting to be accepted. The system may lower it. */
+const BACKLOG = 4096;
+
+export function tcpNetwork(SocketClass: typeof NodeSocket): Network {
+  return {
+    async listen(address, attach) {
+      const server = net.createServer({ pauseOnConnect: true }, (accepted) => {
+        const { remoteAddress: host, remotePort: port } = accepted;
+        // A peer that has already reset the connection has no address.
+        if (host === undefined || port === undefined) accepted.destroy();
+        else
+          new SocketClass(formatAddress({ host, port }), (onread) => reopen(accepted, onread)).start(attach);
+      });
+      try {
+        server.listen({ host: address.host, port: address.port, backlog: BACKLOG, exclusive: true });
+        await once(server, 'listening');
+      } catch (cause) {
+        throw hasCode(cause, 'EADDRINUSE') ? portInUse(address) : cannotListen(address, cause);
+      }
+      // Failing to accept, as when descriptors run out, costs that one client its connection, and it tries again.
+      server.on('error', () => {});
+      return { port: (server.address() as net.AddressInfo).port, close: () => void server.close() };
+    },
+
+    async connect(address, attach, signal) {
+      signal?.throwIfAborted();
+      const { host, port } = address;
+      const socket = new SocketClass(formatAddress(address), (onread) => net.connect({ host, port, onread }));
+      const connected = once(socket.stream, 'connect').catch((cause) => {
+        throw unreachable(address, cause);
+      });
+      try {
+        await abortable(connected, signal);
+        socket.start(attach);
+      } catch (error) {
+        socket.destroy();
+        throw error;
+      }
+      return socket;
+    },
+  };
+}
+
+/**
+ * A server has no `onread` option, so the handle of an accepted socket, from which nothing has been read, moves
+ * to a socket that has one. Node passes sockets between processes by the same undocumented `handle` option.
+ */
+function reopen(accepted: net.Socket, onread: net.OnReadOpts): net.Socket {
+  const owner = accepted as net.Socket & { _handle: unknown };
+  const options = { handle: owner._handle, onread, allowHalfOpen: false };
+  owner._handle = null;
+  accepted.destroy();
+  return new net.Socket(options);
+}
+
+function cannotListen(address: Address, cause: unknown): TailraceError {
+  return new TailraceError(
+    'INVALID_ARGUMENT',
+    `Cannot listen on ${formatAddress(address)}: ${messageOf(cause)}. ` +
+      'Give an address of this machine and a port that this user may open.',
+    { cause },
+  );
+}
