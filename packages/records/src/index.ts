@@ -1,2 +1,8 @@
+export * from './batch-builder.js';
+export { batchChecksum, validateBatch } from './batch-checks.js';
 export * from './batch-header.js';
+export * from './batch-reader.js';
 export * from './checksum.js';
+export { COMPRESSIONS, type Compression } from './compression/codecs.js';
+export * from './key-hash.js';
+export * from './record-draft.js';

@@ -1,0 +1,27 @@
+import { createRequire } from 'node:module';
+
+export interface Codec {
+  /** The compressed form, in parts that the caller joins. */
+  compress(plain: Buffer): Uint8Array[];
+  /** Throws on bad input, and before it takes much more than `maxBytes` of memory. */
+  decompress(compressed: Buffer, maxBytes: number): Buffer;
+}
+
+export const requireModule = createRequire(import.meta.url);
+
+/** Calls `load` on first use, so that a program pays only for the codecs that it meets. */
+export function lazy<T>(load: () => T): () => T {
+  let loaded: T | undefined;
+  return () => {
+    loaded ??= load();
+    return loaded;
+  };
+}
+
+export function tooLarge(maxBytes: number): RangeError {
+  return new RangeError(`it expands to more than ${maxBytes} bytes`);
+}
+
+export function joinBlocks(blocks: Buffer[]): Buffer {
+  return blocks.length === 1 ? (blocks[0] as Buffer) : Buffer.concat(blocks);
+}

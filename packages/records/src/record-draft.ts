@@ -1,0 +1,129 @@
+import { isUint8Array } from 'node:util/types';
+import { TailraceError } from '@tailrace/errors';
+import { varintBytes, writeVarint } from './varint.js';
+
+/** A string is written as UTF-8. Null and empty are different. */
+export type Field = string | Uint8Array | null;
+
+export interface HeaderInput {
+  readonly key: string;
+  readonly value: Field;
+}
+
+/** A list, in which a key may repeat, or an object. Both keep their order. */
+export type HeadersInput = readonly HeaderInput[] | Readonly<Record<string, Field>>;
+
+export interface RecordInput {
+  readonly key?: Field | undefined;
+  readonly value?: Field | undefined;
+  readonly headers?: HeadersInput | undefined;
+  /** Milliseconds since the Unix epoch. */
+  readonly timestamp?: number | undefined;
+}
+
+const NULL_LENGTH = -1;
+/** Up to this length a loop is quicker than a call into the runtime. */
+const SHORT_STRING = 24;
+
+/**
+ * A record that has been checked and measured, so that room can be found for it before it is written. One draft is
+ * loaded again and again, which keeps records from allocating.
+ */
+export class RecordDraft {
+  key: Field = null;
+  value: Field = null;
+  timestamp = 0;
+  /** Of the key, value and headers as they are written, lengths included. */
+  contentBytes = 0;
+
+  #keyLength = NULL_LENGTH;
+  #valueLength = NULL_LENGTH;
+  /** Keys and values in turn. Only the first `#headerFieldCount` belong to this record. */
+  readonly #headerFields: Field[] = [];
+  readonly #headerLengths: number[] = [];
+  #headerFieldCount = 0;
+
+  /** Throws `INVALID_ARGUMENT`. The draft refers to the caller's bytes until it is written. */
+  load(key: Field, value: Field, headers: HeadersInput | undefined, timestamp: number): void {
+    if (!Number.isSafeInteger(timestamp) || timestamp < 0) {
+      throw invalid('timestamp', 'a whole number of milliseconds since 1970', timestamp);
+    }
+    this.key = key;
+    this.value = value;
+    this.timestamp = timestamp;
+    this.#keyLength = lengthOf(key, 'key');
+    this.#valueLength = lengthOf(value, 'value');
+    this.#headerFieldCount = 0;
+    this.contentBytes = fieldBytes(this.#keyLength) + fieldBytes(this.#valueLength);
+    if (headers !== undefined) this.#loadHeaders(headers);
+    this.contentBytes += varintBytes(this.#headerFieldCount >> 1);
+  }
+
+  /** Writes `contentBytes` bytes, and returns the position after them. */
+  writeContent(bytes: Buffer, at: number): number {
+    at = writeField(bytes, at, this.key, this.#keyLength);
+    at = writeField(bytes, at, this.value, this.#valueLength);
+    at = writeVarint(bytes, at, this.#headerFieldCount >> 1);
+    for (let index = 0; index < this.#headerFieldCount; index++) {
+      at = writeField(bytes, at, this.#headerFields[index] as Field, this.#headerLengths[index] as number);
+    }
+    return at;
+  }
+
+  #loadHeaders(headers: HeadersInput): void {
+    if (Array.isArray(headers)) {
+      for (const header of headers) this.#addHeader(header?.key, header?.value);
+    } else if (typeof headers === 'object' && headers !== null && !(Symbol.iterator in headers)) {
+      for (const key of Object.keys(headers)) this.#addHeader(key, headers[key]);
+    } else {
+      throw invalid('headers', 'a plain object or an array of { key, value }', headers);
+    }
+  }
+
+  #addHeader(key: unknown, value: Field = null): void {
+    if (typeof key !== 'string') throw invalid('header key', 'a string', key);
+    this.#addHeaderField(key);
+    this.#addHeaderField(value);
+  }
+
+  #addHeaderField(field: Field): void {
+    const length = lengthOf(field, 'header value');
+    this.#headerFields[this.#headerFieldCount] = field;
+    this.#headerLengths[this.#headerFieldCount++] = length;
+    this.contentBytes += fieldBytes(length);
+  }
+}
+
+function lengthOf(field: Field, name: string): number {
+  if (typeof field === 'string') return Buffer.byteLength(field);
+  if (field === null) return NULL_LENGTH;
+  // `instanceof` is quicker, but misses arrays from another realm, such as a test runner's sandbox.
+  if (field instanceof Uint8Array || isUint8Array(field)) return field.length;
+  throw invalid(name, 'a string, a Uint8Array or null', field);
+}
+
+function fieldBytes(length: number): number {
+  return length === NULL_LENGTH ? 1 : varintBytes(length) + length;
+}
+
+function writeField(bytes: Buffer, at: number, field: Field, length: number): number {
+  const start = writeVarint(bytes, at, length);
+  if (field === null || length === 0) return start;
+  if (typeof field !== 'string') {
+    bytes.set(field, start);
+  } else if (length !== field.length) {
+    bytes.write(field, start, length);
+  } else if (length > SHORT_STRING) {
+    // As many bytes as characters means ASCII, which needs no encoding.
+    bytes.write(field, start, length, 'latin1');
+  } else {
+    for (let index = 0; index < length; index++) bytes[start + index] = field.charCodeAt(index);
+  }
+  return start + length;
+}
+
+function invalid(name: string, expected: string, actual: unknown): TailraceError {
+  const kind = Object.prototype.toString.call(actual).slice('[object '.length, -1);
+  const found = typeof actual === 'number' ? `the number ${actual}` : `a value of type ${kind}`;
+  return new TailraceError('INVALID_ARGUMENT', `A record's ${name} must be ${expected}, not ${found}.`);
+}
