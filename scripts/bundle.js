@@ -1,0 +1,87 @@
+// Turns the compiled workspace into dist/, the content of the `tailrace` package.
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { build } from 'esbuild';
+import { ROOT } from './pnpm.js';
+import { importsOf, packageOf, readManifest, readWorkspace, SCOPE } from './workspace.js';
+
+const DIST = join(ROOT, 'dist');
+const PUBLIC_ENTRIES = { index: join(ROOT, 'entries/index.ts'), embedded: join(ROOT, 'entries/embedded.ts') };
+/** The declarations mention `Buffer` and `AsyncDisposable`, whatever the user's tsconfig loads. */
+const TYPE_REFERENCES = '/// <reference types="node" />\n/// <reference lib="esnext.disposable" />\n';
+
+const workspace = readWorkspace(ROOT);
+
+export async function bundle() {
+  rmSync(DIST, { recursive: true, force: true });
+  await build({
+    entryPoints: {
+      ...PUBLIC_ENTRIES,
+      main: join(ROOT, 'packages/cli/dist/main.js'),
+      'shard-worker': join(ROOT, 'services/broker/dist/shard-worker.js'),
+    },
+    outdir: DIST,
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    // Entries share chunks, so that a class such as TailraceError exists once.
+    splitting: true,
+    // Errors take their name from their class, which the bundler renames when two collide.
+    keepNames: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    external: Object.keys(readManifest(ROOT).dependencies ?? {}),
+    plugins: [
+      {
+        name: 'workspace',
+        setup: ({ onResolve }) =>
+          onResolve({ filter: new RegExp(`^${SCOPE}`) }, ({ path }) => ({ path: compiledFileOf(path) })),
+      },
+    ],
+  });
+  copyFileSync(join(ROOT, 'packages/cli/bin/tailrace.cjs'), join(DIST, 'tailrace.cjs'));
+
+  const copied = new Set();
+  for (const [name, entry] of Object.entries(PUBLIC_ENTRIES)) {
+    copyDeclarations(entry, join(DIST, `${name}.d.ts`), copied, TYPE_REFERENCES);
+  }
+}
+
+/** @param {string} specifier */
+function compiledFileOf(specifier) {
+  const name = packageOf(specifier);
+  const owner = workspace.find(({ manifest }) => manifest.name === name);
+  const file = owner?.manifest.exports?.[`.${specifier.slice(name.length)}`];
+  if (!owner || !file) throw new Error(`No workspace package exports ${specifier}.`);
+  return join(owner.folder, file);
+}
+
+/**
+ * Copies a declaration file and all that it reaches, turning workspace imports into relative ones.
+ * @param {string} source
+ * @param {string} target
+ * @param {Set<string>} copied
+ */
+function copyDeclarations(source, target, copied, preamble = '') {
+  if (copied.has(source)) return;
+  copied.add(source);
+
+  let text = readFileSync(source, 'utf8');
+  for (const { specifier, start, end } of importsOf(source, text).sort((a, b) => b.start - a.start)) {
+    if (!specifier.startsWith('.') && !specifier.startsWith(SCOPE)) continue;
+    const compiled = specifier.startsWith('.')
+      ? resolve(dirname(source), specifier)
+      : compiledFileOf(specifier);
+    const shipped = join(DIST, 'types', relative(ROOT, compiled));
+    copyDeclarations(declarationOf(compiled), declarationOf(shipped), copied);
+    const path = relative(dirname(target), shipped).replaceAll(sep, '/');
+    text = `${text.slice(0, start)}'${path.startsWith('.') ? path : `./${path}`}'${text.slice(end)}`;
+  }
+  mkdirSync(dirname(target), { recursive: true });
+  writeFileSync(target, preamble + text);
+}
+
+/** @param {string} compiledFile */
+function declarationOf(compiledFile) {
+  return compiledFile.replace(/\.js$/, '.d.ts');
+}

@@ -1,0 +1,76 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseSync, Visitor } from 'oxc-parser';
+
+export const SCOPE = '@tailrace/';
+
+/**
+ * @typedef {object} Manifest
+ * @property {string} name
+ * @property {Record<string, string>} [exports]
+ * @property {Record<string, string>} [dependencies]
+ * @property {Record<string, string>} [devDependencies]
+ *
+ * @typedef {object} WorkspacePackage
+ * @property {string} name Without the scope.
+ * @property {string} folder
+ * @property {Manifest} manifest
+ */
+
+/**
+ * @param {string} folder
+ * @returns {Manifest}
+ */
+export function readManifest(folder) {
+  return JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+}
+
+/**
+ * @param {string} root
+ * @returns {WorkspacePackage[]}
+ */
+export function readWorkspace(root) {
+  return ['packages', 'services']
+    .flatMap((group) =>
+      readdirSync(join(root, group)).map((name) => ({ name, folder: join(root, group, name) })),
+    )
+    .filter(({ folder }) => existsSync(join(folder, 'package.json')))
+    .map(({ name, folder }) => ({ name, folder, manifest: readManifest(folder) }));
+}
+
+/**
+ * `@scope/name/sub` gives `@scope/name`, and `name/sub` gives `name`.
+ * @param {string} specifier
+ */
+export function packageOf(specifier) {
+  return specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
+}
+
+/**
+ * Every module that a TypeScript file names, types and lazy loads included, with the place of the quoted name.
+ * @param {string} path
+ * @param {string} text
+ */
+export function importsOf(path, text) {
+  const { program, errors } = parseSync(path, text);
+  if (errors[0]) throw new Error(`${path} cannot be parsed: ${errors[0].message}`);
+
+  /** @type {{ specifier: string, start: number, end: number }[]} */
+  const found = [];
+  /** @param {import('oxc-parser').Node | null | undefined} node */
+  const add = (node) => {
+    if (node?.type !== 'Literal' || typeof node.value !== 'string') return;
+    found.push({ specifier: node.value, start: node.start, end: node.end });
+  };
+  new Visitor({
+    ImportDeclaration: ({ source }) => add(source),
+    ImportExpression: ({ source }) => add(source),
+    ExportAllDeclaration: ({ source }) => add(source),
+    ExportNamedDeclaration: ({ source }) => add(source),
+    TSImportType: ({ source }) => add(source),
+    CallExpression: ({ callee, arguments: [first] }) => {
+      if (callee.type === 'Identifier' && callee.name === 'require') add(first);
+    },
+  }).visit(program);
+  return found;
+}
