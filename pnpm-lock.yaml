@@ -21,6 +21,12 @@ catalogs:
     '@node-rs/crc32':
       specifier: ^1.10.8
       version: 1.10.8
+    '@types/ms':
+      specifier: ^2.1.0
+      version: 2.1.0
+    bytes-iec:
+      specifier: ^3.1.1
+      version: 3.1.1
     cockatiel:
       specifier: ^3.2.1
       version: 3.2.1
@@ -39,6 +45,9 @@ catalogs:
     lz4-napi:
       specifier: ^2.10.0
       version: 2.10.0
+    ms:
+      specifier: ^2.1.3
+      version: 2.1.3
     p-limit:
       specifier: ^7.3.3
       version: 7.3.3
@@ -351,10 +360,19 @@ importers:
       '@tailrace/records':
         specifier: workspace:*
         version: link:../records
+      bytes-iec:
+        specifier: 'catalog:'
+        version: 3.1.1
+      ms:
+        specifier: 'catalog:'
+        version: 2.1.3
     devDependencies:
       '@bufbuild/buf':
         specifier: 'catalog:'
         version: 1.76.0
+      '@types/ms':
+        specifier: 'catalog:'
+        version: 2.1.0
       ts-proto:
         specifier: 'catalog:'
         version: 2.23.11
@@ -1514,6 +1532,9 @@ packages:
   '@types/estree@1.0.11':
     resolution: {integrity: sha512-YBdNe5JcjYR0sPhJW1QIeRCmI11YhYvaRuGCs9+WCeTTb+Yhb2BE2XMe5/wAqF10FK5g3+q1PDhQABfT7aX0gg==}
 
+  '@types/ms@2.1.0':
+    resolution: {integrity: sha512-GsCCIZDE/p3i96vtEqx+7dBUGXrc7zeSK3wwPHIaRThS+9OhWIXRqzs4d6k1SVU8g91DrNRWxWUGhp5KXQb2VA==}
+
   '@types/node@20.19.43':
     resolution: {integrity: sha512-6oYBAi5ikg4Pl+kGsoYtawUMBT2zZMCvPNF7pVLnHZfd1zf38DRiWn/gT01RYCdUqkv7Fhr+C9ot4/tb+2sVvA==}
 
@@ -1690,6 +1711,10 @@ packages:
 
   bignumber.js@9.3.1:
     resolution: {integrity: sha512-Ko0uX15oIUS7wJ3Rb30Fs6SkVbLmPBAKdlm7q9+ak9bbIeFf0MwuBsQV6z7+X768/cHsfg+WlysDWJcmthjsjQ==}
+
+  bytes-iec@3.1.1:
+    resolution: {integrity: sha512-fey6+4jDK7TFtFg/klGSvNKJctyU7n2aQdnM+CO0ruLPbqqMOM8Tio0Pc+deqUeVKX1tL5DQep1zQ7+37aTAsA==}
+    engines: {node: '>= 0.8'}
 
   case-anything@2.1.13:
     resolution: {integrity: sha512-zlOQ80VrQ2Ue+ymH5OuM/DlDq64mEm+B9UTdHULv5osUMD6HalNTblf2b1u/m6QecjsnOkBpqVZ+XPwIVsy7Ng==}
@@ -1878,6 +1903,9 @@ packages:
 
   magic-string@0.30.21:
     resolution: {integrity: sha512-vd2F4YUyEXKGcLHoq+TEyCjxueSeHnFxyyjNp80yg0XV4vUhnDer/lvvlqM/arB5bXQN5K2/3oinyCRyx8T2CQ==}
+
+  ms@2.1.3:
+    resolution: {integrity: sha512-6FlzubTLZG3J2a/NVCAleEhjzq5oxgHyaCU9yYXvcLsvoVaHJq/s5xXI6/XXP6tz7R9xAOtHnSO/tXtF3WRTlA==}
 
   nanoid@3.3.20:
     resolution: {integrity: sha512-uKdg2G3GNCKQn9byYOpxbGqrT2fGO5KRt5J/8b3pok8rT6qxGWF6hxMyJiEYtAf+FVyYuD9hRaDqX5uPFYJ4ZQ==}
@@ -2706,6 +2734,8 @@ snapshots:
 
   '@types/estree@1.0.11': {}
 
+  '@types/ms@2.1.0': {}
+
   '@types/node@20.19.43':
     dependencies:
       undici-types: 6.21.0
@@ -2825,6 +2855,8 @@ snapshots:
   atomic-sleep@1.0.0: {}
 
   bignumber.js@9.3.1: {}
+
+  bytes-iec@3.1.1: {}
 
   case-anything@2.1.13: {}
 
@@ -3020,6 +3052,8 @@ snapshots:
   magic-string@0.30.21:
     dependencies:
       '@jridgewell/sourcemap-codec': 1.6.0
+
+  ms@2.1.3: {}
 
   nanoid@3.3.20: {}
 

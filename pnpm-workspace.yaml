@@ -17,12 +17,15 @@ catalog:
   "@bufbuild/protobuf": ^2.17.0
   "@grpc/grpc-js": ^1.14.7
   "@node-rs/crc32": ^1.10.8
+  "@types/ms": ^2.1.0
+  bytes-iec: ^3.1.1
   cockatiel: ^3.2.1
   commander: ^14.0.3
   etcd3: 1.1.2
   fastest-levenshtein: ^1.0.16
   koffi: ^3.5.0
   lz4-napi: ^2.10.0
+  ms: ^2.1.3
   p-limit: ^7.3.3
   pino: ^10.4.0
   pure-rand: ^8.4.2

@@ -16,6 +16,8 @@ export const DEFAULT_TOPIC_CONFIG = {
   'segment.bytes': String(2 ** 30),
   // Room for a value of 1 MiB with its key, its headers and the batch's own fields.
   'max.message.bytes': String(2 ** 20 + 2 ** 16),
+  'cleanup.policy': 'delete',
+  'min.insync.replicas': '1',
 } as const;
 
 export const MAX_MESSAGE_BYTES_CEILING = MAX_BATCH_BYTES;

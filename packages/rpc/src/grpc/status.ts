@@ -1,0 +1,52 @@
+import { Metadata, type StatusObject, status } from '@grpc/grpc-js';
+import { ERROR_CODES, type ErrorCode, messageOf, TailraceError } from '@tailrace/errors';
+
+const CODE_TRAILER = 'tailrace-error-code';
+
+const STATUS_OF_CODE: Partial<Record<ErrorCode, status>> = {
+  INVALID_ARGUMENT: status.INVALID_ARGUMENT,
+  UNSUPPORTED_VERSION: status.UNIMPLEMENTED,
+  TIMEOUT: status.DEADLINE_EXCEEDED,
+  UNAVAILABLE: status.UNAVAILABLE,
+  NOT_ACTIVE_CONTROLLER: status.UNAVAILABLE,
+  UNKNOWN_TOPIC: status.NOT_FOUND,
+  TOPIC_EXISTS: status.ALREADY_EXISTS,
+  NOT_ENOUGH_BROKERS: status.FAILED_PRECONDITION,
+  WRONG_DATA_DIRECTORY: status.FAILED_PRECONDITION,
+  STALE_BROKER_EPOCH: status.FAILED_PRECONDITION,
+  DISK_FULL: status.RESOURCE_EXHAUSTED,
+  CORRUPT_DATA: status.DATA_LOSS,
+};
+
+export function statusOfError(error: unknown): StatusObject {
+  const code = error instanceof TailraceError ? error.code : 'INTERNAL';
+  const metadata = new Metadata();
+  metadata.set(CODE_TRAILER, code);
+  return { code: STATUS_OF_CODE[code] ?? status.INTERNAL, details: messageOf(error), metadata };
+}
+
+export function errorOfStatus({ code, details, metadata }: StatusObject, address: string): TailraceError {
+  const [sent] = metadata.get(CODE_TRAILER);
+  if (typeof sent === 'string') {
+    return new TailraceError(Object.hasOwn(ERROR_CODES, sent) ? (sent as ErrorCode) : 'INTERNAL', details);
+  }
+
+  // With no trailer, the status comes from gRPC itself.
+  switch (code) {
+    case status.DEADLINE_EXCEEDED:
+      return new TailraceError('TIMEOUT', `${address} did not answer in time.`);
+    case status.UNIMPLEMENTED:
+      return new TailraceError('UNSUPPORTED_VERSION', `${address} does not offer this call: ${details}`);
+    case status.RESOURCE_EXHAUSTED:
+      return new TailraceError(
+        'INVALID_ARGUMENT',
+        `A message to or from ${address} is too large: ${details}`,
+      );
+    default:
+      return unreachable(address, details.replace(/\.? *Resolution note: *$/, ''));
+  }
+}
+
+export function unreachable(address: string, reason: string): TailraceError {
+  return new TailraceError('UNREACHABLE', `Cannot reach ${address} (${reason}).`);
+}

@@ -1,0 +1,17 @@
+import type { MethodDefinition as GrpcMethod } from '@grpc/grpc-js';
+import { encodeMessage, type MethodDefinition, type ServiceDefinition } from '../service.js';
+
+export type WireMethod = GrpcMethod<unknown, unknown>;
+
+export function wireMethod(service: ServiceDefinition, method: MethodDefinition): WireMethod {
+  const { name, requestType, responseType, responseStream } = method;
+  return {
+    path: `/${service.fullName}/${name}`,
+    requestStream: false,
+    responseStream,
+    requestSerialize: (request) => encodeMessage(requestType, request),
+    requestDeserialize: (bytes) => requestType.decode(bytes),
+    responseSerialize: (response) => encodeMessage(responseType, response),
+    responseDeserialize: (bytes) => responseType.decode(bytes),
+  };
+}

@@ -1,0 +1,76 @@
+import { didYouMean, messageOf, TailraceError } from '@tailrace/errors';
+import { quote } from './quote.js';
+import { type DEFAULT_TOPIC_CONFIG, MAX_MESSAGE_BYTES_CEILING } from './topic-settings.js';
+import { parseDurationMs, parseSizeBytes } from './units.js';
+
+type SettingName = keyof typeof DEFAULT_TOPIC_CONFIG;
+
+/** Gives the form in which a value is stored, or throws the reason for refusing it. */
+type Reduce = (text: string) => string;
+
+const NO_LIMIT = -1;
+
+function quantity(
+  parse: (text: string) => number,
+  allows: (value: number) => boolean,
+  range: string,
+): Reduce {
+  return (text) => {
+    const value = parse(text);
+    if (!allows(value)) throw new Error(`${quote(text)} is out of range. Give ${range}.`);
+    return String(value);
+  };
+}
+
+function limit(parse: (text: string) => number): Reduce {
+  return quantity(parse, (value) => value >= NO_LIMIT, `0 or more, or ${NO_LIMIT} for no limit`);
+}
+
+function size(minBytes: number, maxBytes: number, range: string): Reduce {
+  return quantity(parseSizeBytes, (value) => value >= minBytes && value <= maxBytes, range);
+}
+
+function only(supported: string, reason: string): Reduce {
+  return (text) => {
+    if (text.trim() !== supported)
+      throw new Error(`${quote(text)} is not supported: ${reason}. Give ${supported}.`);
+    return supported;
+  };
+}
+
+const SETTINGS: Record<SettingName, Reduce> = {
+  'retention.ms': limit(parseDurationMs),
+  'retention.bytes': limit(parseSizeBytes),
+  'segment.ms': quantity(parseDurationMs, (value) => value >= 1, '1ms or more'),
+  'segment.bytes': size(2 ** 10, 2 ** 30, '1KiB to 1GiB'),
+  'max.message.bytes': size(
+    2 ** 7,
+    MAX_MESSAGE_BYTES_CEILING,
+    `128B to ${MAX_MESSAGE_BYTES_CEILING / 2 ** 20}MiB`,
+  ),
+  'cleanup.policy': only('delete', 'this release does not compact topics'),
+  'min.insync.replicas': only('1', 'topics have one replica in this release'),
+};
+
+export function checkSettingName(name: string): asserts name is SettingName {
+  if (Object.hasOwn(SETTINGS, name)) return;
+  const known = Object.keys(SETTINGS);
+  throw new TailraceError(
+    'INVALID_ARGUMENT',
+    `${quote(name)} is not a topic setting.${didYouMean(name, known)} The settings are ${known.join(', ')}.`,
+  );
+}
+
+/** Checks names and values, and reduces values with units to plain numbers. */
+export function checkTopicConfig(config: Readonly<Record<string, string>>): Record<string, string> {
+  const reduced: Record<string, string> = {};
+  for (const [name, text] of Object.entries(config)) {
+    checkSettingName(name);
+    try {
+      reduced[name] = SETTINGS[name](text);
+    } catch (error) {
+      throw new TailraceError('INVALID_ARGUMENT', `${name}: ${messageOf(error)}`);
+    }
+  }
+  return reduced;
+}

@@ -1,0 +1,32 @@
+import { TailraceError } from '@tailrace/errors';
+import { quote } from './quote.js';
+
+/** In the whole cluster, and so also in one topic. */
+export const MAX_PARTITIONS = 200_000;
+
+/** Kafka's rules. */
+export function checkTopicName(name: string): void {
+  if (typeof name === 'string' && /^[a-zA-Z0-9._-]{1,249}$/.test(name) && name !== '.' && name !== '..')
+    return;
+  throw new TailraceError(
+    'INVALID_ARGUMENT',
+    `${quote(String(name))} is not a topic name. Use 1 to 249 of the characters a-z, A-Z, 0-9, ".", "_" and "-", ` +
+      'other than "." or ".." alone.',
+  );
+}
+
+export function checkPartitionCount(count: number): void {
+  if (Number.isInteger(count) && count >= 1 && count <= MAX_PARTITIONS) return;
+  throw new TailraceError(
+    'INVALID_ARGUMENT',
+    `A topic cannot have ${count} partitions. Give a whole number from 1 to ${MAX_PARTITIONS}.`,
+  );
+}
+
+export function checkReplicaCount(count: number): void {
+  if (count === 1) return;
+  throw new TailraceError(
+    'INVALID_ARGUMENT',
+    `A replica count of ${count} is not supported: topics have one replica in this release. Give 1.`,
+  );
+}
