@@ -1,0 +1,13 @@
+import type { Platform } from '@tailrace/platform';
+import type { Logger } from 'pino';
+import type { MetadataStore } from './store/metadata-store.js';
+
+export interface ControllerOptions {
+  /** The controller closes it when it stops, or fails to start. */
+  readonly store: MetadataStore;
+  readonly platform: Pick<Platform, 'clock' | 'random'>;
+  /** The replica count of a topic that states none. */
+  readonly defaultReplicas: number;
+  readonly autoCreateTopics: boolean;
+  readonly logger: Logger;
+}

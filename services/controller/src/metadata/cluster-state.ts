@@ -1,0 +1,123 @@
+import { type Broker, ClusterView, type MetadataUpdate, type Partition, type TopicView } from '@tailrace/rpc';
+import type { Change, ClusterRecord, Tombstone } from './change.js';
+
+/** What the store holds, indexed for decisions. One `apply` serves both loading and live changes. */
+export class ClusterState {
+  #cluster: ClusterRecord;
+  readonly #view = new ClusterView();
+  readonly #requestIds = new Map<string, string>();
+  readonly #tombstones = new Map<string, Tombstone>();
+  /** By broker id, then shard. */
+  readonly #replicaCounts = new Map<number, number[]>();
+  #partitionCount = 0;
+
+  constructor(cluster: ClusterRecord, contents: Change = {}) {
+    this.#cluster = cluster;
+    this.apply(cluster, contents);
+  }
+
+  get cluster(): ClusterRecord {
+    return this.#cluster;
+  }
+
+  get brokers(): ReadonlyMap<number, Broker> {
+    return this.#view.brokers;
+  }
+
+  /** By topic id. */
+  get topics(): ReadonlyMap<string, TopicView> {
+    return this.#view.topics;
+  }
+
+  /** By topic id. */
+  get tombstones(): ReadonlyMap<string, Tombstone> {
+    return this.#tombstones;
+  }
+
+  get partitionCount(): number {
+    return this.#partitionCount;
+  }
+
+  liveBrokers(): Broker[] {
+    return [...this.brokers.values()].filter((broker) => broker.live);
+  }
+
+  partitions(): Partition[] {
+    return [...this.topics.values()].flatMap((topic) => topic.partitions);
+  }
+
+  topicNamed(name: string): TopicView | undefined {
+    return this.#view.topicNamed(name);
+  }
+
+  requestIdOf(topicId: string): string {
+    return this.#requestIds.get(topicId) ?? '';
+  }
+
+  /** The number of replicas on each of the broker's shards. */
+  shardReplicas(broker: Broker): number[] {
+    const counts = this.#replicaCounts.get(broker.id);
+    return broker.shards.map((_, shard) => counts?.[shard] ?? 0);
+  }
+
+  /** The cluster record that goes with a change. Brokers are not told when a tombstone loses a holder. */
+  clusterAfter({ brokers = [], topics = [], partitions = [], deletedTopics = [] }: Change): ClusterRecord {
+    const visible = [brokers, topics, partitions, deletedTopics].some((records) => records.length > 0);
+    return {
+      id: this.#cluster.id,
+      version: this.#cluster.version + (visible ? 1 : 0),
+      lastBrokerEpoch: Math.max(this.#cluster.lastBrokerEpoch, ...brokers.map((broker) => broker.epoch)),
+    };
+  }
+
+  /** Returns what brokers are to be told. */
+  apply(cluster: ClusterRecord, change: Change): MetadataUpdate {
+    const { brokers = [], topics = [], partitions = [], deletedTopics = [], tombstones = [] } = change;
+    for (const { id } of deletedTopics) {
+      for (const partition of this.topics.get(id)?.partitions ?? []) this.#count(partition, -1);
+      this.#requestIds.delete(id);
+    }
+    for (const partition of partitions) {
+      const replaced = this.topics.get(partition.topicId)?.partitions[partition.partition];
+      if (replaced) this.#count(replaced, -1);
+      this.#count(partition, 1);
+    }
+    for (const { topic, requestId } of topics) this.#requestIds.set(topic.id, requestId);
+    for (const tombstone of tombstones) {
+      if (tombstone.holders.length > 0) this.#tombstones.set(tombstone.topicId, tombstone);
+      else this.#tombstones.delete(tombstone.topicId);
+    }
+
+    const update = {
+      version: cluster.version,
+      snapshot: false,
+      brokers: [...brokers],
+      topics: topics.map((record) => record.topic),
+      partitions: [...partitions],
+      deletedTopicIds: deletedTopics.map((topic) => topic.id),
+    };
+    this.#cluster = cluster;
+    this.#view.apply(update);
+    return update;
+  }
+
+  snapshot(): MetadataUpdate {
+    return {
+      version: this.#cluster.version,
+      snapshot: true,
+      brokers: [...this.brokers.values()],
+      topics: Array.from(this.topics.values(), (view) => view.topic),
+      partitions: this.partitions(),
+      deletedTopicIds: [...this.#tombstones.keys()],
+    };
+  }
+
+  #count(partition: Partition, step: 1 | -1): void {
+    this.#partitionCount += step;
+    for (const { brokerId, shard } of partition.replicas) {
+      const counts = this.#replicaCounts.get(brokerId) ?? [];
+      counts[shard] = (counts[shard] ?? 0) + step;
+      this.#replicaCounts.set(brokerId, counts);
+    }
+  }
+}

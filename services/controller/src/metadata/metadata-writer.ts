@@ -1,0 +1,61 @@
+import { TailraceError } from '@tailrace/errors';
+import type { MetadataUpdate } from '@tailrace/rpc';
+import pLimit from 'p-limit';
+import type { Term, WriteOptions } from '../store/metadata-store.js';
+import type { Change } from './change.js';
+import type { ClusterState } from './cluster-state.js';
+import { operationsOf } from './stored-records.js';
+
+const MAX_WAITING_DECISIONS = 10_000;
+
+export interface Decision<T> {
+  /** Absent when there is nothing to write. */
+  readonly change?: Change;
+  readonly result: T;
+}
+
+export interface SubmitOptions extends WriteOptions {
+  /** A decision whose signal aborts while it waits its turn is never made. */
+  readonly signal?: AbortSignal;
+}
+
+/**
+ * The one way in which metadata changes. Decisions are made one at a time, each on the state that the last one left,
+ * and a change is applied and published only when all of it is durable.
+ */
+export class MetadataWriter {
+  readonly #term: Term;
+  readonly #state: ClusterState;
+  readonly #publish: (update: MetadataUpdate) => void;
+  readonly #inTurn = pLimit(1);
+
+  constructor(term: Term, state: ClusterState, publish: (update: MetadataUpdate) => void) {
+    this.#term = term;
+    this.#state = state;
+    this.#publish = publish;
+  }
+
+  async submit<T>(decide: (state: ClusterState) => Decision<T>, options: SubmitOptions): Promise<T> {
+    if (!options.essential && this.#inTurn.pendingCount >= MAX_WAITING_DECISIONS) {
+      throw new TailraceError(
+        'UNAVAILABLE',
+        `The controller has ${MAX_WAITING_DECISIONS} changes waiting. Try again.`,
+      );
+    }
+    return this.#inTurn(async () => {
+      this.#term.ended.throwIfAborted();
+      options.signal?.throwIfAborted();
+      const { change, result } = decide(this.#state);
+      if (change) await this.#commit(change, options);
+      return result;
+    });
+  }
+
+  async #commit(change: Change, options: WriteOptions): Promise<void> {
+    const versionBefore = this.#state.cluster.version;
+    const cluster = this.#state.clusterAfter(change);
+    await this.#term.write(operationsOf(cluster, change), options);
+    const update = this.#state.apply(cluster, change);
+    if (update.version > versionBefore) this.#publish(update);
+  }
+}

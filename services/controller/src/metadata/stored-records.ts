@@ -1,0 +1,96 @@
+import type { Broker, Partition } from '@tailrace/rpc';
+import type { Operation } from '../store/metadata-store.js';
+import { damaged, tooNew } from '../store/store-errors.js';
+import type { Change, ClusterRecord, Tombstone, TopicRecord } from './change.js';
+import { ClusterState } from './cluster-state.js';
+
+// Keys:  cluster   brokers/<id>   topics/<id>   partitions/<topic id>/<number>   tombstones/<topic id>
+// Each value is the JSON of [format version, record].
+const FORMAT_VERSION = 1;
+
+const CLUSTER_KEY = 'cluster';
+const topicKey = (topicId: string) => `topics/${topicId}`;
+const partitionKey = (topicId: string, partition: number) => `partitions/${topicId}/${partition}`;
+
+function put(key: string, record: object): Operation {
+  return { key, value: JSON.stringify([FORMAT_VERSION, record]) };
+}
+
+/**
+ * A crash may leave any prefix of these, and the order makes every prefix a sound state:
+ *
+ * - The cluster record is first, so no version or broker epoch is given out twice.
+ * - A new topic exists from its topic record on, which follows all its partitions.
+ * - A broker's new run exists only after its partitions' epochs have risen.
+ * - A topic is deleted from its tombstone on. The removals after that only free space.
+ */
+export function operationsOf(cluster: ClusterRecord, change: Change): Operation[] {
+  const { brokers = [], topics = [], partitions = [], deletedTopics = [], tombstones = [] } = change;
+  return [
+    put(CLUSTER_KEY, cluster),
+    ...partitions.map((partition) => put(partitionKey(partition.topicId, partition.partition), partition)),
+    ...topics.map((record) => put(topicKey(record.topic.id), record)),
+    ...brokers.map((broker) => put(`brokers/${broker.id}`, broker)),
+    ...tombstones.map((tombstone) => {
+      const key = `tombstones/${tombstone.topicId}`;
+      return tombstone.holders.length > 0 ? put(key, tombstone) : { key };
+    }),
+    ...deletedTopics.flatMap(({ id, partitionCount }) => [
+      { key: topicKey(id) },
+      ...Array.from({ length: partitionCount }, (_, partition) => ({ key: partitionKey(id, partition) })),
+    ]),
+  ];
+}
+
+export interface LoadedState {
+  readonly state: ClusterState;
+  /** To be written before any change: they clear what an interrupted one left behind, or found the cluster. */
+  readonly repairs: readonly Operation[];
+}
+
+export function loadState(entries: ReadonlyMap<string, string>, idIfNew: string): LoadedState {
+  if (entries.size === 0) {
+    const cluster = { id: idIfNew, version: 0, lastBrokerEpoch: 0 };
+    return { state: new ClusterState(cluster), repairs: operationsOf(cluster, {}) };
+  }
+
+  const unread = new Map(entries);
+  const take = <T>(key: string): T => {
+    const record = decode(key, unread.get(key));
+    unread.delete(key);
+    return record as T;
+  };
+  const keysUnder = (prefix: string) => [...unread.keys()].filter((key) => key.startsWith(prefix));
+
+  const cluster = take<ClusterRecord>(CLUSTER_KEY);
+  const brokers = keysUnder('brokers/').map(take<Broker>);
+  const tombstones = keysUnder('tombstones/').map(take<Tombstone>);
+  const deletedKeys = new Set(tombstones.map(({ topicId }) => topicKey(topicId)));
+  const topics = keysUnder('topics/')
+    .filter((key) => !deletedKeys.has(key))
+    .map(take<TopicRecord>);
+  const partitions = topics.flatMap(({ topic }) =>
+    Array.from({ length: topic.partitionCount }, (_, number) =>
+      take<Partition>(partitionKey(topic.id, number)),
+    ),
+  );
+  return {
+    state: new ClusterState(cluster, { brokers, topics, partitions, tombstones }),
+    repairs: [...keysUnder('topics/'), ...keysUnder('partitions/')].map((key) => ({ key })),
+  };
+}
+
+function decode(key: string, value: string | undefined): unknown {
+  const what = `the record ${JSON.stringify(key)}`;
+  if (value === undefined) throw damaged(what, 'is missing');
+  let version: unknown;
+  let record: unknown;
+  try {
+    [version, record] = JSON.parse(value);
+  } catch {
+    throw damaged(what, 'cannot be read');
+  }
+  if (typeof version !== 'number' || !record) throw damaged(what, 'cannot be read');
+  if (version !== FORMAT_VERSION) throw tooNew(`In the cluster's metadata, ${what}`, version, FORMAT_VERSION);
+  return record;
+}

@@ -1,0 +1,62 @@
+import type { Platform } from '@tailrace/platform';
+import { nodePlatform } from '@tailrace/platform/node';
+import type { MetadataStore, Term } from '../metadata-store.js';
+import { storeClosed } from '../store-errors.js';
+import { etcdKeys } from './etcd-keys.js';
+import { EtcdLease } from './etcd-lease.js';
+import type { EtcdContext } from './etcd-term.js';
+import { EtcdTerm } from './etcd-term.js';
+
+export interface EtcdStoreOptions {
+  /** `http://host:port`, `https://host:port` or `host:port` of each member. */
+  readonly endpoints: readonly string[];
+  /** What every key starts with: `/tailrace` by default. Clusters that share an etcd each need their own. */
+  readonly prefix?: string;
+  readonly platform?: Pick<Platform, 'clock'>;
+}
+
+/** Connects on first use, so an etcd that is not up yet is no error. */
+export async function openEtcdStore(options: EtcdStoreOptions): Promise<MetadataStore> {
+  const { endpoints, prefix = '/tailrace', platform = nodePlatform } = options;
+  // etcd3 parses its .proto files as it loads, which an embedded cluster should not wait for.
+  const { EtcdTransport } = await import('./etcd-transport.js');
+  return new EtcdStore({ etcd: new EtcdTransport(endpoints), keys: etcdKeys(prefix), clock: platform.clock });
+}
+
+/**
+ * Nothing is watched. Only the active controller writes, so what it loaded stays true for its whole term, and a
+ * standby asks for the leader key each time it tries to lead.
+ */
+class EtcdStore implements MetadataStore {
+  readonly #context: EtcdContext;
+  #lease: EtcdLease | undefined;
+  #closed = false;
+
+  constructor(context: EtcdContext) {
+    this.#context = context;
+  }
+
+  async tryLead(): Promise<Term | undefined> {
+    const { etcd, keys, clock } = this.#context;
+    if (this.#closed) throw storeClosed();
+    if ((await etcd.range({ key: keys.leader })).kvs.length > 0) return undefined;
+
+    const lease = await EtcdLease.grant(etcd, clock);
+    this.#lease = lease;
+    let term: Term | undefined;
+    try {
+      if (this.#closed) throw storeClosed();
+      term = await EtcdTerm.claim(this.#context, lease);
+      return term;
+    } finally {
+      // This also removes a leader key whose claim went unanswered.
+      if (!term) await lease.end('it was not elected');
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#lease?.end('it is stopping');
+    this.#context.etcd.close();
+  }
+}
