@@ -1,0 +1,70 @@
+import { type ClientSettings, NeverReachedError, type Router } from '@tailrace/connection';
+import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
+import { type AdminApi, AdminServiceDefinition } from '@tailrace/rpc';
+import type { ServiceClient } from '@tailrace/rpc/grpc';
+
+type Client = ServiceClient<typeof AdminServiceDefinition>;
+
+/** Finds the controllers and repeats a call until the active one answers, so every call must be safe to repeat. */
+export class ControllerLink {
+  readonly #router: Router;
+  readonly #settings: ClientSettings;
+  readonly #givenAddresses: readonly string[] | undefined;
+  #connected: { readonly addresses: string; readonly client: Client } | undefined;
+  #everReached = false;
+  #closed = false;
+
+  constructor(router: Router, settings: ClientSettings, givenAddresses: readonly string[] | undefined) {
+    this.#router = router;
+    this.#settings = settings;
+    this.#givenAddresses = givenAddresses;
+  }
+
+  call<T>(signal: AbortSignal | undefined, use: (api: AdminApi) => Promise<T>): Promise<T> {
+    const { platform, connectTimeoutMs, requestTimeoutMs } = this.#settings;
+    const startedAtMs = platform.clock.monotonic();
+    return this.#router.retry({ timeoutMs: requestTimeoutMs, signal }, async (failures) => {
+      const client = failures === 0 && this.#connected ? this.#connected.client : await this.#connect();
+      try {
+        const result = await use(client);
+        this.#everReached = true;
+        return result;
+      } catch (error) {
+        if (hasCode(error, 'CLOSED') && !this.#closed) {
+          throw new TailraceError('CONNECTION_LOST', "The controllers' addresses changed during the call.");
+        }
+        if (!hasCode(error, 'UNREACHABLE')) this.#everReached = true;
+        const outOfPatience = platform.clock.monotonic() - startedAtMs >= connectTimeoutMs;
+        throw !this.#everReached && outOfPatience ? this.#neverReached(error) : error;
+      }
+    });
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#connected?.client.close();
+  }
+
+  async #connect(): Promise<Client> {
+    // grpc-js is slow to load, and most programs that import the clients never make an admin call.
+    const { connectService } = await import('@tailrace/rpc/grpc');
+    const addresses = this.#givenAddresses ?? (await this.#router.refreshCluster()).adminAddresses;
+    if (this.#closed) throw new TailraceError('CLOSED', 'The client has been closed.');
+    if (this.#connected?.addresses !== addresses.join()) {
+      this.#connected?.client.close();
+      const client = connectService(AdminServiceDefinition, addresses, {
+        timeoutMs: this.#settings.requestTimeoutMs,
+      });
+      this.#connected = { addresses: addresses.join(), client };
+    }
+    return this.#connected.client;
+  }
+
+  #neverReached(cause: unknown): NeverReachedError {
+    const advice = this.#givenAddresses
+      ? 'Check the admin address, and that a controller is running there.'
+      : 'The brokers name that as the admin address. Check that a controller is running, or give an address that ' +
+        'works from here with the admin option (--admin).';
+    return new NeverReachedError(`${messageOf(cause)} ${advice}`, { cause });
+  }
+}
