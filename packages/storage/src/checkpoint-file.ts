@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import { TailraceError } from '@tailrace/errors';
+import { type Disk, readStateFile, writeStateFile } from '@tailrace/platform';
+import type { JournalLayout, JournalPoint } from './journal/format.js';
+import type { LogState } from './log/partition-log.js';
+
+const FORMAT = { kind: 'checkpoint', version: 1 };
+
+export interface ShardFolders {
+  /** Holds the checkpoint and the logs. */
+  readonly data: string;
+  readonly journal: string;
+}
+
+/** A shard's logs as they stood at one point of its journal. Their segments are durable up to there. */
+export interface Checkpoint {
+  readonly journal: JournalLayout;
+  readonly next: JournalPoint;
+  readonly nextLogId: number;
+  readonly logs: readonly LogState[];
+}
+
+export function logsFolder(folders: ShardFolders): string {
+  return join(folders.data, 'logs');
+}
+
+export function writeCheckpoint(disk: Disk, folders: ShardFolders, checkpoint: Checkpoint): Promise<void> {
+  return writeStateFile(disk, checkpointPath(folders), FORMAT, checkpoint);
+}
+
+export async function readCheckpoint(disk: Disk, folders: ShardFolders): Promise<Checkpoint> {
+  const checkpoint = await readStateFile<Checkpoint>(disk, checkpointPath(folders), FORMAT);
+  if (checkpoint) return checkpoint;
+  throw new TailraceError(
+    'WRONG_DATA_DIRECTORY',
+    `${checkpointPath(folders)} is missing, and the shard's logs cannot be opened without it. Nothing was changed.`,
+  );
+}
+
+function checkpointPath(folders: ShardFolders): string {
+  return join(folders.data, 'checkpoint');
+}

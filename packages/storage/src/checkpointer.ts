@@ -1,0 +1,103 @@
+import { mustSync } from '@tailrace/platform';
+import { type Checkpoint, type ShardFolders, writeCheckpoint } from './checkpoint-file.js';
+import type { StorageContext } from './context.js';
+import { finishAll } from './faults.js';
+import type { FileCache } from './file-cache.js';
+import type { Journal } from './journal/journal.js';
+import type { JournalFiles } from './journal/journal-files.js';
+import type { LogPoint } from './log/log-point.js';
+import type { PartitionLog } from './log/partition-log.js';
+import type { LogSet } from './log-set.js';
+
+export interface CheckpointParts {
+  readonly folders: ShardFolders;
+  readonly files: FileCache;
+  readonly logs: LogSet;
+  readonly journal: Journal;
+  readonly journalFiles: JournalFiles;
+  /** Removals of files that are under way. */
+  readonly removals: ReadonlySet<Promise<void>>;
+}
+
+/** Moves what the journal holds into durable segments, so that its files can be used again. Appends go on meanwhile. */
+export class Checkpointer {
+  readonly #context: StorageContext;
+  readonly #parts: CheckpointParts;
+  #sequence: number;
+  #running: Promise<void> | undefined;
+
+  constructor(context: StorageContext, parts: CheckpointParts, checkpointedSequence: number) {
+    this.#context = context;
+    this.#parts = parts;
+    this.#sequence = checkpointedSequence;
+  }
+
+  get isRunning(): boolean {
+    return this.#running !== undefined;
+  }
+
+  get isCurrent(): boolean {
+    return this.#parts.journal.nextSequence === this.#sequence;
+  }
+
+  /** Covers everything journaled before the call. */
+  async checkpoint(): Promise<void> {
+    const wanted = this.#parts.journal.nextSequence;
+    while (this.#sequence < wanted) {
+      this.#running ??= this.#run().finally(() => {
+        this.#running = undefined;
+      });
+      await this.#running;
+    }
+  }
+
+  async idle(): Promise<void> {
+    while (this.#running) await Promise.allSettled([this.#running]);
+  }
+
+  async #run(): Promise<void> {
+    const { folders, logs, journal, journalFiles } = this.#parts;
+    // No await until the state is captured: it must be exactly what the entries before the cut add up to.
+    const all = [...logs.byId.values()];
+    const checkpoint: Checkpoint = {
+      journal: journalFiles.layout,
+      next: journal.cut(),
+      nextLogId: logs.nextLogId,
+      logs: all.map((log) => log.state()),
+    };
+    const changed = all
+      .filter((log) => log.end.position > log.checkpointed.position)
+      .map((log) => ({ log, end: log.end }));
+    // A deletion is forgotten with the journal, so its files must be gone by then.
+    const removals = [...this.#parts.removals];
+
+    await journal.synced();
+    await finishAll(changed.map(({ log, end }) => log.flush(end)));
+    await finishAll([...changed.map(({ log, end }) => this.#syncSegments(log, end)), ...removals]);
+    await logs.syncFolder();
+    await writeCheckpoint(this.#context.disk, folders, checkpoint);
+
+    this.#sequence = checkpoint.next.sequence;
+    for (const { log, end } of changed) log.checkpointed = end;
+    journalFiles.releaseBefore(checkpoint.next.file);
+  }
+
+  async #syncSegments(log: PartitionLog, end: LogPoint): Promise<void> {
+    const from = log.checkpointed.position;
+    const dirty = log.segments.filter(
+      (segment) => segment.end.position > from && segment.start.position < end.position,
+    );
+    await finishAll(dirty.map((segment) => segment.file.sync()));
+    if (dirty.some((segment) => segment.start.position >= from)) {
+      await this.#parts.files.syncs(() => this.#syncFolder(log));
+    }
+  }
+
+  async #syncFolder(log: PartitionLog): Promise<void> {
+    try {
+      await mustSync(log.folder, this.#context.disk.syncFolder(log.folder));
+    } catch (error) {
+      if (!log.removed) throw error;
+    }
+  }
+}

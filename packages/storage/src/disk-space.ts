@@ -1,0 +1,78 @@
+import { TailraceError } from '@tailrace/errors';
+import type { StorageContext } from './context.js';
+
+const MAX_RESERVED_SHARE = 1 / 20;
+
+/**
+ * Refuses records before the disk is full. A recycled journal would go on accepting them, but they could never reach
+ * their segments, and checkpoints and deletions need room too.
+ */
+export class DiskSpace {
+  readonly #context: StorageContext;
+  readonly #folder: string;
+  /** Bytes that have been accepted and take no room in a segment yet. */
+  readonly #unwrittenBytes: () => number;
+  #reserveBytes = 0;
+  /** Above the reserve, when last measured. */
+  #spareBytes = 0;
+  #takenBytes = 0;
+  #measuring: Promise<void> | undefined;
+  #reportedFull = false;
+
+  constructor(context: StorageContext, folder: string, unwrittenBytes: () => number) {
+    this.#context = context;
+    this.#folder = folder;
+    this.#unwrittenBytes = unwrittenBytes;
+  }
+
+  get isFull(): boolean {
+    return this.#takenBytes >= this.#spareBytes;
+  }
+
+  take(sizeBytes: number): void {
+    if (this.isFull) {
+      throw new TailraceError(
+        'DISK_FULL',
+        `The disk that holds ${this.#folder} is nearly full, so the broker accepts no records. Free some space, ` +
+          "delete a topic or lower a topic's retention; writes resume by themselves.",
+      );
+    }
+    this.#takenBytes += sizeBytes;
+    // Other shards and programs fill the same disk, so a measurement is not trusted for long.
+    if (this.#takenBytes > this.#reserveBytes / 8) void this.measure();
+  }
+
+  /** A write has failed for lack of room, whatever was measured. */
+  markFull(): void {
+    this.#spareBytes = 0;
+    this.#report();
+  }
+
+  measure(): Promise<void> {
+    this.#measuring ??= this.#measure()
+      .catch(this.#context.fail)
+      .finally(() => {
+        this.#measuring = undefined;
+      });
+    return this.#measuring;
+  }
+
+  async #measure(): Promise<void> {
+    const { disk, limits } = this.#context;
+    const takenBefore = this.#takenBytes;
+    const unwrittenBytes = this.#unwrittenBytes();
+    const { availableBytes, totalBytes } = await disk.space(this.#folder);
+    this.#reserveBytes = Math.min(limits.reserveBytes, totalBytes * MAX_RESERVED_SHARE);
+    this.#spareBytes = availableBytes - unwrittenBytes - this.#reserveBytes;
+    this.#takenBytes -= takenBefore;
+    this.#report();
+  }
+
+  #report(): void {
+    if (this.isFull === this.#reportedFull) return;
+    this.#reportedFull = this.isFull;
+    const { logger } = this.#context;
+    if (this.isFull) logger.error(`The disk that holds ${this.#folder} is nearly full. Records are refused.`);
+    else logger.info(`The disk that holds ${this.#folder} has room again. Records are accepted.`);
+  }
+}

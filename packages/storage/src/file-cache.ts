@@ -1,0 +1,161 @@
+import { TailraceError } from '@tailrace/errors';
+import { type Deferred, type DiskFile, deferred, mustSync } from '@tailrace/platform';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { StorageContext } from './context.js';
+
+/**
+ * Bounds a shard's open files, closing the one idle for longest. It also bounds their calls, in three lanes, so that
+ * slow syncs hold up neither reads nor writes and the thread pool always has a thread for the journal.
+ */
+export class FileCache {
+  readonly context: StorageContext;
+  readonly reads: LimitFunction;
+  readonly writes: LimitFunction;
+  readonly syncs: LimitFunction;
+  readonly #idle = new Set<CachedFile>();
+  /** Files that are open or opening. */
+  #openCount = 0;
+  #closingCount = 0;
+  #closed: Deferred<void> | undefined;
+
+  constructor(context: StorageContext) {
+    this.context = context;
+    this.reads = pLimit(context.limits.diskConcurrency);
+    this.writes = pLimit(context.limits.diskConcurrency);
+    this.syncs = pLimit(context.limits.diskConcurrency);
+  }
+
+  /** Resolves when every file has been released and closed. */
+  close(): Promise<void> {
+    this.#closed ??= deferred();
+    this.#evict();
+    return this.#closed.promise;
+  }
+
+  async open(path: string): Promise<DiskFile> {
+    if (this.#closed) throw new TailraceError('UNAVAILABLE', 'The broker is stopping.');
+    this.#openCount++;
+    this.#evict();
+    try {
+      return await this.context.disk.open(path, 'write');
+    } catch (error) {
+      this.#openCount--;
+      this.#evict();
+      throw error;
+    }
+  }
+
+  markBusy(file: CachedFile): void {
+    this.#idle.delete(file);
+  }
+
+  markIdle(file: CachedFile): void {
+    this.#idle.add(file);
+    this.#evict();
+  }
+
+  discard(file: CachedFile): void {
+    this.#idle.delete(file);
+    const open = file.detach();
+    if (!open) return;
+    this.#openCount--;
+    this.#closingCount++;
+    open
+      .close()
+      .catch(this.context.fail)
+      .finally(() => {
+        this.#closingCount--;
+        this.#evict();
+      });
+  }
+
+  #evict(): void {
+    const limit = this.#closed ? 0 : this.context.limits.openFiles;
+    if (this.#openCount > limit) {
+      for (const file of this.#idle) {
+        this.discard(file);
+        if (this.#openCount <= limit) break;
+      }
+    }
+    if (this.#openCount + this.#closingCount === 0) this.#closed?.resolve();
+  }
+}
+
+/** A file that is opened on demand and never closed while in use, so its descriptor cannot be reused under a call. */
+export class CachedFile {
+  readonly path: string;
+  readonly #cache: FileCache;
+  #opening: Promise<DiskFile> | undefined;
+  #open: DiskFile | undefined;
+  #users = 0;
+  #removed = false;
+
+  constructor(cache: FileCache, path: string) {
+    this.#cache = cache;
+    this.path = path;
+  }
+
+  /** Each call that resolves is paired with one `release`. */
+  async acquire(): Promise<DiskFile> {
+    if (this.#removed) throw new TailraceError('OFFSET_LOST', `${this.path} has been removed.`);
+    this.#users++;
+    this.#cache.markBusy(this);
+    if (this.#open) return this.#open;
+    this.#opening ??= this.#cache.open(this.path).finally(() => {
+      this.#opening = undefined;
+    });
+    try {
+      this.#open = await this.#opening;
+      return this.#open;
+    } catch (error) {
+      this.#users--;
+      throw error;
+    }
+  }
+
+  release(): void {
+    if (--this.#users > 0) return;
+    if (this.#removed) this.#cache.discard(this);
+    else this.#cache.markIdle(this);
+  }
+
+  /** Hands the open file, if any, to the cache to close. */
+  detach(): DiskFile | undefined {
+    const open = this.#open;
+    this.#open = undefined;
+    return open;
+  }
+
+  reading<T>(use: (file: DiskFile) => Promise<T>): Promise<T> {
+    return this.#cache.reads(() => this.#use(use));
+  }
+
+  write(sources: readonly Buffer[], position: number): Promise<void> {
+    return this.#cache.writes(() => this.#use((file) => file.write(sources, position)));
+  }
+
+  /** Does nothing once the file has been removed. */
+  sync(): Promise<void> {
+    return this.#cache.syncs(async () => {
+      if (!this.#removed) await this.#use((file) => mustSync(this.path, file.sync()));
+    });
+  }
+
+  /** Unlinks first and closes last: a send that is under way finishes from the open file. */
+  async remove(): Promise<void> {
+    this.#removed = true;
+    // An open that is under way would create the file again.
+    await Promise.allSettled([this.#opening]);
+    await this.#cache.syncs(() => this.#cache.context.disk.remove(this.path));
+    if (this.#users === 0) this.#cache.discard(this);
+  }
+
+  async #use<T>(use: (file: DiskFile) => Promise<T>): Promise<T> {
+    const file = await this.acquire();
+    try {
+      return await use(file);
+    } finally {
+      this.release();
+    }
+  }
+}

@@ -1,0 +1,56 @@
+/**
+ * Every change to a log is one entry, little-endian:
+ *
+ *    0  uint8    kind
+ *    1  uint32   log id, which a log never shares with an earlier one of the same partition
+ *    5  float64  the broker's time, in milliseconds
+ *   13  uint32   size of the payload
+ *   17           payload
+ */
+export const ENTRY_HEADER_BYTES = 17;
+
+export const EntryKind = {
+  /** Payload: the log's name, as JSON. */
+  create: 1,
+  /** Payload: a batch, with its base offset and leader epoch set. */
+  append: 2,
+  /** As `append`, and the batch is the first of a new segment. */
+  roll: 3,
+  /** Payload: the new start offset, as JSON. */
+  trim: 4,
+  /** No payload. */
+  delete: 5,
+} as const;
+
+export interface Entry {
+  readonly kind: number;
+  readonly logId: number;
+  readonly timeMs: number;
+  readonly payload: Buffer;
+}
+
+/** Returns the copy of the payload. */
+export function writeEntry(target: Buffer, at: number, { kind, logId, timeMs, payload }: Entry): Buffer {
+  target[at] = kind;
+  target.writeUInt32LE(logId, at + 1);
+  target.writeDoubleLE(timeMs, at + 5);
+  target.writeUInt32LE(payload.length, at + 13);
+  const start = at + ENTRY_HEADER_BYTES;
+  target.set(payload, start);
+  return target.subarray(start, start + payload.length);
+}
+
+/** Reads the entries of a commit whose checksum holds. */
+export function* readEntries(bytes: Buffer): Generator<Entry> {
+  for (let at = 0; at < bytes.length; ) {
+    const start = at + ENTRY_HEADER_BYTES;
+    const end = start + bytes.readUInt32LE(at + 13);
+    yield {
+      kind: bytes.readUInt8(at),
+      logId: bytes.readUInt32LE(at + 1),
+      timeMs: bytes.readDoubleLE(at + 5),
+      payload: bytes.subarray(start, end),
+    };
+    at = end;
+  }
+}

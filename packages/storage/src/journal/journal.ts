@@ -1,0 +1,205 @@
+import { invariant, messageOf, TailraceError } from '@tailrace/errors';
+import { type Deferred, deferred, Queue } from '@tailrace/platform';
+import type { StorageContext } from '../context.js';
+import type { Chunk, ChunkPool } from './chunk-pool.js';
+import { ENTRY_HEADER_BYTES, type Entry, writeEntry } from './entries.js';
+import {
+  COMMIT_HEADER_BYTES,
+  FIRST_COMMIT_POSITION,
+  type JournalPoint,
+  sealCommit,
+  wholeBlocks,
+} from './format.js';
+import type { JournalFiles } from './journal-files.js';
+
+/** The share of the last usable file that records may not take, so that deletions can be journaled on a full disk. */
+const RESERVED_SHARE = 1 / 8;
+
+interface Commit extends JournalPoint {
+  readonly chunk: Chunk;
+  /** Where the commit starts in its chunk. */
+  readonly start: number;
+  /** Header and entries, without padding. */
+  sizeBytes: number;
+  synced: Deferred<void> | undefined;
+}
+
+/** An entry's payload in the journal's memory. It may be changed until the current task ends. */
+export interface Journaled {
+  readonly payload: Buffer;
+  readonly chunk: Chunk;
+  readonly sequence: number;
+}
+
+/**
+ * Group commit. One write-and-sync is in flight at a time, and whatever arrives meanwhile is the next. An entry gets
+ * its place in a file when it is added, so a commit never waits for room.
+ */
+export class Journal {
+  readonly #context: StorageContext;
+  readonly #files: JournalFiles;
+  readonly #pool: ChunkPool;
+  readonly #onSynced: (sequence: number) => void;
+  readonly #id: Buffer;
+  /** Not synced yet, oldest first. */
+  readonly #commits = new Queue<Commit>();
+  /** The newest commit, while entries can still join it. */
+  #open: Commit | undefined;
+  /** Where the open commit starts, or the next one will. */
+  #next: JournalPoint;
+  #chunk: Chunk | undefined;
+  #chunkUsedBytes = 0;
+  #busySinceMs: number | undefined;
+  #writing: Promise<void> | undefined;
+  #stopped: Error | undefined;
+
+  constructor(
+    context: StorageContext,
+    parts: { files: JournalFiles; pool: ChunkPool; next: JournalPoint },
+    onSynced: (sequence: number) => void,
+  ) {
+    this.#context = context;
+    this.#files = parts.files;
+    this.#pool = parts.pool;
+    this.#next = parts.next;
+    this.#onSynced = onSynced;
+    this.#id = Buffer.from(parts.files.layout.id, 'hex');
+  }
+
+  /** How long the commit in flight has taken so far. */
+  get stalledMs(): number {
+    return this.#busySinceMs === undefined ? 0 : this.#context.clock.monotonic() - this.#busySinceMs;
+  }
+
+  /** The sequence of the first commit that has no entry yet. */
+  get nextSequence(): number {
+    return this.#next.sequence + (this.#open ? 1 : 0);
+  }
+
+  hasRoomForBatch(sizeBytes: number): boolean {
+    return this.#pool.hasRoom && this.#hasRoom(sizeBytes, this.#files.layout.fileBytes * RESERVED_SHARE);
+  }
+
+  /** Entries other than batches hold no memory once synced, so they do not wait for the pool. */
+  hasRoomForChange(sizeBytes: number): boolean {
+    return this.#hasRoom(sizeBytes, 0);
+  }
+
+  add(entry: Entry): Journaled {
+    if (this.#stopped) throw this.#stopped;
+    const entryBytes = ENTRY_HEADER_BYTES + entry.payload.length;
+    const commit = this.#commitWithRoomFor(entryBytes);
+    const payload = writeEntry(commit.chunk.bytes, commit.start + commit.sizeBytes, entry);
+    commit.sizeBytes += entryBytes;
+    return { payload, chunk: commit.chunk, sequence: commit.sequence };
+  }
+
+  /** Ends the open commit. Every entry added so far lies before the point returned, and every later one after it. */
+  cut(): JournalPoint {
+    const commit = this.#open;
+    if (commit) {
+      const sizeBytes = wholeBlocks(commit.sizeBytes);
+      this.#open = undefined;
+      this.#chunkUsedBytes = commit.start + sizeBytes;
+      this.#next = {
+        sequence: commit.sequence + 1,
+        file: commit.file,
+        position: commit.position + sizeBytes,
+      };
+    }
+    return this.#next;
+  }
+
+  /** Resolves when every entry added so far is on disk. */
+  async synced(): Promise<void> {
+    if (this.#stopped) throw this.#stopped;
+    const newest = this.#commits.at(this.#commits.length - 1);
+    if (!newest) return;
+    newest.synced ??= deferred();
+    await newest.synced.promise;
+  }
+
+  /** Nothing more is written or reported as synced. Resolves when no write is in flight. */
+  async stop(reason: Error): Promise<void> {
+    this.#stopped ??= reason;
+    for (const commit of this.#commits.drain()) commit.synced?.reject(reason);
+    await this.#writing;
+  }
+
+  #hasRoom(payloadBytes: number, reservedBytes: number): boolean {
+    if (this.#files.hasSpare) return true;
+    const end = this.#next.position + wholeBlocks(this.#open?.sizeBytes ?? 0);
+    const neededBytes = wholeBlocks(COMMIT_HEADER_BYTES + ENTRY_HEADER_BYTES + payloadBytes);
+    return end + neededBytes + reservedBytes <= this.#files.layout.fileBytes;
+  }
+
+  #commitWithRoomFor(entryBytes: number): Commit {
+    const { fileBytes } = this.#files.layout;
+    const open = this.#open;
+    if (open) {
+      const sizeBytes = open.sizeBytes + entryBytes;
+      if (open.start + sizeBytes <= open.chunk.bytes.length && open.position + sizeBytes <= fileBytes)
+        return open;
+    }
+
+    const neededBytes = wholeBlocks(COMMIT_HEADER_BYTES + entryBytes);
+    if (this.cut().position + neededBytes > fileBytes) {
+      // A batch larger than a whole file makes its file grow.
+      this.#next = { ...this.#next, file: this.#files.takeSpare(), position: FIRST_COMMIT_POSITION };
+    }
+    if (!this.#chunk || this.#chunkUsedBytes + neededBytes > this.#chunk.bytes.length) {
+      this.#chunk?.release();
+      this.#chunk = this.#pool.take(neededBytes);
+      this.#chunkUsedBytes = 0;
+    }
+    const { sequence, file, position } = this.#next;
+    this.#open = {
+      sequence,
+      file,
+      position,
+      chunk: this.#chunk.hold(),
+      start: this.#chunkUsedBytes,
+      sizeBytes: COMMIT_HEADER_BYTES,
+      synced: undefined,
+    };
+    this.#commits.push(this.#open);
+    // Requests that have already arrived on other sockets join the commit before it starts.
+    if (this.#commits.length === 1) this.#context.clock.defer(this.#writeOldest);
+    return this.#open;
+  }
+
+  readonly #writeOldest = (): void => {
+    const commit = this.#commits.at(0);
+    if (!commit || this.#writing) return;
+    if (commit === this.#open) this.cut();
+    if (this.#chunk && this.#chunk.bytes.length > this.#context.limits.chunkBytes && !this.#open) {
+      // An outsize chunk could fill the pool by itself, and then no later commit would come to replace it.
+      this.#chunk.release();
+      this.#chunk = undefined;
+    }
+    const bytes = commit.chunk.bytes.subarray(commit.start, commit.start + wholeBlocks(commit.sizeBytes));
+    sealCommit(bytes, this.#id, commit.sequence, commit.sizeBytes - COMMIT_HEADER_BYTES);
+    this.#busySinceMs = this.#context.clock.monotonic();
+    this.#writing = this.#files
+      .file(commit.file)
+      .write([bytes], commit.position)
+      .then(
+        () => this.#written(commit),
+        (cause) => {
+          const message = `Syncing ${this.#files.path(commit.file)} failed: ${messageOf(cause)}`;
+          this.#context.fail(new TailraceError('DISK_FAILED', message, { cause }));
+        },
+      );
+  };
+
+  #written(commit: Commit): void {
+    this.#writing = undefined;
+    this.#busySinceMs = undefined;
+    if (this.#stopped) return;
+    invariant(this.#commits.shift() === commit, 'commits finish in order');
+    this.#writeOldest();
+    this.#onSynced(commit.sequence);
+    commit.synced?.resolve();
+    commit.chunk.release();
+  }
+}

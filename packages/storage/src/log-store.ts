@@ -1,0 +1,306 @@
+import { messageOf, TailraceError } from '@tailrace/errors';
+import {
+  type Clock,
+  type Deferred,
+  type Disk,
+  deferred,
+  Queue,
+  repeat,
+  type Timer,
+} from '@tailrace/platform';
+import { stampBatch } from '@tailrace/records/header';
+import type { Logger } from 'pino';
+import type { ShardFolders } from './checkpoint-file.js';
+import { Checkpointer } from './checkpointer.js';
+import type { StorageContext } from './context.js';
+import { DiskSpace } from './disk-space.js';
+import { isDiskFull, isShortage } from './faults.js';
+import { FileCache } from './file-cache.js';
+import { ChunkPool } from './journal/chunk-pool.js';
+import { EntryKind } from './journal/entries.js';
+import { Journal } from './journal/journal.js';
+import { JournalFiles } from './journal/journal-files.js';
+import type { StorageLimits } from './limits.js';
+import type { LogPoint } from './log/log-point.js';
+import type { LogName, PartitionLog } from './log/partition-log.js';
+import { countExpired, shouldRoll } from './log/policy.js';
+import type { LogSet } from './log-set.js';
+import { type Recovered, recover } from './recovery.js';
+import { TailFlusher } from './tail-flusher.js';
+
+const TICK_MS = 500;
+
+export interface LogStoreOptions {
+  readonly disk: Disk;
+  readonly clock: Clock;
+  readonly logger: Logger;
+  readonly folders: ShardFolders;
+  readonly limits: StorageLimits;
+  /** Called once, after a failed sync or write. Nothing more is synced, and the owner should stop. */
+  onFailure(error: Error): void;
+}
+
+/** One shard's logs behind one journal, so that a single sync makes appends to any number of partitions durable. */
+export class LogStore {
+  readonly #context: StorageContext;
+  readonly #files: FileCache;
+  readonly #logs: LogSet;
+  readonly #journalFiles: JournalFiles;
+  readonly #journal: Journal;
+  readonly #flusher: TailFlusher;
+  readonly #checkpointer: Checkpointer;
+  readonly #space: DiskSpace;
+  readonly #unsynced = new Queue<{ log: PartitionLog; end: LogPoint; sequence: number }>();
+  readonly #removals = new Set<Promise<void>>();
+  #timers: Timer[] = [];
+  #roomChanged: Deferred<void> | undefined;
+  /** After a shortage, background writes are not tried again until the next tick. */
+  #backingOff = false;
+  #refusal: Error | undefined;
+  #failed = false;
+
+  static async open(options: LogStoreOptions): Promise<LogStore> {
+    let store: LogStore | undefined;
+    let failure: Error | undefined;
+    const fail = (cause: unknown) => {
+      if (failure) return;
+      failure = asDiskFailure(cause);
+      if (store) store.#fail(failure);
+      options.onFailure(failure);
+    };
+    const context = { ...options, fail };
+    const files = new FileCache(context);
+    try {
+      store = new LogStore(context, files, options.folders, await recover(context, files, options.folders));
+      await store.#start();
+      if (failure) throw failure;
+      return store;
+    } catch (error) {
+      failure ??= asDiskFailure(error);
+      if (store) store.#fail(failure);
+      await (store ?? files).close();
+      throw failure;
+    }
+  }
+
+  private constructor(
+    context: StorageContext,
+    files: FileCache,
+    folders: ShardFolders,
+    recovered: Recovered,
+  ) {
+    const { checkpoint, logs, next, journalFilesInUse: filesInUse } = recovered;
+    const pool = new ChunkPool(context, this.#announceRoom);
+    const journalFiles = new JournalFiles(
+      context,
+      { folder: folders.journal, layout: checkpoint.journal, filesInUse },
+      () => this.#afterJournalProgress(),
+    );
+    const journal = new Journal(context, { files: journalFiles, pool, next }, (sequence) =>
+      this.#synced(sequence),
+    );
+    const parts = { folders, files, logs, journal, journalFiles, removals: this.#removals };
+    this.#context = context;
+    this.#files = files;
+    this.#logs = logs;
+    this.#journalFiles = journalFiles;
+    this.#journal = journal;
+    this.#flusher = new TailFlusher(context, pool, this.#backgroundFailed);
+    this.#checkpointer = new Checkpointer(context, parts, checkpoint.next.sequence);
+    this.#space = new DiskSpace(context, folders.data, () => {
+      let total = 0;
+      for (const log of this.logs) total += log.end.position - log.tail.start.position;
+      return total;
+    });
+  }
+
+  get logs(): Iterable<PartitionLog> {
+    return this.#logs.byId.values();
+  }
+
+  /** How long the journal's current sync has taken so far. */
+  get stalledMs(): number {
+    return this.#journal.stalledMs;
+  }
+
+  /** The log can be appended to at once: its creation reaches the disk no later than its first batch. */
+  async createLog(name: LogName): Promise<PartitionLog> {
+    const payload = Buffer.from(JSON.stringify(name));
+    while (this.#changeMustWait(payload)) await this.roomChanged();
+    const id = this.#logs.nextLogId;
+    void this.#change(EntryKind.create, id, payload);
+    return this.#logs.byId.get(id) as PartitionLog;
+  }
+
+  /** Resolves when the deletion is durable and the files are gone. */
+  async deleteLog(log: PartitionLog): Promise<void> {
+    const payload = Buffer.alloc(0);
+    while (this.#changeMustWait(payload)) await this.roomChanged();
+    await this.#change(EntryKind.delete, log.id, payload);
+    if (this.#failed) throw this.#refusal;
+  }
+
+  /** Whether the disk is behind, so that `append` may not be called until `roomChanged`. */
+  mustWait(batchBytes: number): boolean {
+    return !this.#journal.hasRoomForBatch(batchBytes) && !this.#space.isFull && !this.#refusal;
+  }
+
+  roomChanged(): Promise<void> {
+    this.#roomChanged ??= deferred();
+    this.#flusher.run();
+    return this.#roomChanged.promise;
+  }
+
+  /** Copies a valid batch to the end of a log. It is durable once the log's `synced` has passed it. */
+  append(log: PartitionLog, batch: Buffer, leaderEpoch: number): void {
+    if (this.#refusal) throw this.#refusal;
+    this.#space.take(batch.length);
+    const timeMs = this.#context.clock.now();
+    const active = log.segments.at(-1);
+    const kind =
+      !active || shouldRoll(log.policy, active, batch.length, timeMs) ? EntryKind.roll : EntryKind.append;
+    const { payload, chunk, sequence } = this.#journal.add({ kind, logId: log.id, timeMs, payload: batch });
+    stampBatch(payload, log.end.offset, leaderEpoch);
+    this.#logs.apply({ kind, logId: log.id, timeMs, payload }, chunk);
+    this.#unsynced.push({ log, end: log.end, sequence });
+  }
+
+  /** Makes everything appended so far durable in its segment. It also happens by itself. */
+  async checkpoint(): Promise<void> {
+    try {
+      await this.#checkpointer.checkpoint();
+      this.#afterJournalProgress();
+    } catch (error) {
+      this.#backgroundFailed(error);
+    }
+  }
+
+  /** Syncs what was appended and checkpoints, so that the next start has nothing to replay. */
+  async close(): Promise<void> {
+    this.#refuse(new TailraceError('UNAVAILABLE', 'The broker is stopping.'));
+    if (!this.#failed) await this.checkpoint();
+    // A checkpoint that stopped for lack of room may not have waited for the last commit.
+    await Promise.allSettled([this.#journal.synced(), this.#flusher.stop(), this.#checkpointer.idle()]);
+    await Promise.all([...this.#removals, this.#journal.stop(this.#refusal as Error)]);
+    await this.#journalFiles.close();
+    await this.#files.close();
+  }
+
+  async #start(): Promise<void> {
+    const { clock, limits } = this.#context;
+    await this.#journalFiles.open();
+    await this.#space.measure();
+    await this.checkpoint();
+    for (const log of this.logs) if (log.flushableBytes > 0) this.#flusher.note(log, clock.monotonic());
+    if (this.#refusal) return;
+    this.#timers = [
+      repeat(clock, Math.min(TICK_MS, limits.tailMs), () => this.#tick()),
+      repeat(clock, limits.checkpointIntervalMs, () => this.#checkpointSoon()),
+      repeat(clock, limits.retentionIntervalMs, () => this.#enforceRetention()),
+    ];
+  }
+
+  #changeMustWait(payload: Buffer): boolean {
+    if (this.#refusal) throw this.#refusal;
+    return !this.#journal.hasRoomForChange(payload.length);
+  }
+
+  /** Journals and applies an entry that is not a batch. Resolves when any files that it gives up are gone. */
+  #change(kind: number, logId: number, payload: Buffer): Promise<void> | undefined {
+    const entry = { kind, logId, timeMs: this.#context.clock.now(), payload };
+    this.#journal.add(entry);
+    const removal = this.#logs.apply(entry);
+    if (!removal) return undefined;
+    const done = this.#journal
+      .synced()
+      .then(removal)
+      .catch(this.#context.fail)
+      .finally(() => this.#removals.delete(done));
+    this.#removals.add(done);
+    return done;
+  }
+
+  #synced(sequence: number): void {
+    const logs: PartitionLog[] = [];
+    for (let next = this.#unsynced.at(0); next && next.sequence <= sequence; next = this.#unsynced.at(0)) {
+      this.#unsynced.shift();
+      next.log.synced = next.end;
+      if (logs.at(-1) !== next.log) logs.push(next.log);
+    }
+    const nowMs = this.#context.clock.monotonic();
+    for (const log of logs) {
+      log.onSynced?.();
+      this.#flusher.note(log, nowMs);
+    }
+    this.#flusher.run();
+    this.#afterJournalProgress();
+  }
+
+  #afterJournalProgress(): void {
+    if (this.#journalFiles.needsCheckpoint) this.#checkpointSoon();
+    this.#announceRoom();
+  }
+
+  #checkpointSoon(): void {
+    const { isRunning, isCurrent } = this.#checkpointer;
+    if (!isRunning && !isCurrent && !this.#backingOff && !this.#refusal) void this.checkpoint();
+  }
+
+  #tick(): void {
+    this.#backingOff = false;
+    if (!this.#space.isFull) this.#journalFiles.prepareSpare();
+    void this.#space.measure().then(this.#announceRoom);
+    this.#flusher.retry();
+    this.#afterJournalProgress();
+  }
+
+  #enforceRetention(): void {
+    const { clock, limits } = this.#context;
+    const nowMs = clock.now();
+    for (const log of this.logs) {
+      log.producers.forgetSilentSince(nowMs - limits.producerExpiryMs);
+      const expired = log.segments
+        .slice(0, countExpired(log.policy, log.segments, nowMs))
+        .filter(({ end }) => end.position <= log.highWatermark.position);
+      const removable = expired.findLast(({ end }) => end.position <= log.checkpointed.position);
+      if (removable !== expired.at(-1)) this.#checkpointSoon();
+      if (!removable) continue;
+      const payload = Buffer.from(JSON.stringify(removable.end.offset));
+      if (this.#journal.hasRoomForChange(payload.length)) void this.#change(EntryKind.trim, log.id, payload);
+    }
+  }
+
+  readonly #announceRoom = (): void => {
+    this.#roomChanged?.resolve();
+    this.#roomChanged = undefined;
+  };
+
+  readonly #backgroundFailed = (error: unknown): void => {
+    if (!isShortage(error)) {
+      this.#context.fail(error);
+      return;
+    }
+    this.#backingOff = true;
+    if (isDiskFull(error)) this.#space.markFull();
+    else this.#context.logger.warn({ err: error }, 'Writing to segments is held up.');
+    this.#announceRoom();
+  };
+
+  #refuse(reason: Error): void {
+    this.#refusal ??= reason;
+    for (const timer of this.#timers) timer.cancel();
+    this.#announceRoom();
+  }
+
+  #fail(error: Error): void {
+    this.#failed = true;
+    this.#refuse(error);
+    void this.#journal.stop(error);
+    void this.#flusher.stop();
+  }
+}
+
+function asDiskFailure(cause: unknown): Error {
+  if (cause instanceof TailraceError || (cause instanceof Error && !('code' in cause))) return cause;
+  return new TailraceError('DISK_FAILED', `The disk failed: ${messageOf(cause)}`, { cause });
+}

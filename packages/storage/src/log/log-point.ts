@@ -1,0 +1,23 @@
+/**
+ * A boundary between batches. `position` counts bytes through all of a log's segments, so the difference of two points
+ * is the size of what lies between them. Positions are not stored, and mean nothing to another process.
+ */
+export interface LogPoint {
+  readonly offset: number;
+  readonly position: number;
+}
+
+export function earlier(a: LogPoint, b: LogPoint): LogPoint {
+  return a.position <= b.position ? a : b;
+}
+
+/** The first index below `count` that fails `holds`, given that all which pass come first. */
+export function partitionPoint(count: number, holds: (index: number) => boolean): number {
+  let [low, high] = [0, count];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (holds(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,183 @@
+import { join } from 'node:path';
+import { invariant } from '@tailrace/errors';
+import { type EpochStart, readBatchHeader } from '@tailrace/records/header';
+import { finishAll } from '../faults.js';
+import type { FileCache } from '../file-cache.js';
+import type { Chunk } from '../journal/chunk-pool.js';
+import { earlier, type LogPoint, partitionPoint } from './log-point.js';
+import { KEEP_EVERYTHING, type LogPolicy } from './policy.js';
+import { type ProducerState, ProducerTable } from './producer-table.js';
+import { emptySegment, Segment, type SegmentState } from './segment.js';
+import { Tail } from './tail.js';
+
+export interface LogName {
+  readonly topicId: string;
+  readonly topic: string;
+  readonly partition: number;
+}
+
+/** What a checkpoint records. */
+export interface LogState {
+  readonly id: number;
+  readonly name: LogName;
+  readonly startOffset: number;
+  readonly segments: readonly SegmentState[];
+  readonly epochs: readonly EpochStart[];
+  readonly producers: readonly ProducerState[];
+}
+
+export function emptyLog(id: number, name: LogName): LogState {
+  return { id, name, startOffset: 0, segments: [], epochs: [], producers: [] };
+}
+
+/**
+ * One partition's records on one shard. Its changes come from `LogSet.apply`, both live and in replay. Along the log,
+ * `start` <= `checkpointed` <= `tail.start` <= `synced` <= `end`.
+ */
+export class PartitionLog {
+  readonly id: number;
+  readonly name: LogName;
+  readonly folder: string;
+  /** Oldest first; none is empty. */
+  readonly segments: Segment[] = [];
+  readonly tail: Tail;
+  readonly producers: ProducerTable;
+  start: LogPoint;
+  end: LogPoint;
+  /** Everything before this is durable, in the journal or in a segment. */
+  synced: LogPoint;
+  /** Everything before this is durable in a segment. */
+  checkpointed: LogPoint;
+  /** Set by the owner, which alone knows what has committed. Retention stays below it. */
+  highWatermark: LogPoint;
+  policy: LogPolicy = KEEP_EVERYTHING;
+  /** Called after `synced` has moved. */
+  onSynced: (() => void) | undefined;
+  /** Set at start-up when a segment has lost bytes. */
+  damage: Error | undefined;
+  readonly #files: FileCache;
+  #epochs: readonly EpochStart[];
+  #hasFolder = false;
+  #flushing: Promise<void> | undefined;
+  #removed = false;
+
+  constructor(files: FileCache, parentFolder: string, state: LogState) {
+    this.#files = files;
+    this.id = state.id;
+    this.name = state.name;
+    // The topic's name is for people. The ids are what keep folders apart, whatever the file system makes of case.
+    const label = state.name.topic.replace(/[^\w-]/g, '_').slice(0, 100);
+    this.folder = join(parentFolder, `${label}-${state.name.partition}.${state.name.topicId}.${state.id}`);
+    this.start = { offset: state.startOffset, position: 0 };
+    this.end = this.start;
+    for (const segment of state.segments) this.end = this.#addSegment(segment).end;
+    this.synced = this.end;
+    this.checkpointed = this.end;
+    this.highWatermark = this.start;
+    this.tail = new Tail(this.end);
+    this.producers = new ProducerTable(state.producers);
+    this.#epochs = state.epochs;
+  }
+
+  get removed(): boolean {
+    return this.#removed;
+  }
+
+  /** Synced and waiting in the tail. */
+  get flushableBytes(): number {
+    return this.synced.position - this.tail.start.position;
+  }
+
+  state(): LogState {
+    return {
+      id: this.id,
+      name: this.name,
+      startOffset: this.start.offset,
+      segments: this.segments.map((segment) => segment.state()),
+      epochs: this.#epochs,
+      producers: this.producers.state(),
+    };
+  }
+
+  /** The segment that holds `offset`, which is within the log. */
+  segmentAt(offset: number): Segment {
+    const { segments } = this;
+    const segment =
+      segments[partitionPoint(segments.length, (i) => (segments[i] as Segment).end.offset <= offset)];
+    invariant(segment, 'an offset within the log has a segment');
+    return segment;
+  }
+
+  /** The leader epochs of the batches between two offsets. */
+  epochsBetween(startOffset: number, endOffset: number): EpochStart[] {
+    const epochs = this.#epochs;
+    const countBelow = (offset: number) =>
+      partitionPoint(epochs.length, (i) => (epochs[i] as EpochStart).startOffset < offset);
+    return epochs.slice(Math.max(0, countBelow(startOffset + 1) - 1), countBelow(endOffset));
+  }
+
+  append(bytes: Buffer, startsSegment: boolean, timeMs: number, chunk: Chunk | undefined): void {
+    const header = readBatchHeader(bytes);
+    invariant(header.baseOffset === this.end.offset, 'a batch starts where its log ends');
+    const segment = startsSegment ? this.#roll(timeMs) : this.segments.at(-1);
+    invariant(segment, 'the first batch of a log starts a segment');
+    const maxTimestampBefore = segment.maxTimestamp;
+    segment.extend(header, timeMs);
+    this.end = segment.end;
+    this.tail.push({ bytes, end: this.end, maxTimestampBefore, segment, chunk });
+    this.producers.record(header, timeMs);
+    if (header.leaderEpoch !== this.#epochs.at(-1)?.epoch) {
+      this.#epochs = [...this.#epochs, { epoch: header.leaderEpoch, startOffset: header.baseOffset }];
+    }
+  }
+
+  /** Forgets the segments that end by `offset`, and returns them so that their files can be removed. */
+  trim(offset: number): Segment[] {
+    const kept = this.segments.findIndex((segment) => segment.end.offset > offset);
+    const dropped = this.segments.splice(0, kept < 0 ? this.segments.length : kept);
+    this.start = dropped.at(-1)?.end ?? this.start;
+    this.#epochs = this.epochsBetween(this.start.offset, Infinity);
+    if (this.damage) this.noteDamage();
+    return dropped;
+  }
+
+  noteDamage(): void {
+    this.damage = this.segments.find((segment) => segment.damage)?.damage;
+  }
+
+  /** Writes the tail to its segments, as far as `limit` and never past `synced`. */
+  async flush(limit = this.synced): Promise<void> {
+    const end = earlier(limit, this.synced);
+    while (!this.#removed && this.tail.start.position < end.position) {
+      this.#flushing ??= this.#writeOut().finally(() => {
+        this.#flushing = undefined;
+      });
+      await this.#flushing;
+    }
+  }
+
+  async removeFiles(): Promise<void> {
+    this.#removed = true;
+    await Promise.allSettled([this.#flushing]);
+    this.tail.discard();
+    await finishAll(this.segments.map((segment) => segment.remove()));
+    await this.#files.syncs(() => this.#files.context.disk.remove(this.folder));
+  }
+
+  async #writeOut(): Promise<void> {
+    if (!this.#hasFolder) await this.#files.writes(() => this.#files.context.disk.makeFolder(this.folder));
+    this.#hasFolder = true;
+    await this.tail.writeOut(this.synced);
+  }
+
+  #roll(timeMs: number): Segment {
+    if (this.tail.start === this.end) this.segments.at(-1)?.saveIndexes();
+    return this.#addSegment(emptySegment(this.end.offset, timeMs));
+  }
+
+  #addSegment(state: SegmentState): Segment {
+    const segment = new Segment(this.#files, this.folder, this.end.position, state);
+    this.segments.push(segment);
+    return segment;
+  }
+}

@@ -1,0 +1,213 @@
+import { join } from 'node:path';
+import { hasCode } from '@tailrace/errors';
+import { type BatchHeader, readBatchHeader } from '@tailrace/records/header';
+import { corrupt, finishAll } from '../faults.js';
+import type { FileCache } from '../file-cache.js';
+import { IndexFile } from './index-file.js';
+import { earlier, type LogPoint } from './log-point.js';
+import { type PlacedBatch, SegmentFile } from './segment-file.js';
+import { INDEX_INTERVAL_BYTES, type KeyOf, NO_TIMESTAMP, SparseIndex } from './sparse-index.js';
+
+/** Reaches from an index entry to the header of the next. */
+const WALK_WINDOW_BYTES = 2 * INDEX_INTERVAL_BYTES;
+
+/** What a checkpoint records. */
+export interface SegmentState {
+  readonly baseOffset: number;
+  readonly endOffset: number;
+  readonly sizeBytes: number;
+  readonly maxTimestamp: number;
+  /** By the broker's clock. */
+  readonly firstAppendMs: number;
+  readonly lastAppendMs: number;
+  /** Bytes are missing from the middle, which the file's size no longer shows. */
+  readonly hasHole?: true;
+}
+
+/** A batch on its way into a segment. */
+export interface SegmentBatch {
+  readonly bytes: Buffer;
+  readonly end: LogPoint;
+  readonly maxTimestampBefore: number;
+}
+
+export function emptySegment(baseOffset: number, timeMs: number): SegmentState {
+  return {
+    baseOffset,
+    endOffset: baseOffset,
+    sizeBytes: 0,
+    maxTimestamp: NO_TIMESTAMP,
+    firstAppendMs: timeMs,
+    lastAppendMs: timeMs,
+  };
+}
+
+/** The base offset in the name of one of a segment's files. */
+export function baseOffsetOf(fileName: string): number | undefined {
+  const digits = /^(\d{20})\.(log|index|timeindex)$/.exec(fileName)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** A run of a log's batches, in a file with two indexes. The batches past `written` are still in the log's tail. */
+export class Segment {
+  readonly file: SegmentFile;
+  readonly start: LogPoint;
+  readonly firstAppendMs: number;
+  end: LogPoint;
+  written: LogPoint;
+  maxTimestamp: number;
+  lastAppendMs: number;
+  /** Set at start-up when the file lacks bytes that it once had. */
+  damage: Error | undefined;
+  readonly #files: FileCache;
+  readonly #stem: string;
+  #hasHole = false;
+  /** Made on first use: most segments of a large log are never looked at. */
+  #indexes: { offsets: SparseIndex; times: SparseIndex } | undefined;
+  #indexedPosition = 0;
+
+  constructor(files: FileCache, folder: string, position: number, state: SegmentState) {
+    this.#files = files;
+    this.#stem = join(folder, String(state.baseOffset).padStart(20, '0'));
+    this.file = new SegmentFile(files, `${this.#stem}.log`);
+    this.start = { offset: state.baseOffset, position };
+    this.end = { offset: state.endOffset, position: position + state.sizeBytes };
+    this.written = this.end;
+    this.maxTimestamp = state.maxTimestamp;
+    this.firstAppendMs = state.firstAppendMs;
+    this.lastAppendMs = state.lastAppendMs;
+    if (state.hasHole) {
+      this.#hasHole = true;
+      this.markDamaged('has lost part of its content');
+    }
+  }
+
+  get baseOffset(): number {
+    return this.start.offset;
+  }
+
+  get sizeBytes(): number {
+    return this.end.position - this.start.position;
+  }
+
+  get writtenBytes(): number {
+    return this.written.position - this.start.position;
+  }
+
+  state(): SegmentState {
+    return {
+      baseOffset: this.start.offset,
+      endOffset: this.end.offset,
+      sizeBytes: this.sizeBytes,
+      maxTimestamp: this.maxTimestamp,
+      firstAppendMs: this.firstAppendMs,
+      lastAppendMs: this.lastAppendMs,
+      ...(this.#hasHole && { hasHole: true }),
+    };
+  }
+
+  markDamaged(problem: string): void {
+    this.damage = corrupt(
+      `${this.file.path} ${problem}. It held the records from offset ${this.start.offset}.`,
+    );
+  }
+
+  extend(header: BatchHeader, timeMs: number): void {
+    this.end = { offset: header.endOffset, position: this.end.position + header.sizeBytes };
+    this.maxTimestamp = Math.max(this.maxTimestamp, header.maxTimestamp);
+    this.lastAppendMs = timeMs;
+    if (this.damage) this.#hasHole = true;
+  }
+
+  /** Writes the batches that follow `written`. It is followed by `noteWritten`, or tried again. */
+  write(batches: readonly SegmentBatch[]): Promise<void> {
+    const sources = batches.map((batch) => batch.bytes);
+    return this.file.write(sources, this.writtenBytes);
+  }
+
+  noteWritten({ bytes, end, maxTimestampBefore }: SegmentBatch): void {
+    const position = this.writtenBytes;
+    if (position - this.#indexedPosition >= INDEX_INTERVAL_BYTES) {
+      const { offsets, times } = this.#openIndexes();
+      const batch = { position, header: readBatchHeader(bytes) };
+      offsets.add(batch, maxTimestampBefore);
+      times.add(batch, maxTimestampBefore);
+      this.#indexedPosition = position;
+    }
+    this.written = end;
+  }
+
+  saveIndexes(): void {
+    this.#indexes?.offsets.saveSoon();
+    this.#indexes?.times.saveSoon();
+  }
+
+  /** The start of the written batch that holds `offset`. */
+  async locate(offset: number): Promise<LogPoint> {
+    if (offset === this.start.offset) return this.start;
+    const indexed = await this.#openIndexes().offsets.last((entry) => entry.key <= offset);
+    for await (const batch of this.#headers(this.#startOf(indexed))) {
+      if (batch.header.endOffset > offset) return this.#startOf(batch);
+    }
+    throw corrupt(`${this.file.path} is damaged: it ends before offset ${offset}.`);
+  }
+
+  /** A point before which no record has this timestamp or a later one. */
+  async pointBeforeTime(timestamp: number): Promise<LogPoint> {
+    return this.#startOf(await this.#openIndexes().times.last((entry) => entry.key < timestamp));
+  }
+
+  /** The end of a run of written batches that fills about `maxBytes`. It is longer only if its one batch is. */
+  async endOfRun(from: LogPoint, limit: LogPoint, maxBytes: number): Promise<LogPoint> {
+    const stop = earlier(limit, this.written);
+    const maxPosition = from.position + maxBytes;
+    if (stop.position <= maxPosition) return stop;
+
+    const reach = maxPosition - this.start.position;
+    const indexed = this.#startOf(await this.#openIndexes().offsets.last((entry) => entry.position <= reach));
+    if (indexed.position > from.position) return indexed;
+
+    let end = from;
+    try {
+      for await (const { header } of this.#headers(from)) {
+        const next = { offset: header.endOffset, position: end.position + header.sizeBytes };
+        if (next.position > maxPosition) return end === from ? next : end;
+        end = next;
+      }
+    } catch (error) {
+      // The good batches go first. The next read starts at the damage and reports it.
+      if (end === from || !hasCode(error, 'CORRUPT_DATA')) throw error;
+    }
+    return end;
+  }
+
+  async remove(): Promise<void> {
+    const { offsets, times } = this.#openIndexes();
+    await finishAll([this.file.remove(), offsets.remove(), times.remove()]);
+  }
+
+  #headers({ offset, position }: LogPoint): AsyncGenerator<PlacedBatch> {
+    const from = { offset, position: position - this.start.position };
+    return this.file.headers(from, this.writtenBytes, WALK_WINDOW_BYTES);
+  }
+
+  #startOf(batch: PlacedBatch | undefined): LogPoint {
+    if (!batch) return this.start;
+    return { offset: batch.header.baseOffset, position: this.start.position + batch.position };
+  }
+
+  #openIndexes(): { offsets: SparseIndex; times: SparseIndex } {
+    const index = (extension: string, keyOf: KeyOf) =>
+      new SparseIndex(
+        new IndexFile(this.#files, this.#stem + extension),
+        this,
+        keyOf,
+        this.#files.context.logger,
+      );
+    this.#indexes ??= {
+      offsets: index('.index', (header) => header.baseOffset),
+      times: index('.timeindex', (_, maxTimestampBefore) => maxTimestampBefore),
+    };
+    return this.#indexes;
+  }
+}
