@@ -1,0 +1,114 @@
+import {
+  CLIENT_RULES,
+  type ClientOptions,
+  type ClientSettings,
+  checkOptions,
+  checkValue,
+  clientSettings,
+  is,
+  MAX_DELAY_MS,
+  type Rules,
+} from '@tailrace/connection';
+import { type Acks, MAX_FRAME_BODY_BYTES } from '@tailrace/protocol';
+import { COMPRESSIONS, type Compression, MAX_BATCH_BYTES } from '@tailrace/records';
+
+/** Strings arrive as their UTF-8. The buffers are valid only during the call. */
+export interface PartitionerInput {
+  readonly topic: string;
+  readonly key: Buffer | null;
+  readonly value: Buffer | null;
+  readonly partitionCount: number;
+}
+
+export type Partitioner = (record: PartitionerInput) => number;
+
+export interface ProducerOptions extends ClientOptions {
+  /** When a record counts as delivered: once committed, synced by the leader, or merely taken. Default: `'all'`. */
+  readonly acks?: Acks | undefined;
+  /** Skipped for a batch that is tiny or does not shrink. Default: `'lz4'`. */
+  readonly compression?: Compression | undefined;
+  /** How long a batch may wait to fill. `'auto'`, the default, waits only while earlier requests are in flight. */
+  readonly lingerMs?: number | 'auto' | undefined;
+  /** The size at which a batch is full, before compression. A larger record travels alone. Default: 256 KiB. */
+  readonly batchBytes?: number | undefined;
+  /** The largest request, and so also a limit on one record. Default: 2 MiB. */
+  readonly maxRequestBytes?: number | undefined;
+  /** Requests awaiting a reply on one connection. Order is kept at any number. Default: 5. */
+  readonly maxInFlight?: number | undefined;
+  /** Reused memory for undelivered records, taken as needed. `ready()` waits while it is full. Default: 64 MiB. */
+  readonly bufferBytes?: number | undefined;
+  /** Further memory for records sent while the buffer is full. Past it, sends fail. Default: 256 MiB. */
+  readonly overflowBytes?: number | undefined;
+  /** How long to keep trying a record. Default: 2 minutes. */
+  readonly deliveryTimeoutMs?: number | undefined;
+  /** Chooses the partition of each record that names none. */
+  readonly partitioner?: Partitioner | undefined;
+}
+
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+const RULES: Rules<ProducerOptions> = {
+  ...CLIENT_RULES,
+  acks: is.oneOf('all', 'leader', 'none'),
+  compression: is.oneOf(...COMPRESSIONS),
+  lingerMs: is.either(is.oneOf('auto'), is.integer(0, MAX_DELAY_MS)),
+  batchBytes: is.integer(1, MAX_BATCH_BYTES),
+  maxRequestBytes: is.integer(KIB, MAX_FRAME_BODY_BYTES),
+  maxInFlight: is.integer(1, 1024),
+  bufferBytes: is.integer(KIB),
+  overflowBytes: is.integer(0),
+  deliveryTimeoutMs: is.integer(1, MAX_DELAY_MS),
+  partitioner: is.function,
+};
+
+export interface ProducerSettings extends ClientSettings {
+  readonly acks: Acks;
+  readonly compression: Compression;
+  readonly lingerMs: number | 'auto';
+  readonly batchBytes: number;
+  readonly maxRequestBytes: number;
+  readonly maxInFlight: number;
+  readonly bufferBytes: number;
+  readonly overflowBytes: number;
+  readonly deliveryTimeoutMs: number;
+  readonly partitioner: Partitioner | undefined;
+}
+
+export function producerSettings(options: ProducerOptions): ProducerSettings {
+  checkOptions('Producer', options, RULES);
+  const { lingerMs = 'auto', deliveryTimeoutMs = 120_000 } = options;
+  if (lingerMs !== 'auto') {
+    const expected = `less than deliveryTimeoutMs, which is ${deliveryTimeoutMs}`;
+    checkValue('The Producer option lingerMs', lingerMs, {
+      ...is.integer(0, deliveryTimeoutMs - 1),
+      expected,
+    });
+  }
+  return {
+    ...clientSettings(options),
+    acks: options.acks ?? 'all',
+    compression: options.compression ?? 'lz4',
+    lingerMs,
+    batchBytes: options.batchBytes ?? 256 * KIB,
+    maxRequestBytes: options.maxRequestBytes ?? 2 * MIB,
+    maxInFlight: options.maxInFlight ?? 5,
+    bufferBytes: options.bufferBytes ?? 64 * MIB,
+    overflowBytes: options.overflowBytes ?? 256 * MIB,
+    deliveryTimeoutMs,
+    partitioner: options.partitioner,
+  };
+}
+
+export interface WaitOptions {
+  /** Ends the wait with the signal's reason. Records that were already accepted are still sent. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** The checked signal of a call's options. Throws if it has already aborted. */
+export function signalOf(method: string, options: WaitOptions | undefined): AbortSignal | undefined {
+  if (options === undefined) return undefined;
+  checkOptions(method, options, { signal: is.signal });
+  options.signal?.throwIfAborted();
+  return options.signal;
+}

@@ -1,0 +1,131 @@
+import { type Deferred, deferred } from '@tailrace/platform';
+import type { Receipt, SendError } from './send-error.js';
+
+/** For each of a list of records: the outcome that it shares, and its index among that outcome's records. */
+export class Placements {
+  readonly outcomes: Outcome[];
+  readonly indexes: number[];
+
+  constructor(count: number) {
+    this.outcomes = new Array(count);
+    this.indexes = new Array(count);
+  }
+
+  /** Notes that record `at` is the one most recently added to `outcome`. */
+  setNewest(at: number, outcome: Outcome): void {
+    this.outcomes[at] = outcome;
+    this.indexes[at] = outcome.count - 1;
+  }
+
+  /** Of a record whose outcome has been written or has failed. */
+  resultAt(at: number): Receipt | SendError {
+    const outcome = this.outcomes[at] as Outcome;
+    return outcome.error ?? outcome.receipt(this.indexes[at] as number);
+  }
+
+  /** Waits until every record has been written or has failed, and gives the first failure. */
+  async settle(): Promise<SendError | undefined> {
+    const { outcomes, indexes } = this;
+    let firstError: SendError | undefined;
+    for (let at = 0; at < outcomes.length; ) {
+      const outcome = outcomes[at] as Outcome;
+      if (!outcome.isSettled) await outcome.settled;
+      if (outcome.movedTo) {
+        const index = indexes[at] as number;
+        outcomes[at] = outcome.movedTo.outcomes[index] as Outcome;
+        indexes[at] = outcome.movedTo.indexes[index] as number;
+      } else {
+        firstError ??= outcome.error;
+        at++;
+      }
+    }
+    return firstError;
+  }
+}
+
+/**
+ * The shared fate of a run of records: they are written, or fail, or move to other outcomes once their partitions are
+ * known. It holds none of their bytes, so callers can keep it.
+ */
+export class Outcome {
+  count = 0;
+  isSettled = false;
+  error: SendError | undefined;
+  movedTo: Placements | undefined;
+  /** On the monotonic clock. */
+  deadlineMs = Infinity;
+
+  readonly #topic: string;
+  readonly #partition: number;
+  #baseOffset = -1;
+  #settled: Deferred<void> | undefined;
+  #promised: { readonly indexes: number[]; readonly giveNext: () => Receipt | Promise<Receipt> } | undefined;
+
+  constructor(topic = '', partition = -1) {
+    this.#topic = topic;
+    this.#partition = partition;
+  }
+
+  /** Never rejects. */
+  get settled(): Promise<void> {
+    if (!this.#settled) {
+      this.#settled = deferred();
+      if (this.isSettled) this.#settled.resolve();
+    }
+    return this.#settled.promise;
+  }
+
+  receipt(index: number): Receipt {
+    return { topic: this.#topic, partition: this.#partition, offset: this.#baseOffset + index };
+  }
+
+  /** Reactions run in the order that they were added, so one callback serves every record and none needs a closure. */
+  promise(index: number): Promise<Receipt> {
+    this.#promised ??= this.#startPromising();
+    this.#promised.indexes.push(index);
+    return this.settled.then(this.#promised.giveNext);
+  }
+
+  succeed(baseOffset: number): void {
+    this.#baseOffset = baseOffset;
+    this.#settle();
+  }
+
+  fail(error: SendError): void {
+    this.error = error;
+    this.#settle();
+  }
+
+  move(placements: Placements): void {
+    this.movedTo = placements;
+    this.#settle();
+  }
+
+  #settle(): void {
+    this.isSettled = true;
+    this.#settled?.resolve();
+  }
+
+  #startPromising() {
+    const indexes: number[] = [];
+    let givenCount = 0;
+    const giveNext = () => {
+      const index = indexes[givenCount++] as number;
+      if (this.error) throw this.error;
+      if (!this.movedTo) return this.receipt(index);
+      return (this.movedTo.outcomes[index] as Outcome).promise(this.movedTo.indexes[index] as number);
+    };
+    return { indexes, giveNext };
+  }
+}
+
+/** Waits for all the records behind the outcomes, and gives a failure: one that may have been written, if any was. */
+export async function worstFailure(outcomes: Iterable<Outcome>): Promise<SendError | undefined> {
+  let worst: SendError | undefined;
+  for (const outcome of outcomes) {
+    if (!outcome.isSettled) await outcome.settled;
+    const error = outcome.movedTo ? await worstFailure(new Set(outcome.movedTo.outcomes)) : outcome.error;
+    if (!worst || (error?.mayHaveBeenWritten && !worst.mayHaveBeenWritten)) worst = error;
+  }
+  return worst;
+}

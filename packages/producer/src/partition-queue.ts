@@ -1,0 +1,263 @@
+import { worthRetrying } from '@tailrace/connection';
+import { hasCode, TailraceError } from '@tailrace/errors';
+import { Queue } from '@tailrace/platform';
+import type { ProduceEntry } from '@tailrace/protocol';
+import type { RecordDraft } from '@tailrace/records';
+import { Batch } from './batch.js';
+import type { BatchSource, Lane } from './lane.js';
+import type { Outcome } from './outcome.js';
+import { SendError } from './send-error.js';
+import type { Sender } from './sender.js';
+import { Sequencer } from './sequencer.js';
+
+/** How many of a producer's batches the broker remembers for each partition, and so can recognise when retried. */
+const WINDOW = 5;
+/** Under `lingerMs: 'auto'`, a batch of this size has little to gain from waiting. */
+const AUTO_RIPE_BYTES = 16 * 1024;
+
+export interface PartitionRoute {
+  readonly topicId: string;
+  readonly leaderEpoch: number;
+  /** The way to the leader, or why there is none. */
+  readonly lane: Lane | TailraceError;
+  readonly batchLimitBytes: number;
+}
+
+/**
+ * One partition's undelivered batches, oldest first. They are sent in order, several at a time. After a failed attempt
+ * nothing more is sent until every attempt has come back; then the oldest batch's failure decides what happens to all.
+ */
+export class PartitionQueue implements BatchSource {
+  /** Rounds of attempts that have failed since the last success. */
+  failureCount = 0;
+
+  readonly #sender: Sender;
+  readonly #topic: string;
+  readonly #partition: number;
+  readonly #onStall: (queue: PartitionQueue) => void;
+  readonly #sequencer: Sequencer;
+  readonly #batches = new Queue<Batch>();
+  #route: PartitionRoute;
+  /** `draining` waits for attempts to come back, and `stalled` for `resume`. */
+  #state: 'sending' | 'draining' | 'stalled' = 'sending';
+  /** The newest batch, while it takes records. */
+  #open: Batch | undefined;
+  /** Whether the open batch should be sent without waiting for more. */
+  #isOpenRipe = false;
+  /** The size at which the open batch next needs attention: when it ripens, then when it is full. */
+  #nextStopBytes = 0;
+  #lastBatchBytes = 0;
+  /** Index in `#batches` of the next to send. */
+  #nextIndex = 0;
+  #inFlightCount = 0;
+  #lastSetback: TailraceError | undefined;
+
+  /** `onStall` should look up the route again after a pause, and then call `resume`. */
+  constructor(
+    sender: Sender,
+    { topic, partition }: { topic: string; partition: number },
+    route: PartitionRoute,
+    onStall: (queue: PartitionQueue) => void,
+  ) {
+    this.#sender = sender;
+    this.#topic = topic;
+    this.#partition = partition;
+    this.#route = route;
+    this.#onStall = onStall;
+    this.#sequencer = new Sequencer(sender.producerId);
+  }
+
+  get isHealthy(): boolean {
+    return this.#state === 'sending' && this.#lane !== undefined;
+  }
+
+  get isNextRipe(): boolean {
+    return this.#isOpenRipe || this.#batches.at(this.#nextIndex) !== this.#open;
+  }
+
+  get nextSizeBytes(): number {
+    return this.#next.sizeBytes;
+  }
+
+  get #next(): Batch {
+    return this.#batches.at(this.#nextIndex) as Batch;
+  }
+
+  get #lane(): Lane | undefined {
+    return this.#route.lane instanceof TailraceError ? undefined : this.#route.lane;
+  }
+
+  /** Adds the record to the open batch, if there is one and it has room. */
+  tryAppend(draft: RecordDraft): Outcome | undefined {
+    const open = this.#open;
+    if (!open) return undefined;
+    if (open.tryAppend(draft, this.#nextStopBytes)) return open.outcome;
+    if (this.#isOpenRipe) return undefined;
+    this.#isOpenRipe = true;
+    this.#nextStopBytes = this.#route.batchLimitBytes;
+    this.#offer();
+    return this.tryAppend(draft);
+  }
+
+  append(draft: RecordDraft): Outcome {
+    return this.tryAppend(draft) ?? this.#startBatch(draft);
+  }
+
+  take(): { batch: Batch; entry: ProduceEntry } {
+    const batch = this.#next;
+    if (batch === this.#open) this.#closeOpenBatch();
+    const bytes = batch.finish(this.#sender.settings.compression);
+    if (!batch.isSequenced) this.#sequencer.seal(bytes, batch.outcome.count);
+    batch.isSequenced = true;
+    batch.isInFlight = true;
+    this.#inFlightCount++;
+    this.#nextIndex++;
+    this.#offer();
+    const { topicId, leaderEpoch } = this.#route;
+    return { batch, entry: { topicId, partition: this.#partition, leaderEpoch, batch: bytes } };
+  }
+
+  onWritten(batch: Batch, baseOffset: number): void {
+    if (!batch.outcome.isSettled) {
+      batch.outcome.succeed(baseOffset);
+      batch.release();
+      this.failureCount = 0;
+      this.#lastSetback = undefined;
+    }
+    this.#onAttemptEnded(batch);
+  }
+
+  onFailed(batch: Batch, error: TailraceError, mayHaveWritten: boolean): void {
+    if (!batch.outcome.isSettled) {
+      batch.isInDoubt ||= mayHaveWritten;
+      this.#noteSetback(batch, error);
+    }
+    this.#onAttemptEnded(batch);
+  }
+
+  onBlocked(error: TailraceError): void {
+    this.#noteSetback(this.#next, error);
+    this.#advance();
+  }
+
+  reroute(route: PartitionRoute): void {
+    if (route.lane !== this.#route.lane) this.#lane?.withdraw(this);
+    this.#route = route;
+    this.#offer();
+  }
+
+  resume(): void {
+    this.#state = 'sending';
+    this.#offer();
+  }
+
+  /** Fails everything once the oldest batch is overdue. */
+  expire(nowMs: number): void {
+    const deadlineMs = this.#batches.at(0)?.outcome.deadlineMs ?? Infinity;
+    if (nowMs >= deadlineMs) this.failAll(this.#sender.overdue(this.#name, this.#lastSetback));
+  }
+
+  /** No record may overtake one that failed, so they fail together. */
+  failAll(cause: TailraceError): void {
+    if (this.#batches.length === 0) return;
+    this.#lane?.withdraw(this);
+    this.#open = undefined;
+    this.#nextIndex = 0;
+    this.#sequencer.restart();
+    for (const batch of this.#batches.drain()) {
+      if (batch.outcome.isSettled) continue;
+      batch.outcome.fail(new SendError(cause, batch.isInDoubt || batch.isInFlight));
+      batch.release();
+    }
+  }
+
+  *outcomes(): Generator<Outcome> {
+    for (const batch of this.#everyBatch()) yield batch.outcome;
+  }
+
+  get #name(): string {
+    return `${this.#topic}/${this.#partition}`;
+  }
+
+  *#everyBatch(): Generator<Batch> {
+    for (let index = 0; index < this.#batches.length; index++) yield this.#batches.at(index) as Batch;
+  }
+
+  #startBatch(draft: RecordDraft): Outcome {
+    this.#closeOpenBatch();
+    const { pool, settings } = this.#sender;
+    const { batchLimitBytes } = this.#route;
+    const outcome = this.#sender.newOutcome(this.#topic, this.#partition);
+    const batch = new Batch(pool, outcome, draft, this.#lastBatchBytes);
+    this.#batches.push(batch);
+    this.#open = batch;
+    const ripeBytes = Math.min(batchLimitBytes, settings.lingerMs === 'auto' ? AUTO_RIPE_BYTES : Infinity);
+    this.#isOpenRipe = batch.sizeBytes >= ripeBytes;
+    this.#nextStopBytes = this.#isOpenRipe ? batchLimitBytes : ripeBytes;
+    this.#offer();
+    return outcome;
+  }
+
+  #closeOpenBatch(): void {
+    if (this.#open) this.#lastBatchBytes = this.#open.sizeBytes;
+    this.#open = undefined;
+  }
+
+  /** Tells the lane if there is a batch that may be sent now. */
+  #offer(): void {
+    if (this.#state !== 'sending') return;
+    // A later batch can be acknowledged while an earlier one has to be retried.
+    while (this.#batches.at(this.#nextIndex)?.outcome.isSettled) this.#nextIndex++;
+    if (this.#nextIndex >= Math.min(WINDOW, this.#batches.length)) return;
+    const { lane } = this.#route;
+    if (lane instanceof TailraceError) this.onBlocked(lane);
+    else lane.offer(this);
+  }
+
+  #noteSetback(batch: Batch, error: TailraceError): void {
+    batch.setback = error;
+    this.#lane?.withdraw(this);
+    if (this.#state === 'sending') this.#state = 'draining';
+  }
+
+  #onAttemptEnded(batch: Batch): void {
+    batch.isInFlight = false;
+    this.#inFlightCount--;
+    while (this.#batches.at(0)?.outcome.isSettled) {
+      this.#batches.shift();
+      if (this.#nextIndex > 0) this.#nextIndex--;
+    }
+    this.#advance();
+  }
+
+  #advance(): void {
+    if (this.#state !== 'draining' || this.#inFlightCount > 0) {
+      this.#offer();
+      return;
+    }
+    this.#state = 'stalled';
+    this.#nextIndex = 0;
+    this.failureCount++;
+    const setback = this.#batches.at(0)?.setback;
+    if (setback) this.#actOn(setback);
+    this.#onStall(this);
+  }
+
+  #actOn(setback: TailraceError): void {
+    this.#lastSetback = setback;
+    const batches = [...this.#everyBatch()];
+    for (const batch of batches) batch.setback = undefined;
+    if (!worthRetrying(setback)) {
+      this.failAll(setback);
+    } else if (hasCode(setback, 'OUT_OF_ORDER_SEQUENCE')) {
+      // Nothing is missing before the oldest batch, so the broker has forgotten this producer. Under new numbers it
+      // would not recognise a batch that it already has.
+      if (batches.some((batch) => batch.isInDoubt)) {
+        this.failAll(setback);
+      } else {
+        this.#sequencer.restart();
+        for (const batch of batches) batch.isSequenced = false;
+      }
+    }
+  }
+}

@@ -1,0 +1,119 @@
+import { Router } from '@tailrace/connection';
+import { TailraceError } from '@tailrace/errors';
+import { type Deferred, deferred } from '@tailrace/platform';
+import { Lane, type LaneContext } from './lane.js';
+import { MAX_RECORD_COUNT, MemoryPool } from './memory-pool.js';
+import type { ProducerSettings } from './options.js';
+import { Outcome } from './outcome.js';
+import { RecordClock } from './record-clock.js';
+import { SendError } from './send-error.js';
+import type { ProducerIdSlot } from './sequencer.js';
+
+/** What a producer's topics share: memory, connections, and the work at the end of each turn of the event loop. */
+export class Sender implements LaneContext {
+  readonly settings: ProducerSettings;
+  readonly router: Router;
+  readonly pool: MemoryPool;
+  readonly recordClock: RecordClock;
+  readonly producerId: ProducerIdSlot = { current: undefined };
+  /** Nothing lingers while this is above 0. */
+  flushCount = 0;
+  /** Of the records taken in this turn. */
+  turnBytes = 0;
+
+  readonly #lanes = new Map<string, Lane>();
+  readonly #closing = new AbortController();
+  /** They fail when the turn ends, so that a loop which retries at once still lets the event loop run. */
+  readonly #refusals = new Map<Outcome, SendError>();
+  #overflowRefusal: Outcome | undefined;
+  #isAwake = false;
+  #turnEnd: Deferred<void> | undefined;
+
+  constructor(settings: ProducerSettings) {
+    this.settings = settings;
+    this.router = new Router(settings, { createTopics: true });
+    this.pool = new MemoryPool(settings);
+    this.recordClock = new RecordClock(settings.platform.clock);
+  }
+
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  get refusals(): Iterable<Outcome> {
+    return this.#refusals.keys();
+  }
+
+  /** Resolves once the event loop has had a turn, and what was due has been sent. */
+  get turnEnd(): Promise<void> {
+    this.wake();
+    this.#turnEnd ??= deferred();
+    return this.#turnEnd.promise;
+  }
+
+  wake(): void {
+    if (this.#isAwake) return;
+    this.#isAwake = true;
+    this.settings.platform.clock.defer(this.#endTurn);
+  }
+
+  laneTo(address: string): Lane {
+    const lane = this.#lanes.get(address) ?? new Lane(this, address);
+    this.#lanes.set(address, lane);
+    return lane;
+  }
+
+  newOutcome(topic: string, partition?: number): Outcome {
+    const outcome = new Outcome(topic, partition);
+    outcome.deadlineMs = this.settings.platform.clock.monotonic() + this.settings.deliveryTimeoutMs;
+    return outcome;
+  }
+
+  /** The outcome of a record that is not taken. */
+  refuse(cause: TailraceError): Outcome {
+    const outcome = new Outcome();
+    this.#refusals.set(outcome, new SendError(cause, false));
+    this.wake();
+    return outcome;
+  }
+
+  /** A runaway loop can be refused millions of times in a turn, so those records share one error. */
+  refuseOverflow(): Outcome {
+    const { bufferBytes, overflowBytes } = this.settings;
+    this.#overflowRefusal ??= this.refuse(
+      new TailraceError(
+        'BUFFER_FULL',
+        `The producer holds all that it may: ${bufferBytes + overflowBytes} bytes (bufferBytes plus overflowBytes) ` +
+          `or ${MAX_RECORD_COUNT} undelivered records. Await producer.ready() between sends to match the broker's pace.`,
+      ),
+    );
+    return this.#overflowRefusal;
+  }
+
+  overdue(destination: string, cause: TailraceError | undefined): TailraceError {
+    const why = cause ? `The last failure: ${cause.message}` : 'The broker is slow or is not answering.';
+    return new TailraceError(
+      'TIMEOUT',
+      `Delivery to ${destination} took longer than ${this.settings.deliveryTimeoutMs} ms (deliveryTimeoutMs). ${why}`,
+      { cause },
+    );
+  }
+
+  close(reason: TailraceError): void {
+    this.#closing.abort(reason);
+    this.router.close();
+  }
+
+  readonly #endTurn = (): void => {
+    this.#isAwake = false;
+    this.turnBytes = 0;
+    this.recordClock.expire();
+    for (const lane of this.#lanes.values()) lane.pump(this.flushCount > 0 || this.pool.isFull);
+
+    for (const [outcome, error] of this.#refusals) outcome.fail(error);
+    this.#refusals.clear();
+    this.#overflowRefusal = undefined;
+    this.#turnEnd?.resolve();
+    this.#turnEnd = undefined;
+  };
+}

@@ -1,0 +1,254 @@
+import { backoffMs, leaderOf, type RoutedTopic, routeOf, worthRetrying } from '@tailrace/connection';
+import { hasCode, TailraceError } from '@tailrace/errors';
+import { sleep } from '@tailrace/platform';
+import { PRODUCE_ENTRY_OVERHEAD_BYTES, PRODUCE_OVERHEAD_BYTES } from '@tailrace/protocol';
+import {
+  BatchBuilder,
+  type Field,
+  type HeadersInput,
+  MAX_BATCH_BYTES,
+  partitionOfKey,
+  RecordDraft,
+} from '@tailrace/records';
+import { HeldRecords } from './held-records.js';
+import type { Partitioner } from './options.js';
+import type { Outcome } from './outcome.js';
+import { PartitionQueue, type PartitionRoute } from './partition-queue.js';
+import { asTailraceError } from './send-error.js';
+import type { Sender } from './sender.js';
+
+/** One topic: it gives each record a partition, and keeps the partitions' routes up to date. */
+export class TopicWriter {
+  readonly name: string;
+  readonly #sender: Sender;
+  readonly #draft = new RecordDraft();
+  readonly #held: HeldRecords;
+  readonly #stalled = new Set<PartitionQueue>();
+  readonly #requestLimitBytes: number;
+  /** While this is undefined there are no queues, and records are held. */
+  #routes: RoutedTopic | undefined;
+  #queues: PartitionQueue[] = [];
+  /** The largest batch that both the topic and a request can take. */
+  #maxBatchBytes: number;
+  #stickyIndex = 0;
+  #isLookingUp = false;
+  #lookUpFailure: TailraceError | undefined;
+
+  constructor(sender: Sender, name: string) {
+    this.name = name;
+    this.#sender = sender;
+    this.#held = new HeldRecords(sender, name);
+    this.#requestLimitBytes =
+      sender.settings.maxRequestBytes - PRODUCE_OVERHEAD_BYTES - PRODUCE_ENTRY_OVERHEAD_BYTES;
+    this.#maxBatchBytes = Math.min(this.#requestLimitBytes, MAX_BATCH_BYTES);
+  }
+
+  /** Whether it has nothing worth keeping, as after a send to a mistyped name. */
+  get isVacant(): boolean {
+    return !this.#routes && !this.#isLookingUp;
+  }
+
+  /** Copies the record, as the newest of the outcome that it returns. Throws if it is refused. */
+  append(
+    key: Field,
+    value: Field,
+    headers: HeadersInput | undefined,
+    timestamp: number,
+    partition: number | undefined,
+  ): Outcome {
+    const draft = this.#draft;
+    draft.load(key, value, headers, timestamp);
+    if (BatchBuilder.sizeOfOne(draft) > this.#maxBatchBytes) throw this.#tooLarge(draft);
+    this.#sender.turnBytes += draft.contentBytes;
+
+    const routes = this.#routes;
+    if (!routes) return this.#hold(draft, partition);
+    if (partition !== undefined) return this.#queueOf(routes, partition).append(draft);
+    const { partitioner } = this.#sender.settings;
+    if (partitioner) {
+      return this.append(key, value, headers, timestamp, this.#ask(partitioner, key, value));
+    }
+    if (key === null) return this.#appendSticky(draft);
+    return (this.#queues[partitionOfKey(key, this.#queues.length)] as PartitionQueue).append(draft);
+  }
+
+  /** Takes up what the router has learned by itself. */
+  catchUp(): void {
+    const routes = this.#sender.router.cachedTopic(this.name);
+    if (routes === this.#routes) return;
+    if (routes) this.#adopt(routes);
+    else this.#forget();
+  }
+
+  expire(nowMs: number): void {
+    if (nowMs >= this.#held.deadlineMs)
+      this.#held.failAll(this.#sender.overdue(this.name, this.#lookUpFailure));
+    for (const queue of this.#queues) queue.expire(nowMs);
+  }
+
+  failAll(cause: TailraceError): void {
+    this.#held.failAll(cause);
+    for (const queue of this.#queues) queue.failAll(cause);
+  }
+
+  *outcomes(): Generator<Outcome> {
+    yield* this.#held.outcomes;
+    for (const queue of this.#queues) yield* queue.outcomes();
+  }
+
+  #queueOf(routes: RoutedTopic, partition: number): PartitionQueue {
+    routeOf(routes, partition);
+    return this.#queues[partition] as PartitionQueue;
+  }
+
+  #ask(partitioner: Partitioner, key: Field, value: Field): number {
+    const partitionCount = this.#queues.length;
+    const partition = partitioner({
+      topic: this.name,
+      key: bytesOf(key),
+      value: bytesOf(value),
+      partitionCount,
+    });
+    if (Number.isInteger(partition) && partition >= 0 && partition < partitionCount) return partition;
+    throw new TailraceError(
+      'INVALID_ARGUMENT',
+      `The partitioner returned ${String(partition)}, but the partitions of ${this.name} are 0 to ${partitionCount - 1}.`,
+    );
+  }
+
+  /** Records without a key fill one batch, then move on to the next partition that is able to take them. */
+  #appendSticky(draft: RecordDraft): Outcome {
+    const queues = this.#queues;
+    const outcome = queues[this.#stickyIndex]?.tryAppend(draft);
+    if (outcome) return outcome;
+    for (let left = queues.length; left >= 0; left--) {
+      this.#stickyIndex = (this.#stickyIndex + 1) % queues.length;
+      if (queues[this.#stickyIndex]?.isHealthy) break;
+    }
+    return (queues[this.#stickyIndex] as PartitionQueue).append(draft);
+  }
+
+  #tooLarge(draft: RecordDraft): TailraceError {
+    const sizeBytes = BatchBuilder.sizeOfOne(draft);
+    const limits: string[] = [];
+    const topicLimitBytes = this.#routes?.maxMessageBytes ?? MAX_BATCH_BYTES;
+    if (sizeBytes > topicLimitBytes) {
+      const bound = this.#routes ? '' : 'at most ';
+      limits.push(`the max.message.bytes of topic ${this.name} (${bound}${topicLimitBytes})`);
+    }
+    if (sizeBytes > this.#requestLimitBytes) {
+      limits.push(`what fits the producer's maxRequestBytes (${this.#sender.settings.maxRequestBytes})`);
+    }
+    return new TailraceError(
+      'RECORD_TOO_LARGE',
+      `It is too large: ${sizeBytes} bytes as a batch, which is more than ${limits.join(' and ')}. ` +
+        'Raise the limit or send less.',
+    );
+  }
+
+  #hold(draft: RecordDraft, partition: number | undefined): Outcome {
+    const outcome = this.#held.add(draft, partition);
+    if (!this.#isLookingUp) void this.#lookUpUntilRouted();
+    return outcome;
+  }
+
+  readonly #onStall = (queue: PartitionQueue): void => {
+    this.#stalled.add(queue);
+    if (!this.#isLookingUp) void this.#lookUpUntilRouted();
+  };
+
+  async #lookUpUntilRouted(): Promise<void> {
+    const { closing, settings } = this.#sender;
+    const { clock, random } = settings.platform;
+    this.#isLookingUp = true;
+    for (let round = 0; this.#stalled.size > 0 || this.#held.deadlineMs < Infinity; round++) {
+      let failureCount = this.#routes ? 0 : round;
+      for (const queue of this.#stalled) failureCount = Math.max(failureCount, queue.failureCount, 1);
+      // Only closing ends the sleep early.
+      if (failureCount > 0) await sleep(clock, backoffMs(failureCount, random), closing).catch(() => {});
+      if (closing.aborted) break;
+      await this.#lookUp();
+      // Without new routes the old ones get another try: a leader can be up while metadata is not to be had.
+      const stalled = [...this.#stalled];
+      this.#stalled.clear();
+      for (const queue of stalled) queue.resume();
+    }
+    this.#isLookingUp = false;
+  }
+
+  async #lookUp(): Promise<void> {
+    try {
+      await this.#sender.router.refreshTopic(this.name);
+      this.#lookUpFailure = undefined;
+      this.catchUp();
+    } catch (error) {
+      if (!(error instanceof TailraceError)) throw error;
+      this.#lookUpFailure = error;
+      if (hasCode(error, 'UNKNOWN_TOPIC')) this.#forget();
+      if (worthRetrying(error)) return;
+      this.#held.failAll(error);
+      for (const queue of this.#stalled) queue.failAll(error);
+    }
+  }
+
+  #adopt(routes: RoutedTopic): void {
+    if (routes.id !== this.#routes?.id) {
+      this.#forget();
+      const { random } = this.#sender.settings.platform;
+      this.#stickyIndex = Math.floor(random.fraction() * routes.partitions.length);
+    }
+    this.#routes = routes;
+    this.#maxBatchBytes = Math.min(this.#requestLimitBytes, routes.maxMessageBytes);
+    for (const partition of routes.partitions.keys()) {
+      const route = this.#routeTo(routes, partition);
+      const queue = this.#queues[partition];
+      if (queue) queue.reroute(route);
+      else
+        this.#queues.push(
+          new PartitionQueue(this.#sender, { topic: this.name, partition }, route, this.#onStall),
+        );
+    }
+    this.#held.moveAll(({ key, value, headers, timestamp }, partition) => {
+      try {
+        return this.append(key, value, headers, timestamp, partition);
+      } catch (error) {
+        return this.#sender.refuse(asTailraceError(error));
+      }
+    });
+  }
+
+  #routeTo(routes: RoutedTopic, partition: number): PartitionRoute {
+    let lane: PartitionRoute['lane'];
+    try {
+      lane = this.#sender.laneTo(leaderOf(routes, partition).leader);
+    } catch (error) {
+      if (!(error instanceof TailraceError)) throw error;
+      lane = error;
+    }
+    return {
+      topicId: routes.id,
+      leaderEpoch: routeOf(routes, partition).leaderEpoch,
+      lane,
+      batchLimitBytes: Math.min(this.#sender.settings.batchBytes, this.#maxBatchBytes),
+    };
+  }
+
+  /** The topic that the queues were for is gone. Later records go to whichever topic has the name then. */
+  #forget(): void {
+    if (!this.#routes) return;
+    const gone = new TailraceError('UNKNOWN_TOPIC', `Topic ${this.name} has been deleted.`);
+    for (const queue of this.#queues) queue.failAll(gone);
+    this.#queues = [];
+    this.#routes = undefined;
+    this.#maxBatchBytes = Math.min(this.#requestLimitBytes, MAX_BATCH_BYTES);
+    // If the news was wrong, new queues under the old id would repeat sequences, and be taken for retries.
+    this.#sender.producerId.current = undefined;
+  }
+}
+
+function bytesOf(field: Field): Buffer | null {
+  if (field === null) return null;
+  return typeof field === 'string'
+    ? Buffer.from(field)
+    : Buffer.from(field.buffer, field.byteOffset, field.length);
+}
