@@ -38,7 +38,9 @@ export interface ConnectionSettings {
   readonly requestTimeoutMs: number;
 }
 
-export interface ConnectionEvents {
+export interface OpenOptions {
+  /** Abandons the opening. It has no effect afterwards. */
+  readonly signal?: AbortSignal;
   /** A frame that is not a reply. A `TailraceError` thrown here closes the connection. */
   onPush?(frame: Frame): void;
   /** Called once, with the error that waiting requests got, and only for a connection that had opened. */
@@ -58,7 +60,7 @@ export class Connection {
   /** As `host:port`. */
   readonly address: string;
   readonly #settings: ConnectionSettings;
-  readonly #events: ConnectionEvents;
+  readonly #events: OpenOptions;
   readonly #greeted = deferred();
   readonly #dialling = new AbortController();
   readonly #ticker: Timer;
@@ -79,7 +81,7 @@ export class Connection {
   static async open(
     address: Address,
     settings: ConnectionSettings,
-    { signal, ...events }: ConnectionEvents & { readonly signal?: AbortSignal } = {},
+    { signal, ...events }: OpenOptions = {},
   ): Promise<Connection> {
     signal?.throwIfAborted();
     const connection = new Connection(address, settings, events);
@@ -92,7 +94,7 @@ export class Connection {
     }
   }
 
-  private constructor(address: Address, settings: ConnectionSettings, events: ConnectionEvents) {
+  private constructor(address: Address, settings: ConnectionSettings, events: OpenOptions) {
     this.address = formatAddress(address);
     this.#settings = settings;
     this.#events = events;

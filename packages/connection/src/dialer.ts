@@ -2,8 +2,9 @@ import { setMaxListeners } from 'node:events';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { parseAddress } from '@tailrace/platform';
 import type { ClientSettings } from './client-options.js';
-import { Connection, type ConnectionEvents } from './connection.js';
+import { Connection, type OpenOptions } from './connection.js';
 import { NeverReachedError } from './retry.js';
+import { withSignals } from './signals.js';
 
 /** Longer than the controller takes to drop a dead broker from the metadata. */
 const DOUBT_ADVERTISED_MS = 5000;
@@ -38,18 +39,16 @@ export class Dialer {
     }
   }
 
-  async dial(address: string, events: ConnectionEvents = {}): Promise<Connection> {
+  async dial(address: string, options: OpenOptions = {}): Promise<Connection> {
     let connection: Connection | undefined;
+    const onClose = (error: TailraceError) => {
+      if (connection) this.#connections.delete(connection);
+      options.onClose?.(error);
+    };
     try {
-      connection = await Connection.open(parseAddress(address), this.#settings, {
-        ...events,
-        signal: this.closing,
-        onClose: (error) => {
-          if (!connection) return;
-          this.#connections.delete(connection);
-          events.onClose?.(error);
-        },
-      });
+      connection = await withSignals([this.closing, options.signal], (signal) =>
+        Connection.open(parseAddress(address), this.#settings, { ...options, signal, onClose }),
+      );
     } catch (error) {
       throw this.#explain(address, error);
     }

@@ -3,7 +3,7 @@ import { type Deferred, deferred, repeat, type Timer } from '@tailrace/platform'
 import { violation } from '@tailrace/protocol';
 import { DataCalls, type MetadataRequest, type MetadataResponse } from '@tailrace/rpc';
 import type { ClientSettings } from './client-options.js';
-import type { Connection, ConnectionEvents } from './connection.js';
+import type { Connection, OpenOptions } from './connection.js';
 import { Dialer } from './dialer.js';
 import { firstAnswer } from './first-answer.js';
 import { ConnectionPool } from './pool.js';
@@ -47,6 +47,11 @@ export class Router {
     this.#pool = new ConnectionPool((address) => this.#dialer.dial(address));
   }
 
+  /** Aborts with a `CLOSED` error when the router closes. */
+  get closing(): AbortSignal {
+    return this.#dialer.closing;
+  }
+
   /** The topic as last seen, if it has been. */
   cachedTopic(name: string): RoutedTopic | undefined {
     return this.#topics.get(name);
@@ -85,13 +90,13 @@ export class Router {
   }
 
   /** A new connection for the caller alone, as a subscription needs. It too is closed with the router. */
-  dedicatedConnection(address: string, events: ConnectionEvents): Promise<Connection> {
-    return this.#dialer.dial(address, events);
+  dedicatedConnection(address: string, options: OpenOptions): Promise<Connection> {
+    return this.#dialer.dial(address, options);
   }
 
   /** Like the function `retry`, and fails with `CLOSED` as soon as the router is closed. */
   retry<T>({ timeoutMs, signal }: RetryOptions, attempt: (failures: number) => Promise<T>): Promise<T> {
-    return withSignals([this.#dialer.closing, signal], (either) =>
+    return withSignals([this.closing, signal], (either) =>
       retry(this.#settings.platform, { timeoutMs, signal: either }, attempt),
     );
   }
@@ -157,7 +162,7 @@ export class Router {
   }
 
   #remember(response: MetadataResponse): Metadata {
-    this.#dialer.closing.throwIfAborted();
+    this.closing.throwIfAborted();
     const cluster = clusterOf(response);
     this.#cluster = cluster;
     this.#dialer.noteAdvertised(cluster.shardAddresses);

@@ -1,0 +1,142 @@
+import { checkValue, is, lookUpOffsets, type PartitionOffsets, type Router } from '@tailrace/connection';
+import { didYouMean, TailraceError } from '@tailrace/errors';
+import { abortable } from '@tailrace/platform';
+import { AssignedTopic, type Cursor, UNPLACED } from './assigned-topic.js';
+import { OffsetLostError, OffsetOutOfRangeError, type OffsetRange, type PartitionOffset } from './errors.js';
+import type { ConsumerSettings, PartitionSelector, SeekTarget } from './options.js';
+
+type Signal = AbortSignal | undefined;
+
+/** The partitions that a consumer reads, and every way of placing their cursors other than by reading. */
+export class Assignment {
+  readonly #router: Router;
+  readonly #settings: ConsumerSettings;
+  readonly #topics: ReadonlyMap<string, AssignedTopic>;
+  #lastMove: Promise<unknown> | undefined;
+  #isPlaced = false;
+
+  constructor(router: Router, settings: ConsumerSettings) {
+    this.#router = router;
+    this.#settings = settings;
+    this.#topics = new Map(settings.topics.map((choice) => [choice.topic, new AssignedTopic(choice)]));
+  }
+
+  get cursors(): Cursor[] {
+    return [...this.#topics.values()].flatMap((topic) => topic.cursors());
+  }
+
+  /** While cursors are being moved, a promise that resolves when the moves asked for so far have ended. */
+  get moving(): Promise<unknown> | undefined {
+    return this.#lastMove;
+  }
+
+  topicOf(selector: PartitionSelector): AssignedTopic {
+    checkValue('The partition', selector, { ...is.object, expected: 'given as { topic, partition }' });
+    const { topic, partition } = selector;
+    checkValue('The topic', topic, is.text);
+    if (partition !== undefined) checkValue('The partition', partition, is.integer(0));
+    const assigned = this.#topics.get(topic);
+    if (assigned) return assigned;
+    throw new TailraceError(
+      'INVALID_ARGUMENT',
+      `This consumer does not read the topic ${JSON.stringify(topic)}.${didYouMean(topic, this.#topics.keys())}`,
+    );
+  }
+
+  /** Waits for earlier seeks, then gives each cursor that has no place yet the one that `from` names. */
+  place(signal: Signal): Promise<void> {
+    return this.#inTurn(signal, async () => {
+      if (this.#isPlaced) return;
+      await this.#lookUpTopics(signal);
+      const unplaced = this.cursors.filter(({ offset }) => offset === UNPLACED);
+      await this.#move(unplaced, this.#settings.from, signal);
+      this.#isPlaced = true;
+    });
+  }
+
+  /** Moves all the selected cursors or none, and tells `onMoved` before `moving` resolves. */
+  seek(
+    selector: PartitionSelector,
+    target: SeekTarget,
+    signal: Signal,
+    onMoved: (cursors: Cursor[]) => void,
+  ): Promise<void> {
+    const topic = this.topicOf(selector);
+    const { partition } = selector;
+    return this.#inTurn(signal, async () => {
+      await this.#lookUpTopics(signal);
+      const cursors = topic.cursors(partition);
+      await this.#move(cursors, target, signal);
+      onMoved(cursors);
+    });
+  }
+
+  /** Where each partition ends now. */
+  async ends(signal: Signal): Promise<Map<Cursor, number>> {
+    await this.#lookUpTopics(signal);
+    const found = await this.#offsets(this.cursors, undefined, signal);
+    return new Map(found.map(([cursor, { endOffset }]) => [cursor, endOffset]));
+  }
+
+  /** Where to go on from an offset that retention has removed. Throws unless `onOffsetLost` allows a skip. */
+  afterLoss(at: PartitionOffset, range: OffsetRange): number {
+    const { onOffsetLost } = this.#settings;
+    if (onOffsetLost === 'error') throw new OffsetLostError(at, range);
+    return onOffsetLost === 'earliest' ? range.startOffset : range.endOffset;
+  }
+
+  /** Moves take effect in the order of the calls, whether or not the application awaits each one. */
+  #inTurn(signal: Signal, move: () => Promise<void>): Promise<void> {
+    const result = Promise.resolve(this.#lastMove).then(move);
+    const ended = Promise.allSettled([result]).then(() => {
+      if (this.#lastMove === ended) this.#lastMove = undefined;
+    });
+    this.#lastMove = ended;
+    return abortable(result, signal);
+  }
+
+  async #lookUpTopics(signal: Signal): Promise<void> {
+    const unknown = [...this.#topics.values()].filter((topic) => !topic.isKnown);
+    if (unknown.length === 0) return;
+    await this.#router.retry({ timeoutMs: this.#settings.retryTimeoutMs, signal }, () =>
+      Promise.all(
+        unknown.map(async (topic) => topic.updateRoutes(await this.#router.refreshTopic(topic.name))),
+      ),
+    );
+  }
+
+  async #move(cursors: readonly Cursor[], target: SeekTarget, signal: Signal): Promise<void> {
+    const timestamp =
+      typeof target === 'object' && 'timestamp' in target ? Number(target.timestamp) : undefined;
+    const found = await this.#offsets(cursors, timestamp, signal);
+    const moves = found.map(([cursor, offsets]) => ({ cursor, offset: this.#offsetOf(target, offsets) }));
+    for (const { cursor, offset } of moves) cursor.offset = offset;
+  }
+
+  #offsetOf(target: SeekTarget, offsets: PartitionOffsets): number {
+    if (target === 'earliest') return offsets.startOffset;
+    if (target === 'latest') return offsets.endOffset;
+    if ('timestamp' in target) return offsets.offsetAtTime ?? offsets.endOffset;
+    const at = { ...offsets, offset: target.offset };
+    if (at.offset > offsets.endOffset) throw new OffsetOutOfRangeError(at, offsets);
+    return at.offset < offsets.startOffset ? this.afterLoss(at, offsets) : at.offset;
+  }
+
+  async #offsets(
+    cursors: readonly Cursor[],
+    timestamp: number | undefined,
+    signal: Signal,
+  ): Promise<[Cursor, PartitionOffsets][]> {
+    const lookups = cursors.map(({ topic, partition }) => ({ topic, partition, timestamp }));
+    try {
+      const timeoutMs = this.#settings.retryTimeoutMs;
+      const found = await lookUpOffsets(this.#router, lookups, { timeoutMs, signal });
+      return found.map((offsets, index) => [cursors[index] as Cursor, offsets]);
+    } finally {
+      // The look-up goes by name. If that now means another topic, say so in place of its answer or its error.
+      for (const topic of new Set(cursors.map(({ assigned }) => assigned))) {
+        topic.updateRoutes(this.#router.cachedTopic(topic.name) ?? topic.routes);
+      }
+    }
+  }
+}

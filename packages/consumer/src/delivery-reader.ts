@@ -1,0 +1,88 @@
+import { hasCode, messageOf } from '@tailrace/errors';
+import { type Delivery, violation } from '@tailrace/protocol';
+import { BatchReader, BatchRun, type PartitionRecord } from '@tailrace/records';
+import { CorruptDataError, type PartitionOffset } from './errors.js';
+
+/** A batch being filled for the application. It is full at either limit. */
+export interface Harvest {
+  readonly records: PartitionRecord[];
+  readonly maxRecords: number;
+  /** Decompressed keys, values and headers. The record that uses up the last of it still goes in. */
+  roomBytes: number;
+}
+
+export function isFull({ records, maxRecords, roomBytes }: Harvest): boolean {
+  return records.length >= maxRecords || roomBytes <= 0;
+}
+
+/** Turns one delivery into records, checking and decompressing each stored batch only when it gets to it. */
+export class DeliveryReader {
+  readonly #cursor: Omit<PartitionOffset, 'offset'> & { offset: number };
+  readonly #run: BatchRun;
+  readonly #endOffset: number;
+  #batch: BatchReader | undefined;
+
+  /** `expectedOffset` is where the stream's last delivery ended, if there was one. */
+  constructor(cursor: PartitionOffset, delivery: Delivery, expectedOffset: number | undefined) {
+    const { baseOffset, endOffset } = delivery;
+    const followsOn =
+      expectedOffset === undefined ? baseOffset <= cursor.offset : baseOffset === expectedOffset;
+    if (!followsOn || endOffset <= cursor.offset) {
+      throw violation(
+        `it sent offsets ${baseOffset} to ${endOffset} of ${cursor.topic}/${cursor.partition} ` +
+          `when ${cursor.offset} was next`,
+      );
+    }
+    this.#cursor = cursor;
+    this.#run = new BatchRun(delivery.batches, delivery);
+    this.#endOffset = endOffset;
+  }
+
+  get isDone(): boolean {
+    return this.#cursor.offset >= this.#endOffset;
+  }
+
+  /**
+   * Adds records below `stopOffset` until the harvest is full, and moves the cursor past them. That holds too when it
+   * throws `CorruptDataError`.
+   */
+  readInto(harvest: Harvest, stopOffset: number): void {
+    const cursor = this.#cursor;
+    try {
+      while (cursor.offset < stopOffset && !isFull(harvest)) {
+        if (!this.#batch) {
+          const bytes = this.#run.next();
+          if (!bytes) return;
+          this.#batch = new BatchReader(bytes, cursor.topic, cursor.partition);
+        }
+        this.#readBatch(this.#batch, harvest, stopOffset);
+      }
+    } catch (error) {
+      if (!hasCode(error, 'CORRUPT_DATA')) throw error;
+      const damage = `The stored batch at offset ${this.#run.offset} is damaged: ${messageOf((error as Error).cause)}.`;
+      throw new CorruptDataError(cursor, damage, this.#run.offsetAfterDamage, { cause: error });
+    }
+  }
+
+  #readBatch(batch: BatchReader, harvest: Harvest, stopOffset: number): void {
+    const cursor = this.#cursor;
+    const { records, maxRecords } = harvest;
+    for (let record = batch.next(); record; record = batch.next()) {
+      // A read can start inside a batch.
+      if (record.offset < cursor.offset) continue;
+      records.push(record);
+      cursor.offset = record.offset + 1;
+      harvest.roomBytes -= sizeOf(record);
+      if (records.length >= maxRecords || harvest.roomBytes <= 0 || cursor.offset >= stopOffset) return;
+    }
+    cursor.offset = Math.max(cursor.offset, batch.header.endOffset);
+    this.#batch = undefined;
+  }
+}
+
+function sizeOf({ key, value, headers }: PartitionRecord): number {
+  let sizeBytes = (key?.length ?? 0) + (value?.length ?? 0);
+  if (headers.length === 0) return sizeBytes;
+  for (const header of headers) sizeBytes += 2 + header.key.length + (header.value?.length ?? 0);
+  return sizeBytes;
+}

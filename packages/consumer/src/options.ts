@@ -1,0 +1,147 @@
+import {
+  CLIENT_RULES,
+  type ClientOptions,
+  type ClientSettings,
+  checkOptions,
+  clientSettings,
+  is,
+  MAX_DELAY_MS,
+  type Rule,
+  type Rules,
+} from '@tailrace/connection';
+import { TailraceError } from '@tailrace/errors';
+import { MAX_BATCH_BYTES } from '@tailrace/records';
+import type { FetchLimits } from '@tailrace/rpc';
+
+/** A place in a partition. A time stands for the first record at or after it, or for the end if there is none. */
+export type SeekTarget =
+  'earliest' | 'latest' | { readonly offset: number } | { readonly timestamp: number | Date };
+
+export interface TopicChoice {
+  readonly topic: string;
+  /** By default, all of them. */
+  readonly partitions?: readonly number[] | undefined;
+}
+
+export interface TopicPartition {
+  readonly topic: string;
+  readonly partition: number;
+}
+
+/** One partition, or without `partition` every partition of the topic that the consumer reads. */
+export interface PartitionSelector {
+  readonly topic: string;
+  readonly partition?: number | undefined;
+}
+
+export interface ConsumerOptions extends ClientOptions {
+  readonly topics: readonly (string | TopicChoice)[];
+  /** Where each partition starts, unless `seek` has placed it. Default: `'earliest'`. */
+  readonly from?: SeekTarget | undefined;
+  /** What to do when retention has removed the next record: fail, or move there. Default: `'error'`. */
+  readonly onOffsetLost?: 'error' | 'earliest' | 'latest' | undefined;
+  /** A shard waits until it has this much to send, or for `maxWaitMs`. Default: 1. */
+  readonly minBytes?: number | undefined;
+  /** Default: 500. */
+  readonly maxWaitMs?: number | undefined;
+  /** The most that a shard sends at once, and that one batch holds. A larger record still arrives. Default: 4 MiB. */
+  readonly maxBytes?: number | undefined;
+  /** The most that a shard sends from one partition before it turns to the next. Default: 1 MiB. */
+  readonly maxPartitionBytes?: number | undefined;
+  /** The most records in one batch. Default: 1,000. */
+  readonly maxRecords?: number | undefined;
+  /** How long to keep trying a partition that cannot be reached before failing with the reason. Default: 1 minute. */
+  readonly retryTimeoutMs?: number | undefined;
+}
+
+export interface WaitOptions {
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface BatchesOptions extends WaitOptions {
+  /** Ends the loop at the ends that the partitions have when `batches` is called. */
+  readonly untilEnd?: boolean | undefined;
+}
+
+export interface ConsumerSettings extends ClientSettings {
+  readonly topics: readonly TopicChoice[];
+  readonly from: SeekTarget;
+  readonly onOffsetLost: 'error' | 'earliest' | 'latest';
+  readonly limits: FetchLimits;
+  readonly maxRecords: number;
+  readonly retryTimeoutMs: number;
+}
+
+const MIB = 1024 * 1024;
+const naturalNumber = is.integer(0);
+
+export const SEEK_TARGET_RULE: Rule = is.either(is.oneOf('earliest', 'latest'), {
+  expected: '{ offset } with a whole number, or { timestamp } with a Date or milliseconds since 1970',
+  accepts(target) {
+    const [entry, ...others] = Object.entries(target ?? {});
+    if (!entry || others.length > 0) return false;
+    const [name, value] = entry;
+    if (name === 'timestamp') return naturalNumber.accepts(value instanceof Date ? value.getTime() : value);
+    return name === 'offset' && naturalNumber.accepts(value);
+  },
+});
+
+export const WAIT_RULES: Rules<WaitOptions> = { signal: is.signal };
+export const BATCHES_RULES: Rules<BatchesOptions> = { ...WAIT_RULES, untilEnd: is.boolean };
+
+const CHOICE_RULES: Rules<TopicChoice> = {
+  topic: is.required(is.text),
+  partitions: is.listOf(naturalNumber),
+};
+
+const CONSUMER_RULES: Rules<ConsumerOptions> = {
+  ...CLIENT_RULES,
+  topics: is.required(
+    is.listOf({ ...is.either(is.text, is.object), expected: "a topic's name or { topic, partitions }" }),
+  ),
+  from: SEEK_TARGET_RULE,
+  onOffsetLost: is.oneOf('error', 'earliest', 'latest'),
+  minBytes: is.integer(0, MAX_BATCH_BYTES),
+  maxWaitMs: is.integer(0, MAX_DELAY_MS),
+  maxBytes: is.integer(1, MAX_BATCH_BYTES),
+  maxPartitionBytes: is.integer(1, MAX_BATCH_BYTES),
+  maxRecords: is.integer(1),
+  retryTimeoutMs: naturalNumber,
+};
+
+export function consumerSettings(options: ConsumerOptions): ConsumerSettings {
+  checkOptions('Consumer', options, CONSUMER_RULES);
+  const { minBytes = 1, maxWaitMs = 500, maxPartitionBytes = MIB } = options;
+  const { maxBytes = Math.max(minBytes, 4 * MIB) } = options;
+  if (minBytes > maxBytes) {
+    throw new TailraceError(
+      'INVALID_ARGUMENT',
+      `The Consumer option minBytes (${minBytes}) must not be more than maxBytes (${maxBytes}).`,
+    );
+  }
+  return {
+    ...clientSettings(options),
+    topics: topicChoices(options.topics),
+    from: options.from ?? 'earliest',
+    onOffsetLost: options.onOffsetLost ?? 'error',
+    limits: { minBytes, maxWaitMs, maxBytes, maxPartitionBytes },
+    maxRecords: options.maxRecords ?? 1000,
+    retryTimeoutMs: options.retryTimeoutMs ?? 60_000,
+  };
+}
+
+function topicChoices(topics: ConsumerOptions['topics']): TopicChoice[] {
+  const choices = new Map<string, TopicChoice>();
+  for (const item of topics) {
+    const choice = typeof item === 'string' ? { topic: item } : item;
+    checkOptions('Consumer topic', choice, CHOICE_RULES);
+    if (choices.has(choice.topic)) {
+      throw new TailraceError(
+        'INVALID_ARGUMENT',
+        `The Consumer option topics names ${JSON.stringify(choice.topic)} twice. List each topic once.`,
+      );
+    }
+    choices.set(choice.topic, choice);
+  }
+  return [...choices.values()];
+}

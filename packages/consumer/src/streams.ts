@@ -1,0 +1,202 @@
+import { backoffMs, leaderOf, type Router, worthRetrying } from '@tailrace/connection';
+import { Queue, type Timer } from '@tailrace/platform';
+import type { Delivery } from '@tailrace/protocol';
+import type { Cursor } from './assigned-topic.js';
+import { PartitionError } from './errors.js';
+import type { ConsumerSettings } from './options.js';
+import { Subscription } from './subscription.js';
+
+/** An idle stream gets no sign of health, so one that its shard has not refused for this long counts as healthy. */
+const HEALTHY_AFTER_MS = 1000;
+
+/** One partition's flow of batches from one shard. A seek, a fault or a change of leader replaces it. */
+export interface Stream {
+  readonly id: number;
+  readonly cursor: Cursor;
+  readonly subscription: Subscription;
+  acceptedAtMs: number;
+  /** Where its next delivery must start; undefined before the first. */
+  nextOffset: number | undefined;
+}
+
+export interface Arrival {
+  readonly stream: Stream;
+  readonly delivery: Delivery;
+}
+
+/** A step that waits its turn behind earlier arrivals. It throws when the read must fail. */
+type Step = () => void;
+
+/**
+ * Keeps a stream going for each wanted cursor, and queues what they deliver in the order that it came.
+ *
+ * Faults go through the same queue. By the time one is handled, everything delivered before it has been read, so a
+ * stream always restarts from its cursor, and reconnecting never adds to the memory that credit allows.
+ */
+export class Streams {
+  readonly #router: Router;
+  readonly #settings: ConsumerSettings;
+  readonly #onQueued: () => void;
+  readonly #queue = new Queue<Arrival | Step>();
+  readonly #subscriptions = new Map<string, Subscription>();
+  readonly #byId = new Map<number, Stream>();
+  readonly #byCursor = new Map<Cursor, Stream>();
+  readonly #troubles = new Map<Cursor, { readonly sinceMs: number; failures: number }>();
+  readonly #toRetry = new Set<Cursor>();
+  #retryTimer: Timer | undefined;
+  #lastStreamId = 0;
+
+  constructor(router: Router, settings: ConsumerSettings, onQueued: () => void) {
+    this.#router = router;
+    this.#settings = settings;
+    this.#onQueued = onQueued;
+  }
+
+  /** Starts a stream from the cursor's offset, unless it has one or is waiting to retry. */
+  start(cursor: Cursor): void {
+    if (this.#byCursor.has(cursor) || this.#toRetry.has(cursor)) return;
+    const { routes } = cursor.assigned;
+    try {
+      const { leader, leaderEpoch } = leaderOf(routes, cursor.partition);
+      const subscription = this.#subscriptions.get(leader) ?? this.#subscribe(leader);
+      const id = ++this.#lastStreamId;
+      const stream = { id, cursor, subscription, acceptedAtMs: Infinity, nextOffset: undefined };
+      this.#byId.set(id, stream);
+      this.#byCursor.set(cursor, stream);
+      const { partition, offset } = cursor;
+      subscription.add({ streamId: id, topicId: routes.id, partition, leaderEpoch, offset });
+    } catch (error) {
+      this.#retryLater(cursor, error, this.#nowMs);
+    }
+  }
+
+  /** What the cursor's stream has delivered, or still does, is dropped. */
+  stop(cursor: Cursor): void {
+    this.#toRetry.delete(cursor);
+    this.#troubles.delete(cursor);
+    const stream = this.#byCursor.get(cursor);
+    if (!stream) return;
+    this.#forget(stream);
+    stream.subscription.remove(stream.id);
+  }
+
+  isCurrent(stream: Stream): boolean {
+    return this.#byId.has(stream.id);
+  }
+
+  /** The oldest arrival, which the caller must `release`. Throws a fault that cannot be ridden out. */
+  take(): Arrival | undefined {
+    for (let item = this.#queue.shift(); item; item = this.#queue.shift()) {
+      if (typeof item !== 'function') return item;
+      item();
+    }
+    return undefined;
+  }
+
+  release({ stream, delivery }: Arrival): void {
+    stream.subscription.release(delivery.sizeBytes);
+  }
+
+  close(): void {
+    this.#retryTimer?.cancel();
+    for (const subscription of this.#subscriptions.values()) subscription.close();
+    this.#queue.drain();
+  }
+
+  get #nowMs(): number {
+    return this.#settings.platform.clock.monotonic();
+  }
+
+  #enqueue(item: Arrival | Step): void {
+    this.#queue.push(item);
+    this.#onQueued();
+  }
+
+  #subscribe(address: string): Subscription {
+    const subscription: Subscription = new Subscription(this.#router, address, this.#settings, {
+      onDelivery: (delivery) => this.#receive(subscription, delivery),
+      onAccepted: (accepted) => {
+        const nowMs = this.#nowMs;
+        for (const { streamId } of accepted) {
+          const stream = this.#byId.get(streamId);
+          if (stream) stream.acceptedAtMs = nowMs;
+        }
+      },
+      onFailure: (error) => {
+        const atMs = this.#nowMs;
+        this.#enqueue(() => {
+          this.#subscriptions.delete(address);
+          for (const stream of this.#byId.values()) {
+            if (stream.subscription === subscription) this.#fail(stream, error, atMs);
+          }
+        });
+      },
+    });
+    this.#subscriptions.set(address, subscription);
+    return subscription;
+  }
+
+  #receive(subscription: Subscription, delivery: Delivery): void {
+    const stream = this.#byId.get(delivery.streamId);
+    const { error } = delivery;
+    if (!stream) {
+      subscription.release(delivery.sizeBytes);
+    } else if (error?.retriable) {
+      const atMs = this.#nowMs;
+      this.#enqueue(() => this.#fail(stream, error, atMs));
+    } else {
+      this.#enqueue({ stream, delivery });
+    }
+  }
+
+  #forget({ id, cursor }: Stream): void {
+    this.#byId.delete(id);
+    this.#byCursor.delete(cursor);
+  }
+
+  #fail(stream: Stream, error: unknown, atMs: number): void {
+    if (!this.isCurrent(stream)) return;
+    this.#forget(stream);
+    const wasHealthy = stream.nextOffset !== undefined || atMs - stream.acceptedAtMs >= HEALTHY_AFTER_MS;
+    if (wasHealthy) this.#troubles.delete(stream.cursor);
+    this.#retryLater(stream.cursor, error, atMs);
+  }
+
+  #retryLater(cursor: Cursor, error: unknown, atMs: number): void {
+    if (cursor.isPaused) {
+      this.stop(cursor);
+      return;
+    }
+    const { platform, retryTimeoutMs } = this.#settings;
+    const trouble = this.#troubles.get(cursor) ?? { sinceMs: atMs, failures: 0 };
+    this.#troubles.set(cursor, trouble);
+    if (!worthRetrying(error)) throw error;
+    if (atMs - trouble.sinceMs >= retryTimeoutMs) {
+      const reason = `Gave up after ${retryTimeoutMs} ms (retryTimeoutMs). ${error.message}`;
+      throw new PartitionError(error.code, cursor, reason, { cause: error });
+    }
+    this.#toRetry.add(cursor);
+    const delayMs = backoffMs(++trouble.failures, platform.random);
+    this.#retryTimer ??= platform.clock.after(delayMs, () => void this.#retry(), { background: true });
+  }
+
+  /** One timer and one metadata request serve every cursor that is waiting. */
+  async #retry(): Promise<void> {
+    const names = new Set([...this.#toRetry].map(({ topic }) => topic));
+    const refreshes = await Promise.allSettled([...names].map((name) => this.#router.refreshTopic(name)));
+    this.#enqueue(() => {
+      this.#retryTimer = undefined;
+      // With no broker to ask, the routes already known are the best there are.
+      for (const refresh of refreshes) {
+        if (refresh.status === 'rejected' && !worthRetrying(refresh.reason)) throw refresh.reason;
+      }
+      const cursors = [...this.#toRetry];
+      this.#toRetry.clear();
+      for (const cursor of cursors) {
+        const { assigned } = cursor;
+        assigned.updateRoutes(this.#router.cachedTopic(assigned.name) ?? assigned.routes);
+        this.start(cursor);
+      }
+    });
+  }
+}
