@@ -24,6 +24,9 @@ catalogs:
     '@types/ms':
       specifier: ^2.1.0
       version: 2.1.0
+    birpc:
+      specifier: ^4.0.0
+      version: 4.2.0
     bytes-iec:
       specifier: ^3.1.1
       version: 3.1.1
@@ -86,6 +89,9 @@ importers:
       '@types/node':
         specifier: ^20.19.43
         version: 20.19.43
+      bytes-iec:
+        specifier: ^3.1.1
+        version: 3.1.1
       cockatiel:
         specifier: ^3.2.1
         version: 3.2.1
@@ -104,6 +110,9 @@ importers:
       lz4-napi:
         specifier: ^2.10.0
         version: 2.10.0
+      ms:
+        specifier: ^2.1.3
+        version: 2.1.3
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
@@ -159,9 +168,6 @@ importers:
       '@tailrace/broker':
         specifier: workspace:*
         version: link:../../services/broker
-      '@tailrace/connection':
-        specifier: workspace:*
-        version: link:../connection
       '@tailrace/consumer':
         specifier: workspace:*
         version: link:../consumer
@@ -237,6 +243,9 @@ importers:
       '@tailrace/broker':
         specifier: workspace:*
         version: link:../../services/broker
+      '@tailrace/connection':
+        specifier: workspace:*
+        version: link:../connection
       '@tailrace/controller':
         specifier: workspace:*
         version: link:../../services/controller
@@ -249,9 +258,6 @@ importers:
       '@tailrace/platform':
         specifier: workspace:*
         version: link:../platform
-      '@tailrace/rpc':
-        specifier: workspace:*
-        version: link:../rpc
       pino:
         specifier: 'catalog:'
         version: 10.4.0
@@ -397,6 +403,9 @@ importers:
 
   services/broker:
     dependencies:
+      '@tailrace/connection':
+        specifier: workspace:*
+        version: link:../../packages/connection
       '@tailrace/errors':
         specifier: workspace:*
         version: link:../../packages/errors
@@ -418,6 +427,9 @@ importers:
       '@tailrace/storage':
         specifier: workspace:*
         version: link:../../packages/storage
+      birpc:
+        specifier: 'catalog:'
+        version: 4.2.0
       pino:
         specifier: 'catalog:'
         version: 10.4.0
@@ -1712,6 +1724,9 @@ packages:
   bignumber.js@9.3.1:
     resolution: {integrity: sha512-Ko0uX15oIUS7wJ3Rb30Fs6SkVbLmPBAKdlm7q9+ak9bbIeFf0MwuBsQV6z7+X768/cHsfg+WlysDWJcmthjsjQ==}
 
+  birpc@4.2.0:
+    resolution: {integrity: sha512-KxgKcZPfrtzJDDALHPguGpGJUrzdgpymyiQQgzFjWreHMOpWrnFNVREr5J48x2DBh8ZVioscrV1SBkDipGiX+Q==}
+
   bytes-iec@3.1.1:
     resolution: {integrity: sha512-fey6+4jDK7TFtFg/klGSvNKJctyU7n2aQdnM+CO0ruLPbqqMOM8Tio0Pc+deqUeVKX1tL5DQep1zQ7+37aTAsA==}
     engines: {node: '>= 0.8'}
@@ -2855,6 +2870,8 @@ snapshots:
   atomic-sleep@1.0.0: {}
 
   bignumber.js@9.3.1: {}
+
+  birpc@4.2.0: {}
 
   bytes-iec@3.1.1: {}
 

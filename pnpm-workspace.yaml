@@ -19,6 +19,7 @@ catalog:
   "@node-rs/crc32": ^1.10.8
   "@types/ms": ^2.1.0
   bytes-iec: ^3.1.1
+  birpc: ^4.0.0
   cockatiel: ^3.2.1
   commander: ^14.0.3
   etcd3: 1.1.2

@@ -1,1 +1,4 @@
-export {};
+export { DEFAULT_STORAGE_LIMITS, SMALL_STORAGE_LIMITS, type StorageLimits } from '@tailrace/storage';
+export { Shard } from './shard/shard.js';
+export * from './start-broker.js';
+export * from './supervisor/broker.js';

@@ -83,6 +83,11 @@ export class PartitionLog {
     return this.#removed;
   }
 
+  /** The leader epoch of the newest batch, or -1. */
+  get lastEpoch(): number {
+    return this.#epochs.at(-1)?.epoch ?? -1;
+  }
+
   /** Synced and waiting in the tail. */
   get flushableBytes(): number {
     return this.synced.position - this.tail.start.position;
@@ -126,7 +131,7 @@ export class PartitionLog {
     this.end = segment.end;
     this.tail.push({ bytes, end: this.end, maxTimestampBefore, segment, chunk });
     this.producers.record(header, timeMs);
-    if (header.leaderEpoch !== this.#epochs.at(-1)?.epoch) {
+    if (header.leaderEpoch !== this.lastEpoch) {
       this.#epochs = [...this.#epochs, { epoch: header.leaderEpoch, startOffset: header.baseOffset }];
     }
   }

@@ -1,0 +1,69 @@
+import type { TailraceError } from '@tailrace/errors';
+import { type LogPoint, type LogRun, locate, readRun } from '@tailrace/storage';
+import { asReadFailure } from './core.js';
+import type { Leader } from './leader.js';
+
+export interface StreamRun extends LogRun {
+  readonly start: LogPoint;
+  readonly sizeBytes: number;
+}
+
+/** A reader's place in a partition. It yields a gap-free run of committed batches, until it fails. */
+export class LogStream {
+  readonly leader: Leader;
+  /** Unknown until `open` has found the batch that holds the first offset. */
+  #point: LogPoint | undefined;
+  #offset: number;
+  #failure: TailraceError | undefined;
+
+  constructor(leader: Leader, offset: number) {
+    this.leader = leader;
+    this.#offset = offset;
+  }
+
+  get failure(): TailraceError | undefined {
+    return this.#failure ?? this.leader.resignation;
+  }
+
+  get readableBytes(): number {
+    const { highWatermark } = this.leader;
+    return this.#point && this.#offset < highWatermark.offset
+      ? highWatermark.position - this.#point.position
+      : 0;
+  }
+
+  async open(): Promise<void> {
+    this.#failure = this.leader.refusalToRead(this.#offset);
+    if (this.#failure) return;
+    try {
+      this.#point = await locate(this.leader.log, this.#offset);
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  /** Undefined when there is nothing to read, the first batch is over its limit, or the stream has failed. */
+  async read(maxBytes: number, maxFirstBatchBytes: number): Promise<StreamRun | undefined> {
+    const start = this.#point;
+    if (!start || this.failure || this.readableBytes === 0) return undefined;
+    const { log, highWatermark } = this.leader;
+    try {
+      const run = await readRun(log, { from: start, limit: highWatermark, maxBytes, maxFirstBatchBytes });
+      if (!run || this.failure) {
+        run?.release?.();
+        return undefined;
+      }
+      this.#point = run.end;
+      this.#offset = run.end.offset;
+      return { ...run, start, sizeBytes: run.end.position - start.position };
+    } catch (error) {
+      this.#fail(error);
+      return undefined;
+    }
+  }
+
+  /** A read that lost a race with retention or a deletion is reported as that, whatever the file system said. */
+  #fail(error: unknown): void {
+    this.#failure = this.leader.refusalToRead(this.#offset) ?? asReadFailure(error);
+  }
+}

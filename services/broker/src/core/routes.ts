@@ -1,0 +1,61 @@
+import { didYouMean, TailraceError, toWireError } from '@tailrace/errors';
+import {
+  type ClusterView,
+  type PartitionRoute,
+  type ShardAddress,
+  type TopicRoutes,
+  topicSettings,
+} from '@tailrace/rpc';
+
+export type ListenerName = 'main' | 'external';
+
+/** Suggestions cost a pass over every topic, so a request for many unknown names gets only a few. */
+const MAX_SUGGESTIONS = 3;
+const MAX_SHOWN_NAME_LENGTH = 250;
+
+/** Where each partition of these topics is led, at the addresses of one listener. */
+export function routesOf(
+  cluster: ClusterView,
+  names: readonly string[],
+  listener: ListenerName,
+): { shards: ShardAddress[]; topics: TopicRoutes[] } {
+  const shards: ShardAddress[] = [];
+  const firstShardOf = new Map<number, number>();
+  for (const broker of cluster.brokers.values()) {
+    if (!broker.live) continue;
+    firstShardOf.set(broker.id, shards.length);
+    for (const [shard, endpoints] of broker.shards.entries()) {
+      shards.push({ brokerId: broker.id, shard, endpoint: endpoints[listener] ?? endpoints.main });
+    }
+  }
+
+  let suggestions = 0;
+  const topics = names.map((name): TopicRoutes => {
+    const view = cluster.topicNamed(name);
+    if (!view) return failedRoutes(name, unknownTopic(cluster, name, suggestions++ < MAX_SUGGESTIONS));
+    const partitions = view.partitions.map(({ replicas, leader, leaderEpoch }): PartitionRoute => {
+      const replica = replicas.find(({ brokerId }) => brokerId === leader);
+      const firstShard = firstShardOf.get(leader);
+      return {
+        leader: replica && firstShard !== undefined ? firstShard + replica.shard : -1,
+        leaderEpoch,
+        brokerId: (replica ?? replicas[0])?.brokerId ?? -1,
+      };
+    });
+    const { maxMessageBytes } = topicSettings(view.topic.config);
+    return { name, failure: undefined, id: view.topic.id, maxMessageBytes, partitions };
+  });
+  return { shards, topics };
+}
+
+export function failedRoutes(name: string, error: unknown): TopicRoutes {
+  return { name, failure: toWireError(error), id: '', maxMessageBytes: 0, partitions: [] };
+}
+
+function unknownTopic(cluster: ClusterView, name: string, suggest: boolean): TailraceError {
+  const shown = name.slice(0, MAX_SHOWN_NAME_LENGTH);
+  const known = suggest ? Array.from(cluster.topics.values(), ({ topic }) => topic.name) : [];
+  const advice =
+    didYouMean(shown, known) || ' Create it with `tailrace topic create` or `Admin.createTopic`.';
+  return new TailraceError('UNKNOWN_TOPIC', `There is no topic named ${JSON.stringify(shown)}.${advice}`);
+}

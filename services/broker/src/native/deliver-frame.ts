@@ -1,0 +1,62 @@
+import type { TailraceError } from '@tailrace/errors';
+import type { SendPart } from '@tailrace/platform';
+import { type DeliverEntry, encodeDeliverTable } from '@tailrace/protocol';
+import type { Leader } from '../core/leader.js';
+import type { StreamRun } from '../core/log-stream.js';
+
+const MAX_ENTRIES = 10_000;
+/** Each keeps a file open until the frame has left, however slowly the client reads. */
+const MAX_FILE_RANGES = 32;
+
+/** A deliver frame as it is gathered. */
+export class DeliverFrame {
+  batchBytes = 0;
+  readonly #entries: DeliverEntry[] = [];
+  readonly #parts: SendPart[] = [];
+  readonly #releases: (() => void)[] = [];
+
+  get isEmpty(): boolean {
+    return this.#entries.length === 0;
+  }
+
+  get isFull(): boolean {
+    return this.#entries.length >= MAX_ENTRIES || this.#releases.length >= MAX_FILE_RANGES;
+  }
+
+  addRun(streamId: number, leader: Leader, { start, end, sizeBytes, part, release }: StreamRun): void {
+    this.#entries.push({
+      streamId,
+      error: undefined,
+      startOffset: leader.log.start.offset,
+      highWatermark: leader.highWatermark.offset,
+      baseOffset: start.offset,
+      endOffset: end.offset,
+      epochs: leader.log.epochsBetween(start.offset, end.offset),
+      sizeBytes,
+    });
+    this.#parts.push(part);
+    if (release) this.#releases.push(release);
+    this.batchBytes += sizeBytes;
+  }
+
+  addError(streamId: number, leader: Leader | undefined, error: TailraceError): void {
+    this.#entries.push({
+      streamId,
+      error,
+      startOffset: leader?.log.start.offset ?? -1,
+      highWatermark: leader?.highWatermark.offset ?? -1,
+      baseOffset: -1,
+      endOffset: -1,
+      epochs: [],
+      sizeBytes: 0,
+    });
+  }
+
+  body(): SendPart[] {
+    return [encodeDeliverTable(this.#entries), ...this.#parts];
+  }
+
+  release(): void {
+    for (const release of this.#releases) release();
+  }
+}

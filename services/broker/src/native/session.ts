@@ -1,0 +1,185 @@
+import { TailraceError } from '@tailrace/errors';
+import { Queue, type SendPart, type Socket } from '@tailrace/platform';
+import {
+  decodeProduceRequest,
+  encodeErrorBody,
+  encodeFrame,
+  encodeProduceReply,
+  type Frame,
+  FrameDecoder,
+  FrameFlag,
+  type FrameHead,
+  FrameType,
+  violation,
+} from '@tailrace/protocol';
+import {
+  Credit,
+  type DataCall,
+  DataCalls,
+  decodeBody,
+  encodeMessage,
+  type OffsetsAnswer,
+} from '@tailrace/rpc';
+import { Append } from '../core/append.js';
+import type { Core } from '../core/core.js';
+import type { ListenerName } from '../core/routes.js';
+import type { FrontEnd } from '../shard/connection.js';
+import type { BodyPool } from './body-pool.js';
+import { Subscription } from './subscription.js';
+
+/** Requests whose replies have not left yet. At this many the socket is not read, so a client that never reads stalls. */
+const MAX_UNANSWERED = 256;
+
+/** One connection that speaks Tailrace's own protocol. Requests start in order, and are answered as they finish. */
+export class Session implements FrontEnd {
+  readonly sink: FrameDecoder;
+  readonly #core: Core;
+  readonly #socket: Socket;
+  readonly #listener: ListenerName;
+  readonly #bodies: BodyPool;
+  readonly #frames = new Queue<Frame>();
+  /** The request at the front of the queue, while it waits for the disk. */
+  #append: Append | undefined;
+  #subscription: Subscription | undefined;
+  #unanswered = 0;
+  #waitingForDisk = false;
+  #paused = false;
+  #ending = false;
+
+  constructor(core: Core, socket: Socket, listener: ListenerName, bodies: BodyPool) {
+    this.#core = core;
+    this.#socket = socket;
+    this.#listener = listener;
+    this.#bodies = bodies;
+    this.sink = new FrameDecoder((frame) => {
+      this.#frames.push(frame);
+      this.#work();
+    }, bodies.take);
+  }
+
+  end(): void {
+    this.closed();
+    // The rest of a half-taken request is dropped with the connection, and the client sends it again.
+    if (this.#append) this.#unanswered--;
+    this.#append = undefined;
+    this.#work();
+  }
+
+  closed(): void {
+    this.#ending = true;
+    this.#subscription?.close();
+  }
+
+  #work(): void {
+    if (this.#ending) {
+      this.#frames.drain();
+      if (this.#unanswered === 0) this.#socket.end();
+      return;
+    }
+    try {
+      while (this.#canStartNext() && this.#start(this.#frames.at(0) as Frame)) {
+        this.#bodies.give((this.#frames.shift() as Frame).body);
+      }
+    } catch (error) {
+      if (!(error instanceof TailraceError)) throw error;
+      this.closed();
+      this.#socket.destroy(error);
+    }
+
+    // This is how a slow disk reaches the producer: its socket fills.
+    const paused = this.#frames.length > 0;
+    if (paused === this.#paused) return;
+    this.#paused = paused;
+    if (paused) this.#socket.pause();
+    else this.#socket.resume();
+  }
+
+  #canStartNext(): boolean {
+    if (this.#frames.length === 0 || this.#waitingForDisk) return false;
+    return this.#append !== undefined || this.#unanswered < MAX_UNANSWERED;
+  }
+
+  /** True when the frame's body is no longer needed. */
+  #start(frame: Frame): boolean {
+    const core = this.#core;
+    switch (frame.type) {
+      case FrameType.produce:
+        return this.#produce(frame);
+      case FrameType.credit:
+        this.#subscribed().grant(decodeBody(Credit, frame.body).bytes);
+        return true;
+      case FrameType.subscribe:
+        return this.#call(frame, DataCalls.subscribe, async (request) => {
+          this.#subscribed().change(request);
+          return {};
+        });
+      case FrameType.ping:
+        return this.#call(frame, DataCalls.ping, async () => ({}));
+      case FrameType.metadata:
+        return this.#call(frame, DataCalls.metadata, (request) => core.metadata(request, this.#listener));
+      case FrameType.producerId:
+        return this.#call(frame, DataCalls.producerId, async () => ({ producerId: core.mintProducerId() }));
+      case FrameType.offsets:
+        return this.#call(frame, DataCalls.offsets, async (request) => {
+          const partitions: OffsetsAnswer[] = [];
+          for (const query of request.partitions) partitions.push(await core.offsets(query));
+          return { partitions };
+        });
+      default:
+        throw violation(`there is no request of type ${frame.type}`);
+    }
+  }
+
+  #produce({ type, requestId, body }: Frame): boolean {
+    if (!this.#append) {
+      this.#append = new Append(this.#core, decodeProduceRequest(body), (results) =>
+        this.#reply({ type, requestId, flags: FrameFlag.reply }, encodeProduceReply(results)),
+      );
+      this.#unanswered++;
+    }
+    if (this.#append.advance()) {
+      this.#append = undefined;
+      return true;
+    }
+    this.#waitingForDisk = true;
+    void this.#core.store.roomChanged().then(() => {
+      this.#waitingForDisk = false;
+      this.#work();
+    });
+    return false;
+  }
+
+  #call<Request, Response>(
+    { type, requestId, body }: Frame,
+    call: DataCall<Request, Response>,
+    handle: (request: Request) => Promise<Response>,
+  ): true {
+    const request = decodeBody(call.request, body);
+    this.#unanswered++;
+    handle(request).then(
+      (response) =>
+        this.#reply({ type, requestId, flags: FrameFlag.reply }, encodeMessage(call.response, response)),
+      (error) => {
+        if (!(error instanceof TailraceError)) throw error;
+        this.#reply({ type, requestId, flags: FrameFlag.reply | FrameFlag.error }, encodeErrorBody(error));
+      },
+    );
+    return true;
+  }
+
+  #reply(head: FrameHead, body: Buffer): void {
+    this.#socket.send(encodeFrame(head, [body]), this.#replySent);
+  }
+
+  readonly #replySent = (): void => {
+    this.#unanswered--;
+    this.#work();
+  };
+
+  #subscribed(): Subscription {
+    this.#subscription ??= new Subscription(this.#core, (parts: SendPart[], done) =>
+      this.#socket.send(encodeFrame({ type: FrameType.deliver, flags: 0, requestId: 0 }, parts), done),
+    );
+    return this.#subscription;
+  }
+}

@@ -1,0 +1,189 @@
+import { TailraceError } from '@tailrace/errors';
+import type { SendPart, Timer } from '@tailrace/platform';
+import { MAX_BATCH_BYTES } from '@tailrace/records';
+import type { FetchLimits, StreamStart, SubscribeRequest } from '@tailrace/rpc';
+import type { Core } from '../core/core.js';
+import { LogStream } from '../core/log-stream.js';
+import { DeliverFrame } from './deliver-frame.js';
+
+const MAX_STREAMS = 200_000;
+/** One frame is gathered while another leaves. More would only hold memory and files for a slow client. */
+const MAX_FRAMES_IN_FLIGHT = 2;
+
+interface Stream {
+  readonly id: number;
+  /** An error where the stream could not start. */
+  readonly source: LogStream | TailraceError;
+  readonly watcher: () => void;
+}
+
+/** Pushes a connection's partitions to it as they commit, within its credit. An idle partition costs nothing. */
+export class Subscription {
+  readonly #core: Core;
+  readonly #send: (body: SendPart[], done: () => void) => void;
+  readonly #streams = new Map<number, Stream>();
+  readonly #unopened = new Set<Stream>();
+  readonly #failed = new Set<Stream>();
+  /** Streams with batches to send, and since when. Each goes to the back after its turn. */
+  readonly #ready = new Map<Stream, number>();
+  #limits: FetchLimits | undefined;
+  #creditBytes = 0;
+  #framesInFlight = 0;
+  #pumping = false;
+  #timer: Timer | undefined;
+
+  constructor(core: Core, send: (body: SendPart[], done: () => void) => void) {
+    this.#core = core;
+    this.#send = send;
+  }
+
+  change({ limits = this.#limits, removeStreamIds, add }: SubscribeRequest): void {
+    if (!limits || limits.maxBytes < 1 || limits.maxBytes > MAX_BATCH_BYTES || limits.maxPartitionBytes < 1) {
+      throw invalid(
+        `A subscription needs limits of at least 1 byte, and at most ${MAX_BATCH_BYTES} a frame.`,
+      );
+    }
+    for (const id of removeStreamIds) this.#remove(id);
+    if (this.#streams.size + add.length > MAX_STREAMS) {
+      throw invalid(`A connection can read at most ${MAX_STREAMS} partitions at once.`);
+    }
+    this.#limits = limits;
+    for (const start of add) this.#add(start);
+    this.#wake();
+  }
+
+  grant(bytes: number): void {
+    this.#creditBytes += bytes;
+    this.#wake();
+  }
+
+  close(): void {
+    for (const id of this.#streams.keys()) this.#remove(id);
+    this.#timer?.cancel();
+  }
+
+  #add({ streamId, topicId, partition, leaderEpoch, offset }: StreamStart): void {
+    this.#remove(streamId);
+    let source: LogStream | TailraceError;
+    try {
+      source = new LogStream(this.#core.partitions.leader(topicId, partition, leaderEpoch), offset);
+    } catch (error) {
+      if (!(error instanceof TailraceError)) throw error;
+      source = error;
+    }
+    const stream: Stream = { id: streamId, source, watcher: () => this.#review(stream) };
+    this.#streams.set(streamId, stream);
+    if (source instanceof LogStream) source.leader.watch(stream.watcher);
+    (source instanceof LogStream ? this.#unopened : this.#failed).add(stream);
+  }
+
+  #remove(id: number): void {
+    const stream = this.#streams.get(id);
+    if (!stream) return;
+    if (stream.source instanceof LogStream) stream.source.leader.unwatch(stream.watcher);
+    this.#streams.delete(id);
+    this.#unopened.delete(stream);
+    this.#failed.delete(stream);
+    this.#ready.delete(stream);
+  }
+
+  /** Files a stream by what it has to say. */
+  #review(stream: Stream, sinceMs?: number): void {
+    const source = stream.source as LogStream;
+    if (this.#streams.get(stream.id) !== stream) return;
+    if (source.failure) {
+      this.#ready.delete(stream);
+      this.#failed.add(stream);
+    } else if (source.readableBytes === 0) {
+      return;
+    } else if (!this.#ready.has(stream)) {
+      this.#ready.set(stream, sinceMs ?? this.#core.clock.monotonic());
+    }
+    this.#wake();
+  }
+
+  readonly #wake = (): void => {
+    if (this.#pumping) return;
+    this.#pumping = true;
+    // After the current task, so that all the partitions of one commit share a frame.
+    queueMicrotask(() => void this.#pump());
+  };
+
+  async #pump(): Promise<void> {
+    while (this.#limits && this.#framesInFlight < MAX_FRAMES_IN_FLIGHT) {
+      for (const stream of this.#unopened) {
+        this.#unopened.delete(stream);
+        await (stream.source as LogStream).open();
+        this.#review(stream);
+      }
+      const frame = new DeliverFrame();
+      if (this.#isDue(this.#limits)) await this.#gather(frame, this.#limits);
+      else if (this.#failed.size === 0) break;
+      this.#reportFailures(frame);
+      if (frame.isEmpty) continue;
+      this.#creditBytes -= frame.batchBytes;
+      this.#framesInFlight++;
+      this.#send(frame.body(), () => {
+        frame.release();
+        this.#framesInFlight--;
+        this.#wake();
+      });
+    }
+    this.#pumping = false;
+  }
+
+  /** Sets a timer when it is only a matter of time. */
+  #isDue({ minBytes, maxBytes, maxWaitMs }: FetchLimits): boolean {
+    this.#timer?.cancel();
+    this.#timer = undefined;
+    if (this.#creditBytes <= 0 || this.#ready.size === 0) return false;
+    const { clock } = this.#core;
+    let missingBytes = Math.min(minBytes, maxBytes, this.#creditBytes);
+    let oldestMs = Infinity;
+    for (const [{ source }, sinceMs] of this.#ready) {
+      missingBytes -= (source as LogStream).readableBytes;
+      if (missingBytes <= 0) return true;
+      oldestMs = Math.min(oldestMs, sinceMs);
+    }
+    const leftMs = oldestMs + maxWaitMs - clock.monotonic();
+    if (leftMs > 0) this.#timer = clock.after(leftMs, this.#wake);
+    return leftMs <= 0;
+  }
+
+  async #gather(frame: DeliverFrame, { maxBytes, maxPartitionBytes }: FetchLimits): Promise<void> {
+    const frameBytes = Math.min(maxBytes, this.#creditBytes);
+    let turns = this.#ready.size;
+    for (const [stream, sinceMs] of this.#ready) {
+      if (turns-- === 0 || frame.isFull || frame.batchBytes >= frameBytes) return;
+      const source = stream.source as LogStream;
+      const before = frame.batchBytes;
+      const waitingBytes = source.readableBytes;
+      const endBytes = Math.min(frameBytes, before + maxPartitionBytes);
+      while (!frame.isFull && frame.batchBytes < endBytes) {
+        const run = await source.read(endBytes - frame.batchBytes, frame.isEmpty ? Infinity : 0);
+        if (!run) break;
+        frame.addRun(stream.id, source.leader, run);
+      }
+      // A stream whose next batch did not fit keeps its place at the front, where any size does.
+      if (frame.batchBytes === before && !source.failure && waitingBytes > 0) return;
+      this.#ready.delete(stream);
+      this.#review(stream, frame.batchBytes - before < waitingBytes ? sinceMs : undefined);
+    }
+  }
+
+  #reportFailures(frame: DeliverFrame): void {
+    for (const { id, source } of this.#failed) {
+      if (frame.isFull) return;
+      const [leader, error] =
+        source instanceof LogStream ? [source.leader, source.failure] : [undefined, source];
+      if (error?.code === 'CORRUPT_DATA' || error?.code === 'DISK_FAILED')
+        this.#core.logger.error(error.message);
+      frame.addError(id, leader, error as TailraceError);
+      this.#remove(id);
+    }
+  }
+}
+
+function invalid(message: string): TailraceError {
+  return new TailraceError('INVALID_ARGUMENT', message);
+}

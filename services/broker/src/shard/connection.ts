@@ -1,0 +1,79 @@
+import { hasCode, TailraceError } from '@tailrace/errors';
+import { deferred, type Receiver, type Socket, type Timer } from '@tailrace/platform';
+import { agreeOnVersion, type ByteSink, encodePreface, isPreface, PrefaceGate } from '@tailrace/protocol';
+import type { Core } from '../core/core.js';
+
+const PREFACE_TIMEOUT_MS = 10_000;
+const GOODBYE_TIMEOUT_MS = 2000;
+
+/** A protocol spoken on one connection. */
+export interface FrontEnd {
+  readonly sink: ByteSink;
+  /** Takes no more requests, and closes once those that it took have been answered. */
+  end(): void;
+  closed(): void;
+}
+
+/** A client's connection from its first byte to its close. Whatever the client sends harms this connection only. */
+export class Connection implements Receiver {
+  readonly #core: Core;
+  readonly #socket: Socket;
+  readonly #gate: PrefaceGate;
+  readonly #closed = deferred();
+  #frontEnd: FrontEnd | undefined;
+  #timer: Timer;
+  #broken = false;
+
+  constructor(core: Core, socket: Socket, openSession: () => FrontEnd) {
+    this.#core = core;
+    this.#socket = socket;
+    this.#timer = core.clock.after(PREFACE_TIMEOUT_MS, () =>
+      socket.destroy(new TailraceError('TIMEOUT', 'It sent no preface.')),
+    );
+    this.#gate = new PrefaceGate((firstBytes) => {
+      // Sent before versions are compared, so that a client of another version can say what is wrong.
+      if (isPreface(firstBytes)) socket.send([encodePreface()]);
+      agreeOnVersion(firstBytes);
+      this.#timer.cancel();
+      this.#frontEnd = openSession();
+      return this.#frontEnd.sink;
+    });
+  }
+
+  get whenClosed(): Promise<void> {
+    return this.#closed.promise;
+  }
+
+  space(): Buffer {
+    return this.#gate.space();
+  }
+
+  received(count: number): void {
+    if (this.#broken) return;
+    try {
+      this.#gate.received(count);
+    } catch (error) {
+      if (!(error instanceof TailraceError)) throw error;
+      this.#broken = true;
+      if (error.code === 'UNSUPPORTED_VERSION') this.#socket.end();
+      else this.#socket.destroy(error);
+    }
+  }
+
+  closed(error: Error | undefined): void {
+    this.#timer.cancel();
+    this.#frontEnd?.closed();
+    this.#closed.resolve();
+    if (!error || hasCode(error, 'CONNECTION_LOST')) return;
+    const level = hasCode(error, 'DISK_FAILED') ? 'error' : 'warn';
+    this.#core.logger[level](`Closed the connection from ${this.#socket.remote}. ${error.message}`);
+  }
+
+  /** Lets the replies to accepted requests leave first, unless the client will not take them. */
+  end(): void {
+    this.#timer.cancel();
+    this.#timer = this.#core.clock.after(GOODBYE_TIMEOUT_MS, () => this.#socket.destroy());
+    if (this.#frontEnd) this.#frontEnd.end();
+    else this.#socket.destroy();
+  }
+}

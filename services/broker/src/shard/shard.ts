@@ -1,0 +1,104 @@
+import type { Listener, Platform } from '@tailrace/platform';
+import type { MetadataUpdate } from '@tailrace/rpc';
+import { LogStore, type ShardFolders, type StorageLimits } from '@tailrace/storage';
+import type { Logger } from 'pino';
+import { Core, type Membership } from '../core/core.js';
+import type { ListenerName } from '../core/routes.js';
+import { BodyPool } from '../native/body-pool.js';
+import { Session } from '../native/session.js';
+import { Connection } from './connection.js';
+
+/** Plain data, since it can cross to another thread. */
+export interface ShardConfig {
+  readonly brokerId: number;
+  readonly shard: number;
+  readonly shards: number;
+  readonly host: string;
+  readonly port: number;
+  readonly externalPort: number | undefined;
+  readonly folders: ShardFolders;
+  readonly limits: StorageLimits;
+}
+
+/** What a shard asks of its broker. */
+export interface ShardHost {
+  ensureTopic(name: string): Promise<void>;
+  /** The shard can no longer keep its promises, and the broker must stop. */
+  fail(error: Error): void;
+}
+
+/** What a broker asks of a shard, whether or not that has a thread of its own. */
+export interface ShardHandle {
+  /** Recovers the logs, then listens. Resolves to the ports really bound. */
+  start(): Promise<{ port: number; externalPort: number | undefined }>;
+  apply(update: MetadataUpdate): Promise<void>;
+  join(membership: Membership): Promise<void>;
+  /** How long the journal's current sync has taken so far. Answering at all shows that the event loop runs. */
+  stalledMs(): Promise<number>;
+  close(): Promise<void>;
+}
+
+/** A share of a broker's partitions with its own ports and journal, so that a record never crosses threads. */
+export class Shard implements ShardHandle {
+  readonly #config: ShardConfig;
+  readonly #platform: Platform;
+  readonly #logger: Logger;
+  readonly #host: ShardHost;
+  readonly #bodies = new BodyPool();
+  readonly #listeners: Listener[] = [];
+  readonly #connections = new Set<Connection>();
+  #core: Core | undefined;
+
+  constructor(config: ShardConfig, platform: Platform, logger: Logger, host: ShardHost) {
+    this.#config = config;
+    this.#platform = platform;
+    this.#logger = logger;
+    this.#host = host;
+  }
+
+  async start(): Promise<{ port: number; externalPort: number | undefined }> {
+    const { folders, limits, port, externalPort } = this.#config;
+    const { disk, clock } = this.#platform;
+    const [logger, host] = [this.#logger, this.#host];
+    const onFailure = (error: Error) => host.fail(error);
+    const store = await LogStore.open({ disk, clock, logger, folders, limits, onFailure });
+    const ensureTopic = (name: string) => host.ensureTopic(name);
+    const core = new Core({ self: this.#config, clock, logger, store, ensureTopic });
+    this.#core = core;
+    return {
+      port: await this.#listen(core, 'main', port),
+      externalPort:
+        externalPort === undefined ? undefined : await this.#listen(core, 'external', externalPort),
+    };
+  }
+
+  async apply(update: MetadataUpdate): Promise<void> {
+    await this.#core?.partitions.apply(update);
+  }
+
+  async join(membership: Membership): Promise<void> {
+    this.#core?.join(membership);
+  }
+
+  async stalledMs(): Promise<number> {
+    return this.#core?.store.stalledMs ?? 0;
+  }
+
+  async close(): Promise<void> {
+    for (const listener of this.#listeners) listener.close();
+    for (const connection of this.#connections) connection.end();
+    await Promise.all(Array.from(this.#connections, (connection) => connection.whenClosed));
+    await this.#core?.store.close();
+  }
+
+  async #listen(core: Core, name: ListenerName, port: number): Promise<number> {
+    const listener = await this.#platform.network.listen({ host: this.#config.host, port }, (socket) => {
+      const connection = new Connection(core, socket, () => new Session(core, socket, name, this.#bodies));
+      this.#connections.add(connection);
+      void connection.whenClosed.then(() => this.#connections.delete(connection));
+      return connection;
+    });
+    this.#listeners.push(listener);
+    return listener.port;
+  }
+}

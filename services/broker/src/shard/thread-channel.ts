@@ -1,0 +1,36 @@
+import type { MessagePort, Worker } from 'node:worker_threads';
+import { fromWireError, TailraceError, toWireError, type WireError } from '@tailrace/errors';
+import { type BirpcReturn, createBirpc } from 'birpc';
+import type { ShardConfig } from './shard.js';
+
+export interface ShardWorkerData {
+  readonly config: ShardConfig;
+  readonly logLevel: string;
+}
+
+/** The broker's side of the channel. */
+export interface ThreadHost {
+  ensureTopic(name: string): Promise<void>;
+  fail(error: WireError): void;
+  /** One line of pino's JSON. */
+  log(line: string): void;
+}
+
+/** Calls in both directions between a broker and a shard's thread. */
+export function openChannel<Remote extends object, Local extends object>(
+  port: MessagePort | Worker,
+  local: Local,
+): BirpcReturn<Remote, Local> {
+  return createBirpc<Remote, Local>(local, {
+    post: (message) => port.postMessage(message),
+    on: (listener) => port.on('message', listener),
+    bind: 'functions',
+    timeout: -1,
+    // Cloning an error would drop its code.
+    serialize: (message) =>
+      message.e instanceof TailraceError
+        ? { ...message, e: undefined, failure: toWireError(message.e) }
+        : message,
+    deserialize: (message) => (message.failure ? { ...message, e: fromWireError(message.failure) } : message),
+  });
+}

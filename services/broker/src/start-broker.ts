@@ -1,0 +1,41 @@
+import { availableParallelism, hostname } from 'node:os';
+import { serverPlatform } from '@tailrace/linux';
+import { DEFAULT_STORAGE_LIMITS, type StorageLimits } from '@tailrace/storage';
+import { Broker, type BrokerOptions, type RunningBroker } from './supervisor/broker.js';
+import { spawnShardThread } from './supervisor/shard-thread.js';
+
+/** Reading, writing and syncing segments. */
+const DISK_LANES = 3;
+/** An open index is also a map, and Linux allows a process 65,530 of those by default. */
+const MAX_OPEN_FILES = 32_768;
+
+export interface StartBrokerOptions extends BrokerOptions {
+  readonly storage?: Partial<StorageLimits> | undefined;
+}
+
+/** Starts a broker on this machine, with each shard on a thread of its own. */
+export function startBroker(options: StartBrokerOptions): Promise<RunningBroker> {
+  // Half of the process's descriptors are left for sockets.
+  const openFiles = options.storage?.openFiles ?? Math.min(openFileLimit() / 2, MAX_OPEN_FILES);
+  const poolThreads = Number(process.env.UV_THREADPOOL_SIZE) || 4;
+  return Broker.start(options, {
+    platform: serverPlatform(),
+    defaultShards: Math.max(1, Math.floor(availableParallelism() / 2)),
+    hostname: hostname(),
+    createShard: spawnShardThread,
+    limits: (shards) => ({
+      ...DEFAULT_STORAGE_LIMITS,
+      openFiles: Math.min(DEFAULT_STORAGE_LIMITS.openFiles, Math.floor(openFiles / shards)),
+      // One thread of each shard's share of libuv's pool is kept for its journal.
+      diskConcurrency: Math.max(1, Math.floor((poolThreads / shards - 1) / DISK_LANES)),
+      ...options.storage,
+    }),
+  });
+}
+
+function openFileLimit(): number {
+  const report = process.report.getReport() as {
+    userLimits?: { open_files: { soft: number | 'unlimited' } };
+  };
+  return Number(report.userLimits?.open_files.soft) || Infinity;
+}

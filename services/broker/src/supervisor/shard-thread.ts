@@ -1,0 +1,48 @@
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import { Worker } from 'node:worker_threads';
+import { fromWireError, TailraceError } from '@tailrace/errors';
+import type { Level, Logger } from 'pino';
+import type { ShardConfig, ShardHandle, ShardHost } from '../shard/shard.js';
+import { openChannel, type ShardWorkerData, type ThreadHost } from '../shard/thread-channel.js';
+
+/** Runs a shard on a worker thread. If the thread dies, the host is told to fail. */
+export function spawnShardThread(config: ShardConfig, logger: Logger, host: ShardHost): ShardHandle {
+  const entry = pathToFileURL(createRequire(import.meta.url).resolve('#shard-worker'));
+  const workerData: ShardWorkerData = { config, logLevel: logger.level };
+  // A worker inherits Node's flags, and under --input-type it would refuse to start from a file.
+  const worker = new Worker(`import(${JSON.stringify(entry)})`, { eval: true, workerData });
+  const shard = openChannel<ShardHandle, ThreadHost>(worker, {
+    ensureTopic: (name) => host.ensureTopic(name),
+    fail: (error) => host.fail(fromWireError(error)),
+    log(line) {
+      const { level, msg, ...fields } = JSON.parse(line);
+      logger[logger.levels.labels[level] as Level](fields, msg);
+    },
+  });
+
+  let closing = false;
+  const died = (cause?: Error) => {
+    if (shard.$closed) return;
+    const reason = cause?.stack ?? 'its thread exited';
+    const error = new TailraceError('INTERNAL', `Shard ${config.shard} stopped: ${reason}`, { cause });
+    shard.$close(error);
+    if (!closing) host.fail(error);
+  };
+  worker.on('error', died).on('exit', () => died());
+
+  return {
+    start: () => shard.start(),
+    apply: (update) => shard.apply(update),
+    join: (membership) => shard.join(membership),
+    stalledMs: () => shard.stalledMs(),
+    async close() {
+      closing = true;
+      try {
+        if (!shard.$closed) await shard.close();
+      } finally {
+        await worker.terminate();
+      }
+    },
+  };
+}
