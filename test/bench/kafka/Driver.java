@@ -1,0 +1,112 @@
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
+
+/** Kafka's Java client behind the commands of src/drivers/commands.ts. Any failure ends the process. */
+public final class Driver {
+  private static final int RETRY_MS = 10;
+
+  private final String brokers;
+  private Sender sender;
+
+  private Driver(String brokers) {
+    this.brokers = brokers;
+  }
+
+  public static void main(String[] args) throws Exception {
+    var replies = System.out;
+    System.setOut(System.err);
+    var driver = new Driver(args[0]);
+    var json = new ObjectMapper();
+    var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    for (String line; (line = requests.readLine()) != null; ) {
+      var request = json.readTree(line);
+      replies.println(json.writeValueAsString(driver.run(request.get("command").asText(), request.get("input"))));
+    }
+  }
+
+  static double secondsSince(long startNanos) {
+    return (System.nanoTime() - startNanos) / 1e9;
+  }
+
+  private Map<String, Object> run(String command, JsonNode input) throws Exception {
+    var topic = input.path("topic").asText();
+    switch (command) {
+      case "load" -> load();
+      case "createTopic" -> createTopic(topic, input.get("partitions").asInt(), strings(input.get("config")));
+      case "deleteTopic" -> deleteTopic(topic);
+      case "openProducer" -> {
+        var settings = settings(strings(input.get("settings")));
+        settings.put("compression.type", input.get("compression").asText());
+        sender = new Sender(settings, topic, Payload.read(Path.of(input.get("payloadPath").asText())));
+      }
+      case "produce" -> {
+        return sender.produce(input.get("minRecords").asLong(), input.get("minSeconds").asDouble());
+      }
+      case "closeProducer" -> sender.close();
+      case "consume" -> {
+        var reader = new Reader(input.get("depth").asText().equals("everyByte"));
+        return reader.read(settings(strings(input.get("settings"))), topic);
+      }
+      default -> throw new IllegalArgumentException("Unknown command " + command);
+    }
+    return Map.of();
+  }
+
+  /** Loads the client's classes, so that the broker's start-up time does not include them. */
+  private void load() {
+    Admin.create(settings(Map.of())).close();
+    new Sender(settings(Map.of()), "", null).close();
+  }
+
+  private void createTopic(String topic, int partitions, Map<String, String> config) throws Exception {
+    try (var admin = Admin.create(settings(Map.of("retry.backoff.ms", String.valueOf(RETRY_MS))))) {
+      admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(config))).all().get();
+
+      // The controller answers before the broker has opened the logs.
+      var ends = new HashMap<TopicPartition, OffsetSpec>();
+      for (int i = 0; i < partitions; i++) ends.put(new TopicPartition(topic, i), OffsetSpec.latest());
+      while (!answers(admin, ends)) Thread.sleep(RETRY_MS);
+    }
+  }
+
+  private static boolean answers(Admin admin, Map<TopicPartition, OffsetSpec> ends) throws Exception {
+    try {
+      admin.listOffsets(ends).all().get();
+      return true;
+    } catch (ExecutionException error) {
+      if (error.getCause() instanceof RetriableException) return false;
+      throw error;
+    }
+  }
+
+  private void deleteTopic(String topic) throws Exception {
+    try (var admin = Admin.create(settings(Map.of()))) {
+      admin.deleteTopics(List.of(topic)).all().get();
+    }
+  }
+
+  private Map<String, Object> settings(Map<String, String> chosen) {
+    var settings = new HashMap<String, Object>(chosen);
+    settings.put("bootstrap.servers", brokers);
+    return settings;
+  }
+
+  private static Map<String, String> strings(JsonNode object) {
+    var strings = new HashMap<String, String>();
+    for (var field : object.properties()) strings.put(field.getKey(), field.getValue().asText());
+    return strings;
+  }
+}

@@ -1,0 +1,54 @@
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
+
+/** Reads a whole topic without a group. Values are views of the fetched bytes, which spares Kafka a copy. */
+final class Reader {
+  private final boolean everyByte;
+  private long records;
+  private int checksum;
+
+  Reader(boolean everyByte) {
+    this.everyByte = everyByte;
+  }
+
+  Map<String, Object> read(Map<String, Object> settings, String topic) {
+    var consumer = new KafkaConsumer<>(settings, new ByteBufferDeserializer(), new ByteBufferDeserializer());
+    try {
+      long start = System.nanoTime();
+      var partitions =
+          consumer.partitionsFor(topic).stream().map(info -> new TopicPartition(topic, info.partition())).toList();
+      consumer.assign(partitions);
+      for (var partition : partitions) consumer.seek(partition, 0);
+
+      var unreadEnds = new HashMap<>(consumer.endOffsets(partitions));
+      unreadEnds.values().removeIf(end -> end == 0);
+      while (!unreadEnds.isEmpty()) {
+        var polled = consumer.poll(Duration.ofSeconds(1));
+        for (var partition : polled.partitions()) {
+          if (add(polled, partition) >= unreadEnds.get(partition)) unreadEnds.remove(partition);
+        }
+      }
+      return Map.of("records", records, "checksum", checksum, "seconds", Driver.secondsSince(start));
+    } finally {
+      // A patient close would wait out the fetch that is parked at the end of the log.
+      consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+  }
+
+  /** Returns the offset after the last record. */
+  private long add(ConsumerRecords<ByteBuffer, ByteBuffer> polled, TopicPartition partition) {
+    var batch = polled.records(partition);
+    for (var record : batch) {
+      checksum += everyByte ? Checksum.everyByte(record.key(), record.value()) : Checksum.valueEnds(record.value());
+    }
+    records += batch.size();
+    return batch.get(batch.size() - 1).offset() + 1;
+  }
+}

@@ -1,0 +1,28 @@
+import type { Options } from '../options.js';
+import type { Demand, KafkaTuning } from '../products/kafka/tuning.js';
+import type { Metrics } from '../report/metrics.js';
+import type { SystemName } from '../systems.js';
+
+/** One thing measured on one system. */
+export interface Series {
+  readonly measurement: string;
+  readonly system: SystemName;
+}
+
+export interface Sample extends Series {
+  readonly metrics: Metrics;
+}
+
+export interface Context {
+  readonly options: Options;
+  /** Present whenever one of Kafka's systems is wanted. */
+  readonly kafka: KafkaTuning | undefined;
+  readonly signal: AbortSignal;
+}
+
+/** Starts its own processes, measures the wanted series, and leaves nothing behind. */
+export interface Experiment {
+  /** What Kafka must be tuned for beforehand. */
+  demand(wanted: readonly Series[]): Demand;
+  run(wanted: readonly Series[], context: Context): AsyncIterable<Sample>;
+}

@@ -1,0 +1,178 @@
+import { join } from 'node:path';
+import { type Settings, secondsSince } from '../drivers/commands.js';
+import { checkReadBack, type Depth, payloadBytes } from '../payloads/checksum.js';
+import { randomRecords } from '../payloads/generate.js';
+import { type PayloadRecord, writePayloadFile } from '../payloads/payload-file.js';
+import type { Deployment } from '../products/product.js';
+import type { Workload } from '../workloads.js';
+import {
+  countSegments,
+  cpuSeconds,
+  deviceWrittenBytes,
+  machineCpuSeconds,
+  peakRssBytes,
+  resetPeakRss,
+} from './counters.js';
+import type { Lab } from './lab.js';
+import { isListening } from './ports.js';
+
+/**
+ * The same on both sides, and far below either's default of 1 GiB, so that short runs roll segments:
+ * sixteen partitions each roll once for every checkpoint of Tailrace's.
+ */
+export const SEGMENT_BYTES = 16 * 2 ** 20;
+
+const FIRST_RECORD: Workload = {
+  name: 'first',
+  partitions: 1,
+  compression: 'none',
+  payload: () => randomRecords(1, 100),
+};
+
+export interface Topic {
+  readonly name: string;
+  readonly load: Load;
+  /** How many segments the broker had without this topic. */
+  readonly otherSegments: number;
+  acknowledged: number;
+}
+
+/** A workload whose payload has been built and written out. */
+export interface Load extends Workload {
+  readonly records: readonly PayloadRecord[];
+  readonly payloadPath: string;
+}
+
+export async function prepareLoad(lab: Lab, workload: Workload): Promise<Load> {
+  const records = workload.payload();
+  const payloadPath = join(lab.folder, `${workload.name}.payload`);
+  await writePayloadFile(payloadPath, records);
+  return { ...workload, records, payloadPath };
+}
+
+/** A running broker with its client, and the measured steps that experiments are made of. */
+export class Rig {
+  readonly #lab: Lab;
+  readonly #deployment: Deployment;
+  #topicsCreated = 0;
+
+  /** Launches a broker on an empty folder, and times it until it has acknowledged one record. */
+  static async start(
+    lab: Lab,
+    deploy: () => Promise<Deployment>,
+  ): Promise<{ rig: Rig; startSeconds: number }> {
+    const load = await prepareLoad(lab, FIRST_RECORD);
+    const deployment = await deploy();
+    const rig = new Rig(lab, deployment);
+    await lab.until('the broker to listen', () => isListening(deployment.port));
+    const topic = await rig.createTopic(load);
+    await rig.#openProducer(topic, {});
+    const startSeconds = secondsSince(deployment.launchedAtMs);
+
+    await deployment.driver.call('closeProducer', {});
+    await rig.deleteTopic(topic);
+    return { rig, startSeconds };
+  }
+
+  private constructor(lab: Lab, deployment: Deployment) {
+    this.#lab = lab;
+    this.#deployment = deployment;
+  }
+
+  async createTopic(load: Load, config: Readonly<Record<string, string>> = {}): Promise<Topic> {
+    const name = `${load.name}-${this.#topicsCreated++}`;
+    const otherSegments = await this.#segments();
+    await this.#deployment.driver.call('createTopic', {
+      topic: name,
+      partitions: load.partitions,
+      config: { 'segment.bytes': String(SEGMENT_BYTES), ...config },
+    });
+    return { name, load, otherSegments, acknowledged: 0 };
+  }
+
+  /** Returns once the files are gone, so that no later run pays for removing them. */
+  async deleteTopic({ name, otherSegments }: Topic): Promise<void> {
+    await this.#deployment.driver.call('deleteTopic', { topic: name });
+    await this.#lab.until(
+      `the files of ${name} to go`,
+      async () => (await this.#segments()) <= otherSegments,
+    );
+    await this.#syncDisk();
+  }
+
+  async produce(topic: Topic, settings: Settings, minSeconds: number) {
+    const { driver, dataFolder } = this.#deployment;
+    await this.#openProducer(topic, settings);
+    await this.#syncDisk();
+    const writtenBefore = await deviceWrittenBytes(dataFolder);
+    const metrics = await this.#measure(topic, () => driver.call('produce', { minRecords: 1, minSeconds }));
+    topic.acknowledged += metrics.records;
+    await driver.call('closeProducer', {});
+
+    // What Kafka left in the page cache costs it no time, but does count as written.
+    await this.#syncDisk();
+    const writtenBytes = (await deviceWrittenBytes(dataFolder)) - writtenBefore;
+    return {
+      ...metrics,
+      diskBytesPerPayloadByte: writtenBytes / payloadBytes(topic.load.records, metrics.records),
+      segmentRolls: Math.max(0, (await this.#segments()) - topic.otherSegments - topic.load.partitions),
+    };
+  }
+
+  /** In two rounds, since the end of the first throws away some of the code that it had compiled. */
+  async warmUp(topic: Topic, settings: Settings, seconds: number): Promise<void> {
+    await this.produce(topic, settings, seconds / 2);
+    await this.produce(topic, settings, seconds / 2);
+  }
+
+  /** Fails unless the topic holds exactly the records that were acknowledged. */
+  async consume(topic: Topic, settings: Settings, depth: Depth) {
+    const { driver } = this.#deployment;
+    const { checksum, ...metrics } = await this.#measure(topic, () =>
+      driver.call('consume', { topic: topic.name, depth, settings }),
+    );
+    checkReadBack(topic.load.records, topic.acknowledged, depth, { records: metrics.records, checksum });
+    return metrics;
+  }
+
+  /** Sends the payload once, so that connecting and each partition's first write come before the timing. */
+  async #openProducer(topic: Topic, settings: Settings): Promise<void> {
+    const { driver } = this.#deployment;
+    const { payloadPath, compression, records } = topic.load;
+    await driver.call('openProducer', { topic: topic.name, payloadPath, compression, settings });
+    const sent = await driver.call('produce', { minRecords: records.length, minSeconds: 0 });
+    topic.acknowledged += sent.records;
+  }
+
+  async #measure<T extends { records: number; seconds: number }>(topic: Topic, step: () => Promise<T>) {
+    const { brokerPid, driver } = this.#deployment;
+    const cpu = async () => ({
+      broker: await cpuSeconds(brokerPid),
+      client: await cpuSeconds(driver.pid),
+      machine: await machineCpuSeconds(),
+    });
+
+    await resetPeakRss(brokerPid);
+    const before = await cpu();
+    const result = await step();
+    const after = await cpu();
+    const perMillion = (who: keyof typeof after) => ((after[who] - before[who]) / result.records) * 1e6;
+    return {
+      ...result,
+      recordsPerSecond: result.records / result.seconds,
+      payloadBytesPerSecond: payloadBytes(topic.load.records, result.records) / result.seconds,
+      brokerCpuPerMillion: perMillion('broker'),
+      clientCpuPerMillion: perMillion('client'),
+      otherCpuPerMillion: Math.max(0, perMillion('machine') - perMillion('broker') - perMillion('client')),
+      brokerPeakRssBytes: await peakRssBytes(brokerPid),
+    };
+  }
+
+  #segments(): Promise<number> {
+    return countSegments(this.#deployment.dataFolder);
+  }
+
+  #syncDisk(): Promise<void> {
+    return this.#lab.run({ name: 'sync', command: ['sync', '--file-system', this.#lab.folder] });
+  }
+}

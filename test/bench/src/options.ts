@@ -1,0 +1,63 @@
+import { join, resolve } from 'node:path';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { CACHE } from './paths.js';
+import { ROWS } from './rows.js';
+import { SYSTEM_NAMES, type SystemName } from './systems.js';
+
+export interface Options {
+  readonly rows: readonly string[];
+  readonly systems: readonly SystemName[];
+  readonly runs: number;
+  readonly duration: number;
+  readonly warmUp: number;
+  readonly sweep: 'cached' | 'again' | 'only' | 'skip';
+  readonly cpuProf: boolean;
+  readonly data: string;
+  /** Whether this is the whole suite by the standard method, and so fit to publish. */
+  readonly standard: boolean;
+}
+
+const DEPARTURES = ['rows', 'systems', 'runs', 'duration', 'warmUp', 'cpuProf'];
+
+function numberThat(is: string, holds: (value: number) => boolean) {
+  return (text: string) => {
+    if (!holds(Number(text))) throw new InvalidArgumentError(`Give ${is}.`);
+    return Number(text);
+  };
+}
+
+const count = numberThat('a whole number above 0', (value) => Number.isInteger(value) && value > 0);
+const seconds = numberThat('0 to 300 seconds', (value) => value >= 0 && value <= 300);
+
+function someOf(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices).default(choices, 'all');
+}
+
+export function parseOptions(argv: readonly string[]): Options {
+  const command = new Command('npm run bench --')
+    .description('Measures Tailrace beside Apache Kafka. docs/performance.md gives the method.')
+    .addOption(
+      someOf('--rows <number...>', 'rows of the table', [...new Set(ROWS.map(({ number }) => number))]),
+    )
+    .addOption(someOf('--systems <name...>', 'systems to measure', SYSTEM_NAMES))
+    .option('--runs <count>', 'runs of each system', count, 5)
+    .option('--duration <seconds>', 'how long each run produces', seconds, 4)
+    .option('--warm-up <seconds>', 'how long each system produces before its first run', seconds, 6)
+    .addOption(
+      new Option('--sweep <mode>', "the search for Kafka's best settings")
+        .choices(['cached', 'again', 'only', 'skip'])
+        .default('cached'),
+    )
+    .option('--cpu-prof', "write CPU profiles of Tailrace's server and client", false)
+    .option(
+      '--data <folder>',
+      'a folder on the disk to measure',
+      (path) => resolve(path),
+      join(CACHE, 'data'),
+    )
+    .parse(argv);
+
+  const options = command.opts<Omit<Options, 'standard'>>();
+  const departs = DEPARTURES.some((name) => command.getOptionValueSource(name) !== 'default');
+  return { ...options, standard: !departs && options.sweep !== 'skip' };
+}

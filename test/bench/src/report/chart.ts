@@ -1,0 +1,52 @@
+import { SYSTEMS, type SystemName } from '../systems.js';
+import { formatMetric } from './metrics.js';
+import type { Outcome } from './outcome.js';
+
+const WIDTH = 760;
+const MARGIN = 16;
+const LINE_HEIGHT = 20;
+const BAR_HEIGHT = 14;
+const BAR_START = 250;
+const LONGEST_BAR = 410;
+
+const COLOURS = { tailrace: '#0b7285', kafka: '#e8a33d', ceiling: '#ced4da' };
+
+function colour(system: SystemName): string {
+  return COLOURS[SYSTEMS[system].product];
+}
+
+/** Each row is a group of bars on a scale of its own. A bar is a median, and its line spans all runs. */
+function group({ row, subject, contests }: Outcome): string[] {
+  const bars = [
+    { ...subject, system: row.system },
+    ...contests.map((contest) => ({ ...contest, system: contest.comparison.system })),
+  ].flatMap(({ summary, ...bar }) => (summary ? [{ ...bar, ...summary }] : []));
+  if (bars.length === 0) return [];
+
+  const longest = Math.max(...bars.map(({ max }) => max));
+  const length = (value: number) => Math.round((value / longest) * LONGEST_BAR);
+  const lessIsBetter = row.against.some(({ atMost }) => atMost !== undefined);
+  return [
+    `<text x="${MARGIN}" font-weight="bold">${row.number}. ${row.title}${lessIsBetter ? ' (less is better)' : ''}</text>`,
+    ...bars.map(
+      ({ label, system, median, min, max }) =>
+        `<text x="${BAR_START - 8}" text-anchor="end">${label}</text>` +
+        `<rect x="${BAR_START}" y="-11" width="${length(median)}" height="${BAR_HEIGHT}" fill="${colour(system)}"/>` +
+        `<path d="M${BAR_START + length(min)} -4H${BAR_START + length(max)}" stroke="#212529"/>` +
+        `<text x="${BAR_START + length(max) + 6}">${formatMetric(row.metric, median)}</text>`,
+    ),
+    '',
+  ];
+}
+
+export function renderChart(outcomes: readonly Outcome[]): string {
+  const lines = outcomes.flatMap(group);
+  const height = MARGIN + lines.length * LINE_HEIGHT;
+  return [
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" font-family="sans-serif" font-size="12">`,
+    '<title>Tailrace beside Apache Kafka</title>',
+    '<rect width="100%" height="100%" fill="white"/>',
+    ...lines.map((line, index) => `<g transform="translate(0 ${8 + (index + 1) * LINE_HEIGHT})">${line}</g>`),
+    '</svg>\n',
+  ].join('\n');
+}

@@ -1,0 +1,28 @@
+const THREE_DIGITS = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+
+/** For each metric, the unit that it is shown in and that unit's size. */
+const UNITS = {
+  records: { size: 1, suffix: '' },
+  seconds: { size: 1, suffix: ' s' },
+  recordsPerSecond: { size: 1e6, suffix: ' M/s' },
+  payloadBytesPerSecond: { size: 1e6, suffix: ' MB/s' },
+  brokerCpuPerMillion: { size: 1, suffix: ' s' },
+  clientCpuPerMillion: { size: 1, suffix: ' s' },
+  otherCpuPerMillion: { size: 1, suffix: ' s' },
+  brokerPeakRssBytes: { size: 2 ** 20, suffix: ' MiB' },
+  diskBytesPerPayloadByte: { size: 1, suffix: '' },
+  segmentRolls: { size: 1, suffix: '' },
+  startSeconds: { size: 1, suffix: ' s' },
+};
+
+export type MetricName = keyof typeof UNITS;
+export type Metrics = Partial<Record<MetricName, number>>;
+
+/** In the metric's unit, without naming it. */
+export function formatAmount(metric: MetricName, value: number): string {
+  return THREE_DIGITS.format(Number((value / UNITS[metric].size).toFixed(4)));
+}
+
+export function formatMetric(metric: MetricName, value: number): string {
+  return formatAmount(metric, value) + UNITS[metric].suffix;
+}

@@ -1,0 +1,90 @@
+import type { Sample } from '../experiments/experiment.js';
+import { SYSTEMS } from '../systems.js';
+import { formatAmount, formatMetric, type MetricName } from './metrics.js';
+import { type Contest, type Outcome, summarizeSeries } from './outcome.js';
+import type { Summary } from './statistics.js';
+
+const ABSENT = '–';
+
+const COST_COLUMNS: readonly [heading: string, metric: MetricName][] = [
+  ['Records', 'recordsPerSecond'],
+  ['Payload', 'payloadBytesPerSecond'],
+  ['Broker CPU', 'brokerCpuPerMillion'],
+  ['Client CPU', 'clientCpuPerMillion'],
+  ['Other CPU', 'otherCpuPerMillion'],
+  ['Disk bytes', 'diskBytesPerPayloadByte'],
+  ['Segment rolls', 'segmentRolls'],
+  ['Broker RSS', 'brokerPeakRssBytes'],
+];
+
+export function markdownTable(headings: readonly string[], lines: readonly (readonly string[])[]): string {
+  return [headings, headings.map(() => '---'), ...lines]
+    .map((cells) => `| ${cells.join(' | ')} |`)
+    .join('\n');
+}
+
+function withSpread(metric: MetricName, summary: Summary | undefined): string {
+  if (!summary) return ABSENT;
+  const median = formatMetric(metric, summary.median);
+  if (summary.count === 1) return median;
+  return `${median} (${formatAmount(metric, summary.min)}–${formatAmount(metric, summary.max)})`;
+}
+
+/** Rounded against us, so that a missed target never reads as reached. */
+function ratioCell({ ratio, comparison }: Contest): string {
+  if (ratio === undefined) return ABSENT;
+  const round = comparison.atMost === undefined ? Math.floor : Math.ceil;
+  return `${(round(Number((ratio * 100).toFixed(6))) / 100).toFixed(2)}×`;
+}
+
+function targetCells({ comparison: { atLeast, atMost }, met }: Contest): string[] {
+  const bound = atLeast ?? atMost;
+  if (bound === undefined) return [ABSENT, ABSENT];
+  const target = `${atLeast === undefined ? '≤' : '≥'} ${Number(bound.toFixed(2))}×`;
+  if (met === undefined) return [target, 'not run'];
+  return [target, met ? 'met' : '**missed**'];
+}
+
+export function targetTable(outcomes: readonly Outcome[]): string {
+  return markdownTable(
+    ['#', 'Workload', 'Tailrace', 'Against', 'Its figure', 'Ratio', 'Target', 'Result'],
+    outcomes.flatMap(({ row, subject, contests }) =>
+      contests.map((contest, index) => [
+        ...(index === 0 ? [row.number, row.title, withSpread(row.metric, subject.summary)] : ['', '', '']),
+        contest.label,
+        withSpread(row.metric, contest.summary),
+        ratioCell(contest),
+        ...targetCells(contest),
+      ]),
+    ),
+  );
+}
+
+/** The medians of every series that moved records. */
+export function costTable(samples: readonly Sample[]): string {
+  const moving = samples.filter(({ metrics }) => metrics.records !== undefined);
+  const series = new Map(moving.map((sample) => [`${sample.measurement}/${sample.system}`, sample]));
+  const measurements = [...new Set(moving.map(({ measurement }) => measurement))];
+  const lines = [...series.values()]
+    .sort((a, b) => measurements.indexOf(a.measurement) - measurements.indexOf(b.measurement))
+    .map((each) => [
+      each.measurement,
+      SYSTEMS[each.system].title,
+      ...COST_COLUMNS.map(([, metric]) => {
+        const summary = summarizeSeries(samples, each, metric);
+        return summary ? formatMetric(metric, summary.median) : ABSENT;
+      }),
+    ]);
+  return markdownTable(['Measurement', 'System', ...COST_COLUMNS.map(([heading]) => heading)], lines);
+}
+
+/** A line of progress. */
+export function describeSample({ measurement, system, metrics }: Sample): string {
+  const figures = [['First acknowledgement', 'startSeconds'] as const, ...COST_COLUMNS].flatMap(
+    ([heading, metric]) => {
+      const value = metrics[metric];
+      return value === undefined ? [] : [`${heading} ${formatMetric(metric, value)}`];
+    },
+  );
+  return `${measurement.padEnd(14)} ${system.padEnd(14)} ${figures.join(', ')}`;
+}

@@ -1,0 +1,28 @@
+import type { Settings } from './drivers/commands.js';
+
+export type ProductName = 'tailrace' | 'kafka' | 'ceiling';
+
+/** One way of using a product. The systems of a product share its processes. */
+interface System {
+  readonly title: string;
+  readonly product: ProductName;
+  readonly topicConfig?: Readonly<Record<string, string>>;
+  readonly producerSettings?: Settings;
+}
+
+export type SystemName = 'tailrace' | 'kafka' | 'tailrace-many' | 'kafka-synced' | 'ceiling';
+
+/** In the order in which they take turns. */
+export const SYSTEMS: Readonly<Record<SystemName, System>> = {
+  tailrace: { title: 'Tailrace', product: 'tailrace', producerSettings: { call: 'send' } },
+  kafka: { title: 'Kafka as shipped', product: 'kafka' },
+  'tailrace-many': {
+    title: 'Tailrace, sendMany',
+    product: 'tailrace',
+    producerSettings: { call: 'sendMany' },
+  },
+  'kafka-synced': { title: 'Kafka synced', product: 'kafka', topicConfig: { 'flush.messages': '1' } },
+  ceiling: { title: 'Ceiling', product: 'ceiling' },
+};
+
+export const SYSTEM_NAMES = Object.keys(SYSTEMS) as SystemName[];

@@ -1,0 +1,28 @@
+import type { Compression } from './drivers/commands.js';
+import { jsonRecords, randomRecords } from './payloads/generate.js';
+import type { PayloadRecord } from './payloads/payload-file.js';
+
+export interface Workload {
+  readonly name: string;
+  readonly partitions: number;
+  readonly compression: Compression;
+  readonly payload: () => PayloadRecord[];
+}
+
+export const SMALL: Workload = {
+  name: 'small',
+  partitions: 16,
+  compression: 'none',
+  payload: () => randomRecords(65_536, 100),
+};
+
+export const LARGE: Workload = { ...SMALL, name: 'large', payload: () => randomRecords(16_384, 1024) };
+
+export const JSON_LZ4: Workload = {
+  ...SMALL,
+  name: 'json',
+  compression: 'lz4',
+  payload: () => jsonRecords(65_536),
+};
+
+export const WIDE: Workload = { ...SMALL, name: 'wide', partitions: 2000 };
