@@ -111,14 +111,10 @@ export class MetadataFiles {
   async #growTo(neededBytes: number): Promise<boolean> {
     if (neededBytes <= this.#capacityBytes) return true;
     const targetBytes = Math.ceil(neededBytes / RESERVE_BYTES) * RESERVE_BYTES;
-    const sizes: number[] = [];
-    let grown = true;
-    for (const { path, file } of this.#logs) {
-      const sizeBytes = await file.size();
-      if (grown && sizeBytes < targetBytes) grown = await tryAllocate(file, sizeBytes, targetBytes);
-      await mustSync(path, file.sync());
-      sizes.push(await file.size());
-    }
+    const files = this.#logs.map((log) => log.file);
+    const grown = await allocateAll(files, targetBytes);
+    for (const { path, file } of this.#logs) await mustSync(path, file.sync());
+    const sizes = await Promise.all(files.map((file) => file.size()));
     // A crash while growing can leave a part of a block.
     this.#capacityBytes = Math.floor(Math.min(...sizes) / BLOCK_BYTES) * BLOCK_BYTES;
     return grown;
@@ -136,14 +132,16 @@ export class MetadataFiles {
   }
 }
 
-async function tryAllocate(file: DiskFile, sizeBytes: number, targetBytes: number): Promise<boolean> {
+/** Grows every file or, on a full disk, none: a broker that shares the disk needs the last of its free space. */
+async function allocateAll(files: readonly DiskFile[], targetBytes: number): Promise<boolean> {
+  const sized = await Promise.all(files.map(async (file) => ({ file, sizeBytes: await file.size() })));
+  const short = sized.filter(({ sizeBytes }) => sizeBytes < targetBytes);
   try {
-    await file.allocate(targetBytes);
+    for (const { file } of short) await file.allocate(targetBytes);
     return true;
   } catch (error) {
     if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
-    // What was taken before the failure is the disk's last free space, and a broker may share the disk.
-    await file.truncate(sizeBytes);
+    for (const { file, sizeBytes } of short) await file.truncate(sizeBytes);
     return false;
   }
 }

@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+import { checkTopicConfig } from './topic-config.js';
+import { checkPartitionCount, checkTopicName, MAX_PARTITIONS } from './topic-rules.js';
+import { DEFAULT_TOPIC_CONFIG, topicSettings } from './topic-settings.js';
+
+const invalid = (message) =>
+  expect.objectContaining({ code: 'INVALID_ARGUMENT', message: expect.stringContaining(message) });
+
+test.each([
+  ['retention.ms', '7d', '604800000'],
+  ['retention.ms', '1.5h', '5400000'],
+  ['retention.ms', ' 250 ', '250'],
+  ['retention.ms', '-1', '-1'],
+  ['retention.bytes', '64MiB', '67108864'],
+  ['retention.bytes', '64 mb', '64000000'],
+  ['retention.bytes', '-1', '-1'],
+  ['segment.bytes', '1KiB', '1024'],
+  ['segment.bytes', '1GiB', '1073741824'],
+  ['max.message.bytes', '32MiB', '33554432'],
+  ['cleanup.policy', 'delete', 'delete'],
+  ['min.insync.replicas', '1', '1'],
+])('%s=%s is stored as %s', (name, text, stored) => {
+  expect(checkTopicConfig({ [name]: text })).toEqual({ [name]: stored });
+});
+
+test.each([
+  ['retention.ms', '', 'not a duration'],
+  ['retention.ms', '64MiB', 'not a duration'],
+  ['retention.ms', '-2', '-1 for no limit'],
+  ['retention.ms', '9'.repeat(20), 'not a duration'],
+  ['retention.bytes', '12abc', 'not a size'],
+  ['retention.bytes', '7d', 'not a size'],
+  ['segment.ms', '0', 'out of range'],
+  ['segment.bytes', '1023', '1KiB to 1GiB'],
+  ['segment.bytes', '1073741825', '1KiB to 1GiB'],
+  ['max.message.bytes', '33554433', '32MiB'],
+  ['cleanup.policy', 'compact', 'does not compact'],
+  ['min.insync.replicas', '2', 'one replica'],
+  ['retension.ms', '1d', 'Did you mean "retention.ms"?'],
+  ['constructor', '1', 'not a topic setting'],
+])('%s=%s is refused', (name, text, message) => {
+  expect(() => checkTopicConfig({ [name]: text })).toThrow(invalid(message));
+});
+
+test('the defaults pass their own checks, and checked values reach the settings', () => {
+  expect(checkTopicConfig(DEFAULT_TOPIC_CONFIG)).toEqual(DEFAULT_TOPIC_CONFIG);
+  expect(topicSettings(checkTopicConfig({ 'retention.ms': '1s' }))).toMatchObject({
+    retentionMs: 1000,
+    retentionBytes: Infinity,
+  });
+});
+
+test('a huge value gives a short message', () => {
+  expect(() => checkTopicConfig({ 'segment.bytes': `${'1'.repeat(1e6)}x` })).toThrow(/^.{1,400}$/);
+});
+
+test.each(['a', 'A.b_c-9', '...', 'x'.repeat(249)])('%s is a topic name', (name) => {
+  expect(() => checkTopicName(name)).not.toThrow();
+});
+
+test.each(['', '.', '..', 'a/b', 'a b', 'a\n', 'é', 'x'.repeat(250)])('%j is not a topic name', (name) => {
+  expect(() => checkTopicName(name)).toThrow(invalid(`${JSON.stringify(name)} is not a topic name`));
+});
+
+test.each([0, -1, 1.5, MAX_PARTITIONS + 1])('a topic cannot have %d partitions', (count) => {
+  expect(() => checkPartitionCount(count)).toThrow(invalid(`1 to ${MAX_PARTITIONS}`));
+});
