@@ -70,9 +70,17 @@ export const lz4: Codec = {
 
     const blocks: Buffer[] = [];
     let totalBytes = 0;
+    let reservedBytes = 0;
     for (let word = frame.readUInt32LE(take(4)); word !== 0; word = frame.readUInt32LE(take(4))) {
       const stored = frame.subarray(take(word % STORED), at);
-      const roomBytes = Math.min(blockBytesOf(sizeCode), limitBytes - totalBytes);
+      const roomBytes = Math.min(
+        blockBytesOf(sizeCode),
+        limitBytes - totalBytes,
+        stored.length * MAX_EXPANSION,
+      );
+      // A block keeps all its room however little of it is filled, so a run of short blocks needs a bound too.
+      reservedBytes += roomBytes;
+      if (reservedBytes > 2 * maxBytes) throw tooLarge(maxBytes);
       const block = word >= STORED ? stored : decompressBlock(stored, roomBytes);
       totalBytes += block.length;
       if (totalBytes > limitBytes) throw tooLarge(limitBytes);
@@ -90,7 +98,7 @@ export const lz4: Codec = {
 /** The library allocates what the prefix states and fails if the block needs more, so the prefix is the bound. */
 function decompressBlock(block: Buffer, roomBytes: number): Buffer {
   const prefixed = Buffer.allocUnsafe(4 + block.length);
-  prefixed.writeUInt32LE(Math.min(roomBytes, block.length * MAX_EXPANSION));
+  prefixed.writeUInt32LE(roomBytes);
   prefixed.set(block, 4);
   return library().uncompressSync(prefixed);
 }

@@ -1,0 +1,145 @@
+import { TailraceError, toWireError } from '@tailrace/errors';
+import { Simulation } from '@tailrace/platform/simulated';
+import {
+  decodeProduceRequest,
+  encodeFrame,
+  encodePreface,
+  encodeProduceReply,
+  FrameDecoder,
+  FrameFlag,
+  FrameType,
+  PrefaceGate,
+} from '@tailrace/protocol';
+import { readRecords, stampBatch, validateBatch } from '@tailrace/records';
+import { DataCalls, decodeBody, encodeMessage } from '@tailrace/rpc';
+import { Producer } from './producer.js';
+
+const ENDPOINT = { host: 'broker', port: 9092 };
+const refusal = (code) => ({ baseOffset: -1, error: new TailraceError(code, `The model says ${code}.`) });
+
+/** One shard that keeps the protocol's rules in memory, and can be told to give any answer that they allow. */
+export class ModelBroker {
+  topics = new Map();
+  /** Every produce request: its time, its size, and the header of each batch. */
+  requests = [];
+  mostInFlight = 0;
+  hasLeaders = true;
+  replyDelayMs = () => 1;
+  /** For an entry: `{ refuse: code }` writes nothing, and `{ hide: code }` writes and then answers with the code. */
+  fault = (_header) => undefined;
+
+  #clock;
+  #inFlight = 0;
+  #lastId = 0;
+
+  async listen({ clock, network }) {
+    this.#clock = clock;
+    await network.listen(ENDPOINT, (socket) => {
+      const gate = new PrefaceGate(() => {
+        socket.send([encodePreface()]);
+        return new FrameDecoder((frame) => this.#answer(socket, frame));
+      });
+      return { space: () => gate.space(), received: (count) => gate.received(count), closed() {} };
+    });
+  }
+
+  createTopic(name, partitionCount = 1, maxMessageBytes = 1_000_000) {
+    const partitions = Array.from({ length: partitionCount }, () => ({ log: [], producers: new Map() }));
+    this.topics.set(name, { id: String(++this.#lastId).padStart(32, '0'), maxMessageBytes, partitions });
+  }
+
+  records(topic, partition = 0) {
+    return this.topics.get(topic).partitions[partition].log;
+  }
+
+  values(topic, partition = 0) {
+    return this.records(topic, partition).map(({ value }) => String(value));
+  }
+
+  forgetProducers(topic) {
+    for (const { producers } of this.topics.get(topic).partitions) producers.clear();
+  }
+
+  #answer(socket, { type, requestId, body }) {
+    const reply = (bytes) => socket.send(encodeFrame({ type, flags: FrameFlag.reply, requestId }, [bytes]));
+    if (type === FrameType.metadata) {
+      const { topics } = decodeBody(DataCalls.metadata.request, body);
+      reply(encodeMessage(DataCalls.metadata.response, this.#metadata(topics)));
+    } else if (type === FrameType.producerId) {
+      reply(encodeMessage(DataCalls.producerId.response, { producerId: ++this.#lastId }));
+    } else if (type === FrameType.produce) {
+      const { acks, entries } = decodeProduceRequest(body);
+      const batches = entries.map(({ batch, partition }) => ({ ...validateBatch(batch), partition }));
+      this.requests.push({ atMs: this.#clock.monotonic(), sizeBytes: body.length, acks, batches });
+      const results = entries.map((entry, index) => this.#produce(entry, batches[index]));
+      this.mostInFlight = Math.max(this.mostInFlight, ++this.#inFlight);
+      this.#clock.after(this.replyDelayMs(), () => {
+        this.#inFlight--;
+        reply(encodeProduceReply(results));
+      });
+    } else {
+      reply(Buffer.alloc(0));
+    }
+  }
+
+  #metadata(names) {
+    const route = { leader: this.hasLeaders ? 0 : -1, leaderEpoch: 0, brokerId: 1 };
+    const topics = names.map((name) => {
+      const { id = '', maxMessageBytes = 0, partitions = [] } = this.topics.get(name) ?? {};
+      const failure = id ? undefined : toWireError(refusal('UNKNOWN_TOPIC').error);
+      return { name, id, failure, maxMessageBytes, partitions: partitions.map(() => route) };
+    });
+    const shards = [{ brokerId: 1, shard: 0, endpoint: ENDPOINT }];
+    return { clusterId: 'model', adminAddresses: [], shards, topics };
+  }
+
+  #produce({ topicId, partition, batch }, header) {
+    const topic = [...this.topics.values()].find(({ id }) => id === topicId);
+    if (!topic) return refusal('NOT_LEADER');
+    if (batch.length > topic.maxMessageBytes) return refusal('RECORD_TOO_LARGE');
+    const { refuse, hide } = this.fault(header) ?? {};
+    if (refuse) return refusal(refuse);
+    const result = append(topic.partitions[partition], batch, header);
+    return hide ? refusal(hide) : result;
+  }
+}
+
+function append({ log, producers }, batch, { producerId, producerEpoch, baseSequence, recordCount }) {
+  let state = producers.get(producerId);
+  if (state && producerEpoch < state.epoch) return refusal('PRODUCER_FENCED');
+  if (state?.epoch !== producerEpoch) state = { epoch: producerEpoch, nextSequence: 0, recent: [] };
+  const earlier = state.recent.find((each) => each.baseSequence === baseSequence);
+  if (earlier) return earlier;
+  if (baseSequence !== state.nextSequence) return refusal('OUT_OF_ORDER_SEQUENCE');
+
+  const result = { baseSequence, baseOffset: log.length, error: undefined };
+  const recent = [...state.recent.slice(-4), result];
+  producers.set(producerId, { epoch: producerEpoch, nextSequence: baseSequence + recordCount, recent });
+  stampBatch(batch, log.length, 0);
+  for (const record of readRecords(batch)) log.push(record);
+  return result;
+}
+
+/** A producer and a model broker with the topic `t`, on simulated machines. */
+export async function simulate({ seed = 1, partitions = 1, maxMessageBytes = undefined, ...options } = {}) {
+  const simulation = new Simulation(seed);
+  const [server, client] = [simulation.machine('broker'), simulation.machine('client')];
+  const broker = new ModelBroker();
+  broker.createTopic('t', partitions, maxMessageBytes);
+  await simulation.run(broker.listen(server.start()));
+  const platform = client.start();
+  const producer = new Producer({ brokers: 'broker:9092', platform, ...options });
+  return {
+    simulation,
+    server,
+    client,
+    platform,
+    broker,
+    producer,
+    run: (work) => simulation.run(work),
+    /** Gives the receipt or the error. */
+    send: (value, more = {}) => producer.send({ topic: 't', value, ...more }).catch((error) => error),
+  };
+}
+
+export const numbered = (count) => Array.from({ length: count }, (_, index) => String(index));
