@@ -1,1 +1,3 @@
-export {};
+export type { Cluster } from './cluster.js';
+export type { ClusterOptions } from './options.js';
+export { startCluster } from './start-cluster.js';

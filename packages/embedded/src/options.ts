@@ -1,0 +1,41 @@
+import type { TopicSpec } from '@tailrace/admin';
+import type { StorageLimits } from '@tailrace/broker';
+import { checkOptions, is, type Rules } from '@tailrace/connection';
+import type { Logger } from 'pino';
+
+export interface ClusterOptions {
+  /** Brokers, with ids from 1. By default as many as the data directory holds, or 1. */
+  size?: number | undefined;
+  /** Topics to create unless they exist: names, or what `Admin.createTopic` takes. */
+  topics?: readonly (string | TopicSpec)[] | undefined;
+  /** Where data is kept across runs. By default a temporary folder, which `close` removes. */
+  dataDirectory?: string | undefined;
+  /** The first broker's port; the other shards and brokers take those after it. Free ports by default. */
+  port?: number | undefined;
+  /** The admin API's port. A free one by default. */
+  adminPort?: number | undefined;
+  /** Worker threads for each broker, 1 by default. Fixed when the data directory is created. */
+  shards?: number | undefined;
+  /** Whether producing to an unknown topic creates it. Off by default. */
+  autoCreateTopics?: boolean | undefined;
+  /** Silent by default. */
+  logger?: Logger | undefined;
+  /** Sizes of journals and buffers. A temporary cluster has small ones by default. */
+  storage?: Partial<StorageLimits> | undefined;
+}
+
+const RULES: Rules<ClusterOptions> = {
+  size: is.integer(1, 32),
+  topics: { expected: 'an array of names or of topics', accepts: Array.isArray },
+  dataDirectory: is.text,
+  port: is.integer(0, 65535),
+  adminPort: is.integer(0, 65535),
+  shards: is.integer(1, 64),
+  autoCreateTopics: is.boolean,
+  logger: is.object,
+  storage: is.object,
+};
+
+export function checkClusterOptions(options: ClusterOptions): void {
+  checkOptions('startCluster', options, RULES);
+}

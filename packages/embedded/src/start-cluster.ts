@@ -1,0 +1,148 @@
+import { Admin } from '@tailrace/admin';
+import { SMALL_STORAGE_LIMITS, startBroker } from '@tailrace/broker';
+import { openFileStore, type RunningController, startController } from '@tailrace/controller';
+import { TailraceError } from '@tailrace/errors';
+import { serverPlatform } from '@tailrace/linux';
+import { deferred } from '@tailrace/platform';
+import pino from 'pino';
+import { BrokerSlot } from './broker-slot.js';
+import type { Cluster } from './cluster.js';
+import { DataFolder } from './data-folder.js';
+import { type ClusterOptions, checkClusterOptions } from './options.js';
+
+const HOST = '127.0.0.1';
+
+/** Starts a controller and brokers in this process, and resolves once they serve. */
+export async function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
+  checkClusterOptions(options);
+  const cluster = new EmbeddedCluster(options);
+  try {
+    await cluster.start();
+  } catch (error) {
+    await cluster.close().catch(() => {});
+    throw error;
+  }
+  return cluster;
+}
+
+class EmbeddedCluster implements Cluster {
+  brokers: string[] = [];
+  admin = '';
+  readonly #options: ClusterOptions;
+  readonly #logger: pino.Logger;
+  readonly #platform = serverPlatform();
+  readonly #folder: DataFolder;
+  readonly #stopped = deferred();
+  #controller: RunningController | undefined;
+  #slots: BrokerSlot[] = [];
+  #closed: Promise<void> | undefined;
+
+  constructor(options: ClusterOptions) {
+    this.#options = options;
+    this.#logger = options.logger ?? pino({ enabled: false });
+    this.#folder = new DataFolder(this.#platform, options.dataDirectory);
+    // Watching `stopped` is optional.
+    this.stopped.catch(() => {});
+  }
+
+  get stopped(): Promise<void> {
+    return this.#stopped.promise;
+  }
+
+  async start(): Promise<void> {
+    const controller = await this.#startController();
+    const size = await this.#folder.clusterSize(this.#options.size);
+    this.#slots = Array.from({ length: size }, (_, index) => this.#slotFor(index + 1, controller));
+    await Promise.all(this.#slots.map((slot) => slot.start()));
+    this.brokers = this.#slots.map((slot) => slot.address);
+    await this.#createTopics();
+  }
+
+  async stopBroker(id: number): Promise<void> {
+    await this.#slot(id).stop();
+  }
+
+  async startBroker(id: number): Promise<void> {
+    await this.#slot(id).start();
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= this.#close().finally(this.#stopped.resolve);
+    return this.#closed;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #startController(): Promise<RunningController> {
+    const { adminPort = 0, autoCreateTopics = false } = this.#options;
+    const store = await openFileStore({ folder: this.#folder.controller, platform: this.#platform });
+    this.#controller = await startController({
+      store,
+      host: HOST,
+      port: adminPort,
+      defaultReplicas: 1,
+      autoCreateTopics,
+      logger: this.#logger,
+    });
+    this.#controller.stopped.catch(this.#stopped.reject);
+    this.admin = this.#controller.address;
+    return this.#controller;
+  }
+
+  #slotFor(id: number, { control, address }: RunningController): BrokerSlot {
+    const { port: firstPort = 0, shards = 1, storage } = this.#options;
+    const ownPort = firstPort === 0 ? 0 : firstPort + (id - 1) * shards;
+    return new BrokerSlot(ownPort, this.#platform.random, async (port) => {
+      const broker = await startBroker({
+        id,
+        dataDirectory: this.#folder.broker(id),
+        host: HOST,
+        port,
+        shards,
+        control,
+        adminAddresses: [address],
+        logger: this.#logger,
+        storage: { ...(this.#folder.temporary && SMALL_STORAGE_LIMITS), ...storage },
+      });
+      broker.stopped.catch(this.#stopped.reject);
+      return broker;
+    });
+  }
+
+  async #createTopics(): Promise<void> {
+    const admin = new Admin({ brokers: this.brokers, admin: this.admin });
+    try {
+      for (const topic of this.#options.topics ?? []) {
+        await admin.createTopic({
+          ...(typeof topic === 'string' ? { name: topic } : topic),
+          ifNotExists: true,
+        });
+      }
+    } finally {
+      await admin.close();
+    }
+  }
+
+  #slot(id: number): BrokerSlot {
+    if (this.#closed) throw new TailraceError('CLOSED', 'The cluster is closed.');
+    const slot = this.#slots[id - 1];
+    if (slot) return slot;
+    throw new TailraceError(
+      'INVALID_ARGUMENT',
+      `There is no broker ${id}. Ids run from 1 to ${this.#slots.length}.`,
+    );
+  }
+
+  /** Every step runs, whichever failed before it. Brokers go first, since they tell the controller. */
+  async #close(): Promise<void> {
+    const outcomes = [
+      ...(await Promise.allSettled(this.#slots.map((slot) => slot.stop()))),
+      ...(await Promise.allSettled([this.#controller?.close()])),
+    ];
+    await this.#folder.release();
+    const failure = outcomes.find((outcome) => outcome.status === 'rejected');
+    if (failure) throw failure.reason;
+  }
+}
