@@ -1,0 +1,60 @@
+import { startBroker } from '@tailrace/broker';
+import type { Address } from '@tailrace/platform';
+import { ControlServiceDefinition } from '@tailrace/rpc';
+import { connectService } from '@tailrace/rpc/grpc';
+import { UsageError } from '../failure.js';
+import { serviceLogger } from '../logging.js';
+import { runService } from './run-service.js';
+
+export interface BrokerFlags {
+  id: number;
+  controllers: string[];
+  data: string;
+  port: number;
+  host: string;
+  advertise?: string;
+  externalPort?: number;
+  externalAdvertise?: Address;
+  shards?: number;
+  rack?: string;
+  journalDir?: string;
+  logLevel: string;
+}
+
+export async function broker(flags: BrokerFlags): Promise<void> {
+  const { id, controllers, host, port, advertise, shards, rack } = flags;
+  const external = externalListener(flags);
+  const logger = serviceLogger(flags.logLevel);
+  const control = connectService(ControlServiceDefinition, controllers);
+  try {
+    await runService(async (signal) => {
+      const running = await startBroker({
+        id,
+        dataDirectory: flags.data,
+        journalDirectory: flags.journalDir,
+        host,
+        port,
+        advertise,
+        external,
+        shards,
+        rack,
+        control,
+        adminAddresses: controllers,
+        logger,
+        signal,
+      });
+      logger.info({ id, addresses: running.addresses }, 'broker ready');
+      return running;
+    });
+  } finally {
+    control.close();
+  }
+}
+
+function externalListener({ externalPort: port, externalAdvertise: advertise }: BrokerFlags) {
+  if (port === undefined && advertise === undefined) return undefined;
+  if (port === undefined || advertise === undefined) {
+    throw new UsageError('--external-port and --external-advertise go together. Give both or neither.');
+  }
+  return { port, advertise };
+}

@@ -1,0 +1,34 @@
+import { constants } from 'node:os';
+import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
+
+export const ExitCode = { failure: 1, usage: 2 } as const;
+
+/** Flags or variables that cannot be used as they are. */
+export class UsageError extends TailraceError {
+  constructor(message: string) {
+    super('INVALID_ARGUMENT', message);
+  }
+}
+
+/** A signal stopped a command before its work was done. */
+export class Interrupted extends Error {
+  constructor(readonly signal: NodeJS.Signals) {
+    super(`Stopped by ${signal}.`);
+  }
+}
+
+/** What to tell the user about the error that ended a command. Only a bug gets a stack trace. */
+export function explain(error: unknown): { message?: string; exitCode: number } {
+  // The reader of our output has all that it wants, as `head` does.
+  if (hasCode(error, 'EPIPE', 'ECONNRESET')) return { exitCode: 0 };
+  if (error instanceof Interrupted) return { exitCode: exitCodeOf(error) };
+  const expected = error instanceof TailraceError || (error instanceof Error && 'syscall' in error);
+  const message = (!expected && error instanceof Error && error.stack) || messageOf(error);
+  return { message, exitCode: exitCodeOf(error) };
+}
+
+function exitCodeOf(error: unknown): number {
+  if (error instanceof UsageError) return ExitCode.usage;
+  if (error instanceof Interrupted) return 128 + constants.signals[error.signal];
+  return error instanceof Error && error.cause ? exitCodeOf(error.cause) : ExitCode.failure;
+}

@@ -1,0 +1,84 @@
+import { didYouMean, messageOf } from '@tailrace/errors';
+import { formatAddress, parseAddress } from '@tailrace/platform';
+import { parseDurationMs, parseSizeBytes } from '@tailrace/rpc';
+import { InvalidArgumentError, Option } from 'commander';
+import { VARIABLE_PREFIX } from './environment.js';
+
+export const DEFAULT_HOST = '127.0.0.1';
+export const DEFAULT_PORT = 9092;
+export const DEFAULT_ADMIN_PORT = 9190;
+export const DEFAULT_BROKER = `${DEFAULT_HOST}:${DEFAULT_PORT}`;
+
+/** Reads a flag's text, given what earlier uses of the same flag came to. Throws when the text is not valid. */
+type Parser<T> = (text: string, earlier: T | undefined) => T;
+
+/** A flag with its variable: `--admin-port` has `TAILRACE_ADMIN_PORT`. */
+export function flag<T>(syntax: string, description: string, parse?: Parser<T>): Option {
+  const option = new Option(syntax, description);
+  option.env(VARIABLE_PREFIX + option.name().toUpperCase().replaceAll('-', '_'));
+  if (option.isBoolean()) return option;
+  return option.argParser<T | string>((text, earlier) => {
+    try {
+      if (text === '') throw new Error('It cannot be empty.');
+      return parse ? parse(text, earlier as T | undefined) : text;
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  });
+}
+
+export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  const range = max === Number.MAX_SAFE_INTEGER ? `of at least ${min}` : `from ${min} to ${max}`;
+  return (text) => {
+    const value = /^\d+$/.test(text.trim()) ? Number(text) : Number.NaN;
+    if (value >= min && value <= max) return value;
+    throw new Error(`Give a whole number ${range}.`);
+  };
+}
+
+export const port = integer(0, 65535);
+
+export function size(min: string, max: string): (text: string) => number {
+  return (text) => within(parseSizeBytes, text, min, max);
+}
+
+export function duration(min: string, max: string): (text: string) => number {
+  return (text) => within(parseDurationMs, text, min, max);
+}
+
+function within(parse: (text: string) => number, text: string, min: string, max: string): number {
+  const value = parse(text);
+  if (value >= parse(min) && value <= parse(max)) return value;
+  throw new Error(`It must be from ${min} to ${max}.`);
+}
+
+export function oneOf(choices: readonly string[]): (text: string) => string {
+  return (text) => {
+    if (choices.includes(text)) return text;
+    throw new Error(`The choices are ${choices.join(', ')}.${didYouMean(text.toLowerCase(), choices)}`);
+  };
+}
+
+export function list(text: string): string[] {
+  return text.split(',').map((item) => item.trim());
+}
+
+export function addresses(text: string): string[] {
+  return list(text).map((address) => formatAddress(parseAddress(address)));
+}
+
+/** `KEY=VALUE`, repeated or joined by commas. */
+export function settings(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const pairs = text.split(/,\s*(?=[\w.]+\s*=)/).map((pair) => {
+    const at = pair.indexOf('=');
+    if (at < 1) throw new Error('Give KEY=VALUE, as in retention.ms=7d.');
+    return [pair.slice(0, at).trim(), pair.slice(at + 1).trim()];
+  });
+  return { ...earlier, ...Object.fromEntries(pairs) };
+}
+
+/** A shell leaves `\t` as two characters, and a tab is hard to type. */
+export function separator(text: string): string {
+  if (text.includes('\n')) throw new Error('It cannot hold a newline, which ends the record.');
+  return text.replaceAll('\\t', '\t');
+}

@@ -1,0 +1,103 @@
+import { TailraceError } from '@tailrace/errors';
+import type { ProducerRecord } from '@tailrace/producer';
+import { MAX_BATCH_BYTES } from '@tailrace/records/header';
+import { honourByteOrderMark } from './byte-order-mark.js';
+import { parseJsonRecord } from './json-record.js';
+import { LineError } from './line-error.js';
+import { splitLines } from './split-lines.js';
+
+const CARRIAGE_RETURN = 0x0d;
+/** A byte can take six characters in JSON, as in `\u0000`. */
+const MAX_JSON_LINE_BYTES = 6 * MAX_BATCH_BYTES;
+
+export interface LineFormat {
+  keySeparator?: string | undefined;
+  json?: boolean | undefined;
+  raw?: boolean | undefined;
+}
+
+/** Records that arrived together, and the line that each came from. */
+export interface Slice {
+  readonly records: ProducerRecord[];
+  readonly lineNumbers: number[];
+  sizeBytes: number;
+  /** Its last line is longer than any before it, so the topic may refuse it. */
+  endsWithLongest: boolean;
+}
+
+/** Turns input into records, a line each. */
+export class RecordReader {
+  blankLines = 0;
+  #linesRead = 0;
+  #longestBytes = -1;
+  readonly #format: LineFormat;
+  readonly #parse: (line: Buffer) => ProducerRecord;
+
+  constructor(format: LineFormat) {
+    this.#format = format;
+    this.#parse = parserFor(format);
+  }
+
+  /** Fails with a `LineError`, after yielding every record before that line. */
+  async *slices(input: AsyncIterable<Buffer>): AsyncGenerator<Slice> {
+    const { raw, json } = this.#format;
+    const chunks = raw ? input : honourByteOrderMark(input);
+    let slice = emptySlice();
+    try {
+      for await (const lines of splitLines(chunks, json ? MAX_JSON_LINE_BYTES : MAX_BATCH_BYTES)) {
+        for (const line of lines) {
+          this.#add(slice, line);
+          if (!slice.endsWithLongest) continue;
+          yield slice;
+          slice = emptySlice();
+        }
+        if (slice.records.length > 0) yield slice;
+        slice = emptySlice();
+      }
+    } catch (error) {
+      if (slice.records.length > 0) yield slice;
+      throw new LineError(this.#linesRead + 1, error);
+    }
+  }
+
+  #add(slice: Slice, wholeLine: Buffer): void {
+    const { raw, json } = this.#format;
+    const line =
+      !raw && wholeLine[wholeLine.length - 1] === CARRIAGE_RETURN ? wholeLine.subarray(0, -1) : wholeLine;
+    if (!raw && (json ? line.every(isSpace) : line.length === 0)) {
+      this.blankLines++;
+    } else {
+      slice.records.push(this.#parse(line));
+      slice.lineNumbers.push(this.#linesRead + 1);
+      slice.sizeBytes += line.length;
+      slice.endsWithLongest = line.length > this.#longestBytes;
+      this.#longestBytes = Math.max(this.#longestBytes, line.length);
+    }
+    this.#linesRead++;
+  }
+}
+
+function emptySlice(): Slice {
+  return { records: [], lineNumbers: [], sizeBytes: 0, endsWithLongest: false };
+}
+
+function isSpace(byte: number): boolean {
+  return byte === 0x20 || byte === 0x09;
+}
+
+function parserFor({ json, keySeparator }: LineFormat): (line: Buffer) => ProducerRecord {
+  if (json) return parseJsonRecord;
+  if (keySeparator === undefined) return (value) => ({ value });
+
+  const separator = Buffer.from(keySeparator);
+  return (line) => {
+    const at = line.indexOf(separator);
+    if (at === -1) {
+      throw new TailraceError(
+        'INVALID_ARGUMENT',
+        `The line has no ${JSON.stringify(keySeparator)} after a key.`,
+      );
+    }
+    return { key: line.subarray(0, at), value: line.subarray(at + separator.length) };
+  };
+}

@@ -1,0 +1,25 @@
+import { readFileSync } from 'node:fs';
+import { CommanderError } from 'commander';
+import { checkEnvironment } from './environment.js';
+import { ExitCode, explain } from './failure.js';
+import { buildProgram } from './program.js';
+import { note } from './terminal/output.js';
+
+// A failed write is reported to its caller. Losing the log must not stop a service.
+process.stdout.on('error', () => {});
+process.stderr.on('error', () => {});
+
+async function main(): Promise<void> {
+  const { version } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8'));
+  const program = buildProgram(version);
+  checkEnvironment(program, process.env);
+  await program.parseAsync();
+}
+
+main().catch((error: unknown) => {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : ExitCode.usage);
+  const { message, exitCode } = explain(error);
+  if (message) note(`error: ${message}`);
+  // Whatever failed may have left a socket or a thread behind.
+  process.stderr.write('', () => process.exit(exitCode));
+});

@@ -1,0 +1,179 @@
+import { parseAddress } from '@tailrace/platform';
+import { nodeClock } from '@tailrace/platform/node';
+import { COMPRESSIONS } from '@tailrace/records';
+import { MAX_PARTITIONS } from '@tailrace/rpc';
+import { Command, type Option } from 'commander';
+import * as flags from './flags.js';
+import { parseStartPosition } from './start-position.js';
+import { note } from './terminal/output.js';
+
+const { flag, integer } = flags;
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
+
+const brokers = flag('--brokers <host:port,…>', 'brokers to learn the cluster from', flags.addresses).default(
+  [flags.DEFAULT_BROKER],
+  flags.DEFAULT_BROKER,
+);
+const admin = flag('--admin <host:port,…>', 'the admin API, if not where the brokers say', flags.addresses);
+const json = flag('--json', 'print JSON');
+const host = flag('--host <host>', 'the interface to listen on').default(flags.DEFAULT_HOST);
+const partitions = () => flag('--partitions <n>', 'partitions of the topic', integer(1, MAX_PARTITIONS));
+const replicas = flag('--replicas <n>', "copies of each partition (default: the cluster's)", integer(1));
+const config = flag('--config <key=value>', 'a setting, such as retention.ms=7d; repeatable', flags.settings);
+const compression = flag('--compression <codec>', COMPRESSIONS.join(', '), flags.oneOf(COMPRESSIONS)).default(
+  'lz4',
+);
+const logLevel = (level: string) =>
+  flag('--log-level <level>', LOG_LEVELS.join(', '), flags.oneOf(LOG_LEVELS)).default(level);
+const keySeparator = (description: string) =>
+  flag('--key-separator <text>', description, flags.separator).conflicts('json');
+
+/** Each command's code is loaded when it runs, so that a client command loads no server. */
+export function buildProgram(version: string): Command {
+  const program = new Command('tailrace')
+    .description('A partitioned log broker that syncs every record before acknowledging it.')
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: (text) => note(text.trimEnd()) });
+  addServices(program);
+  addTopicCommands(program.command('topic').description('create, inspect, change and delete topics'));
+  addRecordCommands(program);
+  return program;
+}
+
+function addServices(program: Command): void {
+  command(program, 'dev', 'run a whole cluster in this process', [
+    flag('--size <n>', 'brokers (default: as many as the data holds, or 1)', integer(1)),
+    flag('--port <port>', "the first broker's port; 0 takes free ones", flags.port).default(
+      flags.DEFAULT_PORT,
+    ),
+    flag('--admin-port <port>', "the admin API's port", flags.port).default(flags.DEFAULT_ADMIN_PORT),
+    flag('--data <dir>', 'where data is kept').default('.tailrace'),
+    logLevel('warn'),
+  ]).action(async (given) => (await import('./commands/dev.js')).dev(given));
+
+  command(program, 'controller', 'run a controller', [
+    flag('--etcd <url,…>', "etcd's members", flags.list).makeOptionMandatory(),
+    flag('--etcd-prefix <prefix>', "the start of this cluster's keys in etcd").default('/tailrace'),
+    flag('--port <port>', 'the port for brokers and admin clients', flags.port).default(
+      flags.DEFAULT_ADMIN_PORT,
+    ),
+    host,
+    flag('--default-replicas <n>', 'replicas of a topic that states none', integer(1)).default(1),
+    logLevel('info'),
+  ]).action(async (given) => (await import('./commands/controller.js')).controller(given));
+
+  command(program, 'broker', 'run a broker', [
+    flag(
+      '--id <n>',
+      "this broker's id, unique in the cluster",
+      integer(0, 2 ** 31 - 1),
+    ).makeOptionMandatory(),
+    flag('--controllers <host:port,…>', "the controllers' addresses", flags.addresses).makeOptionMandatory(),
+    flag('--data <dir>', 'where records are kept').makeOptionMandatory(),
+    flag('--port <port>', "the first shard's port; the others take the next", flags.port).default(
+      flags.DEFAULT_PORT,
+    ),
+    host,
+    flag('--advertise <host>', 'the host that clients are told to use'),
+    flag('--external-port <port>', 'the first port of a second listener', flags.port),
+    flag('--external-advertise <host:port>', "what that listener's clients are told to use", parseAddress),
+    flag('--shards <n>', 'worker threads, fixed at the first start (default: half the cores)', integer(1)),
+    flag('--rack <name>', 'the rack or zone of this broker'),
+    flag('--journal-dir <dir>', 'where journals are kept (default: with the data)'),
+    logLevel('info'),
+  ]).action(async (given) => (await import('./commands/broker.js')).broker(given));
+}
+
+function addTopicCommands(topic: Command): void {
+  const load = () => import('./commands/topic.js');
+  const shared = [json, brokers, admin];
+
+  command(topic, 'create <name>', 'create a topic', [
+    partitions().default(1),
+    replicas,
+    config,
+    flag('--if-not-exists', 'succeed when the topic exists'),
+    ...shared,
+  ]).action(async (name, given) => (await load()).create(name, given));
+
+  command(topic, 'list', 'list the topics', shared).action(async (given) => (await load()).list(given));
+
+  command(topic, 'describe <name>', "show a topic's settings, leaders and offsets", shared).action(
+    async (name, given) => (await load()).describe(name, given),
+  );
+
+  command(topic, 'alter <name>', "change a topic's settings", [
+    config,
+    flag<string[]>(
+      '--reset <key>',
+      'take a setting back to its default; repeatable',
+      (text, earlier = []) => [...earlier, ...flags.list(text)],
+    ),
+    ...shared,
+  ]).action(async (name, given) => (await load()).alter(name, given));
+
+  command(topic, 'delete <name>', 'delete a topic and its records', shared).action(async (name, given) =>
+    (await load()).remove(name, given),
+  );
+}
+
+function addRecordCommands(program: Command): void {
+  command(program, 'produce <topic> [file]', 'send each line of a file or of standard input as a record', [
+    keySeparator('what stands between the key and the value'),
+    compression,
+    flag('--json', 'read records as "consume --json" prints them'),
+    flag('--raw', 'keep a byte-order mark, carriage returns and blank lines').conflicts('json'),
+    flag('--timeout <time>', 'how long to keep trying a record', flags.duration('100ms', '7d')).default(
+      30_000,
+      '30s',
+    ),
+    brokers,
+  ]).action(async (topic, file, given) =>
+    (await import('./commands/produce.js')).produce(topic, file, given),
+  );
+
+  command(program, 'consume <topic>', "print a topic's values, one a line", [
+    flag(
+      '--from <position>',
+      'earliest, latest, an offset, a time (2025-06-01T12:00Z) or an age (15m)',
+      (text) => parseStartPosition(text, nodeClock.now()),
+    ).default('earliest'),
+    flag('--partition <n>', 'read only this partition', integer(0)),
+    flag('--until-end', 'stop at the end instead of waiting for more'),
+    flag('--max <n>', 'stop after this many records', integer(1)),
+    keySeparator('print each key too, followed by this'),
+    flag('--json', 'print whole records, as a JSON object a line'),
+    brokers,
+  ]).action(async (topic, given) => (await import('./commands/consume.js')).consume(topic, given));
+
+  command(
+    program,
+    'bench',
+    "measure a cluster's throughput and latency, on a topic that is removed afterwards",
+    [
+      flag('--volume <size>', 'how much to produce and consume', flags.size('1KiB', '1TiB')).default(
+        2 ** 28,
+        '256MiB',
+      ),
+      flag('--record-size <size>', 'the size of each value', flags.size('8B', '1MiB')).default(100),
+      partitions().default(16),
+      replicas,
+      compression,
+      flag('--rate <n>', 'records a second while measuring latency', integer(1, 1_000_000)).default(1000),
+      flag('--duration <time>', 'how long to measure latency', flags.duration('100ms', '1d')).default(
+        3000,
+        '3s',
+      ),
+      json,
+      brokers,
+      admin,
+    ],
+  ).action(async (given) => (await import('./commands/bench.js')).bench(given));
+}
+
+function command(parent: Command, syntax: string, description: string, options: Option[]): Command {
+  const added = parent.command(syntax).description(description);
+  for (const option of options) added.addOption(option);
+  return added;
+}

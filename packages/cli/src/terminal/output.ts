@@ -1,0 +1,26 @@
+import { printable } from './printable.js';
+
+/** Writes data to standard output. It resolves when the bytes may be reused, which paces the caller. */
+export function write(data: string | Uint8Array): Promise<void> {
+  return new Promise((resolve, reject) => {
+    process.stdout.write(data, (error) => (error ? reject(error) : resolve()));
+  });
+}
+
+/** Writes lines of text to standard output. */
+export function print(text: string): Promise<void> {
+  return write(safeLines(text));
+}
+
+export function printJson(value: unknown): Promise<void> {
+  return print(JSON.stringify(value, undefined, 2));
+}
+
+/** Tells the user something on standard error. */
+export function note(text: string): void {
+  process.stderr.write(safeLines(text));
+}
+
+function safeLines(text: string): string {
+  return `${text.split('\n').map(printable).join('\n')}\n`;
+}

@@ -1,0 +1,7 @@
+/** Control characters other than the tab, and the marks that reorder text around them. */
+const UNSAFE = /(?!\t)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+/** One line that a terminal shows and does not act on. The escapes are JSON's, so JSON keeps its meaning. */
+export function printable(text: string): string {
+  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
