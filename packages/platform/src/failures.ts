@@ -18,6 +18,15 @@ export function portInUse(address: Address): TailraceError {
   );
 }
 
+export function cannotListen(address: Address, cause: unknown): TailraceError {
+  return new TailraceError(
+    'INVALID_ARGUMENT',
+    `Cannot listen on ${formatAddress(address)}: ${messageOf(cause)}. ` +
+      'Give an address of this machine and a port that this user may open.',
+    { cause },
+  );
+}
+
 export function unreachable(address: Address, cause: Error): TailraceError {
   // A name with several addresses fails with one error for each, and no message of its own.
   const reason = cause instanceof AggregateError ? cause.errors.map(messageOf).join(', ') : cause.message;

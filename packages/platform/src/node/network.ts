@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import net from 'node:net';
-import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
+import { hasCode } from '@tailrace/errors';
 import { formatAddress } from '../address.js';
 import { abortable } from '../deferred.js';
-import { portInUse, unreachable } from '../failures.js';
-import type { Address, Network } from '../network.js';
+import { cannotListen, portInUse, unreachable } from '../failures.js';
+import type { Network } from '../network.js';
 import type { NodeSocket } from './socket.js';
 
 /** Connections waiting to be accepted. The system may lower it. */
@@ -60,13 +60,4 @@ function reopen(accepted: net.Socket, onread: net.OnReadOpts): net.Socket {
   owner._handle = null;
   accepted.destroy();
   return new net.Socket(options);
-}
-
-function cannotListen(address: Address, cause: unknown): TailraceError {
-  return new TailraceError(
-    'INVALID_ARGUMENT',
-    `Cannot listen on ${formatAddress(address)}: ${messageOf(cause)}. ` +
-      'Give an address of this machine and a port that this user may open.',
-    { cause },
-  );
 }
