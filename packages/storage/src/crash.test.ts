@@ -1,0 +1,182 @@
+import { SeededRandom } from '@tailrace/platform/simulated';
+import { readBatchHeader } from '@tailrace/records';
+import { describe, expect, test } from 'vitest';
+import { KEEP_EVERYTHING } from './log/policy.js';
+import { batchOf, Rig } from './store.fixture.js';
+
+const SEEDS = Number(process.env.TAILRACE_TEST_SEEDS ?? 25);
+const SEGMENT_BYTES = 20 * 1024;
+const RETENTION_BYTES = 30 * 1024;
+const MAX_IN_FLIGHT = 5;
+
+/** Producers and an operator at work on a store, who remember what they were promised. */
+class Workload {
+  topics = [];
+
+  constructor(rig, seed) {
+    this.rig = rig;
+    this.random = new SeededRandom(seed);
+  }
+
+  async run(steps) {
+    await this.rig.open();
+    await this.#verify();
+    for (let step = 0; step < steps; step++) {
+      const live = this.topics.filter((topic) => topic.deletion === undefined);
+      const roll = this.random.fraction();
+      if (live.length < 3) await this.#create();
+      else if (roll < 0.03) await this.#delete(this.#pick(live));
+      else if (roll < 0.06) void this.rig.store.checkpoint();
+      else if (roll < 0.16) await this.rig.sleep(this.random.fraction() * 40);
+      else await this.#produce(this.#pick(live));
+    }
+    await this.rig.close();
+  }
+
+  async #create() {
+    const topic = {
+      name: `t${this.topics.length}`,
+      trims: this.topics.length % 2 === 1,
+      batches: [],
+      acked: 0,
+    };
+    this.topics.push(topic);
+    this.#adopt(topic, await this.rig.create(topic.name));
+  }
+
+  #adopt(topic, log) {
+    topic.log = log;
+    const retentionBytes = topic.trims ? RETENTION_BYTES : Infinity;
+    log.policy = { ...KEEP_EVERYTHING, segmentBytes: SEGMENT_BYTES, retentionBytes };
+    log.onSynced = () => {
+      log.highWatermark = log.synced;
+      topic.acked = log.synced.offset;
+    };
+    log.onSynced();
+  }
+
+  async #delete(topic) {
+    topic.deletion = 'asked';
+    await this.rig.store.deleteLog(topic.log);
+    topic.deletion = 'done';
+  }
+
+  async #produce(topic) {
+    if (topic.batches.filter((batch) => batch.offset >= topic.acked).length === MAX_IN_FLIGHT) {
+      await this.rig.synced(topic.log);
+    }
+    const last = topic.batches.at(-1);
+    const offset = last ? last.offset + last.values.length : 0;
+    // Now and then a batch larger than a chunk, or than a whole journal file.
+    const valueBytes = this.#pick([10, 10, 100, 100, 100, 1000, 1000, 3000, 3000, 3000, 3000, 30_000]);
+    const values = Array.from({ length: this.#pick([1, 2, 3]) }, (_, index) =>
+      `${topic.name}@${offset + index}`.padEnd(valueBytes, `.${offset}`),
+    );
+    const bytes = batchOf(values, { producerId: 7, producerEpoch: 0, baseSequence: offset });
+    topic.batches.push({ offset, values, bytes });
+    await this.rig.append(topic.log, bytes);
+  }
+
+  async #verify() {
+    const { rig } = this;
+    for (const topic of this.topics) {
+      let log = rig.log(topic.name);
+      if (topic.deletion === 'done') expect(log).toBeUndefined();
+      if (topic.deletion) {
+        if (log) await this.#delete(Object.assign(topic, { log }));
+        expect(rig.files(new RegExp(`/${topic.name}-`))).toEqual([]);
+        continue;
+      }
+
+      expect(log?.end.offset ?? 0).toBeGreaterThanOrEqual(topic.acked);
+      const unacked = topic.batches.filter((batch) => batch.offset >= topic.acked);
+      log ??= await rig.create(topic.name);
+      expect(log.damage).toBeUndefined();
+      topic.log = log;
+      // Like a producer, send again whatever had no answer.
+      for (const { bytes, offset } of unacked) {
+        const storedAt = log.producers.check(readBatchHeader(bytes));
+        expect(storedAt ?? log.end.offset).toBe(offset);
+        if (storedAt === undefined) await rig.append(log, bytes);
+      }
+      await rig.synced(log);
+
+      const kept = topic.batches.filter((batch) => batch.offset >= log.start.offset);
+      const values = await rig.values(log);
+      expect(values.join() === kept.flatMap((batch) => batch.values).join()).toBe(true);
+      if (log.start.offset > 0) {
+        expect(topic.trims).toBe(true);
+        expect(log.end.position - log.start.position).toBeGreaterThanOrEqual(RETENTION_BYTES);
+      }
+      this.#adopt(topic, log);
+    }
+    expect(rig.files(/set-aside/)).toEqual([]);
+  }
+
+  #pick(items) {
+    return items[Math.floor(this.random.fraction() * items.length)];
+  }
+}
+
+/** Runs the workload once for each crash, cutting it off that many disk calls in, and then once more to its end. */
+async function runWithCrashes(seed, steps, crashes, diskSeed = seed) {
+  const rig = new Rig(diskSeed);
+  const workload = new Workload(rig, seed);
+  const interrupted = [];
+  for (const { afterCalls, kind } of crashes) {
+    const at = rig.drive.callCount + afterCalls;
+    let armed = true;
+    rig.drive.when(
+      (call) => armed && call.number === at && interrupted.push(call) > 0,
+      () => (kind === 'kill' ? rig.process.kill() : rig.machine.powerCut()),
+    );
+    const running = workload.run(steps);
+    await rig.run(Promise.race([running, rig.process.killed]));
+    armed = false;
+  }
+  await rig.run(workload.run(crashes.length === 0 ? steps : 0));
+  expect(rig.failures).toEqual([]);
+  expect(rig.drive.openFiles).toBe(0);
+  return { rig, interrupted };
+}
+
+describe('every acknowledged record is there once and in order', () => {
+  test.each(['power cut', 'kill'])('after a %s at each disk call in turn', async (kind) => {
+    const [seed, steps] = [3, 70];
+    const { rig } = await runWithCrashes(seed, steps, []);
+    const reached = new Set();
+    for (let afterCalls = 1; afterCalls <= rig.drive.callCount; afterCalls++) {
+      const { interrupted } = await runWithCrashes(seed, steps, [{ afterCalls, kind }]).catch((cause) => {
+        throw new Error(`A ${kind} at call ${afterCalls}`, { cause });
+      });
+      for (const { operation, path } of interrupted) reached.add(`${operation} ${path.split(/[./]/).at(-1)}`);
+    }
+    expect([...reached]).toEqual(
+      expect.arrayContaining([
+        ...['write journal', 'allocate journal', 'open log', 'write log', 'sync log', 'write index'],
+        ...['write tmp', 'rename tmp', 'syncFolder logs', 'remove log'],
+      ]),
+    );
+  });
+
+  function crashesOf(seed) {
+    const random = new SeededRandom(`crashes ${seed}`);
+    return Array.from({ length: 8 }, () => ({
+      // Short runs crash again inside recovery.
+      afterCalls: 1 + Math.floor(random.fraction() * (random.fraction() < 0.5 ? 120 : 600)),
+      kind: random.fraction() < 0.3 ? 'kill' : 'power cut',
+    }));
+  }
+
+  test.each(Array.from({ length: SEEDS }, (_, seed) => seed))('after many crashes, seed %i', async (seed) => {
+    const { interrupted } = await runWithCrashes(seed, 120, crashesOf(seed));
+    expect(interrupted.length).toBeGreaterThan(0);
+  });
+
+  test('and one seed replays exactly', async () => {
+    const hashOf = async (diskSeed) =>
+      (await runWithCrashes(1, 120, crashesOf(1), diskSeed)).rig.simulation.traceHash;
+    expect(await hashOf(1)).toBe(await hashOf(1));
+    expect(await hashOf(2)).not.toBe(await hashOf(1));
+  });
+});

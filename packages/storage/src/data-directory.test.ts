@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { batchOf, Rig } from './store.fixture.js';
+
+async function used(options) {
+  const rig = new Rig();
+  await rig.run(rig.open(options));
+  await rig.run(rig.directory.joinCluster('c1'));
+  await rig.run(rig.appendSynced(await rig.create('a'), batchOf(['x'])));
+  return rig;
+}
+
+test('a directory in use is refused, and is free once its holder is killed', async () => {
+  const rig = await used();
+  const holder = rig.process;
+  await expect(rig.run(rig.open())).rejects.toMatchObject({ code: 'DATA_DIRECTORY_IN_USE' });
+  holder.kill();
+  await rig.run(rig.open());
+  expect(await rig.run(rig.values(rig.log('a')))).toEqual(['x']);
+});
+
+test.each([
+  [{ brokerId: 2 }, 'belongs to broker 1, not to broker 2'],
+  [{ shards: 3 }, 'was created with --shards 1'],
+  [{ journalPath: '/other' }, 'check --journal-dir'],
+])('opening with %o is refused', async (options, message) => {
+  const rig = await used();
+  rig.machine.powerCut();
+  await expect(rig.run(rig.open(options))).rejects.toThrow(message);
+  await rig.run(rig.open());
+  expect(await rig.run(rig.values(rig.log('a')))).toEqual(['x']);
+});
+
+test('a directory keeps its ids and shard count, and joins only one cluster', async () => {
+  const rig = await used({ shards: 2 });
+  const { identity } = rig.directory;
+  rig.machine.powerCut();
+  await rig.run(rig.open({ defaultShards: 8 }));
+  expect(rig.directory.identity).toEqual({ ...identity, clusterId: 'c1', shards: 2 });
+  await expect(rig.directory.joinCluster('c2')).rejects.toThrow('belongs to cluster c1, not to c2');
+});
+
+test('brokers can share a journal device', async () => {
+  const rig = await used({ journalPath: '/fast' });
+  rig.machine.powerCut();
+  await rig.run(rig.open({ journalPath: '/fast', path: '/second', brokerId: 2 }));
+  await rig.run(rig.open({ journalPath: '/fast' }));
+  expect(rig.files(/journal/)).toEqual([]);
+  expect(await rig.run(rig.values(rig.log('a')))).toEqual(['x']);
+});
+
+test.each(['..', 'a/b', '../../x', 'A'.repeat(249)])(
+  'the topic name %s stays inside its folder',
+  async (topic) => {
+    const rig = new Rig();
+    await rig.run(rig.open());
+    const log = await rig.store.createLog({ topic, topicId: '0'.repeat(32), partition: 0 });
+    await rig.run(rig.appendSynced(log, batchOf(['x'])).then(() => rig.close()));
+    expect(rig.files(/\.log$/)).toEqual([
+      expect.stringMatching(/^\/data\/shard-0\/logs\/\w[^/]{0,200}\/0+\.log$/),
+    ]);
+  },
+);

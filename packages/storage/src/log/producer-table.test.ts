@@ -1,0 +1,64 @@
+import { expect, test } from 'vitest';
+import { ProducerTable } from './producer-table.js';
+
+const header = (baseSequence, fields = {}) => ({
+  producerId: 9,
+  producerEpoch: 2,
+  baseSequence,
+  recordCount: 2,
+  baseOffset: 100 + baseSequence,
+  ...fields,
+});
+
+function afterSixBatches() {
+  const table = new ProducerTable([]);
+  for (const sequence of [0, 2, 4, 6, 8, 10]) table.record(header(sequence), 0);
+  return new ProducerTable(JSON.parse(JSON.stringify(table.state())));
+}
+
+test.each([
+  { name: 'the next batch', batch: header(12), expected: undefined },
+  { name: 'a retry of the last', batch: header(10), expected: 110 },
+  { name: 'a retry of the oldest that can be in flight', batch: header(2), expected: 102 },
+  { name: "a new epoch's first batch", batch: header(0, { producerEpoch: 3 }), expected: undefined },
+  { name: "a new producer's first batch", batch: header(0, { producerId: 8 }), expected: undefined },
+  { name: 'a batch with no producer', batch: header(10, { producerId: -1 }), expected: undefined },
+])('$name is accepted', ({ batch, expected }) => {
+  expect(afterSixBatches().check(batch)).toBe(expected);
+});
+
+test.each([
+  { name: 'a gap', batch: header(14), code: 'OUT_OF_ORDER_SEQUENCE' },
+  { name: 'a retry from too long ago', batch: header(0), code: 'OUT_OF_ORDER_SEQUENCE' },
+  {
+    name: 'a known sequence with other records',
+    batch: header(10, { recordCount: 3 }),
+    code: 'OUT_OF_ORDER_SEQUENCE',
+  },
+  {
+    name: "a new producer's second batch",
+    batch: header(2, { producerId: 8 }),
+    code: 'OUT_OF_ORDER_SEQUENCE',
+  },
+  {
+    name: "a new epoch's second batch",
+    batch: header(12, { producerEpoch: 3 }),
+    code: 'OUT_OF_ORDER_SEQUENCE',
+  },
+  { name: 'an old epoch', batch: header(12, { producerEpoch: 1 }), code: 'PRODUCER_FENCED' },
+])('$name is refused', ({ batch, code }) => {
+  expect(() => afterSixBatches().check(batch)).toThrow(expect.objectContaining({ code }));
+});
+
+test('sequences wrap', () => {
+  const table = new ProducerTable([]);
+  table.record(header(2 ** 31 - 1), 0);
+  expect(table.check(header(1))).toBeUndefined();
+});
+
+test('a captured state does not change with later batches', () => {
+  const table = afterSixBatches();
+  const captured = table.state();
+  table.record(header(12), 5);
+  expect(captured).toEqual(afterSixBatches().state());
+});
