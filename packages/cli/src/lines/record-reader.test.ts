@@ -1,0 +1,158 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { recordPrinter } from './record-printer.js';
+import { RecordReader } from './record-reader.js';
+
+const SEEDED = { seed: 20_250_601 };
+const bytes = fc.uint8Array().map((array) => Buffer.from(array));
+
+async function* inChunks(input, sizes = [Infinity]) {
+  const whole = Buffer.from(input);
+  for (let start = 0, index = 0; start < whole.length; index++) {
+    const end = start + sizes[index % sizes.length];
+    yield whole.subarray(start, end);
+    start = end;
+  }
+}
+
+async function read(chunks, format = {}) {
+  const reader = new RecordReader(format);
+  const result = { records: [], lines: [], error: undefined };
+  try {
+    for await (const { records, lineNumbers } of reader.slices(chunks)) {
+      result.records.push(...records);
+      result.lines.push(...lineNumbers);
+    }
+  } catch (error) {
+    result.error = error;
+  }
+  return { ...result, blankLines: reader.blankLines, values: result.records.map(({ value }) => `${value}`) };
+}
+
+describe('lines', () => {
+  const text = '\ufeffété 😀\r\n\r\n\n a\rb \r\nlast';
+  const utf16 = Buffer.from(text, 'utf16le');
+
+  test.each([
+    { encoding: 'UTF-8', input: Buffer.from(text) },
+    { encoding: 'UTF-16LE', input: utf16 },
+    { encoding: 'UTF-16BE', input: Buffer.from(utf16).swap16() },
+  ])(
+    '$encoding loses its mark, carriage returns and blank lines, however it is chunked',
+    async ({ input }) => {
+      for (const size of [1, 2, 3, 5, Infinity]) {
+        expect(await read(inChunks(input, [size]))).toMatchObject({
+          values: ['été 😀', ' a\rb ', 'last'],
+          lines: [1, 4, 5],
+          blankLines: 2,
+          error: undefined,
+        });
+      }
+    },
+  );
+
+  test.each([
+    { name: 'UTF-32', input: [0xff, 0xfe, 0, 0, 0x61, 0, 0, 0] },
+    { name: 'UTF-16 that is cut short', input: [0xff, 0xfe, 0x61, 0, 0x62] },
+    { name: 'half a surrogate pair', input: [0xff, 0xfe, 0, 0xd8, 0x61, 0] },
+  ])('$name is refused', async ({ input }) => {
+    const { records, error } = await read(inChunks(input));
+    expect(records).toEqual([]);
+    expect(error.message).toContain('Save it as UTF-8');
+  });
+
+  test.each([[[0xef]], [[0xef, 0xbb]], [[0, 0]], [[0x63, 0x61, 0x66, 0xe9]]])('%j is kept', async (input) => {
+    expect((await read(inChunks(input, [1]))).records).toEqual([{ value: Buffer.from(input) }]);
+  });
+
+  test('raw input is printed back identically, however it is chunked', async () => {
+    const tricky = fc.array(fc.constantFrom(0, 0x0a, 0x0d, 0x61, 0xbb, 0xbf, 0xef, 0xfe, 0xff), {
+      size: 'medium',
+    });
+    const sizes = fc.array(fc.integer({ min: 1, max: 20 }), { minLength: 1 });
+    await fc.assert(
+      fc.asyncProperty(tricky, sizes, async (content, chunkSizes) => {
+        const input = Buffer.from([...content, 0x0a]);
+        const { records } = await read(inChunks(input, chunkSizes), { raw: true });
+        expect(recordPrinter({}, false)(records)).toEqual(input);
+      }),
+      SEEDED,
+    );
+  });
+
+  test('a line that never ends is refused by its number', async () => {
+    async function* endless() {
+      yield Buffer.from('one\n\ntwo\n');
+      for (const chunk = Buffer.alloc(2 ** 20, 'x'); ; ) yield chunk;
+    }
+    expect(await read(endless())).toMatchObject({
+      values: ['one', 'two'],
+      error: { line: 4, code: 'RECORD_TOO_LARGE' },
+    });
+  });
+
+  test('a key ends at the first separator, and a line without one is refused', async () => {
+    const { records, error } = await read(inChunks('k::a::b\n::\nnone\nk::late\n'), { keySeparator: '::' });
+    expect(records.map(({ key, value }) => [`${key}`, `${value}`])).toEqual([
+      ['k', 'a::b'],
+      ['', ''],
+    ]);
+    expect(error).toMatchObject({ line: 3, message: 'The line has no "::" after a key.' });
+  });
+});
+
+describe('JSON', () => {
+  test('any record is read back as it was printed', async () => {
+    const field = fc.option(
+      fc.oneof(
+        bytes,
+        fc.string({ unit: 'binary' }).map((text) => Buffer.from(text)),
+      ),
+    );
+    const records = fc.record({
+      partition: fc.nat(),
+      timestamp: fc.maxSafeNat(),
+      key: field,
+      value: field,
+      headers: fc.array(fc.record({ key: fc.string({ unit: 'binary' }), value: field })),
+    });
+    const asBytes = (each) => (each === null ? null : Buffer.from(each));
+    await fc.assert(
+      fc.asyncProperty(records, fc.boolean(), async (record, toTerminal) => {
+        const printed = recordPrinter({ json: true }, toTerminal)([{ topic: 't', offset: 7, ...record }]);
+        const [copy] = (await read(inChunks(printed), { json: true })).records;
+        const headers = copy.headers.map(({ key, value }) => ({ key, value: asBytes(value) }));
+        expect({ ...copy, key: asBytes(copy.key), value: asBytes(copy.value), headers }).toEqual(record);
+      }),
+      SEEDED,
+    );
+  });
+
+  test.each([
+    ['{"value":"a"', 'not JSON'],
+    ['["a"]', 'must be an object'],
+    ['{"vaule":"a"}', 'Did you mean "value"?'],
+    ['{"customer":12}', 'Leave out --json'],
+    ['{"key":"a"}', 'has no "value"'],
+    ['{"value":{"id":12345678901234567890}}', 'must be a string, null or'],
+    ['{"value":{"base64":"a b"}}', 'not standard, padded base64'],
+    ['{"value":"\\ud800"}', 'half of a surrogate pair'],
+    ['{"value":"a","timestamp":"today"}', 'must be a whole number'],
+    ['{"value":"a","headers":["a"]}', '"headers" must look like'],
+    [Buffer.from('{"value":"café"}', 'latin1'), 'not UTF-8'],
+  ])('%s is refused', async (line, message) => {
+    const input = Buffer.concat([Buffer.from('{"value":"a","headers":{"h":"1"}}\n \n'), Buffer.from(line)]);
+    const { records, error } = await read(inChunks(input), { json: true });
+    expect(records).toMatchObject([{ key: null, value: 'a', headers: [{ key: 'h', value: '1' }] }]);
+    expect(error).toMatchObject({ line: 3, message: expect.stringContaining(message) });
+  });
+});
+
+test.each([{}, { json: true }, { keySeparator: '\t' }])(
+  'a terminal gets no control codes with %j',
+  (format) => {
+    const hostile = Buffer.from('\x1b]0;title\x07\x1b[2J\x9b31m\r\n\x7f\u202e');
+    const record = { key: hostile, value: hostile, headers: [{ key: `${hostile}`, value: hostile }] };
+    expect(recordPrinter(format, true)([record])).toMatch(/^[\t -~]*\\u001b\[2J\\u009b31m[\t -~]*\n$/);
+  },
+);

@@ -1,0 +1,117 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const scratch = mkdtempSync(join(tmpdir(), 'tailrace-package-'));
+/** A fresh clone of the last commit. */
+const clone = join(scratch, 'clone');
+
+/** A user's shell: nothing of the `npm run` that started these tests. */
+const env = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_registry)|NODE_PATH)/.test(name)),
+  ),
+  PATH: process.env.PATH?.split(':')
+    .filter((folder) => !folder.includes('node_modules'))
+    .join(':'),
+};
+
+async function sh(cwd, command) {
+  const { stdout } = await promisify(execFile)('sh', ['-c', command], { cwd, env }).catch((error) => {
+    throw new Error(`${error.message}${error.stdout}`);
+  });
+  return stdout;
+}
+
+/** Starts `dev` in a process group of its own, and checks that a record goes through it. */
+async function serveWith(cwd, [command, ...args]) {
+  const dev = spawn(command, [...args, '--port', '0', '--admin-port', '0'], { cwd, env, detached: true });
+  const closed = once(dev, 'close');
+  let isOpen = true;
+  closed.then(() => (isOpen = false));
+  onTestFinished(async () => {
+    if (isOpen) process.kill(-dev.pid, 'SIGKILL');
+    await closed;
+  });
+  let log = '';
+  dev.stderr.on('data', (chunk) => (log += chunk));
+  await expect.poll(() => log, { timeout: 100_000 }).toContain('Ctrl-C stops it');
+
+  const hints = log.match(/^ {2}.*npx tailrace (produce|consume) .*$/gm);
+  expect(await sh(cwd, hints.join(' && '))).toBe('hello\n');
+  return { dev, closed };
+}
+
+beforeAll(() => sh(scratch, `git clone --quiet ${pathToFileURL(ROOT)} clone`));
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+describe('a fresh clone', () => {
+  beforeAll(() => sh(clone, 'npm run build'));
+
+  test('npm start takes flags, serves, and passes a signal on', async () => {
+    const { dev, closed } = await serveWith(clone, ['npm', 'start', '--']);
+    dev.kill('SIGTERM');
+    expect(await closed).toEqual([0, null]);
+  });
+
+  test('it can import itself, and git sees no stray file', async () => {
+    expect(
+      await sh(
+        clone,
+        `node --input-type=module -e "import { Producer } from 'tailrace'; console.log(Producer.name)"`,
+      ),
+    ).toBe('Producer\n');
+    expect(await sh(clone, 'git status --porcelain')).toBe('');
+  });
+});
+
+async function tarball() {
+  await sh(clone, 'npm pack --pack-destination ..');
+  return join(
+    scratch,
+    readdirSync(scratch).find((name) => name.endsWith('.tgz')),
+  );
+}
+
+describe.each([
+  { from: 'tarball', source: tarball },
+  { from: 'git', source: async () => `git+${pathToFileURL(clone)}` },
+])('installed from $from', ({ from, source }) => {
+  const app = join(scratch, from);
+
+  beforeAll(async () => {
+    mkdirSync(app);
+    writeFileSync(join(app, 'package.json'), '{}');
+    await sh(app, `npm install --prefer-offline --no-audit '${await source()}'`);
+    cpSync(join(ROOT, 'test/package/app'), app, { recursive: true });
+  });
+
+  test('npx tailrace dev serves', async () => {
+    await serveWith(app, ['npx', '--no', 'tailrace', 'dev']);
+  });
+
+  test('a typed program compiles strictly and runs', async () => {
+    await sh(
+      app,
+      `'${ROOT}node_modules/.bin/tsc' --strict --module nodenext --target es2022 --skipLibCheck false typed.mts`,
+    );
+    expect(JSON.parse(await sh(app, 'node typed.mjs'))).toEqual({
+      values: ['none', 'gzip', 'snappy', 'lz4', 'zstd'],
+      errors: ['TailraceError UNKNOWN_TOPIC', 'TailraceError INVALID_ARGUMENT'],
+    });
+  });
+
+  test('require works', async () => {
+    expect(JSON.parse(await sh(app, 'node required.cjs'))).toEqual({
+      topic: 'orders',
+      partition: 0,
+      offset: 0,
+    });
+  });
+});
