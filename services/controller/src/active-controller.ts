@@ -32,7 +32,9 @@ export class ActiveController {
   }
 
   static async takeOver(options: ControllerOptions, term: Term): Promise<ActiveController> {
-    const { state, repairs } = loadState(await term.load(), randomId(options.platform.random));
+    const { clock, random } = options.platform;
+    const pause = () => sleep(clock, 0, term.ended);
+    const { state, repairs } = await loadState(await term.load(), randomId(random), pause);
     if (repairs.length > 0) await term.write(repairs, { essential: true });
     term.ended.throwIfAborted();
     return new ActiveController(options, term, state);

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { decideRegistration } from '../brokers/registration.js';
 import { creation, registration } from '../cluster.fixture.js';
 import { decideCreation, decideDeletion, newTopic } from '../topics/topic-decisions.js';
@@ -14,46 +14,52 @@ function applied(entries, operations) {
   return result;
 }
 
-function operationsFor(entries, decide) {
-  const { state } = loadState(entries, 'cluster');
+const load = (entries, pause = async () => {}) => loadState(new Map(entries), 'cluster', pause);
+
+async function operationsFor(entries, decide) {
+  const { state } = await load(entries);
   const { change } = decide(state);
   return operationsOf(state.clusterAfter(change), change);
 }
 
-function storeAfter(...decisions) {
-  return decisions.reduce((entries, decide) => applied(entries, operationsFor(entries, decide)), new Map());
+async function storeAfter(...decisions) {
+  let entries = new Map();
+  for (const decide of decisions) entries = applied(entries, await operationsFor(entries, decide));
+  return entries;
 }
 
 /** What a new controller finds, and leaves in the store, after a crash at each point of a change. */
-function crashesDuring(entries, decide) {
-  const operations = operationsFor(entries, decide);
-  return operations.map((_, index) => {
-    const left = applied(entries, operations.slice(0, index + 1));
-    const { state, repairs } = loadState(left, 'unused');
-    return { state, keys: [...applied(left, repairs).keys()].sort().join(' ') };
-  });
+async function crashesDuring(entries, decide) {
+  const operations = await operationsFor(entries, decide);
+  return Promise.all(
+    operations.map(async (_, index) => {
+      const left = applied(entries, operations.slice(0, index + 1));
+      const { state, repairs } = await load(left);
+      return { state, keys: [...applied(left, repairs).keys()].sort().join(' ') };
+    }),
+  );
 }
 
 const WITH_TOPIC = 'brokers/1 cluster partitions/id/0 partitions/id/1 partitions/id/2 topics/id';
 
-test('a creation that is cut short leaves no trace', () => {
-  const outcomes = crashesDuring(storeAfter(register), create);
+test('a creation that is cut short leaves no trace', async () => {
+  const outcomes = await crashesDuring(await storeAfter(register), create);
   expect(outcomes.map(({ state, keys }) => [state.partitionCount, keys])).toEqual([
     ...new Array(4).fill([0, 'brokers/1 cluster']),
     [3, WITH_TOPIC],
   ]);
 });
 
-test('a deletion that is cut short leaves the whole topic or its tombstone', () => {
-  const outcomes = crashesDuring(storeAfter(register, create), remove);
+test('a deletion that is cut short leaves the whole topic or its tombstone', async () => {
+  const outcomes = await crashesDuring(await storeAfter(register, create), remove);
   expect(outcomes.map(({ state, keys }) => [state.partitionCount, keys])).toEqual([
     [3, WITH_TOPIC],
     ...new Array(5).fill([0, 'brokers/1 cluster tombstones/id']),
   ]);
 });
 
-test('a registration that is cut short reuses no epoch or version, and resumes no leadership', () => {
-  const outcomes = crashesDuring(storeAfter(register, create), register);
+test('a registration that is cut short reuses no epoch or version, and resumes no leadership', async () => {
+  const outcomes = await crashesDuring(await storeAfter(register, create), register);
   for (const { state } of outcomes) expect(state.cluster).toMatchObject({ version: 3, lastBrokerEpoch: 2 });
   const registered = outcomes.filter(({ state }) => state.brokers.get(1).epoch === 2);
   expect(registered.map(({ state }) => state.partitions().map((each) => each.leaderEpoch))).toEqual([
@@ -67,8 +73,15 @@ test.each([
   { key: 'topics/id', value: '{"', code: 'CORRUPT_DATA' },
   { key: 'topics/id', value: '[]', code: 'CORRUPT_DATA' },
   { key: 'brokers/1', value: '[2,{}]', code: 'UNSUPPORTED_VERSION' },
-])('$key holding $value is reported', ({ key, value, code }) => {
-  expect(() => loadState(applied(storeAfter(register, create), [{ key, value }]), 'unused')).toThrow(
-    expect.objectContaining({ code, message: expect.stringContaining(key) }),
-  );
+])('$key holding $value is reported', async ({ key, value, code }) => {
+  const entries = applied(await storeAfter(register, create), [{ key, value }]);
+  await expect(load(entries)).rejects.toMatchObject({ code, message: expect.stringContaining(key) });
+});
+
+test('loading a large topic lets other work run', async () => {
+  const createLarge = (state) =>
+    decideCreation(state, newTopic(creation('t', { partitions: 10_000 }), 'id', 1));
+  const pause = vi.fn();
+  await load(await storeAfter(register, createLarge), pause);
+  expect(pause).toHaveBeenCalledTimes(2);
 });

@@ -8,6 +8,8 @@ import { ClusterState } from './cluster-state.js';
 // Each value is the JSON of [format version, record].
 const FORMAT_VERSION = 1;
 
+const PARTITIONS_BETWEEN_PAUSES = 5_000;
+
 const CLUSTER_KEY = 'cluster';
 const topicKey = (topicId: string) => `topics/${topicId}`;
 const partitionKey = (topicId: string, partition: number) => `partitions/${topicId}/${partition}`;
@@ -48,36 +50,41 @@ export interface LoadedState {
   readonly repairs: readonly Operation[];
 }
 
-export function loadState(entries: ReadonlyMap<string, string>, idIfNew: string): LoadedState {
+/** Uses up `entries`. It calls `pause` now and then, so that a large cluster does not hold up lease renewals. */
+export async function loadState(
+  entries: Map<string, string>,
+  idIfNew: string,
+  pause: () => Promise<void>,
+): Promise<LoadedState> {
   if (entries.size === 0) {
     const cluster = { id: idIfNew, version: 0, lastBrokerEpoch: 0 };
     return { state: new ClusterState(cluster), repairs: operationsOf(cluster, {}) };
   }
 
-  const unread = new Map(entries);
   const take = <T>(key: string): T => {
-    const record = decode(key, unread.get(key));
-    unread.delete(key);
+    const record = decode(key, entries.get(key));
+    entries.delete(key);
     return record as T;
   };
-  const keysUnder = (prefix: string) => [...unread.keys()].filter((key) => key.startsWith(prefix));
+  const keysUnder = (prefix: string) => [...entries.keys()].filter((key) => key.startsWith(prefix));
 
   const cluster = take<ClusterRecord>(CLUSTER_KEY);
   const brokers = keysUnder('brokers/').map(take<Broker>);
   const tombstones = keysUnder('tombstones/').map(take<Tombstone>);
   const deletedKeys = new Set(tombstones.map(({ topicId }) => topicKey(topicId)));
-  const topics = keysUnder('topics/')
-    .filter((key) => !deletedKeys.has(key))
-    .map(take<TopicRecord>);
-  const partitions = topics.flatMap(({ topic }) =>
-    Array.from({ length: topic.partitionCount }, (_, number) =>
-      take<Partition>(partitionKey(topic.id, number)),
-    ),
-  );
-  return {
-    state: new ClusterState(cluster, { brokers, topics, partitions, tombstones }),
-    repairs: [...keysUnder('topics/'), ...keysUnder('partitions/')].map((key) => ({ key })),
-  };
+  const state = new ClusterState(cluster, { brokers, tombstones });
+  let partitionCount = 0;
+  for (const key of keysUnder('topics/')) {
+    if (deletedKeys.has(key)) continue;
+    const record = take<TopicRecord>(key);
+    const partitions: Partition[] = [];
+    for (let number = 0; number < record.topic.partitionCount; number++) {
+      partitions.push(take(partitionKey(record.topic.id, number)));
+      if (++partitionCount % PARTITIONS_BETWEEN_PAUSES === 0) await pause();
+    }
+    state.apply(cluster, { topics: [record], partitions });
+  }
+  return { state, repairs: [...keysUnder('topics/'), ...keysUnder('partitions/')].map((key) => ({ key })) };
 }
 
 function decode(key: string, value: string | undefined): unknown {

@@ -21,6 +21,7 @@ export interface MetadataStore {
 export interface Term {
   /** Aborts when the term is over. A reason that is not `retriable` means that the store cannot be used again. */
   readonly ended: AbortSignal;
+  /** Every entry, in a map that is the caller's own. */
   load(): Promise<Map<string, string>>;
   /**
    * Applies any number of operations on distinct keys, in order and durably; one call at a time. `DISK_FULL` means
