@@ -89,6 +89,9 @@ importers:
       '@types/node':
         specifier: ^20.19.43
         version: 20.19.43
+      birpc:
+        specifier: ^4.0.0
+        version: 4.2.0
       bytes-iec:
         specifier: ^3.1.1
         version: 3.1.1
@@ -119,9 +122,15 @@ importers:
       pino:
         specifier: ^10.4.0
         version: 10.4.0
+      pure-rand:
+        specifier: ^8.4.2
+        version: 8.4.2
       snappy:
         specifier: ^7.4.4
         version: 7.4.4
+      tinyqueue:
+        specifier: ^3.0.0
+        version: 3.0.0
     devDependencies:
       '@biomejs/biome':
         specifier: ^2.6.12
