@@ -1,5 +1,5 @@
 import { readSync } from 'node:fs';
-import type { FileRange } from '@tailrace/platform';
+import { connectionLost, type FileRange } from '@tailrace/platform';
 import { NodeFile, NodeSocket, nodeClock } from '@tailrace/platform/node';
 import { lastErrorCode, sendfile } from './libc.js';
 
@@ -25,10 +25,15 @@ export class SendfileSocket extends NodeSocket {
         position += count;
         this.#turnBytes += count;
         if (this.#turnBytes >= TURN_BYTES) await this.#endTurn();
-      } else if (count < 0 && lastErrorCode() === 'EAGAIN') {
+        continue;
+      }
+      const code = count < 0 ? lastErrorCode() : undefined;
+      if (code === 'EAGAIN') {
         position += await this.#waitForRoom(file, position);
+      } else if (code === 'EPIPE' || code === 'ECONNRESET') {
+        this.destroy(connectionLost(this.remote, new Error(`sendfile ${code}`)));
       } else {
-        // `sendfile` does not say which side failed. A separate read and write do.
+        // The file is short or unreadable, or its file system lacks `sendfile`. A plain read tells which.
         return super.writeRange({ file, position, lengthBytes: end - position });
       }
     }
