@@ -60,7 +60,9 @@ export class DeliveryReader {
     } catch (error) {
       if (!hasCode(error, 'CORRUPT_DATA')) throw error;
       const damage = `The stored batch at offset ${this.#run.offset} is damaged: ${messageOf((error as Error).cause)}.`;
-      throw new CorruptDataError(cursor, damage, this.#run.offsetAfterDamage, { cause: error });
+      // Damage can make the broker start too early. Advice that does not move the cursor would loop forever.
+      const after = this.#run.offsetAfterDamage;
+      throw new CorruptDataError(cursor, damage, after > cursor.offset ? after : undefined, { cause: error });
     }
   }
 

@@ -55,7 +55,7 @@ export class OffsetOutOfRangeError extends PartitionError implements OffsetRange
 }
 
 export class CorruptDataError extends PartitionError {
-  /** The first offset past the damage, unless the broker found the damage and so sent nothing to go by. */
+  /** The first offset past the damage, where that can be told from what the broker sent. */
   readonly resumeOffset: number | undefined;
 
   constructor(at: PartitionOffset, damage: string, resumeOffset: number | undefined, options?: ErrorOptions) {

@@ -1,0 +1,136 @@
+import { Consumer } from '@tailrace/consumer';
+import { TailraceError } from '@tailrace/errors';
+import { encodeDeliverTable, FrameType } from '@tailrace/protocol';
+import { buildBatch, stampBatch } from '@tailrace/records';
+import { Credit } from '@tailrace/rpc';
+import { expect, test } from 'vitest';
+import { scriptedCluster } from '../../packages/connection/src/scripted-broker.fixture.js';
+import { outcomeOf, range, take } from './topics.fixture.js';
+
+const BATCH = buildBatch([{ value: Buffer.alloc(10_000), timestamp: 1 }]);
+
+/** One partition of one-record batches, which a simulated broker serves as far as `log.endOffset` and credit allow. */
+async function scriptedLog(endOffset, options = {}) {
+  const world = scriptedCluster();
+  world.metadata.shards = ['a:9092', 'b:9092'];
+  world.metadata.topics.log = { id: 'l1', leaders: [0] };
+  const log = { endOffset, sentBytes: 0, refuses: () => false };
+  const sessions = new Map();
+
+  function push(peer, streamId, offset, error) {
+    const batch = Buffer.from(error ? [] : BATCH);
+    if (!error) stampBatch(batch, offset, 0);
+    const run = { baseOffset: offset, endOffset: offset + 1, epochs: [{ epoch: 0, startOffset: 0 }] };
+    const entry = {
+      streamId,
+      error,
+      startOffset: 0,
+      highWatermark: log.endOffset,
+      ...run,
+      sizeBytes: batch.length,
+    };
+    peer.push(FrameType.deliver, [encodeDeliverTable([entry]), batch]);
+    log.sentBytes += batch.length;
+  }
+
+  function pump() {
+    for (const [peer, session] of sessions) {
+      if (session.stream && log.refuses(session.host)) {
+        push(peer, session.stream.streamId, -1, new TailraceError('NOT_LEADER', 'It has moved.'));
+        session.stream = undefined;
+      }
+      for (
+        ;
+        session.creditBytes > 0 && session.stream?.offset < log.endOffset;
+        session.creditBytes -= BATCH.length
+      ) {
+        push(peer, session.stream.streamId, session.stream.offset++);
+      }
+    }
+  }
+
+  const start = (host) =>
+    world.startBroker(host, {
+      offsets: () => ({ partitions: [{ startOffset: 0, endOffset: log.endOffset }] }),
+      subscribe({ add: [stream] }, peer) {
+        sessions.set(peer, { creditBytes: 0, ...sessions.get(peer), host, stream });
+        pump();
+        return {};
+      },
+      credit(body, peer) {
+        sessions.get(peer).creditBytes += Credit.decode(body).bytes;
+        pump();
+      },
+    });
+  const brokers = { a: await start('a'), b: await start('b') };
+  const consumer = new Consumer({ brokers: 'a:9092', topics: ['log'], platform: world.platform, ...options });
+  return { ...world, ...brokers, log, pump, consumer };
+}
+
+const offsetsOf = (records) => records.map(({ offset }) => offset);
+
+test('a slow application is sent no more than its window, however often it reconnects', async () => {
+  const { consumer, log, run, simulation, client } = await scriptedLog(100_000, {
+    maxBytes: 200_000,
+    maxRecords: 1,
+  });
+  const loop = consumer.batches();
+  const records = [];
+  for (let round = 0; round < 5; round++) {
+    records.push(...(await run(take(loop, 1))));
+    await simulation.runFor(10_000);
+    client.resetConnectionsWith(simulation.machine('a'));
+  }
+  expect(log.sentBytes).toBe(Math.ceil(400_000 / BATCH.length) * BATCH.length);
+  records.push(...(await run(take(loop, 95))));
+  expect(offsetsOf(records)).toEqual(range(0, 100));
+});
+
+test.each(['refuses', 'dies', 'falls silent'])(
+  'the read moves to the new leader when the old one %s',
+  async (fault) => {
+    const { consumer, log, run, metadata, a, pump } = await scriptedLog(10);
+    const loop = consumer.batches();
+    const records = await run(take(loop, 10));
+    metadata.topics.log.leaders = [1];
+    log.refuses = (host) => host === 'a';
+    log.endOffset = 20;
+    ({ refuses: pump, dies: a.kill, 'falls silent': a.pause })[fault]();
+    records.push(...(await run(take(loop, 10))));
+    expect(offsetsOf(records)).toEqual(range(0, 20));
+  },
+);
+
+test('a stream that is refused again and again fails at retryTimeoutMs, with backoff on the way', async () => {
+  const { consumer, log, failureOf, metadata } = await scriptedLog(10);
+  log.refuses = () => true;
+  const { error, tookMs } = await failureOf(consumer.batches().next());
+  expect(error).toMatchObject({
+    code: 'NOT_LEADER',
+    message: expect.stringMatching(/log\/0.*60000 ms.*It has moved/),
+  });
+  expect(Math.floor(tookMs / 10_000)).toBe(6);
+  expect(metadata.requests.length).toBeLessThan(130);
+});
+
+test('faults far apart do not add up on an idle partition', async () => {
+  const { consumer, log, run, simulation, client, pump } = await scriptedLog(0, { retryTimeoutMs: 5000 });
+  const first = take(consumer.batches(), 1);
+  for (let round = 0; round < 4; round++) {
+    client.resetConnectionsWith(simulation.machine('a'));
+    await simulation.runFor(10_000);
+  }
+  log.endOffset = 1;
+  pump();
+  expect(offsetsOf(await run(first))).toEqual([0]);
+});
+
+test('a loop takes its connection with it, and close takes the rest', async () => {
+  const { consumer, run, simulation, client } = await scriptedLog(3);
+  expect(offsetsOf((await run(outcomeOf(consumer.batches({ untilEnd: true })))).records)).toEqual([0, 1, 2]);
+  await simulation.runFor(100);
+  expect(client.openSockets).toBe(1);
+  await consumer.close();
+  await simulation.runFor(100);
+  expect(client.openSockets).toBe(0);
+});
