@@ -132,7 +132,7 @@ test('a line that is too large is named, and nothing after it is written', async
   const topic = await topicWith([], { config: { 'max.message.bytes': '4KiB' } });
   const { code, stderr } = await run(['produce', topic], `a\n\nb\n${'x'.repeat(5000)}\nc\n`);
   expect(stderr).toMatch(
-    /^error: Line 4 was not acknowledged\..*max\.message\.bytes.*\n.*No later line was written\.\n$/,
+    /^error: Line 4 was not acknowledged\..*max\.message\.bytes.*No later line was written\.\n$/,
   );
   expect(code).toBe(1);
   expect(await valuesOf(topic)).toEqual(['a', 'b']);

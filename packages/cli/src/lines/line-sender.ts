@@ -51,7 +51,8 @@ export class LineSender {
       this.#strayRecords === 0
         ? 'No later line was written.'
         : `${formatCount(this.#strayRecords, 'later line')} may have been written.`;
-    const message = `Line ${failure.line} was not acknowledged. ${failure.message}\n${before}${after}`;
+    const reason = /[.?]$/.test(failure.message) ? failure.message : `${failure.message}.`;
+    const message = `Line ${failure.line} was not acknowledged. ${reason} ${before}${after}`;
     throw new TailraceError(failure.code, message, { cause: failure });
   }
 

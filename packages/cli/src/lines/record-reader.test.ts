@@ -30,7 +30,7 @@ async function read(chunks, format = {}) {
 }
 
 describe('lines', () => {
-  const text = '\ufeffété 😀\r\n\r\n\n a\rb \r\nlast';
+  const text = '\ufeffété 😀\r\n\r\n \t\n a\rb \r\nlast';
   const utf16 = Buffer.from(text, 'utf16le');
 
   test.each([

@@ -61,10 +61,10 @@ export class RecordReader {
   }
 
   #add(slice: Slice, wholeLine: Buffer): void {
-    const { raw, json } = this.#format;
+    const { raw } = this.#format;
     const line =
       !raw && wholeLine[wholeLine.length - 1] === CARRIAGE_RETURN ? wholeLine.subarray(0, -1) : wholeLine;
-    if (!raw && (json ? line.every(isSpace) : line.length === 0)) {
+    if (!raw && line.every(isSpace)) {
       this.blankLines++;
     } else {
       slice.records.push(this.#parse(line));
