@@ -43,6 +43,14 @@ export class Placements {
   }
 }
 
+type Resolve = (result: Receipt | Promise<Receipt>) => void;
+
+/** One executor serves every record's promise, so that none needs a closure. */
+let newestResolve: Resolve;
+function keepResolve(resolve: Resolve): void {
+  newestResolve = resolve;
+}
+
 /**
  * The shared fate of a run of records: they are written, or fail, or move to other outcomes once their partitions are
  * known. It holds none of their bytes, so callers can keep it.
@@ -59,19 +67,17 @@ export class Outcome {
   readonly #partition: number;
   #baseOffset = -1;
   #settled: Deferred<void> | undefined;
-  #promised: { readonly indexes: number[]; readonly giveNext: () => Receipt | Promise<Receipt> } | undefined;
+  /** For each record that has a promise of its own: its index, then the function that resolves the promise. */
+  #waiters: (number | Resolve)[] | undefined;
 
   constructor(topic = '', partition = -1) {
     this.#topic = topic;
     this.#partition = partition;
   }
 
-  /** Never rejects. */
+  /** Only while it is not settled. Never rejects. */
   get settled(): Promise<void> {
-    if (!this.#settled) {
-      this.#settled = deferred();
-      if (this.isSettled) this.#settled.resolve();
-    }
+    this.#settled ??= deferred();
     return this.#settled.promise;
   }
 
@@ -79,11 +85,11 @@ export class Outcome {
     return { topic: this.#topic, partition: this.#partition, offset: this.#baseOffset + index };
   }
 
-  /** Reactions run in the order that they were added, so one callback serves every record and none needs a closure. */
-  promise(index: number): Promise<Receipt> {
-    this.#promised ??= this.#startPromising();
-    this.#promised.indexes.push(index);
-    return this.settled.then(this.#promised.giveNext);
+  /** A promise for the record that was added last. */
+  promiseNewest(): Promise<Receipt> {
+    const promise = new Promise<Receipt>(keepResolve);
+    this.#addWaiter(this.count - 1, newestResolve);
+    return promise;
   }
 
   succeed(baseOffset: number): void {
@@ -96,26 +102,30 @@ export class Outcome {
     this.#settle();
   }
 
+  /** The outcomes that they move to must not have settled. */
   move(placements: Placements): void {
     this.movedTo = placements;
     this.#settle();
   }
 
-  #settle(): void {
-    this.isSettled = true;
-    this.#settled?.resolve();
+  #addWaiter(index: number, resolve: Resolve): void {
+    this.#waiters ??= [];
+    this.#waiters.push(index, resolve);
   }
 
-  #startPromising() {
-    const indexes: number[] = [];
-    let givenCount = 0;
-    const giveNext = () => {
-      const index = indexes[givenCount++] as number;
-      if (this.error) throw this.error;
-      if (!this.movedTo) return this.receipt(index);
-      return (this.movedTo.outcomes[index] as Outcome).promise(this.movedTo.indexes[index] as number);
-    };
-    return { indexes, giveNext };
+  #settle(): void {
+    const { error, movedTo } = this;
+    const waiters = this.#waiters ?? [];
+    const rejection = error && waiters.length > 0 ? Promise.reject(error) : undefined;
+    this.isSettled = true;
+    this.#waiters = undefined;
+    for (let at = 0; at < waiters.length; at += 2) {
+      const index = waiters[at] as number;
+      const resolve = waiters[at + 1] as Resolve;
+      if (movedTo) (movedTo.outcomes[index] as Outcome).#addWaiter(movedTo.indexes[index] as number, resolve);
+      else resolve(rejection ?? this.receipt(index));
+    }
+    this.#settled?.resolve();
   }
 }
 

@@ -19,8 +19,6 @@ export interface TopicRecord extends ProducerRecord {
   readonly topic: string;
 }
 
-/** `ready()` lets the event loop run after this much, so that sending overlaps with the loop that makes records. */
-const TURN_BYTES = 1024 * 1024;
 /** Counted for each record besides its content, so that empty and refused ones also end a turn. */
 const RECORD_OVERHEAD_BYTES = 32;
 const PARTITION_RULE = is.integer(0);
@@ -43,8 +41,7 @@ export class Producer implements AsyncDisposable {
   send(record: TopicRecord, options?: WaitOptions): Promise<Receipt> {
     try {
       const signal = signalOf('send', options);
-      const outcome = this.#accept(record?.topic, record);
-      return abortable(outcome.promise(outcome.count - 1), signal);
+      return abortable(this.#accept(record?.topic, record).promiseNewest(), signal);
     } catch (error) {
       return Promise.reject(error);
     }
@@ -70,7 +67,7 @@ export class Producer implements AsyncDisposable {
   async ready(options?: WaitOptions): Promise<void> {
     const signal = signalOf('ready', options);
     const sender = this.#sender;
-    if (sender.turnBytes >= TURN_BYTES) await abortable(sender.turnEnd, signal);
+    if (sender.isTurnLong) await abortable(sender.turnEnd, signal);
     while (sender.pool.isFull) await abortable(sender.pool.room, signal);
     if (this.#closed) throw this.#closed;
   }

@@ -9,6 +9,11 @@ import { RecordClock } from './record-clock.js';
 import { SendError } from './send-error.js';
 import type { ProducerIdSlot } from './sequencer.js';
 
+const TURN_BYTES = 1024 * 1024;
+/** A batch costs as much as dozens of records, so a turn that is spread over many partitions runs on to fill them. */
+const TURN_BYTES_PER_BATCH = 4096;
+const MAX_TURN_BYTES = 16 * TURN_BYTES;
+
 /** What a producer's topics share: memory, connections, and the work at the end of each turn of the event loop. */
 export class Sender implements LaneContext {
   readonly settings: ProducerSettings;
@@ -26,6 +31,7 @@ export class Sender implements LaneContext {
   /** They fail when the turn ends, so that a loop which retries at once still lets the event loop run. */
   readonly #refusals = new Map<Outcome, SendError>();
   #overflowRefusal: Outcome | undefined;
+  #turnBatchCount = 0;
   #isAwake = false;
   #turnEnd: Deferred<void> | undefined;
 
@@ -42,6 +48,12 @@ export class Sender implements LaneContext {
 
   get refusals(): Iterable<Outcome> {
     return this.#refusals.keys();
+  }
+
+  /** Whether a loop of sends should let the event loop run, so that sending overlaps with making records. */
+  get isTurnLong(): boolean {
+    const fillingBytes = Math.min(MAX_TURN_BYTES, this.#turnBatchCount * TURN_BYTES_PER_BATCH);
+    return this.turnBytes >= Math.max(TURN_BYTES, fillingBytes);
   }
 
   /** Resolves once the event loop has had a turn, and what was due has been sent. */
@@ -64,6 +76,7 @@ export class Sender implements LaneContext {
   }
 
   newOutcome(topic: string, partition?: number): Outcome {
+    this.#turnBatchCount++;
     const outcome = new Outcome(topic, partition);
     outcome.deadlineMs = this.settings.platform.clock.monotonic() + this.settings.deliveryTimeoutMs;
     return outcome;
@@ -107,6 +120,7 @@ export class Sender implements LaneContext {
   readonly #endTurn = (): void => {
     this.#isAwake = false;
     this.turnBytes = 0;
+    this.#turnBatchCount = 0;
     this.recordClock.expire();
     for (const lane of this.#lanes.values()) lane.pump(this.flushCount > 0 || this.pool.isFull);
 

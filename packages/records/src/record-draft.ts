@@ -1,3 +1,5 @@
+// The global is a getter, which the optimiser calls for every record.
+import { Buffer } from 'node:buffer';
 import { isUint8Array } from 'node:util/types';
 import { TailraceError } from '@tailrace/errors';
 import { varintBytes, writeVarint } from './varint.js';
@@ -23,7 +25,7 @@ export interface RecordInput {
 
 const NULL_LENGTH = -1;
 /** Up to this length a loop is quicker than a call into the runtime. */
-const SHORT_STRING = 24;
+const SHORT_STRING = 16;
 
 /**
  * A record that has been checked and measured, so that room can be found for it before it is written. One draft is
@@ -95,11 +97,18 @@ export class RecordDraft {
 }
 
 function lengthOf(field: Field, name: string): number {
-  if (typeof field === 'string') return Buffer.byteLength(field);
+  if (typeof field === 'string') return isShortAscii(field) ? field.length : Buffer.byteLength(field);
   if (field === null) return NULL_LENGTH;
   // `instanceof` is quicker, but misses arrays from another realm, such as a test runner's sandbox.
   if (field instanceof Uint8Array || isUint8Array(field)) return field.length;
   throw invalid(name, 'a string, a Uint8Array or null', field);
+}
+
+function isShortAscii(text: string): boolean {
+  if (text.length > SHORT_STRING) return false;
+  let bits = 0;
+  for (let index = 0; index < text.length; index++) bits |= text.charCodeAt(index);
+  return bits < 0x80;
 }
 
 function fieldBytes(length: number): number {
