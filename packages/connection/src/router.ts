@@ -84,11 +84,6 @@ export class Router {
     return this.#pool.get(address);
   }
 
-  /** The shared connection to whichever shard answers first. */
-  anyConnection(): Promise<Connection> {
-    return this.#askAny(async (connection) => connection);
-  }
-
   /** A new connection for the caller alone, as a subscription needs. It too is closed with the router. */
   dedicatedConnection(address: string, options: OpenOptions): Promise<Connection> {
     return this.#dialer.dial(address, options);
@@ -138,7 +133,7 @@ export class Router {
   }
 
   async #fetch(request: MetadataRequest): Promise<MetadataResponse> {
-    const ask = () => this.#askAny((connection) => connection.call(DataCalls.metadata, request));
+    const ask = () => this.#askAnyBroker(request);
     if (this.#cluster) return ask();
     try {
       return await this.retry({ timeoutMs: this.#settings.connectTimeoutMs }, ask);
@@ -150,14 +145,14 @@ export class Router {
     }
   }
 
-  #askAny<T>(ask: (connection: Connection) => Promise<T>): Promise<T> {
+  #askAnyBroker(request: MetadataRequest): Promise<MetadataResponse> {
     const known = [...new Set([...this.#settings.brokers, ...(this.#cluster?.shardAddresses ?? [])])];
     const open = known.filter((address) => this.#pool.peek(address));
     // Taking turns keeps one broker with stale metadata from giving every answer.
     const turn = this.#requestCount++ % Math.max(1, open.length);
     const addresses = [...new Set([...open.slice(turn), ...open, ...known])];
     return firstAnswer(this.#settings.platform.clock, addresses, (address) =>
-      this.#pool.get(address).then(ask),
+      this.#pool.get(address).then((connection) => connection.call(DataCalls.metadata, request)),
     );
   }
 

@@ -8,6 +8,8 @@ import type { PartitionOffset } from './errors.js';
 import {
   BATCHES_RULES,
   type BatchesOptions,
+  CALL_RULES,
+  type ConsumerCallOptions,
   type ConsumerOptions,
   type ConsumerSettings,
   consumerSettings,
@@ -15,8 +17,6 @@ import {
   SEEK_TARGET_RULE,
   type SeekTarget,
   type TopicPartition,
-  WAIT_RULES,
-  type WaitOptions,
 } from './options.js';
 import { Reading } from './reading.js';
 
@@ -58,15 +58,19 @@ export class Consumer implements AsyncDisposable {
    * Moves one partition, or all of a topic's. No batch is yielded until it has ended, and none from before it
    * afterwards. When it fails, nothing has moved.
    */
-  async seek(partitions: PartitionSelector, target: SeekTarget, options: WaitOptions = {}): Promise<void> {
+  async seek(
+    partitions: PartitionSelector,
+    target: SeekTarget,
+    options: ConsumerCallOptions = {},
+  ): Promise<void> {
     checkValue('The target of seek', target, SEEK_TARGET_RULE);
-    checkOptions('seek', options, WAIT_RULES);
+    checkOptions('seek', options, CALL_RULES);
     this.#router.closing.throwIfAborted();
     await this.#assignment.seek(partitions, target, options.signal, (moved) => this.#reading?.moved(moved));
   }
 
   /** The offset of the next record that `batches` will yield from the partition. */
-  async position(partition: TopicPartition, options: WaitOptions = {}): Promise<number> {
+  async position(partition: TopicPartition, options: ConsumerCallOptions = {}): Promise<number> {
     const topic = this.#assignment.topicOf(partition);
     checkValue('The partition', partition.partition, is.integer(0));
     await this.#place('position', options);
@@ -75,7 +79,7 @@ export class Consumer implements AsyncDisposable {
   }
 
   /** The position of every partition. Awaiting this also fixes where `from: 'latest'` starts. */
-  async positions(options: WaitOptions = {}): Promise<PartitionOffset[]> {
+  async positions(options: ConsumerCallOptions = {}): Promise<PartitionOffset[]> {
     await this.#place('positions', options);
     return this.#assignment.cursors.map(({ topic, partition, offset }) => ({ topic, partition, offset }));
   }
@@ -99,8 +103,8 @@ export class Consumer implements AsyncDisposable {
     return this.close();
   }
 
-  async #place(caller: string, options: WaitOptions): Promise<void> {
-    checkOptions(caller, options, WAIT_RULES);
+  async #place(caller: string, options: ConsumerCallOptions): Promise<void> {
+    checkOptions(caller, options, CALL_RULES);
     this.#router.closing.throwIfAborted();
     await this.#assignment.place(options.signal);
   }

@@ -3,10 +3,10 @@ export * from './consumer.js';
 export * from './errors.js';
 export type {
   BatchesOptions,
+  ConsumerCallOptions,
   ConsumerOptions,
   PartitionSelector,
   SeekTarget,
   TopicChoice,
   TopicPartition,
-  WaitOptions,
 } from './options.js';

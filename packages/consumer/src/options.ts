@@ -54,11 +54,11 @@ export interface ConsumerOptions extends ClientOptions {
   readonly retryTimeoutMs?: number | undefined;
 }
 
-export interface WaitOptions {
+export interface ConsumerCallOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-export interface BatchesOptions extends WaitOptions {
+export interface BatchesOptions extends ConsumerCallOptions {
   /** Ends the loop at the ends that the partitions have when `batches` is called. */
   readonly untilEnd?: boolean | undefined;
 }
@@ -86,8 +86,8 @@ export const SEEK_TARGET_RULE: Rule = is.either(is.oneOf('earliest', 'latest'), 
   },
 });
 
-export const WAIT_RULES: Rules<WaitOptions> = { signal: is.signal };
-export const BATCHES_RULES: Rules<BatchesOptions> = { ...WAIT_RULES, untilEnd: is.boolean };
+export const CALL_RULES: Rules<ConsumerCallOptions> = { signal: is.signal };
+export const BATCHES_RULES: Rules<BatchesOptions> = { ...CALL_RULES, untilEnd: is.boolean };
 
 const CHOICE_RULES: Rules<TopicChoice> = {
   topic: is.required(is.text),
