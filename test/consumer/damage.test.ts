@@ -38,7 +38,7 @@ async function flipStoredBytes(dataDirectory) {
   }
 }
 
-async function readUpToDamage(cluster, partition) {
+async function readPastDamage(cluster, partition) {
   const consumer = consumerOf(cluster, { topic: 'log', partitions: [partition] });
   const { records, error } = await outcomeOf(consumer.batches({ untilEnd: true }));
   const which = `byte ${FLIPS[partition]}`;
@@ -51,7 +51,8 @@ async function readUpToDamage(cluster, partition) {
     resumeOffset: 10,
   });
   await expect(readToEnd(consumer), which).rejects.toMatchObject({ code: 'CORRUPT_DATA', offset: 5 });
-  return { consumer, error };
+  await consumer.seek(error, { offset: error.resumeOffset });
+  expect(numbersOf(await readToEnd(consumer)), which).toEqual(range(10, 20));
 }
 
 test('a flipped byte anywhere in a stored batch is reported after the records before it, and can be skipped', async () => {
@@ -65,13 +66,9 @@ test('a flipped byte anywhere in a stored batch is reported after the records be
   await write(cluster, 'log', [0, 5, 10, 15].map(recordsFrom));
   await flipStoredBytes(dataDirectory);
 
-  for (const partition of FLIPS.keys()) {
-    const { consumer, error } = await readUpToDamage(cluster, partition);
-    await consumer.seek(error, { offset: error.resumeOffset });
-    expect(numbersOf(await readToEnd(consumer)), `byte ${FLIPS[partition]}`).toEqual(range(10, 20));
-  }
+  for (const partition of FLIPS.keys()) await readPastDamage(cluster, partition);
 
   await cluster.stopBroker(1);
   await cluster.startBroker(1);
-  for (const partition of FLIPS.keys()) await readUpToDamage(cluster, partition);
+  for (const partition of FLIPS.keys()) await readPastDamage(cluster, partition);
 });

@@ -182,6 +182,7 @@ export class LogStore {
     // A checkpoint that stopped for lack of room may not have waited for the last commit.
     await Promise.allSettled([this.#journal.synced(), this.#flusher.stop(), this.#checkpointer.idle()]);
     await Promise.all([...this.#removals, this.#journal.stop(this.#refusal as Error)]);
+    if (!this.#failed) await Promise.all([...this.logs].map((log) => log.segments.at(-1)?.saveIndexes()));
     await this.#journalFiles.close();
     await this.#files.close();
   }

@@ -176,7 +176,7 @@ export class PartitionLog {
   }
 
   #roll(timeMs: number): Segment {
-    if (this.tail.start === this.end) this.segments.at(-1)?.saveIndexes();
+    if (this.tail.start === this.end) void this.segments.at(-1)?.saveIndexes();
     return this.#addSegment(emptySegment(this.end.offset, timeMs));
   }
 

@@ -137,9 +137,8 @@ export class Segment {
     this.written = end;
   }
 
-  saveIndexes(): void {
-    this.#indexes?.offsets.saveSoon();
-    this.#indexes?.times.saveSoon();
+  async saveIndexes(): Promise<void> {
+    await Promise.all([this.#indexes?.offsets.save(), this.#indexes?.times.save()]);
   }
 
   /** The start of the written batch that holds `offset`. */

@@ -11,7 +11,7 @@ export const INDEX_INTERVAL_BYTES = 4096;
 /** Lower than any timestamp. */
 export const NO_TIMESTAMP = Number.MIN_SAFE_INTEGER;
 
-/** Entries are saved in groups. These bound their memory, and what must be scanned again after a restart. */
+/** Entries are saved in groups. These bound their memory, and what must be scanned again after a crash. */
 const MAX_UNSAVED_ENTRIES = 128;
 const MAX_UNSAVED_SPAN_BYTES = 8 * 2 ** 20;
 const SCAN_WINDOW_BYTES = 256 * 1024;
@@ -57,15 +57,19 @@ export class SparseIndex {
   add({ position, header }: PlacedBatch, maxTimestampBefore: number): void {
     this.#unsaved.push(this.#entryFor(position, header, maxTimestampBefore));
     const spanBytes = position - (this.#unsaved[0] as IndexEntry).position;
-    if (this.#unsaved.length >= MAX_UNSAVED_ENTRIES || spanBytes >= MAX_UNSAVED_SPAN_BYTES) this.saveSoon();
+    const due = this.#unsaved.length >= MAX_UNSAVED_ENTRIES || spanBytes >= MAX_UNSAVED_SPAN_BYTES;
+    if (due && this.#inTurn.activeCount + this.#inTurn.pendingCount === 0) void this.save();
   }
 
-  saveSoon(): void {
-    if (this.#unsaved.length === 0 || this.#inTurn.pendingCount > 0) return;
-    this.#inTurn(() => this.#save()).catch((error) => {
+  /** Never fails: an index that cannot be written is made again later. */
+  async save(): Promise<void> {
+    if (this.#unsaved.length === 0) return;
+    try {
+      await this.#inTurn(() => this.#save());
+    } catch (error) {
       if (hasCode(error, 'OFFSET_LOST', 'UNAVAILABLE')) return;
       this.#logger.warn({ err: error }, `Could not update ${this.#file.path}.`);
-    });
+    }
   }
 
   /** The last indexed batch whose entry passes `holds`, given that the entries which pass come first. */

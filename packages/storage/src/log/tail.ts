@@ -50,7 +50,7 @@ export class Tail {
         segment.noteWritten(batch);
         this.#dropFirst();
       }
-      if (this.#batches.length > 0 && this.#at(0).segment !== segment) segment.saveIndexes();
+      if (this.#batches.length > 0 && this.#at(0).segment !== segment) void segment.saveIndexes();
     }
   }
 
