@@ -33,6 +33,8 @@ class EmbeddedCluster implements Cluster {
   readonly #platform = serverPlatform();
   readonly #folder: DataFolder;
   readonly #stopped = deferred();
+  /** A starting broker would wait for a failed controller forever. */
+  readonly #controllerFailed = new AbortController();
   #controller: RunningController | undefined;
   #slots: BrokerSlot[] = [];
   #closed: Promise<void> | undefined;
@@ -86,7 +88,10 @@ class EmbeddedCluster implements Cluster {
       autoCreateTopics,
       logger: this.#logger,
     });
-    this.#controller.stopped.catch(this.#stopped.reject);
+    this.#controller.stopped.catch((error) => {
+      this.#controllerFailed.abort(error);
+      this.#stopped.reject(error);
+    });
     this.admin = this.#controller.address;
     return this.#controller;
   }
@@ -104,6 +109,7 @@ class EmbeddedCluster implements Cluster {
         control,
         adminAddresses: [address],
         logger: this.#logger,
+        signal: this.#controllerFailed.signal,
         storage: { ...(this.#folder.temporary && SMALL_STORAGE_LIMITS), ...storage },
       });
       broker.stopped.catch(this.#stopped.reject);
