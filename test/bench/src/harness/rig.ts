@@ -34,7 +34,8 @@ export interface Topic {
   readonly load: Load;
   /** How many segments the broker had without this topic. */
   readonly otherSegments: number;
-  acknowledged: number;
+  /** A count for each producer that has written to it. */
+  readonly acknowledged: number[];
 }
 
 /** A workload whose payload has been built and written out. */
@@ -87,7 +88,7 @@ export class Rig {
       partitions: load.partitions,
       config: { 'segment.bytes': String(SEGMENT_BYTES), ...config },
     });
-    return { name, load, otherSegments, acknowledged: 0 };
+    return { name, load, otherSegments, acknowledged: [] };
   }
 
   /** Returns once the files are gone, so that no later run pays for removing them. */
@@ -102,11 +103,11 @@ export class Rig {
 
   async produce(topic: Topic, settings: Settings, minSeconds: number) {
     const { driver, dataFolder } = this.#deployment;
-    await this.#openProducer(topic, settings);
+    const leadIn = await this.#openProducer(topic, settings);
     await this.#syncDisk();
     const writtenBefore = await deviceWrittenBytes(dataFolder);
     const metrics = await this.#measure(topic, () => driver.call('produce', { minRecords: 1, minSeconds }));
-    topic.acknowledged += metrics.records;
+    topic.acknowledged.push(leadIn + metrics.records);
     await driver.call('closeProducer', {});
 
     // What Kafka left in the page cache costs it no time, but does count as written.
@@ -136,12 +137,12 @@ export class Rig {
   }
 
   /** Sends the payload once, so that connecting and each partition's first write come before the timing. */
-  async #openProducer(topic: Topic, settings: Settings): Promise<void> {
+  async #openProducer(topic: Topic, settings: Settings): Promise<number> {
     const { driver } = this.#deployment;
     const { payloadPath, compression, records } = topic.load;
     await driver.call('openProducer', { topic: topic.name, payloadPath, compression, settings });
     const sent = await driver.call('produce', { minRecords: records.length, minSeconds: 0 });
-    topic.acknowledged += sent.records;
+    return sent.records;
   }
 
   async #measure<T extends { records: number; seconds: number }>(topic: Topic, step: () => Promise<T>) {

@@ -3,11 +3,12 @@ import { checkReadBack, hashEveryByte, payloadBytes } from './checksum.js';
 import { randomRecords } from './generate.js';
 
 const payload = randomRecords(5, 10);
-const sent = [...payload, ...payload, ...payload.slice(0, 2)];
+// By two producers, of 7 and 8 records.
+const sent = [...payload, ...payload.slice(0, 2), ...payload, ...payload.slice(0, 3)];
 
 function check(records) {
   const checksum = records.reduce((sum, { key, value }) => (sum + hashEveryByte(key, value)) | 0, 0);
-  checkReadBack(payload, sent.length, 'everyByte', { records: records.length, checksum });
+  checkReadBack(payload, [7, 8], 'everyByte', { records: records.length, checksum });
 }
 
 test('accepts the acknowledged records in any order', () => {

@@ -46,20 +46,22 @@ export function payloadBytes(payload: readonly PayloadRecord[], count: number): 
   return Number(sumInCircle(sizes, count));
 }
 
-/** Throws unless what was read is exactly the records that were acknowledged. */
+/** Throws unless what was read is exactly what was acknowledged to producers that each began at record 0. */
 export function checkReadBack(
   payload: readonly PayloadRecord[],
-  acknowledged: number,
+  acknowledged: readonly number[],
   depth: Depth,
   read: Tally,
 ): void {
   const hashes = payload.map(({ key, value }) =>
     depth === 'everyByte' ? hashEveryByte(key, value) : hashValueEnds(value),
   );
-  const checksum = Number(BigInt.asIntN(32, sumInCircle(hashes, acknowledged)));
-  if (read.records === acknowledged && read.checksum === checksum) return;
+  const records = acknowledged.reduce((total, count) => total + count, 0);
+  const sum = acknowledged.reduce((total, count) => total + sumInCircle(hashes, count), 0n);
+  const checksum = Number(BigInt.asIntN(32, sum));
+  if (read.records === records && read.checksum === checksum) return;
   throw new Error(
-    `${acknowledged} records with checksum ${checksum} were acknowledged, ` +
+    `${records} records with checksum ${checksum} were acknowledged, ` +
       `but ${read.records} with checksum ${read.checksum} were read back.`,
   );
 }
