@@ -43,12 +43,8 @@ export class Placements {
   }
 }
 
-type Resolve = (result: Receipt | Promise<Receipt>) => void;
-
-/** One executor serves every record's promise, so that none needs a closure. */
-let newestResolve: Resolve;
-function keepResolve(resolve: Resolve): void {
-  newestResolve = resolve;
+export interface OutcomeWatcher {
+  onSettled(): void;
 }
 
 /**
@@ -67,8 +63,8 @@ export class Outcome {
   readonly #partition: number;
   #baseOffset = -1;
   #settled: Deferred<void> | undefined;
-  /** For each record that has a promise of its own: its index, then the function that resolves the promise. */
-  #waiters: (number | Resolve)[] | undefined;
+  #watchers: OutcomeWatcher[] | undefined;
+  #lastWatcher: OutcomeWatcher | undefined;
 
   constructor(topic = '', partition = -1) {
     this.#topic = topic;
@@ -85,11 +81,12 @@ export class Outcome {
     return { topic: this.#topic, partition: this.#partition, offset: this.#baseOffset + index };
   }
 
-  /** A promise for the record that was added last. */
-  promiseNewest(): Promise<Receipt> {
-    const promise = new Promise<Receipt>(keepResolve);
-    this.#addWaiter(this.count - 1, newestResolve);
-    return promise;
+  /** It is told when this settles, unless that has happened already. */
+  watch(watcher: OutcomeWatcher): void {
+    if (watcher === this.#lastWatcher || this.isSettled) return;
+    this.#lastWatcher = watcher;
+    this.#watchers ??= [];
+    this.#watchers.push(watcher);
   }
 
   succeed(baseOffset: number): void {
@@ -108,23 +105,11 @@ export class Outcome {
     this.#settle();
   }
 
-  #addWaiter(index: number, resolve: Resolve): void {
-    this.#waiters ??= [];
-    this.#waiters.push(index, resolve);
-  }
-
   #settle(): void {
-    const { error, movedTo } = this;
-    const waiters = this.#waiters ?? [];
-    const rejection = error && waiters.length > 0 ? Promise.reject(error) : undefined;
     this.isSettled = true;
-    this.#waiters = undefined;
-    for (let at = 0; at < waiters.length; at += 2) {
-      const index = waiters[at] as number;
-      const resolve = waiters[at + 1] as Resolve;
-      if (movedTo) (movedTo.outcomes[index] as Outcome).#addWaiter(movedTo.indexes[index] as number, resolve);
-      else resolve(rejection ?? this.receipt(index));
-    }
+    for (const watcher of this.#watchers ?? []) watcher.onSettled();
+    this.#watchers = undefined;
+    this.#lastWatcher = undefined;
     this.#settled?.resolve();
   }
 }

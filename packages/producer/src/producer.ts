@@ -6,6 +6,7 @@ import { type ProducerOptions, producerSettings, signalOf, type WaitOptions } fr
 import { type Outcome, Placements, worstFailure } from './outcome.js';
 import { Receipts } from './receipts.js';
 import { asTailraceError, type Receipt } from './send-error.js';
+import { SendPromises } from './send-promises.js';
 import { Sender } from './sender.js';
 import { TopicWriter } from './topic-writer.js';
 
@@ -28,6 +29,7 @@ const RECORDS_RULE = { expected: 'an array', accepts: Array.isArray };
 export class Producer implements AsyncDisposable {
   readonly #sender: Sender;
   readonly #writers = new Map<string, TopicWriter>();
+  readonly #promises = new SendPromises();
   #lastWriter: TopicWriter | undefined;
   #sweeper: Timer | undefined;
   #closed: TailraceError | undefined;
@@ -41,7 +43,7 @@ export class Producer implements AsyncDisposable {
   send(record: TopicRecord, options?: WaitOptions): Promise<Receipt> {
     try {
       const signal = signalOf('send', options);
-      return abortable(this.#accept(record?.topic, record).promiseNewest(), signal);
+      return abortable(this.#promises.forNewest(this.#accept(record?.topic, record)), signal);
     } catch (error) {
       return Promise.reject(error);
     }
@@ -81,6 +83,7 @@ export class Producer implements AsyncDisposable {
     sender.wake();
     try {
       const failure = await abortable(worstFailure([...outcomes, ...sender.refusals]), signal);
+      await this.#promises.caughtUp;
       if (failure) throw failure;
     } finally {
       sender.flushCount--;

@@ -9,10 +9,10 @@ import { RecordClock } from './record-clock.js';
 import { SendError } from './send-error.js';
 import type { ProducerIdSlot } from './sequencer.js';
 
-const TURN_BYTES = 1024 * 1024;
+const TURN_BYTES = 512 * 1024;
 /** A batch costs as much as dozens of records, so a turn that is spread over many partitions runs on to fill them. */
 const TURN_BYTES_PER_BATCH = 4096;
-const MAX_TURN_BYTES = 16 * TURN_BYTES;
+const MAX_TURN_BYTES = 32 * TURN_BYTES;
 
 /** What a producer's topics share: memory, connections, and the work at the end of each turn of the event loop. */
 export class Sender implements LaneContext {

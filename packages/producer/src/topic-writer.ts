@@ -17,6 +17,9 @@ import { PartitionQueue, type PartitionRoute } from './partition-queue.js';
 import { asTailraceError } from './send-error.js';
 import type { Sender } from './sender.js';
 
+/** More than a batch of one record takes besides that record's content. */
+const MAX_FRAMING_BYTES = 128;
+
 /** One topic: it gives each record a partition, and keeps the partitions' routes up to date. */
 export class TopicWriter {
   readonly name: string;
@@ -58,7 +61,8 @@ export class TopicWriter {
   ): Outcome {
     const draft = this.#draft;
     draft.load(key, value, headers, timestamp);
-    if (BatchBuilder.sizeOfOne(draft) > this.#maxBatchBytes) throw this.#tooLarge(draft);
+    const mayNotFit = draft.contentBytes + MAX_FRAMING_BYTES > this.#maxBatchBytes;
+    if (mayNotFit && BatchBuilder.sizeOfOne(draft) > this.#maxBatchBytes) throw this.#tooLarge(draft);
     this.#sender.turnBytes += draft.contentBytes;
 
     const routes = this.#routes;

@@ -25,7 +25,7 @@ export interface RecordInput {
 
 const NULL_LENGTH = -1;
 /** Up to this length a loop is quicker than a call into the runtime. */
-const SHORT_STRING = 16;
+const SHORT_FIELD = 16;
 
 /**
  * A record that has been checked and measured, so that room can be found for it before it is written. One draft is
@@ -105,7 +105,7 @@ function lengthOf(field: Field, name: string): number {
 }
 
 function isShortAscii(text: string): boolean {
-  if (text.length > SHORT_STRING) return false;
+  if (text.length > SHORT_FIELD) return false;
   let bits = 0;
   for (let index = 0; index < text.length; index++) bits |= text.charCodeAt(index);
   return bits < 0x80;
@@ -119,10 +119,11 @@ function writeField(bytes: Buffer, at: number, field: Field, length: number): nu
   const start = writeVarint(bytes, at, length);
   if (field === null || length === 0) return start;
   if (typeof field !== 'string') {
-    bytes.set(field, start);
+    if (length > SHORT_FIELD) bytes.set(field, start);
+    else for (let index = 0; index < length; index++) bytes[start + index] = field[index] as number;
   } else if (length !== field.length) {
     bytes.write(field, start, length);
-  } else if (length > SHORT_STRING) {
+  } else if (length > SHORT_FIELD) {
     // As many bytes as characters means ASCII, which needs no encoding.
     bytes.write(field, start, length, 'latin1');
   } else {
