@@ -3,7 +3,7 @@ import { hasCode } from '@tailrace/errors';
 import { BLOCK_BYTES, type Disk, type FileView } from '@tailrace/platform';
 import { lockFolder, NodeFile, nodeDisk, openDescriptor } from '@tailrace/platform/node';
 import koffi from 'koffi';
-import { fallocate, isCached, sendfileOnPool, tryFlock } from './libc.js';
+import { fallocate, isCached, sendfileOnPool, startWriteback, tryFlock } from './libc.js';
 import { MappedView } from './mapped-view.js';
 
 /** Asking whether a longer range is cached would itself hold up the event loop. */
@@ -36,6 +36,10 @@ class LinuxFile extends NodeFile {
       if (count === 0) return;
       done += count;
     }
+  }
+
+  override startWriteback(position: number, lengthBytes: number): Promise<void> {
+    return startWriteback(this, position, lengthBytes);
   }
 
   override view(capacityBytes: number): FileView {

@@ -9,6 +9,7 @@ const MAP_SHARED = 1;
 const MAP_FAILED = -1;
 const LOCK_EX = 2;
 const LOCK_NB = 4;
+const SYNC_FILE_RANGE_WRITE = 2;
 
 /** User-space addresses are safe integers, so koffi passes them as numbers. */
 type MemoryAddress = number;
@@ -16,6 +17,7 @@ type MemoryAddress = number;
 interface Libc {
   sendfile: KoffiFunc<(to: number, from: number, position: BigInt64Array, count: number) => number>;
   fallocate: KoffiFunc<(file: number, mode: number, position: number, length: number) => number>;
+  syncFileRange: KoffiFunc<(file: number, position: number, length: number, flags: number) => number>;
   flock(file: number, operation: number): number;
   mmap(at: 0, length: number, access: number, flags: number, file: number, position: number): MemoryAddress;
   munmap(at: MemoryAddress, length: number): number;
@@ -33,6 +35,7 @@ function libc(): Libc {
   bound = {
     sendfile: program.func('long sendfile(int, int, void *, size_t)'),
     fallocate: program.func('int fallocate(int, int, int64_t, int64_t)'),
+    syncFileRange: program.func('int sync_file_range(int, int64_t, int64_t, unsigned int)'),
     flock: program.func('int flock(int, int)'),
     mmap: program.func('intptr_t mmap(intptr_t, size_t, int, int, int, int64_t)'),
     munmap: program.func('int munmap(intptr_t, size_t)'),
@@ -76,6 +79,13 @@ export function sendfileOnPool(
 
 export async function fallocate(file: OpenFile, sizeBytes: number): Promise<void> {
   await onPool('fallocate', file, (done) => libc().fallocate.async(file.descriptor, 0, 0, sizeBytes, done));
+}
+
+/** Queues a range's dirty pages for the device. It waits for none of them, and so takes no error from a later sync. */
+export async function startWriteback(file: OpenFile, position: number, lengthBytes: number): Promise<void> {
+  await onPool('sync_file_range', file, (done) =>
+    libc().syncFileRange.async(file.descriptor, position, lengthBytes, SYNC_FILE_RANGE_WRITE, done),
+  );
 }
 
 /** False when another holder has the lock. */

@@ -50,6 +50,8 @@ export interface DiskFile {
   write(sources: readonly Buffer[], position: number): Promise<void>;
   /** Makes the content and size durable. A failed sync must never be retried: the data may be gone. */
   sync(): Promise<void>;
+  /** A hint to start writing a range out now, so that a later `sync` does not flood the device. It promises nothing. */
+  startWriteback(position: number, lengthBytes: number): Promise<void>;
   size(): Promise<number>;
   truncate(sizeBytes: number): Promise<void>;
   /** Grows the file to `sizeBytes` with zeros, in real blocks, so that overwriting needs no free space. */

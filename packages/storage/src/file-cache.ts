@@ -134,6 +134,10 @@ export class CachedFile {
     return this.#cache.writes(() => this.#use((file) => file.write(sources, position)));
   }
 
+  startWriteback(position: number, lengthBytes: number): Promise<void> {
+    return this.#cache.writes(() => this.#use((file) => file.startWriteback(position, lengthBytes)));
+  }
+
   /** Does nothing once the file has been removed. */
   sync(): Promise<void> {
     return this.#cache.syncs(async () => {

@@ -69,6 +69,9 @@ export class NodeFile implements DiskFile {
     return this.writeZerosUpTo(sizeBytes, Buffer.allocUnsafe);
   }
 
+  /** Node has no call for this. */
+  async startWriteback(_position: number, _lengthBytes: number): Promise<void> {}
+
   async warm(position: number, lengthBytes: number): Promise<void> {
     const discarded = Buffer.allocUnsafe(Math.min(lengthBytes, STEP_BYTES));
     for (let done = 0; done < lengthBytes; done += discarded.length) {

@@ -88,6 +88,10 @@ export class SimulatedFile implements DiskFile {
     });
   }
 
+  startWriteback(): Promise<void> {
+    return this.#call('startWriteback', { complete() {} });
+  }
+
   warm(): Promise<void> {
     return this.#call('warm', { complete() {} });
   }

@@ -10,6 +10,7 @@ import { INDEX_INTERVAL_BYTES, type KeyOf, NO_TIMESTAMP, SparseIndex } from './s
 
 /** Reaches from an index entry to the header of the next. */
 const WALK_WINDOW_BYTES = 2 * INDEX_INTERVAL_BYTES;
+const WRITEBACK_BYTES = 2 ** 20;
 
 /** What a checkpoint records. */
 export interface SegmentState {
@@ -120,9 +121,15 @@ export class Segment {
   }
 
   /** Writes the batches that follow `written`. It is followed by `noteWritten`, or tried again. */
-  write(batches: readonly SegmentBatch[]): Promise<void> {
+  async write(batches: readonly SegmentBatch[]): Promise<void> {
     const sources = batches.map((batch) => batch.bytes);
-    return this.file.write(sources, this.writtenBytes);
+    await this.file.write(sources, this.writtenBytes);
+
+    // Left to a checkpoint, all of this would reach the device at once, and the journal's syncs would queue behind it.
+    const endBytes = sources.reduce((total, bytes) => total + bytes.length, this.writtenBytes);
+    const wholeBytes = endBytes - (endBytes % WRITEBACK_BYTES);
+    const fromBytes = this.writtenBytes - (this.writtenBytes % WRITEBACK_BYTES);
+    if (wholeBytes > fromBytes) await this.file.startWriteback(fromBytes, wholeBytes - fromBytes);
   }
 
   noteWritten({ bytes, end, maxTimestampBefore }: SegmentBatch): void {
