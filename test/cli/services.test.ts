@@ -1,4 +1,6 @@
-import { readdirSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startEtcd } from '../support/etcd.js';
 import { freePorts } from '../support/ports.js';
@@ -98,4 +100,15 @@ test('a broker that is still waiting for its controller stops on a signal', asyn
   ]);
   await broker.printed(new RegExp(controllers));
   expect((await broker.stop()).code).toBe(0);
+});
+
+const hasStrace = spawnSync('strace', ['-V']).status === 0;
+
+test.runIf(hasStrace)('a failed sync gives exit code 1, even with the log on the failed disk', async () => {
+  const cwd = temporaryFolder();
+  const failSyncs = `strace -f -qq -o /dev/null -P ${cwd} -P ${cwd}/log -e trace=fsync -e inject=fsync:error=EIO`;
+  const under = ['sh', '-c', `exec ${failSyncs} timeout -s KILL 30 "$@" 2>log`, 'sh'];
+  const { code } = await tailrace(['dev', '--port', 0, '--admin-port', 0], { cwd, under });
+  expect(readFileSync(join(cwd, 'log'), 'utf8')).toMatch(/^error: Syncing .* failed: EIO/);
+  expect(code).toBe(1);
 });

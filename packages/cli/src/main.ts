@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readFileSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { CommanderError } from 'commander';
 import { checkEnvironment } from './environment.js';
 import { ExitCode, explain } from './failure.js';
@@ -16,10 +17,20 @@ async function main(): Promise<void> {
   await program.parseAsync();
 }
 
+/** koffi syncs standard error at exit and deadlocks if that fails, as it does with a log file on a failed disk. */
+function exit(code: number): never {
+  if (fstatSync(process.stderr.fd).isFile()) {
+    closeSync(process.stderr.fd);
+    // This takes the descriptor that was just freed.
+    openSync(devNull, 'w');
+  }
+  process.exit(code);
+}
+
 main().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : ExitCode.usage);
   const { message, exitCode } = explain(error);
   if (message) note(`error: ${message}`);
   // Whatever failed may have left a socket or a thread behind.
-  process.stderr.write('', () => process.exit(exitCode));
+  process.stderr.write('', () => exit(exitCode));
 });
