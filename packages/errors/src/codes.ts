@@ -21,6 +21,10 @@ export const ERROR_CODES = {
   TOPIC_EXISTS: { wire: 22, retriable: false },
   NOT_LEADER: { wire: 23, retriable: true },
   NOT_ENOUGH_BROKERS: { wire: 24, retriable: false },
+  NOT_ENOUGH_REPLICAS: { wire: 25, retriable: true },
+  NOT_COMMITTED: { wire: 26, retriable: true },
+  UNKNOWN_BROKER: { wire: 27, retriable: false },
+  WOULD_LOSE_DATA: { wire: 28, retriable: false },
 
   RECORD_TOO_LARGE: { wire: 40, retriable: false },
   INVALID_BATCH: { wire: 41, retriable: false },
@@ -40,6 +44,7 @@ export const ERROR_CODES = {
 
   STALE_BROKER_EPOCH: { wire: 100, retriable: false },
   NOT_ACTIVE_CONTROLLER: { wire: 101, retriable: true },
+  NEEDS_RECOVERY: { wire: 102, retriable: false },
 } as const satisfies Record<string, CodeInfo>;
 
 export type ErrorCode = keyof typeof ERROR_CODES;

@@ -21,6 +21,9 @@ export const FrameType = {
   subscribe: 6,
   credit: 7,
   deliver: 8,
+  verify: 9,
+  reconcile: 10,
+  replicate: 11,
 } as const;
 
 export const FrameFlag = {

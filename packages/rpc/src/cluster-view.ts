@@ -46,6 +46,7 @@ export class ClusterView {
       if (deleted) this.#topicIdsByName.delete(deleted.topic.name);
       this.#topics.delete(id);
     }
+    for (const id of update.removedBrokerIds) this.#brokers.delete(id);
     for (const broker of update.brokers) this.#brokers.set(broker.id, broker);
     for (const topic of update.topics) {
       this.#topics.set(topic.id, { topic, partitions: this.#topics.get(topic.id)?.partitions ?? [] });

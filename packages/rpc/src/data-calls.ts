@@ -1,6 +1,7 @@
 import { messageOf } from '@tailrace/errors';
 import { FrameType, violation } from '@tailrace/protocol';
 import * as data from './generated/tailrace/v1/data.js';
+import { ReconcileRequest, ReconcileResponse } from './generated/tailrace/v1/replication.js';
 import type { MessageCodec } from './service.js';
 
 /** A request and reply of the data protocol whose bodies are protobuf. */
@@ -24,6 +25,8 @@ export const DataCalls = {
   producerId: call(FrameType.producerId, data.ProducerIdRequest, data.ProducerIdResponse),
   offsets: call(FrameType.offsets, data.OffsetsRequest, data.OffsetsResponse),
   subscribe: call(FrameType.subscribe, data.SubscribeRequest, data.SubscribeResponse),
+  verify: call(FrameType.verify, data.VerifyRequest, data.VerifyResponse),
+  reconcile: call(FrameType.reconcile, ReconcileRequest, ReconcileResponse),
 };
 
 /** Decodes a frame's body, or fails with `PROTOCOL_VIOLATION`. */

@@ -9,6 +9,7 @@ export * from './generated/tailrace/v1/admin.js';
 export * from './generated/tailrace/v1/cluster.js';
 export * from './generated/tailrace/v1/control.js';
 export * from './generated/tailrace/v1/data.js';
+export * from './generated/tailrace/v1/replication.js';
 export * from './service.js';
 export * from './topic-config.js';
 export * from './topic-rules.js';
