@@ -59,7 +59,8 @@ function addServices(program: Command): void {
       flags.DEFAULT_ADMIN_PORT,
     ),
     host,
-    flag('--default-replicas <n>', 'replicas of a topic that states none', integer(1)).default(1),
+    flag('--advertise <host>', 'the host that other controllers forward admin calls to'),
+    flag('--default-replicas <n>', 'replicas of a topic that states none', integer(1)).default(3),
     logLevel('info'),
   ]).action(async (given) => (await import('./commands/controller.js')).controller(given));
 
@@ -78,9 +79,19 @@ function addServices(program: Command): void {
     flag('--advertise <host>', 'the host that clients are told to use'),
     flag('--external-port <port>', 'the first port of a second listener', flags.port),
     flag('--external-advertise <host:port>', "what that listener's clients are told to use", parseAddress),
+    flag(
+      '--external-admin <host:port,…>',
+      "the controllers, as that listener's clients reach them (default: --controllers)",
+      flags.addresses,
+    ),
     flag('--shards <n>', 'worker threads, fixed at the first start (default: half the cores)', integer(1)),
     flag('--rack <name>', 'the rack or zone of this broker'),
     flag('--journal-dir <dir>', 'where journals are kept (default: with the data)'),
+    flag(
+      '--catch-up-rate <size>',
+      'bytes a second copied to replicas that are out of sync (default: 64MiB)',
+      flags.size('1KiB', '1TiB'),
+    ),
     logLevel('info'),
   ]).action(async (given) => (await import('./commands/broker.js')).broker(given));
 }

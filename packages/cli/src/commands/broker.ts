@@ -15,9 +15,11 @@ export interface BrokerFlags {
   advertise?: string;
   externalPort?: number;
   externalAdvertise?: Address;
+  externalAdmin?: string[];
   shards?: number;
   rack?: string;
   journalDir?: string;
+  catchUpRate?: number;
   logLevel: string;
 }
 
@@ -38,6 +40,7 @@ export async function broker(flags: BrokerFlags): Promise<void> {
         external,
         shards,
         rack,
+        catchUpBytesPerSecond: flags.catchUpRate,
         control,
         adminAddresses: controllers,
         logger,
@@ -51,10 +54,15 @@ export async function broker(flags: BrokerFlags): Promise<void> {
   }
 }
 
-function externalListener({ externalPort: port, externalAdvertise: advertise }: BrokerFlags) {
-  if (port === undefined && advertise === undefined) return undefined;
+function externalListener(flags: BrokerFlags) {
+  const { externalPort: port, externalAdvertise: advertise, externalAdmin: adminAddresses } = flags;
+  if (port === undefined && advertise === undefined) {
+    if (adminAddresses)
+      throw new UsageError('--external-admin needs --external-port and --external-advertise.');
+    return undefined;
+  }
   if (port === undefined || advertise === undefined) {
     throw new UsageError('--external-port and --external-advertise go together. Give both or neither.');
   }
-  return { port, advertise };
+  return { port, advertise, adminAddresses };
 }

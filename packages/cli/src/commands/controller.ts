@@ -7,6 +7,7 @@ export interface ControllerFlags {
   etcdPrefix: string;
   port: number;
   host: string;
+  advertise?: string;
   defaultReplicas: number;
   logLevel: string;
 }
