@@ -3,6 +3,8 @@ packages:
   - services/*
   - test
   - test/bench
+  - test/checker
+  - test/simulation
 
 # These work without their install scripts.
 allowBuilds:

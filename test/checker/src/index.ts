@@ -1,0 +1,4 @@
+export { keyOf } from './payload.js';
+export * from './stored-logs.js';
+export * from './violation.js';
+export * from './workload.js';

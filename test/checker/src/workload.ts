@@ -1,0 +1,307 @@
+import { type ClientOptions, clientSettings, lookUpOffsets, Router } from '@tailrace/connection';
+import { Consumer } from '@tailrace/consumer';
+import { messageOf, TailraceError } from '@tailrace/errors';
+import { deferred, type Platform, sleep } from '@tailrace/platform';
+import {
+  type Compression,
+  Producer,
+  type ProducerOptions,
+  type Receipt,
+  SendError,
+} from '@tailrace/producer';
+import { COMPRESSIONS } from '@tailrace/records';
+import { PartitionHistory, type Trail } from './partition-history.js';
+import { encodePayload, keyOf } from './payload.js';
+import { Reader } from './reader.js';
+import { Violation } from './violation.js';
+
+export interface WorkloadOptions {
+  /** Called for each client, and first for the workload's own timers and choices. */
+  readonly platform: (client: string) => Pick<Platform, 'clock' | 'random' | 'network'>;
+  readonly brokers: readonly string[];
+  /** It must exist, be empty, and have no other writer. */
+  readonly topic: string;
+  readonly partitions: number;
+  /** Default: 3. */
+  readonly producers?: number;
+  /** Default: 2. */
+  readonly consumers?: number;
+  /** Each producer sends up to `burstRecords` at once, then rests for about `pauseMs`. Defaults: 50 and 5. */
+  readonly burstRecords?: number;
+  readonly pauseMs?: number;
+  /** Default: 200. */
+  readonly maxValueBytes?: number;
+  /** A producer with this many unanswered records waits. Default: 5,000. */
+  readonly maxPendingRecords?: number;
+  /** How often the end offsets are asked for. Default: 100. */
+  readonly observeIntervalMs?: number;
+  readonly clientOptions?: Omit<ClientOptions, 'brokers' | 'platform'>;
+  readonly producerOptions?: Pick<ProducerOptions, 'deliveryTimeoutMs' | 'batchBytes' | 'maxInFlight'>;
+  /** Whether the faults explain an error that is not retriable. By default none is explained. */
+  readonly explains?: (error: TailraceError) => boolean;
+  /** What it throws fails the workload. */
+  readonly onAcknowledged?: (receipt: Receipt, value: Buffer) => void;
+}
+
+export interface WorkloadCounts {
+  acknowledged: number;
+  notWritten: number;
+  mayHaveBeenWritten: number;
+  /** By all the live consumers together. */
+  consumed: number;
+}
+
+/** Producers wait while this many acknowledged records of one partition are unread, which bounds the history. */
+const MAX_UNREAD_RECORDS = 100_000;
+const RETRY_PAUSE_MS = 50;
+
+/** Producers, consumers and an observer of end offsets on one topic, checked as they go. It starts when it is made. */
+export class Workload {
+  readonly counts: WorkloadCounts = { acknowledged: 0, notWritten: 0, mayHaveBeenWritten: 0, consumed: 0 };
+  readonly #options: WorkloadOptions;
+  readonly #platform: Pick<Platform, 'clock' | 'random'>;
+  readonly #histories: PartitionHistory[] = [];
+  readonly #producers: Producer[];
+  readonly #readers: Reader[];
+  readonly #observer: Router;
+  /** Where the final read starts in each partition whose first records may have been deleted. */
+  readonly #released = new Map<number, Trail>();
+  readonly #failure = deferred<never>();
+  readonly #closing = new AbortController();
+  #isProducing = true;
+  #pendingCount = 0;
+
+  constructor(options: WorkloadOptions) {
+    this.#options = options;
+    this.#platform = options.platform('workload');
+    this.#failure.promise.catch(() => {});
+    this.growTo(options.partitions);
+    const firstCodec = this.#below(COMPRESSIONS.length);
+    this.#producers = Array.from({ length: options.producers ?? 3 }, (_, index) => {
+      const compression = COMPRESSIONS[(firstCodec + index) % COMPRESSIONS.length] as Compression;
+      const client = this.#client(`producer-${index}`);
+      return new Producer({ ...client, ...options.producerOptions, acks: 'all', compression });
+    });
+    this.#readers = Array.from({ length: options.consumers ?? 2 }, (_, index) =>
+      this.#reader(`consumer-${index}`),
+    );
+    this.#observer = new Router(clientSettings(this.#client('observer')));
+
+    for (const index of this.#producers.keys()) this.#watch(this.#produce(index));
+    for (const reader of this.#readers) this.#watch(this.#consume(reader));
+    this.#watch(this.#observe());
+  }
+
+  /** Rejects with the first `Violation`, and never resolves. */
+  get failure(): Promise<never> {
+    return this.#failure.promise;
+  }
+
+  /** Takes in partitions that have been added to the topic. */
+  growTo(partitions: number): void {
+    for (let partition = this.#histories.length; partition < partitions; partition++) {
+      this.#histories.push(new PartitionHistory(`${this.#options.topic}/${partition}`));
+    }
+  }
+
+  /** An offset that every consumer has reached. The records below it may be deleted from now on. */
+  release(partition: number): number {
+    const slowest = this.#readers
+      .map((reader) => reader.trail(partition))
+      .reduce((one, other) => (one.offset <= other.offset ? one : other));
+    this.#released.set(partition, slowest);
+    return slowest.offset;
+  }
+
+  /**
+   * Call it once the faults have healed. Within the time, every producer must get a record into every partition and
+   * every consumer must read them. Then it reads the whole log afresh, checks it against the history, and closes.
+   * Resolves with each partition's end offset, or rejects with a `Violation`.
+   */
+  async finish(timeoutMs: number): Promise<number[]> {
+    this.#isProducing = false;
+    let step = 'records that were sent earlier are still unanswered';
+    const timer = this.#platform.clock.after(timeoutMs, () =>
+      this.#failure.reject(new Violation('no progress', `${timeoutMs} ms after healing, ${step}.`)),
+    );
+    const settle = async () => {
+      await this.#until(() => this.#pendingCount === 0);
+      step = 'a partition takes no records';
+      const ends = await Promise.all(this.#histories.map((_, partition) => this.#writeLast(partition)));
+      step = 'a consumer has not caught up';
+      await this.#until(() =>
+        this.#readers.every((reader) =>
+          ends.every((end, partition) => reader.trail(partition).offset >= end),
+        ),
+      );
+      await Promise.all(this.#readers.map(({ consumer }) => consumer.close()));
+      this.#observer.close();
+      step = 'the log cannot be read to its end';
+      return this.#readFinalLog();
+    };
+    try {
+      return await Promise.race([this.failure, settle()]);
+    } finally {
+      timer.cancel();
+      await this.close();
+    }
+  }
+
+  /** Stops every client at once, and checks nothing more. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.#observer.close();
+    await Promise.allSettled([
+      ...this.#producers.map((producer) => producer.close({ signal: this.#closing.signal })),
+      ...this.#readers.map(({ consumer }) => consumer.close()),
+    ]);
+  }
+
+  async #produce(producer: number): Promise<void> {
+    const { burstRecords = 50, pauseMs = 5, maxPendingRecords = 5000 } = this.#options;
+    let pending = 0;
+    const settled = () => pending--;
+    while (this.#isProducing) {
+      const first = this.#below(this.#histories.length);
+      const spread = 1 + this.#below(this.#histories.length);
+      const count = Math.min(1 + this.#below(burstRecords), maxPendingRecords - pending);
+      for (let index = 0; index < count; index++) {
+        const partition = (first + (index % spread)) % this.#histories.length;
+        if (this.#historyOf(partition).unreadCount >= MAX_UNREAD_RECORDS) continue;
+        pending++;
+        this.#watch(this.#send(producer, partition).then(settled));
+      }
+      await this.#sleep(2 * pauseMs * this.#platform.random.fraction());
+    }
+  }
+
+  /** Resolves with the record's offset, or with undefined if it failed in a way that the faults explain. */
+  async #send(producer: number, partition: number): Promise<number | undefined> {
+    const { topic, maxValueBytes = 200, onAcknowledged } = this.#options;
+    const history = this.#historyOf(partition);
+    const id = history.sending(producer);
+    const key = keyOf(topic, partition);
+    const value = encodePayload(id, this.#below(maxValueBytes + 1));
+    this.#pendingCount++;
+    try {
+      const receipt = await (this.#producers[producer] as Producer).send({ topic, partition, key, value });
+      history.acknowledged(id, receipt.offset);
+      this.counts.acknowledged++;
+      onAcknowledged?.(receipt, value);
+      return receipt.offset;
+    } catch (error) {
+      if (!(error instanceof SendError)) throw error;
+      this.#tolerate(error, 'a producer');
+      history.failed(id, error.mayHaveBeenWritten);
+      this.counts[error.mayHaveBeenWritten ? 'mayHaveBeenWritten' : 'notWritten']++;
+      return undefined;
+    } finally {
+      this.#pendingCount--;
+    }
+  }
+
+  /** Resolves with an offset that is past one more record from every producer. */
+  async #writeLast(partition: number): Promise<number> {
+    const offsets = this.#producers.map(async (_, producer) => {
+      for (;;) {
+        const offset = await this.#send(producer, partition);
+        if (offset !== undefined) return offset;
+        await this.#sleep(RETRY_PAUSE_MS);
+      }
+    });
+    return Math.max(...(await Promise.all(offsets))) + 1;
+  }
+
+  #consume(reader: Reader): Promise<void> {
+    return this.#persist('a consumer', async () => {
+      for await (const records of reader.consumer.batches()) {
+        reader.take(records);
+        this.counts.consumed += records.length;
+      }
+    });
+  }
+
+  async #observe(): Promise<void> {
+    const { topic, observeIntervalMs = 100 } = this.#options;
+    while (!this.#observer.closing.aborted) {
+      const lookups = this.#histories.map((_, partition) => ({ topic, partition }));
+      await this.#persist('the observer', async () => {
+        const found = await lookUpOffsets(this.#observer, lookups, { timeoutMs: 1000 });
+        for (const { partition, endOffset } of found) this.#historyOf(partition).reportedEnd(endOffset);
+      });
+      await this.#sleep(observeIntervalMs);
+    }
+  }
+
+  async #readFinalLog(): Promise<number[]> {
+    const witnesses = [...this.#readers];
+    const reader = this.#reader('final-reader', this.#released);
+    this.#readers.push(reader);
+    await this.#persist('the final reader', async () => {
+      for (const partition of this.#released.keys()) {
+        await reader.consumer.seek(
+          { topic: this.#options.topic, partition },
+          { offset: reader.trail(partition).offset },
+        );
+      }
+      for await (const records of reader.consumer.batches({ untilEnd: true }))
+        reader.take(records, witnesses);
+    });
+    return this.#histories.map((history, partition) => {
+      history.finish(reader.trail(partition));
+      return reader.trail(partition).offset;
+    });
+  }
+
+  /** Repeats the work until it ends without an error, or its client has been closed. */
+  async #persist(who: string, work: () => Promise<void>): Promise<void> {
+    for (;;) {
+      try {
+        return await work();
+      } catch (error) {
+        if (error instanceof TailraceError && error.code === 'CLOSED') return;
+        this.#tolerate(error, who);
+        await this.#sleep(RETRY_PAUSE_MS);
+      }
+    }
+  }
+
+  #tolerate(error: unknown, who: string): void {
+    if (error instanceof Violation) throw error;
+    if (error instanceof TailraceError && (error.retriable || this.#options.explains?.(error))) return;
+    const code = error instanceof TailraceError ? error.code : 'an error';
+    throw new Violation('unexpected error', `${who} got ${code}: ${messageOf(error)}`, { cause: error });
+  }
+
+  #watch(work: Promise<unknown>): void {
+    work.catch((error) => this.#closing.signal.aborted || this.#failure.reject(error));
+  }
+
+  async #until(condition: () => boolean): Promise<void> {
+    while (!condition()) await this.#sleep(RETRY_PAUSE_MS);
+  }
+
+  async #sleep(delayMs: number): Promise<void> {
+    await sleep(this.#platform.clock, delayMs);
+    this.#closing.signal.throwIfAborted();
+  }
+
+  #below(end: number): number {
+    return Math.floor(this.#platform.random.fraction() * end);
+  }
+
+  #historyOf(partition: number): PartitionHistory {
+    this.growTo(partition + 1);
+    return this.#histories[partition] as PartitionHistory;
+  }
+
+  #reader(name: string, starts?: ReadonlyMap<number, Trail>): Reader {
+    const consumer = new Consumer({ ...this.#client(name), topics: [this.#options.topic] });
+    return new Reader(consumer, (partition) => this.#historyOf(partition), starts);
+  }
+
+  #client(name: string): ClientOptions {
+    const { brokers, platform, clientOptions } = this.#options;
+    return { ...clientOptions, brokers, platform: platform(name) };
+  }
+}
