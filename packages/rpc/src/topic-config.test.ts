@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { checkTopicConfig } from './topic-config.js';
 import { checkPartitionCount, checkTopicName, MAX_PARTITIONS } from './topic-rules.js';
-import { DEFAULT_TOPIC_CONFIG, topicSettings } from './topic-settings.js';
+import { DEFAULT_TOPIC_CONFIG, minInSyncOf, topicSettings } from './topic-settings.js';
 
 const invalid = (message) =>
   expect.objectContaining({ code: 'INVALID_ARGUMENT', message: expect.stringContaining(message) });
@@ -18,7 +18,7 @@ test.each([
   ['segment.bytes', '1GiB', '1073741824'],
   ['max.message.bytes', '32MiB', '33554432'],
   ['cleanup.policy', 'delete', 'delete'],
-  ['min.insync.replicas', '1', '1'],
+  ['min.insync.replicas', ' 2', '2'],
 ])('%s=%s is stored as %s', (name, text, stored) => {
   expect(checkTopicConfig({ [name]: text })).toEqual({ [name]: stored });
 });
@@ -35,7 +35,9 @@ test.each([
   ['segment.bytes', '1073741825', '1KiB to 1GiB'],
   ['max.message.bytes', '33554433', '32MiB'],
   ['cleanup.policy', 'compact', 'does not compact'],
-  ['min.insync.replicas', '2', 'one replica'],
+  ['min.insync.replicas', '0', 'a whole number from 1'],
+  ['min.insync.replicas', '1.5', 'a whole number from 1'],
+  ['min.insync.replicas', 'two', 'a whole number from 1'],
   ['retension.ms', '1d', 'Did you mean "retention.ms"?'],
   ['constructor', '1', 'not a topic setting'],
 ])('%s=%s is refused', (name, text, message) => {
@@ -64,4 +66,12 @@ test.each(['', '.', '..', 'a/b', 'a b', 'a\n', 'é', 'x'.repeat(250)])('%j is no
 
 test.each([0, -1, 1.5, MAX_PARTITIONS + 1])('a topic cannot have %d partitions', (count) => {
   expect(() => checkPartitionCount(count)).toThrow(invalid(`1 to ${MAX_PARTITIONS}`));
+});
+
+test.each([
+  { config: {}, expected: [1, 1, 2, 2] },
+  { config: { 'min.insync.replicas': '1' }, expected: [1, 1, 1, 1] },
+  { config: { 'min.insync.replicas': '3' }, expected: [1, 2, 3, 3] },
+])('with $config, 1 to 4 replicas have minimums of $expected', ({ config, expected }) => {
+  expect([1, 2, 3, 4].map((count) => minInSyncOf(config, count))).toEqual(expected);
 });

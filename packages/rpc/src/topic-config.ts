@@ -1,9 +1,10 @@
 import { didYouMean, messageOf, TailraceError } from '@tailrace/errors';
 import { quote } from './quote.js';
+import { MAX_REPLICAS } from './topic-rules.js';
 import { type DEFAULT_TOPIC_CONFIG, MAX_MESSAGE_BYTES_CEILING } from './topic-settings.js';
 import { parseDurationMs, parseSizeBytes } from './units.js';
 
-type SettingName = keyof typeof DEFAULT_TOPIC_CONFIG;
+type SettingName = keyof typeof DEFAULT_TOPIC_CONFIG | 'min.insync.replicas';
 
 /** Gives the form in which a value is stored, or throws the reason for refusing it. */
 type Reduce = (text: string) => string;
@@ -49,7 +50,11 @@ const SETTINGS: Record<SettingName, Reduce> = {
     `128B to ${MAX_MESSAGE_BYTES_CEILING / 2 ** 20}MiB`,
   ),
   'cleanup.policy': only('delete', 'this release does not compact topics'),
-  'min.insync.replicas': only('1', 'topics have one replica in this release'),
+  'min.insync.replicas': quantity(
+    Number,
+    (value) => Number.isInteger(value) && value >= 1 && value <= MAX_REPLICAS,
+    "a whole number from 1 to the topic's replica count",
+  ),
 };
 
 export function checkSettingName(name: string): asserts name is SettingName {

@@ -4,6 +4,8 @@ import { quote } from './quote.js';
 /** In the whole cluster, and so also in one topic. */
 export const MAX_PARTITIONS = 200_000;
 
+export const MAX_REPLICAS = 16;
+
 /** Kafka's rules. */
 export function checkTopicName(name: string): void {
   if (typeof name === 'string' && /^[a-zA-Z0-9._-]{1,249}$/.test(name) && name !== '.' && name !== '..')
@@ -24,9 +26,9 @@ export function checkPartitionCount(count: number): void {
 }
 
 export function checkReplicaCount(count: number): void {
-  if (count === 1) return;
+  if (Number.isInteger(count) && count >= 1 && count <= MAX_REPLICAS) return;
   throw new TailraceError(
     'INVALID_ARGUMENT',
-    `A replica count of ${count} is not supported: topics have one replica in this release. Give 1.`,
+    `A topic cannot have ${count} replicas. Give a whole number from 1 to ${MAX_REPLICAS}.`,
   );
 }

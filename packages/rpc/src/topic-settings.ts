@@ -9,6 +9,7 @@ export interface TopicSettings {
   readonly maxMessageBytes: number;
 }
 
+/** The default of `min.insync.replicas` depends on the replica count: see `minInSyncOf`. */
 export const DEFAULT_TOPIC_CONFIG = {
   'retention.ms': '-1',
   'retention.bytes': '-1',
@@ -17,7 +18,6 @@ export const DEFAULT_TOPIC_CONFIG = {
   // Room for a value of 1 MiB with its key, its headers and the batch's own fields.
   'max.message.bytes': String(2 ** 20 + 2 ** 16),
   'cleanup.policy': 'delete',
-  'min.insync.replicas': '1',
 } as const;
 
 export const MAX_MESSAGE_BYTES_CEILING = MAX_BATCH_BYTES;
@@ -35,4 +35,11 @@ export function topicSettings(config: Readonly<Record<string, string>>): TopicSe
     segmentBytes: limit('segment.bytes'),
     maxMessageBytes: limit('max.message.bytes'),
   };
+}
+
+/** The minimum in-sync set of a partition with this many replicas, not counting any that are being added. */
+export function minInSyncOf(config: Readonly<Record<string, string>>, replicaCount: number): number {
+  const given = config['min.insync.replicas'];
+  if (given !== undefined) return Math.min(Number(given), replicaCount);
+  return replicaCount >= 3 ? 2 : 1;
 }
