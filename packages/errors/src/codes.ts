@@ -15,6 +15,7 @@ export const ERROR_CODES = {
   UNREACHABLE: { wire: 7, retriable: true },
   CONNECTION_LOST: { wire: 8, retriable: true },
   CLOSED: { wire: 9, retriable: false },
+  WRONG_CLUSTER: { wire: 15, retriable: false },
 
   UNKNOWN_TOPIC: { wire: 20, retriable: false },
   UNKNOWN_PARTITION: { wire: 21, retriable: false },
@@ -34,6 +35,7 @@ export const ERROR_CODES = {
 
   OFFSET_OUT_OF_RANGE: { wire: 60, retriable: false },
   OFFSET_LOST: { wire: 61, retriable: false },
+  LOG_DIVERGED: { wire: 62, retriable: false },
 
   DISK_FULL: { wire: 80, retriable: false },
   DISK_FAILED: { wire: 81, retriable: false },
