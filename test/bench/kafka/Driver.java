@@ -20,6 +20,7 @@ public final class Driver {
 
   private final String brokers;
   private Sender sender;
+  private SteadySender steady;
 
   private Driver(String brokers) {
     this.brokers = brokers;
@@ -45,12 +46,13 @@ public final class Driver {
     var topic = input.path("topic").asText();
     switch (command) {
       case "load" -> load();
-      case "createTopic" -> createTopic(topic, input.get("partitions").asInt(), strings(input.get("config")));
+      case "createTopic" ->
+          createTopic(topic, input.get("partitions").asInt(), input.get("replicas").asInt(), strings(input.get("config")));
       case "deleteTopic" -> deleteTopic(topic);
       case "openProducer" -> {
         var settings = settings(strings(input.get("settings")));
         settings.put("compression.type", input.get("compression").asText());
-        sender = new Sender(settings, topic, Payload.read(Path.of(input.get("payloadPath").asText())));
+        sender = new Sender(settings, topic, payload(input));
       }
       case "produce" -> {
         return sender.produce(input.get("minRecords").asLong(), input.get("minSeconds").asDouble());
@@ -59,6 +61,19 @@ public final class Driver {
       case "consume" -> {
         var reader = new Reader(input.get("depth").asText().equals("everyByte"));
         return reader.read(settings(strings(input.get("settings"))), topic);
+      }
+      case "settle" -> {
+        try (var admin = Admin.create(settings(Map.of()))) {
+          return Cluster.settle(admin, topic);
+        }
+      }
+      case "startSteady" -> {
+        steady = new SteadySender(settings(Map.of()), topic, input.get("partitions").asInt(), payload(input));
+        steady.start(input.get("recordsPerSecond").asDouble());
+      }
+      case "flushSteady" -> steady.flush();
+      case "stopSteady" -> {
+        return steady.stop();
       }
       default -> throw new IllegalArgumentException("Unknown command " + command);
     }
@@ -71,9 +86,10 @@ public final class Driver {
     new Sender(settings(Map.of()), "", null).close();
   }
 
-  private void createTopic(String topic, int partitions, Map<String, String> config) throws Exception {
+  private void createTopic(String topic, int partitions, int replicas, Map<String, String> config) throws Exception {
     try (var admin = Admin.create(settings(Map.of("retry.backoff.ms", String.valueOf(RETRY_MS))))) {
-      admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(config))).all().get();
+      if (replicas > 1) Cluster.awaitBrokers(admin, replicas);
+      admin.createTopics(List.of(new NewTopic(topic, partitions, (short) replicas).configs(config))).all().get();
 
       // The controller answers before the broker has opened the logs.
       var ends = new HashMap<TopicPartition, OffsetSpec>();
@@ -102,6 +118,10 @@ public final class Driver {
     var settings = new HashMap<String, Object>(chosen);
     settings.put("bootstrap.servers", brokers);
     return settings;
+  }
+
+  private static Payload payload(JsonNode input) throws Exception {
+    return Payload.read(Path.of(input.get("payloadPath").asText()));
   }
 
   private static Map<String, String> strings(JsonNode object) {

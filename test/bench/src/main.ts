@@ -1,12 +1,26 @@
 import { rm } from 'node:fs/promises';
-import type { Sample } from './experiments/experiment.js';
+import { secondsSince } from './drivers/commands.js';
+import type { Context, Experiment, Sample, Series } from './experiments/experiment.js';
 import { type Options, parseOptions } from './options.js';
 import { LATEST_RESULTS, PROFILES, PUBLISHED_RESULTS } from './paths.js';
 import { tuneKafka } from './products/kafka/tuning.js';
 import { describeEnvironment } from './report/environment.js';
-import { renderMarkdown, writeReport } from './report/report.js';
+import { renderMarkdown, updateReport, writeReport } from './report/report.js';
+import { narrowed } from './report/results.js';
 import { describeSample } from './report/tables.js';
-import { plan, ROWS } from './rows.js';
+import { plan, ROWS, rowsWithout } from './rows.js';
+import { SYSTEMS } from './systems.js';
+
+async function measure(experiment: Experiment, wanted: Series[], context: Context): Promise<Sample[]> {
+  const startMs = performance.now();
+  const samples: Sample[] = [];
+  for await (const sample of experiment.run(wanted, context)) {
+    console.error(describeSample(sample));
+    samples.push(sample);
+  }
+  console.error(`Measured "${experiment.name}" in ${Math.round(secondsSince(startMs))} s`);
+  return samples;
+}
 
 async function bench(options: Options, signal: AbortSignal): Promise<void> {
   if (process.platform !== 'linux')
@@ -15,28 +29,40 @@ async function bench(options: Options, signal: AbortSignal): Promise<void> {
   const experiments = [...plan(rows, options.systems)];
   if (experiments.length === 0) throw new Error('None of these systems takes part in these rows.');
 
-  const demands = experiments
-    .map(([experiment, wanted]) => experiment.demand(wanted))
-    .filter(({ systems }) => systems.length > 0);
-  const kafka = demands.length > 0 ? await tuneKafka(demands, options, signal) : undefined;
+  const withKafka = experiments.filter(([, wanted]) =>
+    wanted.some(({ system }) => SYSTEMS[system].product === 'kafka'),
+  );
+  const demands = withKafka.flatMap(([experiment, wanted]) => experiment.demand?.(wanted) ?? []);
+  const kafka = withKafka.length > 0 ? await tuneKafka(demands, options, signal) : undefined;
   if (options.sweep === 'only') return;
 
   if (options.cpuProf) await rm(PROFILES, { recursive: true, force: true });
   const samples: Sample[] = [];
-  const results = { environment: await describeEnvironment(options), kafka, samples };
+  const invocation = { rows: [], environment: await describeEnvironment(options), kafka, samples };
+  const unfinished = new Set(experiments.map(([experiment]) => experiment));
+  const finished = () => narrowed(invocation, rowsWithout(unfinished, rows));
   for (const [experiment, wanted] of experiments) {
-    for await (const sample of experiment.run(wanted, { options, kafka, signal })) {
-      console.error(describeSample(sample));
-      samples.push(sample);
+    try {
+      samples.push(...(await measure(experiment, wanted, { options, kafka, signal })));
+      unfinished.delete(experiment);
+    } catch (error) {
+      signal.throwIfAborted();
+      console.error(`Measuring "${experiment.name}" failed.`, error);
+      continue;
     }
-    // A later failure then loses only its own experiment.
-    await writeReport(LATEST_RESULTS, rows, results);
+    await writeReport(LATEST_RESULTS, [finished()]);
+    if (options.standard) await updateReport(PUBLISHED_RESULTS, finished());
   }
 
-  if (options.standard) await writeReport(PUBLISHED_RESULTS, rows, results);
-  console.log(renderMarkdown(rows, results));
-  console.error(`Results are in ${options.standard ? PUBLISHED_RESULTS : LATEST_RESULTS}`);
+  const results = finished();
+  if (results.rows.length > 0) {
+    console.log(renderMarkdown([results]));
+    console.error(`Results are in ${options.standard ? PUBLISHED_RESULTS : LATEST_RESULTS}`);
+  }
   if (options.cpuProf) console.error(`Profiles are in ${PROFILES}`);
+  const failed = options.rows.filter((number) => !results.rows.includes(number));
+  if (failed.length > 0)
+    throw new Error(`Some rows failed. To run them again, give --rows ${failed.join(' ')}`);
 }
 
 const interruption = new AbortController();

@@ -13,11 +13,11 @@ export interface Options {
   readonly sweep: 'cached' | 'again' | 'only' | 'skip';
   readonly cpuProf: boolean;
   readonly data: string;
-  /** Whether this is the whole suite by the standard method, and so fit to publish. */
+  /** Whether the rows are measured by the standard method, and so fit to publish. */
   readonly standard: boolean;
 }
 
-const DEPARTURES = ['rows', 'systems', 'runs', 'duration', 'warmUp', 'cpuProf'];
+const DEPARTURES = ['systems', 'runs', 'duration', 'warmUp', 'cpuProf'];
 
 function numberThat(is: string, holds: (value: number) => boolean) {
   return (text: string) => {

@@ -1,14 +1,17 @@
 import type { Experiment, Series } from './experiments/experiment.js';
-import { START, Throughput } from './experiments/throughput.js';
+import { Failover } from './experiments/failover.js';
+import { KILL, ROLLING_RESTART, SILENCE } from './experiments/faults.js';
+import { StartUp } from './experiments/start-up.js';
+import { Throughput } from './experiments/throughput.js';
 import type { MetricName } from './report/metrics.js';
 import type { SystemName } from './systems.js';
-import { JSON_LZ4, LARGE, SMALL, WIDE } from './workloads.js';
+import { JSON_LZ4, LARGE, REPLICATED, SMALL, WIDE, WIDE_REPLICATED } from './workloads.js';
 
 /** What a row's subject is held against, and the ratio of the two medians that it should reach. */
 export interface Comparison {
   readonly system: SystemName;
-  /** When it is not the row's own. */
-  readonly measurement?: string;
+  /** When the figure is another row's. */
+  readonly borrowed?: { readonly row: string; readonly experiment: Experiment; readonly measurement: string };
   readonly atLeast?: number;
   readonly atMost?: number;
 }
@@ -19,12 +22,16 @@ export interface Row extends Series {
   readonly experiment: Experiment;
   readonly metric: MetricName;
   readonly against: readonly Comparison[];
+  /** What no run may exceed, in the metric's own terms. */
+  readonly limit?: number;
 }
 
 const small = new Throughput(SMALL);
 const large = new Throughput(LARGE);
-const json = new Throughput(JSON_LZ4, 1.5);
+const json = new Throughput(JSON_LZ4, { durationFactor: 1.5 });
 const wide = new Throughput(WIDE);
+const replicated = new Throughput(REPLICATED, { tunedAs: SMALL });
+const rollingRestart = new Failover(ROLLING_RESTART, REPLICATED);
 
 function producing(experiment: Throughput) {
   return {
@@ -37,6 +44,10 @@ function producing(experiment: Throughput) {
 
 function consuming(experiment: Throughput) {
   return { ...producing(experiment), measurement: experiment.consume };
+}
+
+function measuring(experiment: Experiment, metric: MetricName) {
+  return { experiment, measurement: experiment.name, system: 'tailrace', metric } as const;
 }
 
 function timesKafka(asShipped: number, synced: number): Comparison[] {
@@ -83,7 +94,14 @@ export const ROWS: readonly Row[] = [
     title: `Produce to 2,000 partitions by ${call}`,
     ...producing(wide),
     system,
-    against: [...timesKafka(3, 10), { system, measurement: small.produce, atLeast: 0.6 }],
+    against: [...timesKafka(3, 10), { system, borrowed: { row: '1', ...producing(small) }, atLeast: 0.6 }],
+  })),
+  ...CALLS.map<Row>(({ call, system }) => ({
+    number: '6',
+    title: `Produce to three replicas by ${call}`,
+    ...producing(replicated),
+    system,
+    against: timesKafka(2, 3),
   })),
   {
     number: '10',
@@ -95,21 +113,64 @@ export const ROWS: readonly Row[] = [
   {
     number: '11',
     title: 'Start to first acknowledged record',
-    ...producing(small),
-    measurement: START,
-    metric: 'startSeconds',
+    ...measuring(new StartUp(), 'startSeconds'),
     against: [{ system: 'kafka', atMost: 1 / 5 }],
   },
+  {
+    number: '12',
+    title: 'Pause in writes when a leader is killed',
+    ...measuring(new Failover(KILL, REPLICATED), 'pauseSeconds'),
+    against: [{ system: 'kafka', atMost: 1 / 5 }],
+    limit: 1,
+  },
+  {
+    number: '13',
+    title: 'Pause in writes when a leader goes silent',
+    ...measuring(new Failover(SILENCE, REPLICATED), 'pauseSeconds'),
+    against: [],
+    limit: 5,
+  },
+  {
+    number: '14',
+    title: 'Pause on 2,000 partitions when a leader is killed',
+    ...measuring(new Failover(KILL, WIDE_REPLICATED), 'pauseSeconds'),
+    against: [],
+    limit: 5,
+  },
+  {
+    number: '15',
+    title: "Clients' errors in a rolling restart",
+    ...measuring(rollingRestart, 'clientErrors'),
+    against: [],
+    limit: 0,
+  },
+  {
+    number: '15',
+    title: 'Pause in writes in a rolling restart',
+    ...measuring(rollingRestart, 'pauseSeconds'),
+    against: [],
+  },
 ];
+
+/** Every series that a row shows, with the experiment that measures it. */
+export function seriesOf(row: Row): (Series & { readonly experiment: Experiment })[] {
+  const peers = row.against.map(({ system, borrowed }) => ({ ...(borrowed ?? row), system }));
+  return [row, ...peers].map(({ experiment, measurement, system }) => ({ experiment, measurement, system }));
+}
 
 /** The series that each experiment has to measure for these rows, among the given systems. */
 export function plan(rows: readonly Row[], systems: readonly SystemName[]): Map<Experiment, Series[]> {
   const wanted = new Map<Experiment, Series[]>();
-  for (const row of rows) {
-    const series = [row, ...row.against]
-      .filter(({ system }) => systems.includes(system))
-      .map(({ system }) => ({ measurement: row.measurement, system }));
-    if (series.length > 0) wanted.set(row.experiment, [...(wanted.get(row.experiment) ?? []), ...series]);
+  for (const { experiment, ...series } of rows.flatMap(seriesOf)) {
+    if (systems.includes(series.system)) wanted.set(experiment, [...(wanted.get(experiment) ?? []), series]);
   }
   return wanted;
+}
+
+/** The numbers of the rows that need none of these experiments. */
+export function rowsWithout(experiments: ReadonlySet<Experiment>, rows: readonly Row[]): string[] {
+  const needy = rows.filter((row) => seriesOf(row).some(({ experiment }) => experiments.has(experiment)));
+  const numbers = new Set(rows.map(({ number }) => number));
+  for (const { number } of needy) numbers.delete(number);
+  return [...numbers];
 }

@@ -4,6 +4,8 @@ import type { PayloadRecord } from './payloads/payload-file.js';
 
 export interface Workload {
   readonly name: string;
+  /** Each holds a replica of every partition. */
+  readonly brokers: number;
   readonly partitions: number;
   readonly compression: Compression;
   readonly payload: () => PayloadRecord[];
@@ -11,6 +13,7 @@ export interface Workload {
 
 export const SMALL: Workload = {
   name: 'small',
+  brokers: 1,
   partitions: 16,
   compression: 'none',
   payload: () => randomRecords(65_536, 100),
@@ -26,3 +29,14 @@ export const JSON_LZ4: Workload = {
 };
 
 export const WIDE: Workload = { ...SMALL, name: 'wide', partitions: 2000 };
+
+export const REPLICATED: Workload = { ...SMALL, name: 'replicated', brokers: 3 };
+
+export const WIDE_REPLICATED: Workload = { ...WIDE, name: 'wide-replicated', brokers: 3 };
+
+export const FIRST_RECORD: Workload = {
+  ...SMALL,
+  name: 'first',
+  partitions: 1,
+  payload: () => randomRecords(1, 100),
+};

@@ -2,6 +2,7 @@
 // A command that fails ends the process, with the cause on standard error.
 
 import { createInterface } from 'node:readline';
+import { invariant } from '@tailrace/errors';
 import type { Depth, Tally } from '../payloads/checksum.js';
 
 /** Client or topic settings, under the names that the product gives them. */
@@ -17,7 +18,12 @@ export interface Timed {
 export interface Commands {
   /** Answers once the client's code is loaded. Needs no broker. */
   load(input: object): Promise<void>;
-  createTopic(input: { topic: string; partitions: number; config: Record<string, string> }): Promise<void>;
+  createTopic(input: {
+    topic: string;
+    partitions: number;
+    replicas: number;
+    config: Record<string, string>;
+  }): Promise<void>;
   deleteTopic(input: { topic: string }): Promise<void>;
   openProducer(input: {
     topic: string;
@@ -33,6 +39,30 @@ export interface Commands {
   closeProducer(input: object): Promise<void>;
   /** Reads the topic from its start to its end with a new consumer. */
   consume(input: { topic: string; depth: Depth; settings: Settings }): Promise<Timed & Tally>;
+
+  /**
+   * Waits until every replica is in sync, and each partition is back with its preferred leader.
+   * Answers with the ids of the leaders, less any that is also the active controller.
+   */
+  settle(input: { topic: string }): Promise<{ leaders: number[] }>;
+  /**
+   * Has a record acknowledged on each partition, then goes on sending to them in turn, at a fixed rate, in the
+   * background. The producer is at its defaults, without compression.
+   */
+  startSteady(input: {
+    topic: string;
+    payloadPath: string;
+    partitions: number;
+    recordsPerSecond: number;
+  }): Promise<void>;
+  /** Waits for what has been sent so far, while the sending goes on. */
+  flushSteady(input: object): Promise<void>;
+  /** The pause is the longest between two acknowledgements of one partition. */
+  stopSteady(input: object): Promise<{ records: number; pauseSeconds: number; errors: string[] }>;
+  /** Reads the topic from its start in the background, as it is written. */
+  startFollowing(input: { topic: string }): Promise<void>;
+  /** Reads on to the end first. */
+  stopFollowing(input: object): Promise<Tally & { errors: string[] }>;
 }
 
 export type Input<C extends keyof Commands> = Parameters<Commands[C]>[0];
@@ -42,11 +72,14 @@ export function secondsSince(startMs: number): number {
   return (performance.now() - startMs) / 1000;
 }
 
-export async function serveCommands(commands: Commands): Promise<void> {
+/** A driver needs only the commands of the experiments that it takes part in. */
+export async function serveCommands(commands: Partial<Commands>): Promise<void> {
   // An orderly exit lets Node write its CPU profile.
   process.on('SIGTERM', () => process.exit());
   for await (const line of createInterface({ input: process.stdin })) {
     const { command, input } = JSON.parse(line) as { command: keyof Commands; input: never };
-    console.log(JSON.stringify((await commands[command](input)) ?? {}));
+    const run = commands[command];
+    invariant(run, `this driver has the command ${command}`);
+    console.log(JSON.stringify((await run(input)) ?? {}));
   }
 }

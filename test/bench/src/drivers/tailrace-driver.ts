@@ -8,6 +8,9 @@ import { Producer } from '@tailrace/producer';
 import { hashEveryByte, hashValueEnds } from '../payloads/checksum.js';
 import { type PayloadRecord, readPayloadFile } from '../payloads/payload-file.js';
 import { type Input, type Output, secondsSince, serveCommands, type Timed } from './commands.js';
+import { awaitBrokers, settle } from './tailrace-cluster.js';
+import { Follower } from './tailrace-follower.js';
+import { SteadySender } from './tailrace-steady.js';
 
 const RECORDS_PER_STEP = 1024;
 
@@ -83,12 +86,15 @@ async function consume({ topic, depth }: Input<'consume'>): Promise<Output<'cons
 }
 
 let sender: Sender;
+let steady: SteadySender;
+let follower: Follower;
 
 await serveCommands({
   load: async () => {},
-  async createTopic({ topic, partitions, config }) {
+  async createTopic({ topic, partitions, replicas, config }) {
     await using admin = new Admin({ brokers });
-    await admin.createTopic({ name: topic, partitions, config });
+    if (replicas > 1) await awaitBrokers(admin, replicas);
+    await admin.createTopic({ name: topic, partitions, replicas, config });
   },
   async deleteTopic({ topic }) {
     await using admin = new Admin({ brokers });
@@ -100,4 +106,18 @@ await serveCommands({
   produce: ({ minRecords, minSeconds }) => sender.produce(minRecords, minSeconds),
   closeProducer: () => sender.producer.close(),
   consume,
+  async settle({ topic }) {
+    await using admin = new Admin({ brokers });
+    return await settle(admin, topic);
+  },
+  async startSteady(input) {
+    steady = new SteadySender(brokers, input, await readPayloadFile(input.payloadPath));
+    await steady.start();
+  },
+  flushSteady: () => steady.flush(),
+  stopSteady: () => steady.stop(),
+  async startFollowing({ topic }) {
+    follower = new Follower(brokers, topic);
+  },
+  stopFollowing: () => follower.stop(),
 });

@@ -1,7 +1,7 @@
 import type { Options } from '../options.js';
 import type { Demand, KafkaTuning } from '../products/kafka/tuning.js';
 import type { Metrics } from '../report/metrics.js';
-import type { SystemName } from '../systems.js';
+import { SYSTEM_NAMES, type SystemName } from '../systems.js';
 
 /** One thing measured on one system. */
 export interface Series {
@@ -22,7 +22,13 @@ export interface Context {
 
 /** Starts its own processes, measures the wanted series, and leaves nothing behind. */
 export interface Experiment {
-  /** What Kafka must be tuned for beforehand. */
-  demand(wanted: readonly Series[]): Demand;
+  readonly name: string;
+  /** What Kafka's clients must be tuned for beforehand. */
+  demand?(wanted: readonly Series[]): Demand;
   run(wanted: readonly Series[], context: Context): AsyncIterable<Sample>;
+}
+
+/** In the order in which they take turns. */
+export function systemsOf(wanted: readonly Series[]): SystemName[] {
+  return SYSTEM_NAMES.filter((name) => wanted.some(({ system }) => system === name));
 }

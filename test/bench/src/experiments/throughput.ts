@@ -1,18 +1,19 @@
-import { join } from 'node:path';
-import { invariant } from '@tailrace/errors';
 import type { Settings } from '../drivers/commands.js';
 import { Lab } from '../harness/lab.js';
-import { prepareLoad, Rig } from '../harness/rig.js';
-import { PROFILES } from '../paths.js';
-import { deployCeiling } from '../products/ceiling.js';
-import { deployKafka } from '../products/kafka/deploy.js';
-import type { Deployment } from '../products/product.js';
-import { deployTailrace } from '../products/tailrace.js';
-import { type ProductName, SYSTEM_NAMES, SYSTEMS, type SystemName } from '../systems.js';
+import { type Load, prepareLoad, Rig, type Topic } from '../harness/rig.js';
+import type { Options } from '../options.js';
+import { deploy } from '../products/deploy.js';
+import { hasManyPartitions, REPLICATION_SETTINGS } from '../products/kafka/axes.js';
+import { type ProductName, SYSTEMS, type SystemName } from '../systems.js';
 import type { Workload } from '../workloads.js';
-import type { Context, Experiment, Sample, Series } from './experiment.js';
+import { type Context, type Experiment, type Sample, type Series, systemsOf } from './experiment.js';
 
-export const START = 'start';
+interface Variation {
+  /** For a workload that fills segments slowly, to run for longer than the others. */
+  readonly durationFactor?: number;
+  /** The workload whose sweep gives Kafka's client settings, when this one has no sweep of its own. */
+  readonly tunedAs?: Workload;
+}
 
 interface Contestant {
   readonly system: SystemName;
@@ -21,23 +22,28 @@ interface Contestant {
   readonly consumer: Settings;
 }
 
-/** One producer fills a new topic on one broker as fast as it can, and one consumer reads it back. */
+/** One producer fills a topic as fast as it can, and one consumer reads it back. */
 export class Throughput implements Experiment {
+  readonly name: string;
   readonly produce: string;
   readonly consume: string;
+  readonly #durationFactor: number;
+  readonly #tunedAs: Workload;
 
-  /** A workload that fills segments slowly takes a `durationFactor`, to run for longer than the others. */
   constructor(
     private readonly workload: Workload,
-    private readonly durationFactor = 1,
+    { durationFactor = 1, tunedAs = workload }: Variation = {},
   ) {
+    this.name = workload.name;
     this.produce = `produce ${workload.name}`;
     this.consume = `consume ${workload.name}`;
+    this.#durationFactor = durationFactor;
+    this.#tunedAs = tunedAs;
   }
 
   demand(wanted: readonly Series[]) {
     return {
-      workload: this.workload,
+      workload: this.#tunedAs,
       systems: systemsOf(wanted).filter((system) => SYSTEMS[system].product === 'kafka'),
       consumes: this.#timesConsumer(wanted, 'kafka'),
     };
@@ -47,23 +53,25 @@ export class Throughput implements Experiment {
     const { options, kafka, signal } = context;
     await using lab = await Lab.open(options.data, signal);
     const load = await prepareLoad(lab, this.workload);
+    const kafkaSettings = load.brokers > 1 ? REPLICATION_SETTINGS : {};
 
     const rigs = new Map<ProductName, Rig>();
     const contestants: Contestant[] = [];
     for (const system of systemsOf(wanted)) {
       const { product, producerSettings } = SYSTEMS[system];
-      let rig = rigs.get(product);
-      if (!rig) {
-        const started = await Rig.start(lab, () => this.#deploy(lab, product, context));
-        rig = started.rig;
-        rigs.set(product, rig);
-        yield { measurement: START, system, metrics: { startSeconds: started.startSeconds } };
-      }
-      const tuning = product === 'kafka' ? kafka?.clients[load.name] : undefined;
+      const launch = () => deploy(lab, product, load, context, kafkaSettings);
+      const rig = rigs.get(product) ?? (await Rig.start(lab, launch)).rig;
+      rigs.set(product, rig);
+      const tuning = product === 'kafka' ? kafka?.clients[this.#tunedAs.name] : undefined;
       const producer = { ...producerSettings, ...tuning?.producers[system] };
       contestants.push({ system, rig, producer, consumer: tuning?.consumer ?? {} });
     }
 
+    if (hasManyPartitions(load)) yield* this.#onKeptTopics(contestants, load, options);
+    else yield* this.#onNewTopics(contestants, load, options, wanted);
+  }
+
+  async *#onNewTopics(contestants: Contestant[], load: Load, options: Options, wanted: readonly Series[]) {
     for (const { system, rig, producer, consumer } of contestants) {
       const topic = await rig.createTopic(load, SYSTEMS[system].topicConfig);
       await rig.warmUp(topic, producer, options.warmUp);
@@ -72,40 +80,45 @@ export class Throughput implements Experiment {
     }
 
     for (let run = 0; run < options.runs; run++) {
-      for (const { system, rig, producer, consumer } of contestants) {
+      for (const contestant of contestants) {
+        const { system, rig, consumer } = contestant;
         const topic = await rig.createTopic(load, SYSTEMS[system].topicConfig);
-        const produced = await rig.produce(topic, producer, options.duration * this.durationFactor);
+        yield await this.#produce(contestant, topic, options);
         await rig.consume(topic, consumer, 'everyByte');
-        yield { measurement: this.produce, system, metrics: produced };
         if (this.#timesConsumer(wanted, system)) {
-          yield {
-            measurement: this.consume,
-            system,
-            metrics: await rig.consume(topic, consumer, 'valueEnds'),
-          };
+          const metrics = await rig.consume(topic, consumer, 'valueEnds');
+          yield { measurement: this.consume, system, metrics };
         }
         await rig.deleteTopic(topic);
       }
     }
   }
 
+  /** Kafka takes longer to create and delete thousands of partitions than a run takes. */
+  async *#onKeptTopics(contestants: Contestant[], load: Load, options: Options) {
+    const topics = new Map<Contestant, Topic>();
+    for (const contestant of contestants) {
+      const { system, rig, producer } = contestant;
+      const topic = await rig.createTopic(load, SYSTEMS[system].topicConfig);
+      await rig.warmUp(topic, producer, options.warmUp);
+      topics.set(contestant, topic);
+    }
+    for (let run = 0; run < options.runs; run++) {
+      for (const [contestant, topic] of topics) yield await this.#produce(contestant, topic, options);
+    }
+    for (const [{ rig, consumer }, topic] of topics) await rig.consume(topic, consumer, 'everyByte');
+  }
+
+  async #produce(
+    { system, rig, producer }: Contestant,
+    topic: Topic,
+    { duration }: Options,
+  ): Promise<Sample> {
+    const metrics = await rig.produce(topic, producer, duration * this.#durationFactor);
+    return { measurement: this.produce, system, metrics };
+  }
+
   #timesConsumer(wanted: readonly Series[], system: SystemName): boolean {
     return wanted.some((series) => series.measurement === this.consume && series.system === system);
   }
-
-  #deploy(lab: Lab, product: ProductName, { options, kafka }: Context): Promise<Deployment> {
-    switch (product) {
-      case 'tailrace':
-        return deployTailrace(lab, options.cpuProf ? join(PROFILES, this.workload.name) : undefined);
-      case 'kafka':
-        invariant(kafka, 'Kafka is tuned before it is measured');
-        return deployKafka(lab, kafka.jvm);
-      case 'ceiling':
-        return deployCeiling(lab);
-    }
-  }
-}
-
-function systemsOf(wanted: readonly Series[]): SystemName[] {
-  return SYSTEM_NAMES.filter((name) => wanted.some(({ system }) => system === name));
 }

@@ -46,15 +46,15 @@ export async function deviceWrittenBytes(folder: string): Promise<number> {
 }
 
 /** Files named `<base offset>.log` at any depth, while the broker may be deleting them. */
-export async function countSegments(folder: string): Promise<number> {
+export async function countSegments(folder: string, minBaseOffset = 0): Promise<number> {
   const entries = await readdir(folder, { withFileTypes: true }).catch((error: NodeJS.ErrnoException) => {
     if (error.code === 'ENOENT') return [];
     throw error;
   });
   let count = 0;
   for (const entry of entries) {
-    if (entry.isDirectory()) count += await countSegments(join(folder, entry.name));
-    else if (/^\d+\.log/.test(entry.name)) count++;
+    if (entry.isDirectory()) count += await countSegments(join(folder, entry.name), minBaseOffset);
+    else if (/^\d+\.log/.test(entry.name) && Number.parseInt(entry.name, 10) >= minBaseOffset) count++;
   }
   return count;
 }

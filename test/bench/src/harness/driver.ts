@@ -5,7 +5,7 @@ import type { Lab, Program } from './lab.js';
 /** The harness's end of a client process. */
 export interface Driver {
   readonly pid: number;
-  call<C extends keyof Commands>(command: C, input: Input<C>): Promise<Output<C>>;
+  call<C extends keyof Commands>(command: C, input: Input<C>, timeoutMs?: number): Promise<Output<C>>;
 }
 
 export function startDriver(lab: Lab, program: Program): Driver {
@@ -13,10 +13,10 @@ export function startDriver(lab: Lab, program: Program): Driver {
   const replies = createInterface({ input: child.stdout });
   return {
     pid,
-    async call(command, input) {
+    async call(command, input, timeoutMs) {
       const reply = new Promise<string>((resolve) => replies.once('line', resolve));
       child.stdin.write(`${JSON.stringify({ command, input })}\n`);
-      return JSON.parse(await lab.wait(`${command} from ${program.name}`, reply));
+      return JSON.parse(await lab.wait(`${command} from ${program.name}`, reply, timeoutMs));
     },
   };
 }

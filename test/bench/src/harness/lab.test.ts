@@ -26,6 +26,15 @@ describe.runIf(process.platform === 'linux')('a lab', () => {
     expect(existsSync(lab.folder)).toBe(false);
   });
 
+  test('goes on after a process is stopped on purpose', async ({ signal, onTestFinished }) => {
+    const lab = await Lab.open(tmpdir(), signal);
+    onTestFinished(() => lab[Symbol.asyncDispose]());
+    const { child, stop } = lab.start(script('setInterval(() => {}, 1000)'));
+    await stop('SIGKILL');
+    expect(child.signalCode).toBe('SIGKILL');
+    await expect(lab.sleep(0)).resolves.toBeUndefined();
+  });
+
   test('fails a wait with the output of a process that died', async ({ signal, onTestFinished }) => {
     const lab = await Lab.open(tmpdir(), signal);
     onTestFinished(() => lab[Symbol.asyncDispose]());

@@ -19,6 +19,8 @@ export interface Program {
 export interface Running {
   readonly pid: number;
   readonly child: ChildProcessWithoutNullStreams;
+  /** Ends it on purpose, which is no failure of the lab's. */
+  stop(signal: NodeJS.Signals): Promise<void>;
 }
 
 /**
@@ -42,11 +44,17 @@ export class Lab implements AsyncDisposable {
     this.#signal = AbortSignal.any([signal, this.#failure.signal]);
   }
 
-  /** Starts a program that runs for as long as the lab is open. */
+  /** Starts a program that runs until it is stopped or the lab closes. */
   start(program: Program): Running {
     const { running, ended } = this.#spawn(program);
-    void ended.then(({ error }) => this.#failure.abort(error));
-    return running;
+    let expected = false;
+    void ended.then(({ error }) => expected || this.#failure.abort(error));
+    const stop = async (signal: NodeJS.Signals) => {
+      expected = true;
+      running.child.kill(signal);
+      await this.wait(`${program.name} to stop`, ended, STOP_TIMEOUT_MS);
+    };
+    return { ...running, stop };
   }
 
   /** Runs a program to its end. */
@@ -55,14 +63,18 @@ export class Lab implements AsyncDisposable {
     if (code !== 0) throw error;
   }
 
-  async wait<T>(what: string, promise: Promise<T>): Promise<T> {
+  async wait<T>(what: string, promise: Promise<T>, timeoutMs = STEP_TIMEOUT_MS): Promise<T> {
     const giveUp = () => this.#failure.abort(new Error(`Gave up waiting for ${what}.`));
-    const timer = setTimeout(giveUp, STEP_TIMEOUT_MS);
+    const timer = setTimeout(giveUp, timeoutMs);
     try {
       return await abortable(promise, this.#signal);
     } finally {
       clearTimeout(timer);
     }
+  }
+
+  sleep(seconds: number): Promise<void> {
+    return this.wait('a timer', sleep(seconds * 1000, undefined, { signal: this.#signal }));
   }
 
   until(what: string, holds: () => Promise<boolean>): Promise<void> {

@@ -1,15 +1,19 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 
-export const LOOPBACK = '127.0.0.1';
+const LOOPBACK = '127.0.0.1';
+
+export function addressOf(port: number): string {
+  return `${LOOPBACK}:${port}`;
+}
 
 /** Ports that were all free at one moment, so no two are the same. */
-export async function freePorts<Name extends string>(...names: Name[]): Promise<Record<Name, number>> {
-  const servers = names.map(() => createServer().listen(0, LOOPBACK));
+export async function freePorts(count: number): Promise<number[]> {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, LOOPBACK));
   await Promise.all(servers.map((server) => once(server, 'listening')));
-  const ports = servers.map((server, index) => [names[index], (server.address() as AddressInfo).port]);
+  const ports = servers.map((server) => (server.address() as AddressInfo).port);
   await Promise.all(servers.map((server) => once(server.close(), 'close')));
-  return Object.fromEntries(ports);
+  return ports;
 }
 
 export function isListening(port: number): Promise<boolean> {

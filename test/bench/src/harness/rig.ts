@@ -1,10 +1,9 @@
 import { join } from 'node:path';
 import { type Settings, secondsSince } from '../drivers/commands.js';
 import { checkReadBack, type Depth, payloadBytes } from '../payloads/checksum.js';
-import { randomRecords } from '../payloads/generate.js';
 import { type PayloadRecord, writePayloadFile } from '../payloads/payload-file.js';
 import type { Deployment } from '../products/product.js';
-import type { Workload } from '../workloads.js';
+import { FIRST_RECORD, type Workload } from '../workloads.js';
 import {
   countSegments,
   cpuSeconds,
@@ -14,20 +13,12 @@ import {
   resetPeakRss,
 } from './counters.js';
 import type { Lab } from './lab.js';
-import { isListening } from './ports.js';
 
 /**
  * The same on both sides, and far below either's default of 1 GiB, so that short runs roll segments:
  * sixteen partitions each roll once for every checkpoint of Tailrace's.
  */
 export const SEGMENT_BYTES = 16 * 2 ** 20;
-
-const FIRST_RECORD: Workload = {
-  name: 'first',
-  partitions: 1,
-  compression: 'none',
-  payload: () => randomRecords(1, 100),
-};
 
 export interface Topic {
   readonly name: string;
@@ -51,10 +42,10 @@ export async function prepareLoad(lab: Lab, workload: Workload): Promise<Load> {
   return { ...workload, records, payloadPath };
 }
 
-/** A running broker with its client, and the measured steps that experiments are made of. */
+/** Running brokers with their client, and the measured steps that experiments are made of. */
 export class Rig {
   readonly #lab: Lab;
-  readonly #deployment: Deployment;
+  readonly deployment: Deployment;
   #topicsCreated = 0;
 
   /** Launches a broker on an empty folder, and times it until it has acknowledged one record. */
@@ -65,7 +56,7 @@ export class Rig {
     const load = await prepareLoad(lab, FIRST_RECORD);
     const deployment = await deploy();
     const rig = new Rig(lab, deployment);
-    await lab.until('the broker to listen', () => isListening(deployment.port));
+    for (const broker of deployment.brokers) await broker.listening();
     const topic = await rig.createTopic(load);
     await rig.#openProducer(topic, {});
     const startSeconds = secondsSince(deployment.launchedAtMs);
@@ -77,23 +68,26 @@ export class Rig {
 
   private constructor(lab: Lab, deployment: Deployment) {
     this.#lab = lab;
-    this.#deployment = deployment;
+    this.deployment = deployment;
   }
 
   async createTopic(load: Load, config: Readonly<Record<string, string>> = {}): Promise<Topic> {
     const name = `${load.name}-${this.#topicsCreated++}`;
     const otherSegments = await this.#segments();
-    await this.#deployment.driver.call('createTopic', {
+    const replicas = this.deployment.brokers.length;
+    const majority = Math.floor(replicas / 2) + 1;
+    await this.deployment.driver.call('createTopic', {
       topic: name,
       partitions: load.partitions,
-      config: { 'segment.bytes': String(SEGMENT_BYTES), ...config },
+      replicas,
+      config: { 'segment.bytes': `${SEGMENT_BYTES}`, 'min.insync.replicas': `${majority}`, ...config },
     });
     return { name, load, otherSegments, acknowledged: [] };
   }
 
   /** Returns once the files are gone, so that no later run pays for removing them. */
   async deleteTopic({ name, otherSegments }: Topic): Promise<void> {
-    await this.#deployment.driver.call('deleteTopic', { topic: name });
+    await this.deployment.driver.call('deleteTopic', { topic: name });
     await this.#lab.until(
       `the files of ${name} to go`,
       async () => (await this.#segments()) <= otherSegments,
@@ -102,9 +96,10 @@ export class Rig {
   }
 
   async produce(topic: Topic, settings: Settings, minSeconds: number) {
-    const { driver, dataFolder } = this.#deployment;
+    const { driver, dataFolder } = this.deployment;
     const leadIn = await this.#openProducer(topic, settings);
     await this.#syncDisk();
+    const rollsBefore = await countSegments(dataFolder, 1);
     const writtenBefore = await deviceWrittenBytes(dataFolder);
     const metrics = await this.#measure(topic, () => driver.call('produce', { minRecords: 1, minSeconds }));
     topic.acknowledged.push(leadIn + metrics.records);
@@ -116,7 +111,7 @@ export class Rig {
     return {
       ...metrics,
       diskBytesPerPayloadByte: writtenBytes / payloadBytes(topic.load.records, metrics.records),
-      segmentRolls: Math.max(0, (await this.#segments()) - topic.otherSegments - topic.load.partitions),
+      segmentRolls: (await countSegments(dataFolder, 1)) - rollsBefore,
     };
   }
 
@@ -128,7 +123,7 @@ export class Rig {
 
   /** Fails unless the topic holds exactly the records that were acknowledged. */
   async consume(topic: Topic, settings: Settings, depth: Depth) {
-    const { driver } = this.#deployment;
+    const { driver } = this.deployment;
     const { checksum, ...metrics } = await this.#measure(topic, () =>
       driver.call('consume', { topic: topic.name, depth, settings }),
     );
@@ -138,7 +133,7 @@ export class Rig {
 
   /** Sends the payload once, so that connecting and each partition's first write come before the timing. */
   async #openProducer(topic: Topic, settings: Settings): Promise<number> {
-    const { driver } = this.#deployment;
+    const { driver } = this.deployment;
     const { payloadPath, compression, records } = topic.load;
     await driver.call('openProducer', { topic: topic.name, payloadPath, compression, settings });
     const sent = await driver.call('produce', { minRecords: records.length, minSeconds: 0 });
@@ -146,14 +141,17 @@ export class Rig {
   }
 
   async #measure<T extends { records: number; seconds: number }>(topic: Topic, step: () => Promise<T>) {
-    const { brokerPid, driver } = this.#deployment;
+    const { brokers, coordinators, driver } = this.deployment;
+    const pids = [...brokers, ...coordinators].map(({ pid }) => pid);
+    const overServers = async (counter: (pid: number) => Promise<number>) =>
+      (await Promise.all(pids.map(counter))).reduce((sum, each) => sum + each);
     const cpu = async () => ({
-      broker: await cpuSeconds(brokerPid),
+      broker: await overServers(cpuSeconds),
       client: await cpuSeconds(driver.pid),
       machine: await machineCpuSeconds(),
     });
 
-    await resetPeakRss(brokerPid);
+    await Promise.all(pids.map(resetPeakRss));
     const before = await cpu();
     const result = await step();
     const after = await cpu();
@@ -165,12 +163,12 @@ export class Rig {
       brokerCpuPerMillion: perMillion('broker'),
       clientCpuPerMillion: perMillion('client'),
       otherCpuPerMillion: Math.max(0, perMillion('machine') - perMillion('broker') - perMillion('client')),
-      brokerPeakRssBytes: await peakRssBytes(brokerPid),
+      brokerPeakRssBytes: await overServers(peakRssBytes),
     };
   }
 
   #segments(): Promise<number> {
-    return countSegments(this.#deployment.dataFolder);
+    return countSegments(this.deployment.dataFolder);
   }
 
   #syncDisk(): Promise<void> {

@@ -1,17 +1,17 @@
 import { join } from 'node:path';
-import { startDriver } from '../harness/driver.js';
+import { type Driver, startDriver } from '../harness/driver.js';
 import type { Lab, Program } from '../harness/lab.js';
-import { freePorts, LOOPBACK } from '../harness/ports.js';
+import { addressOf, freePorts } from '../harness/ports.js';
+import { Server } from '../harness/server.js';
 import { DRIVERS, REPOSITORY } from '../paths.js';
+import { startEtcd } from './etcd.js';
 import type { Deployment } from './product.js';
 
 const CLI = join(REPOSITORY, 'packages/cli/bin/tailrace.cjs');
 
-/** With a profile folder, each thread of both processes leaves a CPU profile there when it ends. */
-export async function deployTailrace(lab: Lab, profileFolder: string | undefined): Promise<Deployment> {
-  const { port, adminPort } = await freePorts('port', 'adminPort');
-  const dataFolder = join(lab.folder, 'tailrace');
-  const node = (role: string, ...args: string[]): Program => ({
+/** With a profile folder, each thread of the process leaves a CPU profile there when it ends. */
+function node(role: string, profileFolder: string | undefined, args: readonly string[]): Program {
+  return {
     name: `Tailrace's ${role}`,
     command: [
       process.execPath,
@@ -19,13 +19,52 @@ export async function deployTailrace(lab: Lab, profileFolder: string | undefined
       ...args,
     ],
     stopSignal: profileFolder ? 'SIGTERM' : 'SIGKILL',
-  });
+  };
+}
 
-  const driver = startDriver(lab, node('client', join(DRIVERS, 'tailrace-driver.js'), `${LOOPBACK}:${port}`));
+async function loadClient(lab: Lab, profileFolder: string | undefined, ports: number[]): Promise<Driver> {
+  const args = [join(DRIVERS, 'tailrace-driver.js'), ...ports.map(addressOf)];
+  const driver = startDriver(lab, node('client', profileFolder, args));
   await driver.call('load', {});
+  return driver;
+}
+
+export async function deployTailrace(lab: Lab, profileFolder: string | undefined): Promise<Deployment> {
+  const [port, adminPort] = (await freePorts(2)) as [number, number];
+  const dataFolder = join(lab.folder, 'tailrace');
+  const driver = await loadClient(lab, profileFolder, [port]);
   const launchedAtMs = performance.now();
-  const { pid } = lab.start(
-    node('server', CLI, 'dev', `--port=${port}`, `--admin-port=${adminPort}`, `--data=${dataFolder}`),
+  const args = [CLI, 'dev', `--port=${port}`, `--admin-port=${adminPort}`, `--data=${dataFolder}`];
+  const server = new Server(lab, node('server', profileFolder, args), port);
+  return { driver, brokers: [server], coordinators: [], launchedAtMs, dataFolder };
+}
+
+/** etcd, a controller and brokers of one shard, each in a process of its own. */
+export async function deployTailraceCluster(
+  lab: Lab,
+  profileFolder: string | undefined,
+  size: number,
+): Promise<Deployment> {
+  const free = await freePorts(3 + size);
+  const [etcdPort, peerPort, adminPort, ...ports] = free as [number, number, number, ...number[]];
+  const dataFolder = join(lab.folder, 'tailrace');
+  const driver = await loadClient(lab, profileFolder, ports);
+  const service = (role: string, port: number, args: string[]) =>
+    new Server(lab, node(role, profileFolder, [CLI, ...args, `--port=${port}`]), port);
+
+  const launchedAtMs = performance.now();
+  const { etcd, url } = startEtcd(lab, etcdPort, peerPort);
+  await etcd.listening();
+  const controller = service('controller', adminPort, ['controller', `--etcd=${url}`]);
+  await controller.listening();
+  const brokers = ports.map((port, index) =>
+    service(`broker-${index + 1}`, port, [
+      'broker',
+      `--id=${index + 1}`,
+      `--controllers=${addressOf(adminPort)}`,
+      `--data=${join(dataFolder, `${index + 1}`)}`,
+      '--shards=1',
+    ]),
   );
-  return { driver, brokerPid: pid, port, launchedAtMs, dataFolder };
+  return { driver, brokers, coordinators: [etcd, controller], launchedAtMs, dataFolder };
 }

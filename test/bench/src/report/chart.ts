@@ -15,17 +15,26 @@ function colour(system: SystemName): string {
   return COLOURS[SYSTEMS[system].product];
 }
 
+function limitBar(length: number, figure: string): string {
+  return (
+    `<text x="${BAR_START - 8}" text-anchor="end">Limit</text>` +
+    `<rect x="${BAR_START}" y="-11" width="${length}" height="${BAR_HEIGHT}" fill="none" stroke="#868e96" stroke-dasharray="3"/>` +
+    `<text x="${BAR_START + length + 6}">${figure}</text>`
+  );
+}
+
 /** Each row is a group of bars on a scale of its own. A bar is a median, and its line spans all runs. */
 function group({ row, subject, contests }: Outcome): string[] {
   const bars = [
     { ...subject, system: row.system },
     ...contests.map((contest) => ({ ...contest, system: contest.comparison.system })),
   ].flatMap(({ summary, ...bar }) => (summary ? [{ ...bar, ...summary }] : []));
-  if (bars.length === 0) return [];
+  // A count that should be zero has no length to draw.
+  if (bars.length === 0 || row.limit === 0) return [];
 
-  const longest = Math.max(...bars.map(({ max }) => max));
+  const longest = Math.max(row.limit ?? 0, ...bars.map(({ max }) => max));
   const length = (value: number) => Math.round((value / longest) * LONGEST_BAR);
-  const lessIsBetter = row.against.some(({ atMost }) => atMost !== undefined);
+  const lessIsBetter = row.metric !== 'recordsPerSecond';
   return [
     `<text x="${MARGIN}" font-weight="bold">${row.number}. ${row.title}${lessIsBetter ? ' (less is better)' : ''}</text>`,
     ...bars.map(
@@ -35,6 +44,7 @@ function group({ row, subject, contests }: Outcome): string[] {
         `<path d="M${BAR_START + length(min)} -4H${BAR_START + length(max)}" stroke="#212529"/>` +
         `<text x="${BAR_START + length(max) + 6}">${formatMetric(row.metric, median)}</text>`,
     ),
+    ...(row.limit === undefined ? [] : [limitBar(length(row.limit), formatMetric(row.metric, row.limit))]),
     '',
   ];
 }

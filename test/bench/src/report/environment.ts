@@ -4,7 +4,7 @@ import { availableParallelism, cpus, release, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { SEGMENT_BYTES } from '../harness/rig.js';
 import type { Options } from '../options.js';
-import { REPOSITORY } from '../paths.js';
+import { PUBLISHED_RESULTS, REPOSITORY } from '../paths.js';
 
 export type Environment = Awaited<ReturnType<typeof describeEnvironment>>;
 
@@ -13,13 +13,19 @@ function outputOf(command: string, ...args: string[]): string {
   return status === 0 ? stdout.trim() : 'unknown';
 }
 
+/** Results that an earlier invocation published are no change to what is measured. */
+function describeCommit(): string {
+  const changes = outputOf('git', 'diff', '--name-only', 'HEAD', '--', `:(exclude)${PUBLISHED_RESULTS}`);
+  return outputOf('git', 'describe', '--always') + (changes ? '-dirty' : '');
+}
+
 export async function describeEnvironment({ runs, duration, warmUp, cpuProf, data }: Options) {
   await mkdir(data, { recursive: true });
   const manifest: { version: string } = JSON.parse(await readFile(join(REPOSITORY, 'package.json'), 'utf8'));
   return {
     date: new Date().toISOString(),
     tailrace: manifest.version,
-    commit: outputOf('git', 'describe', '--always', '--dirty'),
+    commit: describeCommit(),
     node: process.versions.node,
     linux: release(),
     cpu: cpus()[0]?.model,

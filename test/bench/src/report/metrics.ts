@@ -13,6 +13,8 @@ const UNITS = {
   diskBytesPerPayloadByte: { size: 1, suffix: '' },
   segmentRolls: { size: 1, suffix: '' },
   startSeconds: { size: 1, suffix: ' s' },
+  pauseSeconds: { size: 1, suffix: ' s' },
+  clientErrors: { size: 1, suffix: '' },
 };
 
 export type MetricName = keyof typeof UNITS;

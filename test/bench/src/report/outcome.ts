@@ -39,10 +39,11 @@ function meets(ratio: number | undefined, { atLeast, atMost }: Comparison): bool
 export function judge(row: Row, samples: readonly Sample[]): Outcome {
   const ours = summarizeSeries(samples, row, row.metric);
   const contests = row.against.map((comparison) => {
-    const { system, measurement = row.measurement } = comparison;
+    const { system, borrowed } = comparison;
+    const { measurement } = borrowed ?? row;
     const summary = summarizeSeries(samples, { system, measurement }, row.metric);
     const ratio = ours && summary && ours.median / summary.median;
-    const label = SYSTEMS[system].title + (comparison.measurement ? ` (${measurement})` : '');
+    const label = SYSTEMS[system].title + (borrowed ? ` (row ${borrowed.row})` : '');
     return { label, summary, comparison, ratio, met: meets(ratio, comparison) };
   });
   return { row, subject: { label: SYSTEMS[row.system].title, summary: ours }, contests };

@@ -1,27 +1,27 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Settings } from '../drivers/commands.js';
-import type { Sample } from '../experiments/experiment.js';
 import type { KafkaTuning } from '../products/kafka/tuning.js';
-import type { Row } from '../rows.js';
+import { ROWS } from '../rows.js';
 import { renderChart } from './chart.js';
 import type { Environment } from './environment.js';
-import { judge } from './outcome.js';
+import { judge, type Outcome } from './outcome.js';
+import { type Invocation, merge } from './results.js';
 import { costTable, markdownTable, targetTable } from './tables.js';
 
-export interface Results {
-  readonly environment: Environment;
-  readonly kafka: KafkaTuning | undefined;
-  readonly samples: readonly Sample[];
-}
+const RAW_FILE = 'raw.json';
+
+const COST_LEGEND =
+  'CPU is in seconds per million records. Other CPU is the rest of the machine, which includes the ' +
+  "kernel's writeback. Disk bytes are per byte of key and value. A cluster's costs are summed over its servers.";
 
 function describeRun(run: Environment): string {
   return (
     `Tailrace ${run.tailrace} (${run.commit}) on Node ${run.node}${run.profiled ? ', under the profiler' : ''}, ` +
-    `${run.date.slice(0, 10)}. ${run.cpu}, ${run.cores} cores shared by broker and client, ` +
+    `${run.date.slice(0, 10)}. ${run.cpu}, ${run.cores} cores shared by servers and clients, ` +
     `${Math.round(run.memoryBytes / 2 ** 30)} GiB, Linux ${run.linux}, ${run.fileSystem}. ` +
-    `Runs of each system: ${run.runs}. Each figure is a median, with the least and the greatest in brackets. ` +
-    'M/s is million records a second.'
+    `Runs of each system: ${run.runs}.`
   );
 }
 
@@ -39,24 +39,37 @@ function describeKafka({ version, jvm, clients, sweeps }: KafkaTuning): string[]
   ]);
   const swept = Object.keys(sweeps).length > 0;
   return [
-    "## Kafka's settings",
+    "### Kafka's settings",
     `Kafka ${version} on JDK ${jvm.jdk.version}, with the ${jvm.collector} collector and a ${jvm.brokerHeap} broker heap. ` +
       (swept ? 'These won the sweep.' : '**The sweep was skipped, so Kafka may do better than this.**'),
-    markdownTable(['Workload', 'Client', 'Settings'], lines),
+    ...(lines.length > 0 ? [markdownTable(['Workload', 'Client', 'Settings'], lines)] : []),
   ];
 }
 
-export function renderMarkdown(rows: readonly Row[], { environment, kafka, samples }: Results): string {
+function describeInvocation({ rows, environment, kafka, samples }: Invocation): string[] {
+  const hasCosts = samples.some(({ metrics }) => metrics.records !== undefined);
+  return [
+    `## ${rows.length === 1 ? 'Row' : 'Rows'} ${rows.join(', ')}`,
+    describeRun(environment),
+    ...(hasCosts ? ['### Costs', COST_LEGEND, costTable(samples)] : []),
+    ...(kafka ? describeKafka(kafka) : []),
+  ];
+}
+
+function outcomesOf(results: readonly Invocation[]): Outcome[] {
+  return ROWS.flatMap((row) =>
+    results.filter(({ rows }) => rows.includes(row.number)).map(({ samples }) => judge(row, samples)),
+  );
+}
+
+export function renderMarkdown(results: readonly Invocation[]): string {
   return [
     '# Benchmark results',
-    describeRun(environment),
-    targetTable(rows.map((row) => judge(row, samples))),
+    'Each figure is a median, with the least and the greatest in brackets. M/s is million records a second. ' +
+      `The sections below give the commit and the machine of each row, and [${RAW_FILE}](${RAW_FILE}) has every run.`,
+    targetTable(outcomesOf(results)),
     '![The same figures as bars](chart.svg)',
-    '## Costs',
-    'CPU is in seconds per million records. Other CPU is the rest of the machine, which includes the ' +
-      "kernel's writeback. Disk bytes are per byte of key and value. [raw.json](raw.json) has every run.",
-    costTable(samples),
-    ...(kafka ? describeKafka(kafka) : []),
+    ...results.flatMap(describeInvocation),
   ].join('\n\n');
 }
 
@@ -65,9 +78,16 @@ function withoutJdkHome(key: string, value: unknown): unknown {
   return key === 'home' ? undefined : value;
 }
 
-export async function writeReport(folder: string, rows: readonly Row[], results: Results): Promise<void> {
+export async function writeReport(folder: string, results: readonly Invocation[]): Promise<void> {
   await mkdir(folder, { recursive: true });
-  await writeFile(join(folder, 'README.md'), `${renderMarkdown(rows, results)}\n`);
-  await writeFile(join(folder, 'chart.svg'), renderChart(rows.map((row) => judge(row, results.samples))));
-  await writeFile(join(folder, 'raw.json'), `${JSON.stringify(results, withoutJdkHome, 2)}\n`);
+  await writeFile(join(folder, 'README.md'), `${renderMarkdown(results)}\n`);
+  await writeFile(join(folder, 'chart.svg'), renderChart(outcomesOf(results)));
+  await writeFile(join(folder, RAW_FILE), `${JSON.stringify(results, withoutJdkHome, 2)}\n`);
+}
+
+/** Replaces this invocation's rows in the folder's report, and keeps the others. */
+export async function updateReport(folder: string, latest: Invocation): Promise<void> {
+  const path = join(folder, RAW_FILE);
+  const earlier: Invocation[] = existsSync(path) ? JSON.parse(await readFile(path, 'utf8')) : [];
+  await writeReport(folder, merge(earlier, latest));
 }

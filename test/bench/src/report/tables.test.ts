@@ -43,7 +43,7 @@ test("compares with another row's measurement, and claims nothing about a system
   expect(body(targetTable([outcome('5', samples)]))).toEqual([
     '| 5 | Produce to 2,000 partitions by send | 2.1 M/s | Kafka as shipped | – | – | ≥ 3× | not run |',
     '|  |  |  | Kafka synced | – | – | ≥ 10× | not run |',
-    '|  |  |  | Tailrace (produce small) | 3 M/s (2–9) | 0.70× | ≥ 0.6× | met |',
+    '|  |  |  | Tailrace (row 1) | 3 M/s (2–9) | 0.70× | ≥ 0.6× | met |',
   ]);
 });
 
@@ -56,6 +56,15 @@ test.each([
     ...runs('start', 'kafka', 'startSeconds', 5),
   ];
   expect(targetTable([outcome('11', samples)])).toContain(cells);
+});
+
+test.each([
+  { pauses: [0.3, 0.4, 1], cells: '| 1 s | – | ≤ 1 s | met |' },
+  { pauses: [0.3, 0.4, 1.2], cells: '| 1.2 s | – | ≤ 1 s | **missed** |' },
+  { pauses: [], cells: '| – | – | ≤ 1 s | not run |' },
+])('holds the worst of $pauses against a limit', ({ pauses, cells }) => {
+  const samples = runs('kill replicated', 'tailrace', 'pauseSeconds', ...pauses);
+  expect(body(targetTable([outcome('12', samples)]))[1]).toContain(cells);
 });
 
 test('lists the costs of each series once, grouped by measurement', () => {

@@ -17,6 +17,12 @@ const COST_COLUMNS: readonly [heading: string, metric: MetricName][] = [
   ['Broker RSS', 'brokerPeakRssBytes'],
 ];
 
+const OTHER_FIGURES: typeof COST_COLUMNS = [
+  ['First acknowledgement', 'startSeconds'],
+  ['Longest pause', 'pauseSeconds'],
+  ['Errors', 'clientErrors'],
+];
+
 export function markdownTable(headings: readonly string[], lines: readonly (readonly string[])[]): string {
   return [headings, headings.map(() => '---'), ...lines]
     .map((cells) => `| ${cells.join(' | ')} |`)
@@ -37,26 +43,41 @@ function ratioCell({ ratio, comparison }: Contest): string {
   return `${(round(Number((ratio * 100).toFixed(6))) / 100).toFixed(2)}×`;
 }
 
+function verdict(met: boolean | undefined): string {
+  if (met === undefined) return 'not run';
+  return met ? 'met' : '**missed**';
+}
+
 function targetCells({ comparison: { atLeast, atMost }, met }: Contest): string[] {
   const bound = atLeast ?? atMost;
   if (bound === undefined) return [ABSENT, ABSENT];
-  const target = `${atLeast === undefined ? '≤' : '≥'} ${Number(bound.toFixed(2))}×`;
-  if (met === undefined) return [target, 'not run'];
-  return [target, met ? 'met' : '**missed**'];
+  return [`${atLeast === undefined ? '≤' : '≥'} ${Number(bound.toFixed(2))}×`, verdict(met)];
+}
+
+/** The cells from "Against" on, for each thing that the row is held against. */
+function judgements({ row: { metric, limit }, subject: { summary }, contests }: Outcome): string[][] {
+  const lines = contests.map((contest) => [
+    contest.label,
+    withSpread(metric, contest.summary),
+    ratioCell(contest),
+    ...targetCells(contest),
+  ]);
+  if (limit !== undefined) {
+    const worst = summary ? formatMetric(metric, summary.max) : ABSENT;
+    const met = summary && summary.max <= limit;
+    lines.push(['A limit on its worst run', worst, ABSENT, `≤ ${formatMetric(metric, limit)}`, verdict(met)]);
+  }
+  return lines.length > 0 ? lines : [Array(5).fill(ABSENT)];
 }
 
 export function targetTable(outcomes: readonly Outcome[]): string {
   return markdownTable(
     ['#', 'Workload', 'Tailrace', 'Against', 'Its figure', 'Ratio', 'Target', 'Result'],
-    outcomes.flatMap(({ row, subject, contests }) =>
-      contests.map((contest, index) => [
-        ...(index === 0 ? [row.number, row.title, withSpread(row.metric, subject.summary)] : ['', '', '']),
-        contest.label,
-        withSpread(row.metric, contest.summary),
-        ratioCell(contest),
-        ...targetCells(contest),
-      ]),
-    ),
+    outcomes.flatMap((outcome) => {
+      const { row, subject } = outcome;
+      const lead = [row.number, row.title, withSpread(row.metric, subject.summary)];
+      return judgements(outcome).map((cells, index) => [...(index === 0 ? lead : ['', '', '']), ...cells]);
+    }),
   );
 }
 
@@ -80,11 +101,9 @@ export function costTable(samples: readonly Sample[]): string {
 
 /** A line of progress. */
 export function describeSample({ measurement, system, metrics }: Sample): string {
-  const figures = [['First acknowledgement', 'startSeconds'] as const, ...COST_COLUMNS].flatMap(
-    ([heading, metric]) => {
-      const value = metrics[metric];
-      return value === undefined ? [] : [`${heading} ${formatMetric(metric, value)}`];
-    },
-  );
-  return `${measurement.padEnd(14)} ${system.padEnd(14)} ${figures.join(', ')}`;
+  const figures = [...OTHER_FIGURES, ...COST_COLUMNS].flatMap(([heading, metric]) => {
+    const value = metrics[metric];
+    return value === undefined ? [] : [`${heading} ${formatMetric(metric, value)}`];
+  });
+  return `${measurement.padEnd(20)} ${system.padEnd(14)} ${figures.join(', ')}`;
 }

@@ -53,3 +53,13 @@ export const CONSUMER_AXES: Axes<Settings> = {
   // A fetch that names only finished partitions would otherwise hold up the rest for half a second.
   'fetch.max.wait.ms': [10],
 };
+
+/** For brokers that replicate at full speed. Not swept, since each trial would need a new cluster. */
+export const REPLICATION_SETTINGS: Settings = {
+  // A fetcher syncs its partitions one after another. Not 3, which gives one fetcher all that a broker leads.
+  'num.replica.fetchers': 4,
+  // Room for all of the largest produce request, so that one round trip replicates it.
+  'replica.fetch.max.bytes': 16 * MiB,
+  'replica.fetch.response.max.bytes': 32 * MiB,
+  'replica.socket.receive.buffer.bytes': SIZED_BY_KERNEL,
+};

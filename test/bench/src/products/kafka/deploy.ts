@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Settings } from '../../drivers/commands.js';
 import { startDriver } from '../../harness/driver.js';
 import type { Lab } from '../../harness/lab.js';
-import { freePorts, LOOPBACK } from '../../harness/ports.js';
+import { addressOf, freePorts } from '../../harness/ports.js';
+import { Server } from '../../harness/server.js';
 import type { Deployment } from '../product.js';
 import { CLASS_PATH, type Jdk } from './install.js';
 
@@ -21,21 +23,38 @@ const COLLECTOR_FLAGS = {
 /** Room for the largest producer buffer that the sweep tries, paged in before anything is timed. */
 const CLIENT_HEAP_FLAGS = ['-Xms3g', '-Xmx3g', '-XX:+AlwaysPreTouch'];
 
+/** Several larger heaps would crowd out the page cache, which Kafka relies on. */
+const LARGEST_CLUSTER_HEAP_GIB = 2;
+
 export interface Jvm {
   readonly jdk: Jdk;
   readonly collector: keyof typeof COLLECTOR_FLAGS;
   readonly brokerHeap: string;
 }
 
-function serverProperties(folder: string, port: number, controllerPort: number): string {
+interface KraftNode {
+  readonly id: number;
+  readonly port: number;
+  readonly controllerPort: number;
+  readonly propertiesPath: string;
+}
+
+function serverProperties(
+  folder: string,
+  node: KraftNode,
+  all: readonly KraftNode[],
+  more: Settings,
+): string {
   return Object.entries({
     'process.roles': 'broker,controller',
-    'node.id': 1,
-    'controller.quorum.voters': `1@${LOOPBACK}:${controllerPort}`,
+    'node.id': node.id,
+    'controller.quorum.voters': all
+      .map(({ id, controllerPort }) => `${id}@${addressOf(controllerPort)}`)
+      .join(),
     'controller.listener.names': 'CONTROLLER',
-    listeners: `PLAINTEXT://${LOOPBACK}:${port},CONTROLLER://${LOOPBACK}:${controllerPort}`,
-    'log.dirs': join(folder, 'topics'),
-    'metadata.log.dir': join(folder, 'metadata'),
+    listeners: `PLAINTEXT://${addressOf(node.port)},CONTROLLER://${addressOf(node.controllerPort)}`,
+    'log.dirs': join(folder, 'topics', `${node.id}`),
+    'metadata.log.dir': join(folder, 'metadata', `${node.id}`),
     'auto.create.topics.enable': false,
     // The kernel grows socket buffers well past Kafka's fixed 100 KiB, as it does for Tailrace.
     'socket.receive.buffer.bytes': -1,
@@ -43,16 +62,27 @@ function serverProperties(folder: string, port: number, controllerPort: number):
     // A deleted topic's files would otherwise stay for a minute, and be removed during another run.
     'log.initial.task.delay.ms': 100,
     'log.segment.delete.delay.ms': 100,
+    ...more,
   })
     .map(([name, value]) => `${name}=${value}\n`)
     .join('');
 }
 
-export async function deployKafka(lab: Lab, jvm: Jvm): Promise<Deployment> {
-  const { port, controllerPort } = await freePorts('port', 'controllerPort');
+/** Every node is both a broker and a controller. */
+export async function deployKafka(
+  lab: Lab,
+  jvm: Jvm,
+  size = 1,
+  settings: Settings = {},
+): Promise<Deployment> {
   const folder = join(lab.folder, 'kafka');
-  const properties = join(lab.folder, 'kafka.properties');
-  await writeFile(properties, serverProperties(folder, port, controllerPort));
+  const ports = await freePorts(2 * size);
+  const nodes = ports.slice(0, size).map<KraftNode>((port, index) => ({
+    id: index + 1,
+    port,
+    controllerPort: ports[size + index] as number,
+    propertiesPath: join(lab.folder, `kafka-${index + 1}.properties`),
+  }));
   const java = (...args: string[]) => [
     join(jvm.jdk.home, 'bin/java'),
     ...COLLECTOR_FLAGS[jvm.collector],
@@ -63,19 +93,28 @@ export async function deployKafka(lab: Lab, jvm: Jvm): Promise<Deployment> {
 
   const driver = startDriver(lab, {
     name: "Kafka's client",
-    command: java(...CLIENT_HEAP_FLAGS, 'Driver', `${LOOPBACK}:${port}`),
+    command: java(...CLIENT_HEAP_FLAGS, 'Driver', nodes.map(({ port }) => addressOf(port)).join()),
   });
   const clusterId = randomBytes(16).toString('base64url');
-  await lab.run({
-    name: "Kafka's storage tool",
-    command: java('kafka.tools.StorageTool', 'format', `--cluster-id=${clusterId}`, `--config=${properties}`),
-  });
+  const format = async (node: KraftNode) => {
+    await writeFile(node.propertiesPath, serverProperties(folder, node, nodes, settings));
+    const flags = [`--cluster-id=${clusterId}`, `--config=${node.propertiesPath}`];
+    await lab.run({
+      name: "Kafka's storage tool",
+      command: java('kafka.tools.StorageTool', 'format', ...flags),
+    });
+  };
+  await Promise.all(nodes.map(format));
   await driver.call('load', {});
 
+  const heap =
+    size === 1
+      ? jvm.brokerHeap
+      : `${Math.min(Number.parseInt(jvm.brokerHeap, 10), LARGEST_CLUSTER_HEAP_GIB)}g`;
   const launchedAtMs = performance.now();
-  const { pid } = lab.start({
-    name: "Kafka's broker",
-    command: java(`-Xms${jvm.brokerHeap}`, `-Xmx${jvm.brokerHeap}`, 'kafka.Kafka', properties),
+  const brokers = nodes.map(({ id, port, propertiesPath }) => {
+    const command = java(`-Xms${heap}`, `-Xmx${heap}`, 'kafka.Kafka', propertiesPath);
+    return new Server(lab, { name: `Kafka's node ${id}`, command }, port);
   });
-  return { driver, brokerPid: pid, port, launchedAtMs, dataFolder: join(folder, 'topics') };
+  return { driver, brokers, coordinators: [], launchedAtMs, dataFolder: join(folder, 'topics') };
 }

@@ -57,7 +57,12 @@ export async function tuneKafka(
   const sweeper = new Sweeper(cached, options, signal);
   const jvm = await sweeper.bestJvm(jvmAxes(jdks));
   const clients: Record<string, ClientTuning> = {};
-  for (const demand of demands) clients[demand.workload.name] = await sweeper.bestClients(jvm, demand);
+  for (const workload of new Set(demands.map((demand) => demand.workload))) {
+    const sharing = demands.filter((demand) => demand.workload === workload);
+    const systems = [...new Set(sharing.flatMap((demand) => demand.systems))];
+    const consumes = sharing.some((demand) => demand.consumes);
+    clients[workload.name] = await sweeper.bestClients(jvm, { workload, systems, consumes });
+  }
   return { version: KAFKA_VERSION, jvm, clients, sweeps: sweeper.used };
 }
 

@@ -1,0 +1,34 @@
+import { join } from 'node:path';
+import { invariant } from '@tailrace/errors';
+import type { Settings } from '../drivers/commands.js';
+import type { Context } from '../experiments/experiment.js';
+import type { Lab } from '../harness/lab.js';
+import { PROFILES } from '../paths.js';
+import type { ProductName } from '../systems.js';
+import type { Workload } from '../workloads.js';
+import { deployCeiling } from './ceiling.js';
+import { deployKafka } from './kafka/deploy.js';
+import type { Deployment } from './product.js';
+import { deployTailrace, deployTailraceCluster } from './tailrace.js';
+
+/** Launches as many of a product's brokers as the workload asks for. */
+export function deploy(
+  lab: Lab,
+  product: ProductName,
+  { name, brokers }: Workload,
+  { options, kafka }: Context,
+  kafkaSettings?: Settings,
+): Promise<Deployment> {
+  switch (product) {
+    case 'tailrace': {
+      const profileFolder = options.cpuProf ? join(PROFILES, name) : undefined;
+      if (brokers === 1) return deployTailrace(lab, profileFolder);
+      return deployTailraceCluster(lab, profileFolder, brokers);
+    }
+    case 'kafka':
+      invariant(kafka, 'Kafka is tuned before it is measured');
+      return deployKafka(lab, kafka.jvm, brokers, kafkaSettings);
+    case 'ceiling':
+      return deployCeiling(lab);
+  }
+}
