@@ -11,3 +11,6 @@ plugins:
       - importSuffix=.js
       - enumsAsLiterals=true
       - annotateFilesWithVersion=false
+  - local: [node, descriptor-plugin.js]
+    out: src/generated
+    strategy: all

@@ -18,6 +18,8 @@ export interface ServiceDefinition {
 
 export interface CallOptions {
   readonly signal?: AbortSignal | undefined;
+  /** Marks a call that one server passes to another, which must not pass it on again. */
+  readonly forwarded?: boolean | undefined;
 }
 
 export type MessageOf<Codec> = Codec extends { decode(bytes: Uint8Array): infer T } ? T : never;

@@ -1,7 +1,6 @@
 import { startBroker } from '@tailrace/broker';
 import type { Address } from '@tailrace/platform';
-import { ControlServiceDefinition } from '@tailrace/rpc';
-import { connectService } from '@tailrace/rpc/grpc';
+import { connectControl } from '@tailrace/rpc/grpc';
 import { UsageError } from '../failure.js';
 import { serviceLogger } from '../logging.js';
 import { runService } from './run-service.js';
@@ -27,7 +26,7 @@ export async function broker(flags: BrokerFlags): Promise<void> {
   const { id, controllers, host, port, advertise, shards, rack } = flags;
   const external = externalListener(flags);
   const logger = serviceLogger(flags.logLevel);
-  const control = connectService(ControlServiceDefinition, controllers);
+  const control = connectControl(controllers);
   try {
     await runService(async (signal) => {
       const running = await startBroker({

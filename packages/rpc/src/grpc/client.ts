@@ -1,6 +1,7 @@
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { formatAddress, parseAddress } from '@tailrace/platform';
 import { CallScope } from '../call-scope.js';
+import { ControlServiceDefinition } from '../generated/tailrace/v1/control.js';
 import type { CallOptions, Service, ServiceDefinition } from '../service.js';
 import { Peer } from './peer.js';
 import { type WireMethod, wireMethod } from './wire-method.js';
@@ -8,6 +9,10 @@ import { type WireMethod, wireMethod } from './wire-method.js';
 export interface ConnectOptions {
   /** The deadline of a unary call at one address: 60 s by default. Streams have none. */
   readonly timeoutMs?: number;
+  /** Deadlines of their own for some methods, by name. */
+  readonly methodTimeoutsMs?: Readonly<Record<string, number>>;
+  /** How long an address may take to accept a connection: 2 s by default. */
+  readonly connectTimeoutMs?: number;
 }
 
 export type ServiceClient<D extends ServiceDefinition> = Service<D> & {
@@ -22,35 +27,54 @@ export type ServiceClient<D extends ServiceDefinition> = Service<D> & {
 export function connectService<D extends ServiceDefinition>(
   definition: D,
   addresses: readonly string[],
-  { timeoutMs = 60_000 }: ConnectOptions = {},
+  { timeoutMs = 60_000, methodTimeoutsMs = {}, connectTimeoutMs = 2_000 }: ConnectOptions = {},
 ): ServiceClient<D> {
-  const peers = new Failover(addresses, timeoutMs);
+  const peers = new Failover(addresses, connectTimeoutMs);
   const client: Record<string, unknown> = { close: () => peers.close() };
   for (const [name, method] of Object.entries(definition.methods)) {
     const wire = wireMethod(definition, method);
     client[name] = (request: unknown, options?: CallOptions) =>
-      method.responseStream ? peers.stream(wire, request, options) : peers.unary(wire, request, options);
+      method.responseStream
+        ? peers.stream(wire, request, options)
+        : peers.unary(wire, request, methodTimeoutsMs[name] ?? timeoutMs, options);
   }
   return client as ServiceClient<D>;
+}
+
+/**
+ * A broker's link to the controllers. A controller that takes over waits 3 s for each broker, so no attempt on a silent
+ * one may use up that time.
+ */
+export function connectControl(addresses: readonly string[]): ServiceClient<typeof ControlServiceDefinition> {
+  return connectService(ControlServiceDefinition, addresses, {
+    connectTimeoutMs: 1_000,
+    methodTimeoutsMs: { heartbeat: 1_500 },
+  });
 }
 
 class Failover {
   /** In the order in which to try them. */
   #peers: readonly Peer[];
-  readonly #timeoutMs: number;
   readonly #calls = new CallScope();
 
-  constructor(addresses: readonly string[], timeoutMs: number) {
+  constructor(addresses: readonly string[], connectTimeoutMs: number) {
     if (addresses.length === 0)
       throw new TailraceError('INVALID_ARGUMENT', 'Give at least one controller address.');
-    this.#peers = addresses.map((address) => new Peer(formatAddress(parseAddress(address))));
-    this.#timeoutMs = timeoutMs;
+    this.#peers = addresses.map(
+      (address) => new Peer(formatAddress(parseAddress(address)), connectTimeoutMs),
+    );
   }
 
-  async unary(method: WireMethod, request: unknown, options?: CallOptions): Promise<unknown> {
+  async unary(
+    method: WireMethod,
+    request: unknown,
+    timeoutMs: number,
+    options?: CallOptions,
+  ): Promise<unknown> {
     const { signal, end } = this.#calls.begin(options?.signal);
+    const call = { method, request, signal, forwarded: options?.forwarded };
     try {
-      return await this.#firstAnswer(signal, (peer) => peer.unary(method, request, this.#timeoutMs, signal));
+      return await this.#firstAnswer(signal, (peer) => peer.unary(call, timeoutMs));
     } finally {
       end();
     }
@@ -59,24 +83,34 @@ class Failover {
   /** Moves to another address only before the first message: the caller knows how to resume after that. */
   async *stream(method: WireMethod, request: unknown, options?: CallOptions): AsyncGenerator<unknown> {
     const { signal, end } = this.#calls.begin(options?.signal);
-    let messages: AsyncGenerator<unknown> | undefined;
+    const call = { method, request, signal, forwarded: options?.forwarded };
     try {
-      const first = await this.#firstAnswer(signal, (peer) => {
-        messages = peer.stream(method, request, signal);
-        return messages.next();
+      const { peer, messages, first } = await this.#firstAnswer(signal, async (peer) => {
+        const messages = peer.stream(call);
+        return { peer, messages, first: await messages.next() };
       });
-      if (first.done || !messages) return;
-      yield first.value;
-      yield* messages;
+      try {
+        if (first.done) return;
+        yield first.value;
+        yield* messages;
+      } catch (error) {
+        if (hasCode(error, 'UNREACHABLE')) this.#tryLast(peer);
+        throw error;
+      } finally {
+        await messages.return(undefined);
+      }
     } finally {
       end();
-      await messages?.return(undefined);
     }
   }
 
   close(): void {
     this.#calls.close(new TailraceError('CLOSED', 'The connection to the controller has been closed.'));
     for (const peer of this.#peers) peer.disconnect();
+  }
+
+  #tryLast(peer: Peer): void {
+    this.#peers = [...this.#peers.filter((other) => other !== peer), peer];
   }
 
   async #firstAnswer<T>(signal: AbortSignal, attempt: (peer: Peer) => Promise<T>): Promise<T> {
@@ -87,7 +121,7 @@ class Failover {
         return await attempt(peer);
       } catch (error) {
         if (signal.aborted || !hasCode(error, 'UNREACHABLE', 'NOT_ACTIVE_CONTROLLER', 'TIMEOUT')) throw error;
-        this.#peers = [...this.#peers.filter((other) => other !== peer), peer];
+        this.#tryLast(peer);
         if (hasCode(error, 'TIMEOUT')) throw error;
         failures.push(error);
       }

@@ -3,21 +3,28 @@ import {
   Client,
   connectivityState,
   credentials,
+  Metadata,
   type ServiceError,
 } from '@grpc/grpc-js';
 import { hasCode } from '@tailrace/errors';
 import { deferred } from '@tailrace/platform';
 import { errorOfStatus, unreachable } from './status.js';
-import type { WireMethod } from './wire-method.js';
+import { FORWARDED_HEADER, type WireMethod } from './wire-method.js';
 
-const CONNECT_TIMEOUT_MS = 2_000;
+export interface OutgoingCall {
+  readonly method: WireMethod;
+  readonly request: unknown;
+  readonly signal: AbortSignal;
+  readonly forwarded: boolean | undefined;
+}
 
 const CHANNEL_OPTIONS: ChannelOptions = {
   // A snapshot of a cluster at its partition limit is one message.
   'grpc.max_receive_message_length': 256 * 2 ** 20,
-  // Pings find a server that is frozen or cut off long before a call's deadline would.
-  'grpc.keepalive_time_ms': 1_000,
-  'grpc.keepalive_timeout_ms': 3_000,
+  // Pings find a server that is frozen or cut off long before a call's deadline would, and break its streams.
+  // They take as long as a silent controller's lease does to expire.
+  'grpc.keepalive_time_ms': 500,
+  'grpc.keepalive_timeout_ms': 2_500,
   // Otherwise a new channel inherits the old one's connection, and its reconnect backoff.
   'grpc.use_local_subchannel_pool': 1,
   'grpc.enable_retries': 0,
@@ -29,18 +36,15 @@ const CHANNEL_OPTIONS: ChannelOptions = {
 /** Calls to one address. A channel that fails is dropped, so that the next call connects at once. */
 export class Peer {
   readonly #address: string;
+  readonly #connectTimeoutMs: number;
   #client: Client | undefined;
 
-  constructor(address: string) {
+  constructor(address: string, connectTimeoutMs: number) {
     this.#address = address;
+    this.#connectTimeoutMs = connectTimeoutMs;
   }
 
-  async unary(
-    method: WireMethod,
-    request: unknown,
-    timeoutMs: number,
-    signal: AbortSignal,
-  ): Promise<unknown> {
+  async unary({ method, request, signal, forwarded }: OutgoingCall, timeoutMs: number): Promise<unknown> {
     const client = this.#connect();
     const reply = deferred<unknown>();
     const call = client.makeUnaryRequest(
@@ -48,6 +52,7 @@ export class Peer {
       method.requestSerialize,
       method.responseDeserialize,
       request,
+      headersOf(forwarded),
       { deadline: Date.now() + timeoutMs },
       (error, response) => (error ? reply.reject(error) : reply.resolve(response)),
     );
@@ -61,13 +66,14 @@ export class Peer {
     }
   }
 
-  async *stream(method: WireMethod, request: unknown, signal: AbortSignal): AsyncGenerator<unknown> {
+  async *stream({ method, request, signal, forwarded }: OutgoingCall): AsyncGenerator<unknown> {
     const client = this.#connect();
     const call = client.makeServerStreamRequest(
       method.path,
       method.requestSerialize,
       method.responseDeserialize,
       request,
+      headersOf(forwarded),
     );
     // Cancelling raises an error after the loop below has stopped listening.
     call.on('error', () => {});
@@ -102,14 +108,14 @@ export class Peer {
     const timer = setTimeout(() => {
       neverConnected = client.getChannel().getConnectivityState(false) === connectivityState.CONNECTING;
       if (neverConnected) cancel();
-    }, CONNECT_TIMEOUT_MS);
+    }, this.#connectTimeoutMs);
     signal.addEventListener('abort', cancel);
 
     return {
       explain: (status: unknown): unknown => {
         if (signal.aborted) return signal.reason;
         const error = neverConnected
-          ? unreachable(this.#address, `no connection within ${CONNECT_TIMEOUT_MS} ms`)
+          ? unreachable(this.#address, `no connection within ${this.#connectTimeoutMs} ms`)
           : errorOfStatus(status as ServiceError, this.#address);
         if (hasCode(error, 'UNREACHABLE') && client === this.#client) this.disconnect();
         return error;
@@ -120,4 +126,10 @@ export class Peer {
       },
     };
   }
+}
+
+function headersOf(forwarded: boolean | undefined): Metadata {
+  const headers = new Metadata();
+  if (forwarded) headers.set(FORWARDED_HEADER, 'true');
+  return headers;
 }

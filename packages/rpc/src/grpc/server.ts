@@ -3,6 +3,7 @@ import { type AddressInfo, createServer, type Socket } from 'node:net';
 import {
   type handleServerStreamingCall,
   type handleUnaryCall,
+  type Metadata,
   Server,
   ServerCredentials,
 } from '@grpc/grpc-js';
@@ -10,7 +11,7 @@ import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { type Address, abortable, formatAddress } from '@tailrace/platform';
 import type { CallOptions, Service, ServiceDefinition } from '../service.js';
 import { statusOfError } from './status.js';
-import { wireMethod } from './wire-method.js';
+import { FORWARDED_HEADER, wireMethod } from './wire-method.js';
 
 type Handler<Result> = (request: unknown, options: CallOptions) => Result;
 
@@ -20,6 +21,8 @@ export type ServiceBinding = (server: Server) => void;
 export interface GrpcServer {
   /** The port really bound, which differs from the one asked for when that was 0. */
   readonly port: number;
+  /** Adds a service that had to know the port. */
+  add(binding: ServiceBinding): void;
   /** Drops every connection, which aborts the signals of the calls under way. */
   close(): Promise<void>;
 }
@@ -64,6 +67,7 @@ export async function serveServices(
 
   return {
     port: (listener.address() as AddressInfo).port,
+    add: (bind) => bind(server),
     close: () =>
       new Promise((resolve) => {
         listener.close(() => resolve());
@@ -86,16 +90,21 @@ function listenFailure(address: Address, cause: unknown): TailraceError {
     : new TailraceError('INVALID_ARGUMENT', `Cannot listen on ${where}: ${messageOf(cause)}`, { cause });
 }
 
-function cancellationOf(call: { once(event: 'cancelled', listener: () => void): unknown }): AbortSignal {
+interface IncomingCall {
+  readonly metadata: Metadata;
+  once(event: 'cancelled', listener: () => void): unknown;
+}
+
+function optionsOf(call: IncomingCall): { signal: AbortSignal; forwarded: boolean } {
   const cancellation = new AbortController();
   call.once('cancelled', () => cancellation.abort());
-  return cancellation.signal;
+  return { signal: cancellation.signal, forwarded: call.metadata.get(FORWARDED_HEADER).length > 0 };
 }
 
 function unary(handler: Handler<Promise<unknown>>): handleUnaryCall<unknown, unknown> {
   return async (call, reply) => {
     try {
-      reply(null, await handler(call.request, { signal: cancellationOf(call) }));
+      reply(null, await handler(call.request, optionsOf(call)));
     } catch (error) {
       reply(statusOfError(error));
     }
@@ -104,9 +113,9 @@ function unary(handler: Handler<Promise<unknown>>): handleUnaryCall<unknown, unk
 
 function streaming(handler: Handler<AsyncIterable<unknown>>): handleServerStreamingCall<unknown, unknown> {
   return async (call) => {
-    const signal = cancellationOf(call);
+    const { signal, forwarded } = optionsOf(call);
     try {
-      for await (const message of handler(call.request, { signal })) {
+      for await (const message of handler(call.request, { signal, forwarded })) {
         // The next message is asked for only when flow control has let this one go.
         await abortable(new Promise((written) => call.write(message, written)), signal);
       }

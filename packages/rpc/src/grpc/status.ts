@@ -3,18 +3,42 @@ import { ERROR_CODES, type ErrorCode, messageOf, TailraceError } from '@tailrace
 
 const CODE_TRAILER = 'tailrace-error-code';
 
-const STATUS_OF_CODE: Partial<Record<ErrorCode, status>> = {
+const STATUS_OF_CODE: Record<ErrorCode, status> = {
+  INTERNAL: status.INTERNAL,
+  PROTOCOL_VIOLATION: status.INTERNAL,
+  DISK_FAILED: status.INTERNAL,
   INVALID_ARGUMENT: status.INVALID_ARGUMENT,
+  RECORD_TOO_LARGE: status.INVALID_ARGUMENT,
+  INVALID_BATCH: status.INVALID_ARGUMENT,
   UNSUPPORTED_VERSION: status.UNIMPLEMENTED,
   TIMEOUT: status.DEADLINE_EXCEEDED,
   UNAVAILABLE: status.UNAVAILABLE,
+  UNREACHABLE: status.UNAVAILABLE,
+  CONNECTION_LOST: status.UNAVAILABLE,
+  CLOSED: status.UNAVAILABLE,
   NOT_ACTIVE_CONTROLLER: status.UNAVAILABLE,
+  NOT_LEADER: status.UNAVAILABLE,
+  NOT_ENOUGH_REPLICAS: status.UNAVAILABLE,
+  NOT_COMMITTED: status.UNAVAILABLE,
   UNKNOWN_TOPIC: status.NOT_FOUND,
+  UNKNOWN_PARTITION: status.NOT_FOUND,
+  UNKNOWN_BROKER: status.NOT_FOUND,
   TOPIC_EXISTS: status.ALREADY_EXISTS,
   NOT_ENOUGH_BROKERS: status.FAILED_PRECONDITION,
-  WRONG_DATA_DIRECTORY: status.FAILED_PRECONDITION,
+  WOULD_LOSE_DATA: status.FAILED_PRECONDITION,
+  NEEDS_RECOVERY: status.FAILED_PRECONDITION,
   STALE_BROKER_EPOCH: status.FAILED_PRECONDITION,
+  PRODUCER_FENCED: status.FAILED_PRECONDITION,
+  WRONG_DATA_DIRECTORY: status.FAILED_PRECONDITION,
+  WRONG_CLUSTER: status.FAILED_PRECONDITION,
+  LOG_DIVERGED: status.DATA_LOSS,
+  DATA_DIRECTORY_IN_USE: status.FAILED_PRECONDITION,
+  PORT_IN_USE: status.FAILED_PRECONDITION,
+  OUT_OF_ORDER_SEQUENCE: status.ABORTED,
+  OFFSET_OUT_OF_RANGE: status.OUT_OF_RANGE,
+  OFFSET_LOST: status.OUT_OF_RANGE,
   DISK_FULL: status.RESOURCE_EXHAUSTED,
+  BUFFER_FULL: status.RESOURCE_EXHAUSTED,
   CORRUPT_DATA: status.DATA_LOSS,
 };
 
@@ -22,7 +46,7 @@ export function statusOfError(error: unknown): StatusObject {
   const code = error instanceof TailraceError ? error.code : 'INTERNAL';
   const metadata = new Metadata();
   metadata.set(CODE_TRAILER, code);
-  return { code: STATUS_OF_CODE[code] ?? status.INTERNAL, details: messageOf(error), metadata };
+  return { code: STATUS_OF_CODE[code], details: messageOf(error), metadata };
 }
 
 export function errorOfStatus({ code, details, metadata }: StatusObject, address: string): TailraceError {

@@ -1,6 +1,9 @@
 import type { MethodDefinition as GrpcMethod } from '@grpc/grpc-js';
 import { encodeMessage, type MethodDefinition, type ServiceDefinition } from '../service.js';
 
+/** The header that carries `CallOptions.forwarded`. */
+export const FORWARDED_HEADER = 'tailrace-forwarded';
+
 export type WireMethod = GrpcMethod<unknown, unknown>;
 
 export function wireMethod(service: ServiceDefinition, method: MethodDefinition): WireMethod {
