@@ -1,29 +1,70 @@
-import { type ClientSettings, checkOptions, clientSettings, Router } from '@tailrace/connection';
+import {
+  type ClientSettings,
+  checkOptions,
+  checkValue,
+  clientSettings,
+  Router,
+  type Rules,
+  withSignals,
+} from '@tailrace/connection';
+import { TailraceError } from '@tailrace/errors';
 import { abortable, randomId } from '@tailrace/platform';
 import { type AdminApi, checkTopicName } from '@tailrace/rpc';
-import { ControllerLink } from './controller-link.js';
+import { ChangeReader, type ClusterChange, isEmpty } from './changes.js';
 import {
   type ClusterDescription,
   clusterOf,
+  type Election,
+  electionOf,
+  type Recovery,
+  type Removal,
+  sampleOf,
+} from './cluster-descriptions.js';
+import { ControllerLink } from './controller-link.js';
+import {
+  type OffsetsDescription,
+  offsetsOf,
+  type PartitionState,
+  partitionStateOf,
   present,
   summaryOf,
   type TopicDescription,
   type TopicSummary,
 } from './descriptions.js';
+import { type Move, moveOf, waitForMoves } from './moves.js';
 import {
   ADMIN_RULES,
   type AdminCallOptions,
   type AdminOptions,
+  ASSIGNMENT_RULES,
+  type Assignment,
+  BROKER_ID,
   CALL_RULES,
   CHANGE_RULES,
+  DATA_LOSS_RULES,
+  type DataLossOptions,
+  DELETION_RULES,
+  DRAIN_RULES,
+  type DrainOptions,
+  ELECTION_RULES,
+  type ElectionOptions,
+  MOVES_RULES,
+  type MovesOptions,
+  type MoveWaitOptions,
+  OFFSETS_RULES,
+  type OffsetsOptions,
+  PARTITION_RULES,
+  type PartitionName,
+  type RecordDeletion,
   splitConfig,
   TOPIC_RULES,
   type TopicChanges,
   type TopicSpec,
+  WAIT_RULES,
 } from './options.js';
 import { withOffsets } from './topic-offsets.js';
 
-/** Manages topics and inspects the cluster. It connects on first use. A change resolves once the live brokers have it. */
+/** Manages topics and the cluster. It connects on first use. A change resolves once the live brokers have it. */
 export class Admin implements AsyncDisposable {
   readonly #settings: ClientSettings;
   readonly #router: Router;
@@ -77,7 +118,8 @@ export class Admin implements AsyncDisposable {
     checkTopicName(name);
     checkOptions('alterTopic', changes, CHANGE_RULES);
     const { set, reset } = splitConfig(changes.config);
-    const request = { name, setConfig: set, resetConfig: reset };
+    const { partitions, replicas } = changes;
+    const request = { name, setConfig: set, resetConfig: reset, partitions, replicas };
     const { topic } = await this.#call('alterTopic', options, (api) => api.alterTopic(request, options));
     return summaryOf(topic);
   }
@@ -91,8 +133,129 @@ export class Admin implements AsyncDisposable {
     await this.#call('deleteTopic', options, (api) => api.deleteTopic(request, options));
   }
 
+  /** As the controller hears them from the leaders. A partition whose leader is down has an `error` instead. */
+  async listOffsets(topic: string, options: OffsetsOptions = {}): Promise<OffsetsDescription[]> {
+    checkTopicName(topic);
+    const ask = (api: AdminApi) =>
+      api.listOffsets(
+        { topic, partitions: [...(options.partitions ?? [])], timestamp: options.timestamp },
+        options,
+      );
+    return (await this.#call('listOffsets', options, ask, OFFSETS_RULES)).partitions.map(offsetsOf);
+  }
+
+  /** Removes a partition's records below an offset for good, and gives the offset at which it now starts. */
+  async deleteRecords(
+    deletion: RecordDeletion,
+    options: AdminCallOptions = {},
+  ): Promise<{ startOffset: number }> {
+    checkOptions('deleteRecords', deletion, DELETION_RULES);
+    return this.#call('deleteRecords', options, (api) => api.deleteRecords(deletion, options));
+  }
+
   async describeCluster(options: AdminCallOptions = {}): Promise<ClusterDescription> {
     return clusterOf(await this.#call('describeCluster', options, (api) => api.describeCluster({}, options)));
+  }
+
+  /** A snapshot, then each change. It outlasts a change of controller, after which it gives a new snapshot. */
+  async *watch(options: AdminCallOptions = {}): AsyncGenerator<ClusterChange, void> {
+    checkOptions('watch', options, CALL_RULES);
+    const reader = new ChangeReader();
+    for await (const { update } of this.#controller.stream(options.signal, (api) => api.watch({}, options))) {
+      const change = reader.read(present(update));
+      if (!isEmpty(change)) yield change;
+    }
+  }
+
+  /** Starts moving a partition to other brokers. `waitForMoves` follows it. */
+  async reassign(assignment: Assignment, options: AdminCallOptions = {}): Promise<PartitionState> {
+    checkOptions('reassign', assignment, ASSIGNMENT_RULES);
+    const request = { ...assignment, brokerIds: [...assignment.replicas] };
+    const { partition } = await this.#call('reassign', options, (api) => api.reassign(request, options));
+    return partitionStateOf(partition);
+  }
+
+  async listMoves(options: MovesOptions = {}): Promise<Move[]> {
+    const ask = (api: AdminApi) => api.listReassignments({ topic: options.topic ?? '' }, options);
+    return (await this.#call('listMoves', options, ask, MOVES_RULES)).reassignments.map(moveOf);
+  }
+
+  /** Sends a moving partition back to where it was. `cancelled` is false when it was not moving. */
+  async cancelMove(
+    name: PartitionName,
+    options: AdminCallOptions = {},
+  ): Promise<PartitionState & { cancelled: boolean }> {
+    checkOptions('cancelMove', name, PARTITION_RULES);
+    const { partition, cancelled } = await this.#call('cancelMove', options, (api) =>
+      api.cancelReassignment(name, options),
+    );
+    return { ...partitionStateOf(partition), cancelled };
+  }
+
+  /** Resolves when the moves have ended, however long they take. Aborting it cancels none. */
+  async waitForMoves(options: MoveWaitOptions = {}): Promise<void> {
+    checkOptions('waitForMoves', options, WAIT_RULES);
+    const { topic, partition } = options;
+    if (partition !== undefined && topic === undefined) {
+      throw new TailraceError(
+        'INVALID_ARGUMENT',
+        'The waitForMoves option partition needs the option topic.',
+      );
+    }
+    await withSignals([this.#router.closing, options.signal], (signal) => {
+      const source = {
+        moves: () => this.listMoves({ topic, signal }),
+        brokers: async () => (await this.describeCluster({ signal })).brokers,
+      };
+      return waitForMoves(source, this.#settings.platform.clock, { ...options, signal });
+    });
+  }
+
+  /** Starts evening out replicas and preferred leaders, those placed by `reassign` too. */
+  async rebalance(
+    options: AdminCallOptions = {},
+  ): Promise<{ movingPartitionCount: number; preferredLeadersChanged: number }> {
+    return this.#call('rebalance', options, (api) => api.rebalance({}, options));
+  }
+
+  /** Starts emptying a broker, and gives the number of replicas still on it. */
+  async drainBroker(brokerId: number, options: DrainOptions = {}): Promise<{ replicaCount: number }> {
+    checkValue('The broker id', brokerId, BROKER_ID);
+    const ask = (api: AdminApi) => api.drainBroker({ brokerId, undo: options.undo ?? false }, options);
+    return this.#call('drainBroker', options, ask, DRAIN_RULES);
+  }
+
+  /** Forgets a broker that is dead or empty, and replaces its replicas. It can fail with `WOULD_LOSE_DATA`. */
+  async removeBroker(brokerId: number, options: DataLossOptions = {}): Promise<Removal> {
+    checkValue('The broker id', brokerId, BROKER_ID);
+    const ask = (api: AdminApi) =>
+      api.removeBroker({ brokerId, acceptDataLoss: options.acceptDataLoss ?? false }, options);
+    const removal = await this.#call('removeBroker', options, ask, DATA_LOSS_RULES);
+    return { ...removal, lost: sampleOf(removal.lost) };
+  }
+
+  /** Shows the replicas of a partition that has no leader. Only with `acceptDataLoss` does it make one the leader. */
+  async electLeader(name: PartitionName, options: ElectionOptions = {}): Promise<Election> {
+    checkOptions('electLeader', name, PARTITION_RULES);
+    const ask = (api: AdminApi) =>
+      api.electLeader(
+        { ...name, acceptDataLoss: options.acceptDataLoss ?? false, brokerId: options.broker },
+        options,
+      );
+    return electionOf(await this.#call('electLeader', options, ask, ELECTION_RULES));
+  }
+
+  /** Rebuilds lost or outdated metadata from the brokers. It fails with `WOULD_LOSE_DATA` while some are missing. */
+  async recoverCluster(options: DataLossOptions = {}): Promise<Recovery> {
+    const ask = (api: AdminApi) =>
+      api.recoverCluster({ acceptDataLoss: options.acceptDataLoss ?? false }, options);
+    const { brokerIds, missingBrokerIds, ...counts } = await this.#call(
+      'recoverCluster',
+      options,
+      ask,
+      DATA_LOSS_RULES,
+    );
+    return { ...counts, brokers: brokerIds, missingBrokers: missingBrokerIds };
   }
 
   /** Fails the calls under way with `CLOSED`. */
@@ -105,8 +268,13 @@ export class Admin implements AsyncDisposable {
     return this.close();
   }
 
-  #call<T>(method: string, options: AdminCallOptions, use: (api: AdminApi) => Promise<T>): Promise<T> {
-    checkOptions(method, options, CALL_RULES);
+  #call<T>(
+    method: string,
+    options: AdminCallOptions,
+    use: (api: AdminApi) => Promise<T>,
+    rules: Rules<AdminCallOptions> = CALL_RULES,
+  ): Promise<T> {
+    checkOptions(method, options, rules);
     return this.#controller.call(options.signal, use);
   }
 }

@@ -1,7 +1,10 @@
-import { type ClientSettings, NeverReachedError, type Router } from '@tailrace/connection';
+import { type ClientSettings, NeverReachedError, type Router, worthRetrying } from '@tailrace/connection';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
+import { sleep } from '@tailrace/platform';
 import { type AdminApi, AdminServiceDefinition } from '@tailrace/rpc';
 import type { ServiceClient } from '@tailrace/rpc/grpc';
+
+const REOPEN_AFTER_MS = 100;
 
 type Client = ServiceClient<typeof AdminServiceDefinition>;
 
@@ -38,6 +41,28 @@ export class ControllerLink {
         throw !this.#everReached && outOfPatience ? this.#neverReached(error) : error;
       }
     });
+  }
+
+  /** Opens the stream again whenever it breaks, so its first message must make up for any that were missed. */
+  async *stream<T>(
+    signal: AbortSignal | undefined,
+    open: (api: AdminApi) => AsyncIterable<T>,
+  ): AsyncGenerator<T> {
+    for (;;) {
+      const { messages, first } = await this.call(signal, async (api) => {
+        const messages = open(api)[Symbol.asyncIterator]();
+        return { messages, first: await messages.next() };
+      });
+      try {
+        for (let next = first; !next.done; next = await messages.next()) yield next.value;
+      } catch (error) {
+        // Another call closes the client when the controllers' addresses change.
+        if (!worthRetrying(error) && !hasCode(error, 'CLOSED')) throw error;
+      } finally {
+        await messages.return?.();
+      }
+      await sleep(this.#settings.platform.clock, REOPEN_AFTER_MS, signal);
+    }
   }
 
   close(): void {

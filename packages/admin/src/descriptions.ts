@@ -1,10 +1,9 @@
 import { TailraceError } from '@tailrace/errors';
-import { formatAddress } from '@tailrace/platform';
 import {
   DEFAULT_TOPIC_CONFIG,
-  type DescribeClusterResponse,
-  type Endpoint,
+  type DescribeTopicResponse,
   type Partition,
+  type PartitionOffsets,
   type Topic,
 } from '@tailrace/rpc';
 
@@ -23,38 +22,30 @@ export interface TopicDescription extends TopicSummary {
   readonly partitions: readonly PartitionDescription[];
 }
 
-export interface PartitionDescription {
+export interface PartitionState {
   readonly partition: number;
   /** A broker id, or null while the partition has no live leader. */
   readonly leader: number | null;
   readonly leaderEpoch: number;
-  /** Broker ids. */
+  /** Broker ids, preferred leader first. During a move, both the old and the new. */
   readonly replicas: readonly number[];
   readonly inSync: readonly number[];
+  /** During a move, the brokers that will remain. Otherwise empty. */
+  readonly target: readonly number[];
+}
+
+export interface OffsetsDescription {
+  readonly partition: number;
   /** Both offsets are null when the leader could not be asked, and `error` then says why. */
   readonly startOffset: number | null;
   /** Exclusive. */
   readonly endOffset: number | null;
+  /** Given a timestamp: the first record at or after it, or the end offset when there is none. */
+  readonly offsetAtTime?: number;
   readonly error?: string;
 }
 
-export interface ClusterDescription {
-  readonly id: string;
-  readonly brokers: readonly BrokerDescription[];
-  readonly topicCount: number;
-  readonly partitionCount: number;
-}
-
-export interface BrokerDescription {
-  readonly id: number;
-  readonly live: boolean;
-  readonly rack: string | null;
-  readonly shards: readonly {
-    readonly address: string;
-    readonly externalAddress: string | null;
-    readonly replicaCount: number;
-  }[];
-}
+export interface PartitionDescription extends PartitionState, Omit<OffsetsDescription, 'offsetAtTime'> {}
 
 /** Protobuf makes every nested message optional. */
 export function present<T>(part: T | undefined): T {
@@ -68,45 +59,43 @@ export function summaryOf(topic: Topic | undefined): TopicSummary {
   return { name, id, partitionCount, config };
 }
 
-export function descriptionOf(topic: Topic, partitions: readonly PartitionDescription[]): TopicDescription {
-  return { ...summaryOf(topic), settings: { ...DEFAULT_TOPIC_CONFIG, ...topic.config }, partitions };
+export function descriptionOf(
+  { topic, minInSync }: DescribeTopicResponse,
+  partitions: readonly PartitionDescription[],
+): TopicDescription {
+  const summary = summaryOf(topic);
+  const settings = { ...DEFAULT_TOPIC_CONFIG, ...summary.config, 'min.insync.replicas': String(minInSync) };
+  return { ...summary, settings, partitions };
+}
+
+export function partitionStateOf(state: Partition | undefined): PartitionState {
+  const { partition, leader, leaderEpoch, replicas, inSync, target } = present(state);
+  return {
+    partition,
+    leader: leader < 0 ? null : leader,
+    leaderEpoch,
+    replicas: replicas.map((replica) => replica.brokerId),
+    inSync,
+    target,
+  };
 }
 
 export function partitionOf(
-  { partition, leader, leaderEpoch, replicas, inSync }: Partition,
+  partition: Partition,
   isLeaderLive: boolean,
   offsets: { startOffset: number; endOffset: number } | Error,
 ): PartitionDescription {
   return {
-    partition,
-    leader: isLeaderLive ? leader : null,
-    leaderEpoch,
-    replicas: replicas.map((replica) => replica.brokerId),
-    inSync,
+    ...partitionStateOf(partition),
+    ...(!isLeaderLive && { leader: null }),
     ...(offsets instanceof Error
       ? { startOffset: null, endOffset: null, error: offsets.message }
       : { startOffset: offsets.startOffset, endOffset: offsets.endOffset }),
   };
 }
 
-export function clusterOf(response: DescribeClusterResponse): ClusterDescription {
-  const brokers = response.brokers.map(({ broker, shardReplicas }) => {
-    const { id, live, rack, shards } = present(broker);
-    return {
-      id,
-      live,
-      rack: rack || null,
-      shards: shards.map(({ main, external }, shard) => ({
-        address: formatAddress(present<Endpoint>(main)),
-        externalAddress: external ? formatAddress(external) : null,
-        replicaCount: present(shardReplicas[shard]),
-      })),
-    };
-  });
-  return {
-    id: response.clusterId,
-    brokers,
-    topicCount: response.topicCount,
-    partitionCount: response.partitionCount,
-  };
+export function offsetsOf(offsets: PartitionOffsets): OffsetsDescription {
+  const { partition, failure, startOffset, endOffset, offsetAtTime } = offsets;
+  if (failure) return { partition, startOffset: null, endOffset: null, error: failure.message };
+  return { partition, startOffset, endOffset, ...(offsetAtTime !== undefined && { offsetAtTime }) };
 }

@@ -27,14 +27,17 @@ export async function withOffsets(
     Array.from(byLeader, async ([leader, partitions]) => {
       const answer = live.has(leader)
         ? await askLeader(router, clock, topic, leader, partitions)
-        : new TailraceError('UNAVAILABLE', `Broker ${leader} is down.`);
+        : new TailraceError(
+            'UNAVAILABLE',
+            leader < 0 ? 'The partition has no leader.' : `Broker ${leader} is down.`,
+          );
       return partitions.map((partition, index) =>
         partitionOf(partition, live.has(leader), answer instanceof Error ? answer : present(answer[index])),
       );
     }),
   );
   return descriptionOf(
-    topic,
+    response,
     described.flat().sort((a, b) => a.partition - b.partition),
   );
 }

@@ -1,0 +1,69 @@
+import { TailraceError } from '@tailrace/errors';
+import { type Clock, sleep } from '@tailrace/platform';
+import type { Reassignment } from '@tailrace/rpc';
+import type { BrokerDescription } from './cluster-descriptions.js';
+import type { MoveWaitOptions, PartitionName } from './options.js';
+
+const POLL_MS = 250;
+/** The controller starts a few moves at a time, so one empty list may be the gap before the next few. */
+const EMPTY_POLLS_TO_SETTLE = 4;
+
+export interface Move extends PartitionName {
+  /** Broker ids, before and after the move. */
+  readonly origin: readonly number[];
+  readonly target: readonly number[];
+  /** One for each target broker. The move ends when all are in sync. */
+  readonly progress: readonly {
+    readonly broker: number;
+    readonly inSync: boolean;
+    /** Null when the leader did not answer. */
+    readonly recordsBehind: number | null;
+  }[];
+}
+
+export function moveOf(reassignment: Reassignment): Move {
+  const { topic, partition, origin, target, leaderStartOffset = 0, leaderEndOffset } = reassignment;
+  const behind = (endOffset = 0) =>
+    leaderEndOffset === undefined
+      ? null
+      : Math.max(0, leaderEndOffset - Math.max(leaderStartOffset, endOffset));
+  const progress = reassignment.progress.map(({ brokerId, inSync, endOffset }) => ({
+    broker: brokerId,
+    inSync,
+    recordsBehind: inSync ? 0 : behind(endOffset),
+  }));
+  return { topic, partition, origin, target, progress };
+}
+
+export interface MoveSource {
+  moves(): Promise<Move[]>;
+  brokers(): Promise<readonly BrokerDescription[]>;
+}
+
+async function replicasLeftOn(source: MoveSource, id: number): Promise<number> {
+  const broker = (await source.brokers()).find((each) => each.id === id);
+  if (!broker || broker.draining || broker.replicaCount === 0) return broker?.replicaCount ?? 0;
+  throw new TailraceError(
+    'INVALID_ARGUMENT',
+    `Broker ${id} is not being drained, so it will not become empty.`,
+  );
+}
+
+export async function waitForMoves(
+  source: MoveSource,
+  clock: Clock,
+  { partition, emptying, onProgress, signal }: MoveWaitOptions,
+): Promise<void> {
+  const isWatched = (move: Move) =>
+    (partition === undefined || move.partition === partition) &&
+    (emptying === undefined || move.origin.includes(emptying));
+
+  for (let emptyPolls = 0; ; await sleep(clock, POLL_MS, signal)) {
+    const moves = (await source.moves()).filter(isWatched);
+    const replicasLeft = emptying === undefined ? undefined : await replicasLeftOn(source, emptying);
+    onProgress?.({ moves, replicasLeft });
+    emptyPolls = moves.length === 0 ? emptyPolls + 1 : 0;
+    const settled = emptyPolls >= (partition === undefined ? EMPTY_POLLS_TO_SETTLE : 1);
+    if (replicasLeft === undefined ? settled : replicasLeft === 0) return;
+  }
+}
