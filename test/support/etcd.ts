@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,6 +9,14 @@ import { freePorts } from './ports.js';
 export interface Etcd {
   /** `http://127.0.0.1:PORT`. */
   readonly url: string;
+  /** Kills it and keeps its data. */
+  stop(): Promise<void>;
+  /** Starts it again on the same ports. */
+  start(): Promise<void>;
+  /** Restarts it with no data. */
+  wipe(): Promise<void>;
+  /** Copies its data, during a restart. The function that it gives restarts etcd from that copy. */
+  snapshot(): Promise<() => Promise<void>>;
   /** Kills it and removes its data. */
   close(): Promise<void>;
 }
@@ -19,14 +27,53 @@ export async function startEtcd(): Promise<Etcd> {
   const url = `http://127.0.0.1:${port}`;
   const peerUrl = `http://127.0.0.1:${port + 1}`;
   const folder = mkdtempSync(join(tmpdir(), 'tailrace-etcd-'));
+  const data = join(folder, 'data');
   const flags = {
-    'data-dir': folder,
+    'data-dir': data,
     'listen-client-urls': url,
     'advertise-client-urls': url,
     'listen-peer-urls': peerUrl,
     'initial-advertise-peer-urls': peerUrl,
     'initial-cluster': `default=${peerUrl}`,
   };
+  const remove = (path: string) => rmSync(path, { recursive: true, force: true });
+  let stop = async () => {};
+  const start = async () => {
+    stop = await launch(url, flags);
+  };
+  const restart = async (change: () => void) => {
+    await stop();
+    change();
+    await start();
+  };
+  await start().catch((error) => {
+    remove(folder);
+    throw error;
+  });
+
+  return {
+    url,
+    start,
+    stop: () => stop(),
+    wipe: () => restart(() => remove(data)),
+    snapshot: async () => {
+      const copy = mkdtempSync(join(folder, 'snapshot-'));
+      await restart(() => cpSync(data, copy, { recursive: true }));
+      return () =>
+        restart(() => {
+          remove(data);
+          cpSync(copy, data, { recursive: true });
+        });
+    },
+    close: async () => {
+      await stop();
+      remove(folder);
+    },
+  };
+}
+
+/** Resolves, once etcd serves, to a function that kills it. */
+async function launch(url: string, flags: Record<string, string>): Promise<() => Promise<void>> {
   const child = spawn(
     'etcd',
     Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
@@ -43,20 +90,19 @@ export async function startEtcd(): Promise<Etcd> {
   const kill = () => child.kill('SIGKILL');
   process.once('exit', kill);
 
-  const close = async () => {
+  const stop = async () => {
     process.off('exit', kill);
     if (isRunning() && kill()) await once(child, 'exit');
-    rmSync(folder, { recursive: true, force: true });
   };
   const deadline = AbortSignal.timeout(30_000);
   while (!(await isHealthy(url, deadline))) {
     if (!isRunning() || deadline.aborted) {
-      await close();
+      await stop();
       throw new Error(`etcd did not start: ${log}`);
     }
     await sleep(25);
   }
-  return { url, close };
+  return stop;
 }
 
 function isHealthy(url: string, signal: AbortSignal): Promise<boolean> {

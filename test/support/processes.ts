@@ -121,10 +121,11 @@ export async function startDev(options: ServiceOptions & { data?: string; size?:
   return Object.assign(await startService(args, port, /Tailrace is ready/, options), { data });
 }
 
-/** `tailrace controller`, serving. `etcd` is a URL. */
-export async function startController(options: ServiceOptions & { etcd: string }) {
-  const { etcd, port = await freePorts(1) } = options;
-  return startService(['controller', '--etcd', etcd], port, /"controller ready"/, options);
+/** `tailrace controller`, serving. `etcd` is a URL. Topics have one replica unless `defaultReplicas` is given. */
+export async function startController(options: ServiceOptions & { etcd: string; defaultReplicas?: number }) {
+  const { etcd, defaultReplicas = 1, port = await freePorts(1) } = options;
+  const args = ['controller', '--etcd', etcd, '--default-replicas', defaultReplicas];
+  return startService(args, port, /"controller ready"/, options);
 }
 
 /** `tailrace broker`, registered and serving. `controllers` is a `host:port`. */
