@@ -1,5 +1,5 @@
 export * from './batch-builder.js';
-export { batchChecksum, validateBatch } from './batch-checks.js';
+export { batchChecksum, readIntactHeader, validateBatch } from './batch-checks.js';
 export * from './batch-header.js';
 export * from './batch-reader.js';
 export * from './batch-run.js';

@@ -67,7 +67,7 @@ export class Checkpointer {
     };
     const changed = all
       .filter((log) => log.end.position > log.checkpointed.position)
-      .map((log) => ({ log, end: log.end }));
+      .map((log) => ({ log, end: log.end, truncations: log.truncations }));
     // A deletion is forgotten with the journal, so its files must be gone by then.
     const removals = [...this.#parts.removals];
 
@@ -75,10 +75,13 @@ export class Checkpointer {
     await finishAll(changed.map(({ log, end }) => log.flush(end)));
     await finishAll([...changed.map(({ log, end }) => this.#syncSegments(log, end)), ...removals]);
     await logs.syncFolder();
+    // A truncation since the cut may have dropped bytes that the checkpoint counts on. Its entry must outlast them.
+    await journal.synced();
     await writeCheckpoint(this.#context.disk, folders, checkpoint);
 
     this.#sequence = checkpoint.next.sequence;
-    for (const { log, end } of changed) log.checkpointed = end;
+    for (const { log, end, truncations } of changed)
+      if (log.truncations === truncations) log.checkpointed = end;
     journalFiles.releaseBefore(checkpoint.next.file);
   }
 

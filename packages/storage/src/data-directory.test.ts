@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { batchOf, Rig } from './store.fixture.js';
+import { batchOf, Rig, seedOf } from './store.fixture.js';
 
 async function used(options) {
   const rig = new Rig();
   await rig.run(rig.open(options));
-  await rig.run(rig.directory.joinCluster('c1'));
+  await rig.run(rig.directory.noteRegistration('c1', 7));
   await rig.run(rig.appendSynced(await rig.create('a'), batchOf(['x'])));
   return rig;
 }
@@ -35,8 +35,8 @@ test('a directory keeps its ids and shard count, and joins only one cluster', as
   const { identity } = rig.directory;
   rig.machine.powerCut();
   await rig.run(rig.open({ defaultShards: 8 }));
-  expect(rig.directory.identity).toEqual({ ...identity, clusterId: 'c1', shards: 2 });
-  await expect(rig.directory.joinCluster('c2')).rejects.toThrow('belongs to cluster c1, not to c2');
+  expect(rig.directory.identity).toEqual({ ...identity, clusterId: 'c1', brokerEpoch: 7, shards: 2 });
+  await expect(rig.directory.noteRegistration('c2', 8)).rejects.toThrow('belongs to cluster c1, not to c2');
 });
 
 test('brokers can share a journal device', async () => {
@@ -53,10 +53,31 @@ test.each(['..', 'a/b', '../../x', 'A'.repeat(249)])(
   async (topic) => {
     const rig = new Rig();
     await rig.run(rig.open());
-    const log = await rig.store.createLog({ topic, topicId: '0'.repeat(32), partition: 0 });
+    const log = await rig.store.createLog(seedOf({ topic, topicId: '0'.repeat(32), partition: 0 }));
     await rig.run(rig.appendSynced(log, batchOf(['x'])).then(() => rig.close()));
     expect(rig.files(/\.log$/)).toEqual([
       expect.stringMatching(/^\/data\/shard-0\/logs\/\w[^/]{0,200}\/0+\.log$/),
     ]);
   },
 );
+
+test('an abandoned shard starts empty and keeps its old files, wherever a power cut interrupts that', async () => {
+  for (let afterCalls = 1, finished = false; !finished; afterCalls++) {
+    const rig = await used();
+    await rig.run(rig.store.close());
+    const at = rig.drive.callCount + afterCalls;
+    rig.drive.when(
+      (call) => call.number === at && !finished,
+      () => rig.machine.powerCut(),
+    );
+    finished = await rig.run(
+      Promise.race([rig.directory.abandonShard(0).then(() => true), rig.process.killed]),
+    );
+    rig.machine.powerCut();
+    await rig.run(rig.open());
+    const kept = rig.files(/\.log$/);
+    expect(kept).toHaveLength(1);
+    expect(rig.log('a') === undefined).toBe(kept[0].includes('.abandoned.'));
+    if (finished) expect(rig.log('a')).toBeUndefined();
+  }
+});

@@ -28,6 +28,8 @@ export interface DirectoryIdentity {
   readonly brokerId: number;
   /** Empty until the broker has first registered. */
   readonly clusterId: string;
+  /** The last that the controller gave this directory, or 0. */
+  readonly brokerEpoch: number;
   readonly shards: number;
 }
 
@@ -59,7 +61,9 @@ export class DataDirectory {
       if (stored) checkIdentity(stored, options);
       const identity = stored ?? (await create(options));
       await finishCreation(options);
-      return new DataDirectory(options, lock, identity);
+      const directory = new DataDirectory(options, lock, identity);
+      for (let shard = 0; shard < identity.shards; shard++) await directory.#finishAbandoning(shard);
+      return directory;
     } catch (error) {
       await lock.release();
       throw error;
@@ -80,20 +84,43 @@ export class DataDirectory {
     return shardFolders(this.#options, this.#identity.directoryId, shard);
   }
 
-  async joinCluster(clusterId: string): Promise<void> {
-    if (this.#identity.clusterId === clusterId) return;
-    if (this.#identity.clusterId !== '') {
+  async noteRegistration(clusterId: string, brokerEpoch: number): Promise<void> {
+    if (this.#identity.clusterId !== '' && this.#identity.clusterId !== clusterId) {
       throw wrong(
         `${this.#options.path} belongs to cluster ${this.#identity.clusterId}, not to ${clusterId}.`,
       );
     }
-    const identity = { ...this.#identity, clusterId };
+    const identity = { ...this.#identity, clusterId, brokerEpoch };
     await writeStateFile(this.#options.disk, identityPath(this.#options), FORMAT, identity);
     this.#identity = identity;
   }
 
+  /** Makes a shard empty. Its old folders stay beside the new ones, with ".abandoned." in their names. */
+  async abandonShard(shard: number): Promise<void> {
+    await makeDurableFolder(this.#options.disk, this.#abandoningMark(shard));
+    await this.#finishAbandoning(shard);
+  }
+
   close(): Promise<void> {
     return this.#lock.release();
+  }
+
+  #abandoningMark(shard: number): string {
+    return resolve(this.#options.path, `abandoning-${shard}`);
+  }
+
+  async #finishAbandoning(shard: number): Promise<void> {
+    const { disk, random, path } = this.#options;
+    if ((await disk.sizeOf(this.#abandoningMark(shard))) === undefined) return;
+    await mustSync(path, disk.syncFolder(path));
+    const folders = this.shardFolders(shard);
+    const suffix = `.abandoned.${randomId(random).slice(0, 8)}`;
+    for (const folder of [folders.data, folders.journal]) {
+      if ((await disk.sizeOf(folder)) !== undefined) await disk.rename(folder, folder + suffix);
+    }
+    await createShard(this.#options, folders, this.#identity.shards);
+    await disk.remove(this.#abandoningMark(shard));
+    await mustSync(path, disk.syncFolder(path));
   }
 }
 
@@ -115,7 +142,13 @@ function checkIdentity(stored: DirectoryIdentity, { path, brokerId, shards }: Da
 async function create(options: DataDirectoryOptions): Promise<DirectoryIdentity> {
   const { disk, random, path, brokerId } = options;
   const directoryId = randomId(random);
-  const identity = { directoryId, brokerId, clusterId: '', shards: options.shards ?? options.defaultShards };
+  const identity = {
+    directoryId,
+    brokerId,
+    clusterId: '',
+    brokerEpoch: 0,
+    shards: options.shards ?? options.defaultShards,
+  };
   const names = await disk.list(path);
   if (!names.includes(UNFINISHED) && names.some((name) => /^shard-\d+$/.test(name))) {
     throw wrong(

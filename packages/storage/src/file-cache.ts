@@ -134,6 +134,10 @@ export class CachedFile {
     return this.#cache.writes(() => this.#use((file) => file.write(sources, position)));
   }
 
+  truncate(sizeBytes: number): Promise<void> {
+    return this.#cache.writes(() => this.#use((file) => file.truncate(sizeBytes)));
+  }
+
   startWriteback(position: number, lengthBytes: number): Promise<void> {
     return this.#cache.writes(() => this.#use((file) => file.startWriteback(position, lengthBytes)));
   }

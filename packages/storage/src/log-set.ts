@@ -1,13 +1,14 @@
 import { invariant } from '@tailrace/errors';
 import { mustSync } from '@tailrace/platform';
-import { finishAll } from './faults.js';
 import type { FileCache } from './file-cache.js';
 import type { Chunk } from './journal/chunk-pool.js';
 import { type Entry, EntryKind } from './journal/entries.js';
-import { emptyLog, type LogState, PartitionLog } from './log/partition-log.js';
+import { type LogSeed, type LogState, PartitionLog, type Removal } from './log/partition-log.js';
 
-/** Removes files. It may run only once the entry that asked for it is durable. */
-export type Removal = () => Promise<void>;
+export interface Creation extends LogSeed {
+  /** The id of a log that is deleted in the same step. */
+  readonly replaces?: number | undefined;
+}
 
 /** A shard's logs, and the one function that changes them, live and in replay alike. */
 export class LogSet {
@@ -24,30 +25,51 @@ export class LogSet {
   }
 
   apply({ kind, logId, timeMs, payload }: Entry, chunk?: Chunk): Removal | undefined {
-    if (kind === EntryKind.create) {
-      this.#add(emptyLog(logId, JSON.parse(payload.toString())));
-      this.nextLogId = logId + 1;
-      return undefined;
-    }
-
-    const log = this.byId.get(logId);
-    invariant(log, 'a journal entry names a log that exists');
     if (kind === EntryKind.append || kind === EntryKind.roll) {
-      log.append(payload, kind === EntryKind.roll, timeMs, chunk);
+      this.#get(logId).append(payload, kind === EntryKind.roll, timeMs, chunk);
       return undefined;
     }
-    if (kind === EntryKind.trim) {
-      const segments = log.trim(JSON.parse(payload.toString()));
-      return () => finishAll(segments.map((segment) => segment.remove()));
+    if (kind === EntryKind.delete) return this.#delete(logId);
+
+    const change = JSON.parse(payload.toString());
+    switch (kind) {
+      case EntryKind.create:
+        return this.#create(logId, change);
+      case EntryKind.trim:
+        return this.#get(logId).trim(change);
+      case EntryKind.truncate:
+        return this.#get(logId).truncate(change);
+      case EntryKind.label:
+        this.#get(logId).label = change;
+        return undefined;
+      default:
+        invariant(kind === EntryKind.highWatermarks, 'a journal entry has a known kind');
+        for (const [id, offset] of change) this.#get(id).highWatermark = offset;
+        return undefined;
     }
-    invariant(kind === EntryKind.delete, 'a journal entry has a known kind');
-    this.byId.delete(logId);
-    return () => log.removeFiles();
   }
 
   /** Makes the creation and removal of logs' folders durable. */
   syncFolder(): Promise<void> {
     return mustSync(this.folder, this.#files.context.disk.syncFolder(this.folder));
+  }
+
+  #create(id: number, { replaces, ...seed }: Creation): Removal | undefined {
+    this.#add({ ...seed, id, highWatermark: seed.startOffset, segments: [], epochs: [] });
+    this.nextLogId = id + 1;
+    return replaces === undefined ? undefined : this.#delete(replaces);
+  }
+
+  #delete(id: number): Removal {
+    const log = this.#get(id);
+    this.byId.delete(id);
+    return () => log.removeFiles();
+  }
+
+  #get(id: number): PartitionLog {
+    const log = this.byId.get(id);
+    invariant(log, 'a journal entry names a log that exists');
+    return log;
   }
 
   #add(state: LogState): void {

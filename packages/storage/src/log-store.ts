@@ -22,10 +22,12 @@ import { Journal } from './journal/journal.js';
 import { JournalFiles } from './journal/journal-files.js';
 import type { StorageLimits } from './limits.js';
 import type { LogPoint } from './log/log-point.js';
-import type { LogName, PartitionLog } from './log/partition-log.js';
-import { countExpired, shouldRoll } from './log/policy.js';
-import type { LogSet } from './log-set.js';
+import { locate } from './log/log-reader.js';
+import type { Cut, LogSeed, PartitionLog } from './log/partition-log.js';
+import { shouldRoll } from './log/policy.js';
+import type { Creation, LogSet } from './log-set.js';
 import { type Recovered, recover } from './recovery.js';
+import { planRetention } from './retention.js';
 import { TailFlusher } from './tail-flusher.js';
 
 const TICK_MS = 500;
@@ -42,6 +44,8 @@ export interface LogStoreOptions {
 
 /** One shard's logs behind one journal, so that a single sync makes appends to any number of partitions durable. */
 export class LogStore {
+  /** If that commit was damaged and not torn, the logs lack records that were acknowledged. */
+  readonly droppedTornCommit: boolean;
   readonly #context: StorageContext;
   readonly #files: FileCache;
   readonly #logs: LogSet;
@@ -100,6 +104,7 @@ export class LogStore {
       this.#synced(sequence),
     );
     const parts = { folders, files, logs, journal, journalFiles, removals: this.#removals };
+    this.droppedTornCommit = recovered.droppedTornCommit;
     this.#context = context;
     this.#files = files;
     this.#logs = logs;
@@ -123,9 +128,12 @@ export class LogStore {
     return this.#journal.stalledMs;
   }
 
-  /** The log can be appended to at once: its creation reaches the disk no later than its first batch. */
-  async createLog(name: LogName): Promise<PartitionLog> {
-    const payload = Buffer.from(JSON.stringify(name));
+  /**
+   * The log can be appended to at once: its creation reaches the disk no later than its first batch. A log that it
+   * replaces is deleted in the same step.
+   */
+  async createLog(seed: LogSeed, replaced?: PartitionLog): Promise<PartitionLog> {
+    const payload = json({ ...seed, replaces: replaced?.id } satisfies Creation);
     while (this.#changeMustWait(payload)) await this.roomChanged();
     const id = this.#logs.nextLogId;
     void this.#change(EntryKind.create, id, payload);
@@ -138,6 +146,44 @@ export class LogStore {
     while (this.#changeMustWait(payload)) await this.roomChanged();
     await this.#change(EntryKind.delete, log.id, payload);
     if (this.#failed) throw this.#refusal;
+  }
+
+  async setLabel(log: PartitionLog, label: unknown): Promise<void> {
+    const payload = json(label);
+    while (this.#changeMustWait(payload)) await this.roomChanged();
+    void this.#change(EntryKind.label, log.id, payload);
+  }
+
+  /** Durably ends a log before the batch that holds `offset`. Nothing may be appended to it meanwhile. */
+  async truncate(log: PartitionLog, offset: number): Promise<void> {
+    await this.synced();
+    const end = await locate(log, offset);
+    if (end.offset === log.end.offset) return;
+    const cut: Cut = {
+      offset: end.offset,
+      keptBytes: end.position - log.segmentAt(end.offset).start.position,
+    };
+    const payload = json(cut);
+    while (this.#changeMustWait(payload) || log.flushing) {
+      await Promise.allSettled([log.flushing ?? this.roomChanged()]);
+    }
+    if (cut.offset < log.start.offset)
+      throw new TailraceError('OFFSET_LOST', `Offset ${offset} has been removed.`);
+    await this.#change(EntryKind.truncate, log.id, payload);
+    if (this.#failed) throw this.#refusal;
+  }
+
+  /** Stores these logs' high watermarks, unless the journal is full. A checkpoint stores them all anyway. */
+  storeHighWatermarks(logs: readonly PartitionLog[]): void {
+    if (logs.length === 0 || this.#refusal) return;
+    const payload = json(logs.map((log) => [log.id, log.highWatermark]));
+    if (this.#journal.hasRoomForBatch(payload.length))
+      void this.#change(EntryKind.highWatermarks, 0, payload);
+  }
+
+  /** Resolves when every change so far is durable. */
+  synced(): Promise<void> {
+    return this.#journal.synced();
   }
 
   /** Whether the disk is behind, so that `append` may not be called until `roomChanged`. */
@@ -214,7 +260,7 @@ export class LogStore {
     if (!removal) return undefined;
     const done = this.#journal
       .synced()
-      .then(removal)
+      .then(() => removal({ inReplay: false }))
       .catch(this.#context.fail)
       .finally(() => this.#removals.delete(done));
     this.#removals.add(done);
@@ -260,13 +306,10 @@ export class LogStore {
     const nowMs = clock.now();
     for (const log of this.logs) {
       log.producers.forgetSilentSince(nowMs - limits.producerExpiryMs);
-      const expired = log.segments
-        .slice(0, countExpired(log.policy, log.segments, nowMs))
-        .filter(({ end }) => end.position <= log.highWatermark.position);
-      const removable = expired.findLast(({ end }) => end.position <= log.checkpointed.position);
-      if (removable !== expired.at(-1)) this.#checkpointSoon();
-      if (!removable) continue;
-      const payload = Buffer.from(JSON.stringify(removable.end.offset));
+      const { trimTo, needsCheckpoint } = planRetention(log, nowMs);
+      if (needsCheckpoint) this.#checkpointSoon();
+      if (trimTo === undefined) continue;
+      const payload = json(trimTo);
       if (this.#journal.hasRoomForChange(payload.length)) void this.#change(EntryKind.trim, log.id, payload);
     }
   }
@@ -299,6 +342,10 @@ export class LogStore {
     void this.#journal.stop(error);
     void this.#flusher.stop();
   }
+}
+
+function json(value: unknown): Buffer {
+  return Buffer.from(JSON.stringify(value));
 }
 
 function asDiskFailure(cause: unknown): Error {

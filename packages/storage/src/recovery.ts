@@ -16,11 +16,12 @@ export interface Recovered {
   readonly logs: LogSet;
   readonly next: JournalPoint;
   readonly journalFilesInUse: readonly number[];
+  readonly droppedTornCommit: boolean;
 }
 
 /**
  * Rebuilds a shard's logs from its checkpoint and journal. Replay writes the same bytes to the same places as the
- * first time, so it cuts nothing, can be interrupted and run again, and takes time by the journal's size alone.
+ * first time, so it cuts only what a truncation did, can be interrupted and run again, and takes time by the journal's size alone.
  */
 export async function recover(
   context: StorageContext,
@@ -46,15 +47,21 @@ export async function recover(
     log.noteDamage();
     if (log.damage) context.logger.error(log.damage.message);
   }
-  return { checkpoint, logs, next: reader.next, journalFilesInUse: reader.filesInUse };
+  return {
+    checkpoint,
+    logs,
+    next: reader.next,
+    journalFilesInUse: reader.filesInUse,
+    droppedTornCommit: reader.endsTorn,
+  };
 }
 
 async function findShortSegments({ disk }: StorageContext, log: PartitionLog): Promise<void> {
   for (const segment of log.segments) {
     const sizeBytes = await disk.sizeOf(segment.file.path);
-    if (sizeBytes === undefined) segment.markDamaged('is missing');
+    if (sizeBytes === undefined) segment.markDamaged('is missing', 0);
     else if (sizeBytes < segment.sizeBytes)
-      segment.markDamaged(`has ${sizeBytes} of its ${segment.sizeBytes} bytes`);
+      segment.markDamaged(`has ${sizeBytes} of its ${segment.sizeBytes} bytes`, sizeBytes);
   }
 }
 
@@ -73,7 +80,7 @@ async function replay(context: StorageContext, reader: JournalReader, logs: LogS
   for await (const commit of reader.commits()) {
     for (const entry of readEntries(commit)) {
       const removal = logs.apply(entry);
-      if (removal) await removal();
+      if (removal) await removal({ inReplay: true });
     }
     heldBytes += wholeBlocks(commit.length);
     if (heldBytes < context.limits.bufferBytes) continue;

@@ -39,6 +39,10 @@ export function nameOf(topic, partition = 0) {
   return { topic, topicId: Buffer.from(topic.padEnd(16)).toString('hex'), partition };
 }
 
+export function seedOf(name) {
+  return { name, label: null, startOffset: 0, producers: [] };
+}
+
 export function batchOf(values, options = {}) {
   return buildBatch(
     values.map((value) => (typeof value === 'string' ? { value, timestamp: 1 } : value)),
@@ -91,7 +95,7 @@ export class Rig {
   }
 
   async create(topic, policy = {}) {
-    const log = await this.store.createLog(nameOf(topic));
+    const log = await this.store.createLog(seedOf(nameOf(topic)));
     log.policy = { ...KEEP_EVERYTHING, ...policy };
     return this.#lead(log);
   }
@@ -166,7 +170,7 @@ export class Rig {
 
   #lead(log) {
     log.onSynced = () => {
-      log.highWatermark = log.synced;
+      log.highWatermark = log.synced.offset;
     };
     log.onSynced();
     return log;

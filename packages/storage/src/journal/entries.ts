@@ -10,7 +10,7 @@
 export const ENTRY_HEADER_BYTES = 17;
 
 export const EntryKind = {
-  /** Payload: the log's name, as JSON. */
+  /** Payload: a `Creation`, as JSON. */
   create: 1,
   /** Payload: a batch, with its base offset and leader epoch set. */
   append: 2,
@@ -20,6 +20,12 @@ export const EntryKind = {
   trim: 4,
   /** No payload. */
   delete: 5,
+  /** Payload: a `Cut`, as JSON. */
+  truncate: 6,
+  /** Payload: the log's new label, as JSON. */
+  label: 7,
+  /** Payload: a JSON list of [log id, high watermark]. The entry's own log id is 0. */
+  highWatermarks: 8,
 } as const;
 
 export interface Entry {

@@ -55,6 +55,8 @@ export class JournalReader {
   next: JournalPoint;
   /** The files from the checkpoint's to the last commit's, in order. */
   readonly filesInUse: number[];
+  /** Whether the journal ended in the remains of a commit. */
+  endsTorn = false;
   readonly #context: StorageContext;
   readonly #folder: string;
   readonly #layout: JournalLayout;
@@ -144,6 +146,7 @@ export class JournalReader {
       }
     }
     if (torn) {
+      this.endsTorn = true;
       this.#context.logger.warn(
         { sequence },
         `The journal's last commit, in ${torn}, fails its checksum and is dropped as a torn write. After a crash ` +

@@ -1,6 +1,7 @@
-import { TailraceError } from '@tailrace/errors';
+import { messageOf, TailraceError } from '@tailrace/errors';
 import type { SendPart } from '@tailrace/platform';
-import { firstAtOrAfter } from '@tailrace/records';
+import { BatchRun, firstAtOrAfter, readIntactHeader } from '@tailrace/records';
+import { corrupt } from '../faults.js';
 import type { LogPoint } from './log-point.js';
 import type { PartitionLog } from './partition-log.js';
 import type { Segment } from './segment.js';
@@ -50,7 +51,9 @@ export async function readRun(log: PartitionLog, request: RunRequest): Promise<L
   if (!fits(end)) return undefined;
   const position = from.position - segment.start.position;
   const sizeBytes = end.position - from.position;
-  if (sizeBytes < MIN_SENDFILE_BYTES) return { part: await segment.file.bytesAt(position, sizeBytes), end };
+  // What has not committed could be truncated while it waits in a socket's queue.
+  if (sizeBytes < MIN_SENDFILE_BYTES || end.offset > log.highWatermark)
+    return { part: await segment.file.bytesAt(position, sizeBytes), end };
   return {
     part: await segment.file.openRange(position, sizeBytes),
     end,
@@ -60,18 +63,35 @@ export async function readRun(log: PartitionLog, request: RunRequest): Promise<L
 
 /** The offset of the first record before `limit` whose timestamp is at least this, in any order of timestamps. */
 export async function offsetAtTime(log: PartitionLog, timestamp: number, limit: LogPoint): Promise<number> {
-  const segment = log.segments.find((candidate) => candidate.maxTimestamp >= timestamp);
+  const { startOffset } = log;
+  const segment = log.segments.find(
+    ({ maxTimestamp, end }) => maxTimestamp >= timestamp && end.offset > startOffset,
+  );
   if (!segment) return limit.offset;
   if (segment.damage) throw segment.damage;
 
   let from = await segment.pointBeforeTime(timestamp);
+  if (from.offset < startOffset) from = await locate(log, startOffset);
   while (from.position < limit.position) {
     const { batch, end } = await readBatch(log, from, limit);
-    const found = firstAtOrAfter(batch, timestamp, from.offset);
+    const found = firstAtOrAfter(batch, timestamp, startOffset);
     if (found) return found.offset;
     from = end;
   }
   return limit.offset;
+}
+
+/** Reads the batch that holds `offset`, and fails with `CORRUPT_DATA` unless it is as it was written. */
+export async function verifyBatch(log: PartitionLog, offset: number): Promise<void> {
+  const from = await locate(log, offset);
+  const { batch, end } = await readBatch(log, from, log.end);
+  const epochs = log.epochsBetween(from.offset, end.offset);
+  try {
+    const run = new BatchRun(batch, { baseOffset: from.offset, endOffset: end.offset, epochs });
+    for (let next = run.next(); next; next = run.next()) readIntactHeader(next);
+  } catch (error) {
+    throw corrupt(`The batch at offset ${from.offset} in ${log.folder} is damaged: ${messageOf(error)}`);
+  }
 }
 
 async function readBatch(log: PartitionLog, from: LogPoint, limit: LogPoint) {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { invariant } from '@tailrace/errors';
+import { mustSync } from '@tailrace/platform';
 import { type EpochStart, readBatchHeader } from '@tailrace/records/header';
 import { finishAll } from '../faults.js';
 import type { FileCache } from '../file-cache.js';
@@ -20,15 +21,26 @@ export interface LogName {
 export interface LogState {
   readonly id: number;
   readonly name: LogName;
+  readonly label: unknown;
   readonly startOffset: number;
+  readonly highWatermark: number;
   readonly segments: readonly SegmentState[];
   readonly epochs: readonly EpochStart[];
   readonly producers: readonly ProducerState[];
 }
 
-export function emptyLog(id: number, name: LogName): LogState {
-  return { id, name, startOffset: 0, segments: [], epochs: [], producers: [] };
+/** How a log begins. */
+export type LogSeed = Pick<LogState, 'name' | 'label' | 'startOffset' | 'producers'>;
+
+/** Where a truncation ends a log. */
+export interface Cut {
+  readonly offset: number;
+  /** Of the segment that holds the offset. */
+  readonly keptBytes: number;
 }
+
+/** Gives up files. It may run only once the entry that asked for it is durable. */
+export type Removal = (options: { inReplay: boolean }) => Promise<void>;
 
 /**
  * One partition's records on one shard. Its changes come from `LogSet.apply`, both live and in replay. Along the log,
@@ -48,8 +60,14 @@ export class PartitionLog {
   synced: LogPoint;
   /** Everything before this is durable in a segment. */
   checkpointed: LogPoint;
-  /** Set by the owner, which alone knows what has committed. Retention stays below it. */
-  highWatermark: LogPoint;
+  /** An offset, set by the owner, which alone knows what has committed. What is stored is a lower bound. */
+  highWatermark: number;
+  /** Set by the owner: the records below this offset are no longer wanted. It is not stored. */
+  deletedBelow = 0;
+  /** Whatever JSON the owner keeps with the log. */
+  label: unknown;
+  /** Rises with each truncation, after which positions past the cut mean other bytes. */
+  truncations = 0;
   policy: LogPolicy = KEEP_EVERYTHING;
   /** Called after `synced` has moved. */
   onSynced: (() => void) | undefined;
@@ -66,14 +84,15 @@ export class PartitionLog {
     this.id = state.id;
     this.name = state.name;
     // The topic's name is for people. The ids are what keep folders apart, whatever the file system makes of case.
-    const label = state.name.topic.replace(/[^\w-]/g, '_').slice(0, 100);
-    this.folder = join(parentFolder, `${label}-${state.name.partition}.${state.name.topicId}.${state.id}`);
+    const topic = state.name.topic.replace(/[^\w-]/g, '_').slice(0, 100);
+    this.folder = join(parentFolder, `${topic}-${state.name.partition}.${state.name.topicId}.${state.id}`);
     this.start = { offset: state.startOffset, position: 0 };
     this.end = this.start;
     for (const segment of state.segments) this.end = this.#addSegment(segment).end;
     this.synced = this.end;
     this.checkpointed = this.end;
-    this.highWatermark = this.start;
+    this.highWatermark = state.highWatermark;
+    this.label = state.label;
     this.tail = new Tail(this.end);
     this.producers = new ProducerTable(state.producers);
     this.#epochs = state.epochs;
@@ -81,6 +100,20 @@ export class PartitionLog {
 
   get removed(): boolean {
     return this.#removed;
+  }
+
+  /** The first offset that readers may ask for. */
+  get startOffset(): number {
+    return Math.max(this.start.offset, Math.min(this.deletedBelow, this.end.offset));
+  }
+
+  /** Oldest first. */
+  get epochs(): readonly EpochStart[] {
+    return this.#epochs;
+  }
+
+  get flushing(): Promise<void> | undefined {
+    return this.#flushing;
   }
 
   /** The leader epoch of the newest batch, or -1. */
@@ -97,7 +130,9 @@ export class PartitionLog {
     return {
       id: this.id,
       name: this.name,
+      label: this.label,
       startOffset: this.start.offset,
+      highWatermark: this.highWatermark,
       segments: this.segments.map((segment) => segment.state()),
       epochs: this.#epochs,
       producers: this.producers.state(),
@@ -136,14 +171,42 @@ export class PartitionLog {
     }
   }
 
-  /** Forgets the segments that end by `offset`, and returns them so that their files can be removed. */
-  trim(offset: number): Segment[] {
+  /** Forgets the segments that end by `offset`. */
+  trim(offset: number): Removal {
     const kept = this.segments.findIndex((segment) => segment.end.offset > offset);
     const dropped = this.segments.splice(0, kept < 0 ? this.segments.length : kept);
     this.start = dropped.at(-1)?.end ?? this.start;
     this.#epochs = this.epochsBetween(this.start.offset, Infinity);
     if (this.damage) this.noteDamage();
-    return dropped;
+    this.highWatermark = Math.max(this.highWatermark, this.start.offset);
+    return () => finishAll(dropped.map((segment) => segment.remove()));
+  }
+
+  /** Forgets everything from the cut on. Nothing may be appended until the removal has finished. */
+  truncate({ offset, keptBytes }: Cut): Removal {
+    const last = this.segmentAt(offset);
+    const end = { offset, position: last.start.position + keptBytes };
+    const dropped = this.segments.splice(this.segments.indexOf(last) + (keptBytes > 0 ? 1 : 0));
+    if (keptBytes > 0) last.cut(end);
+    this.tail.cut(end);
+    this.end = end;
+    this.synced = earlier(this.synced, end);
+    this.checkpointed = earlier(this.checkpointed, end);
+    this.highWatermark = Math.min(this.highWatermark, offset);
+    this.deletedBelow = Math.min(this.deletedBelow, offset);
+    this.truncations++;
+    this.#epochs = this.#epochs.filter(({ startOffset }) => startOffset < offset);
+    this.producers.rollBack(offset);
+    if (this.damage) this.noteDamage();
+
+    // Durable at once, since recovery takes any bytes past a log's end for records that the journal has lost.
+    return async ({ inReplay }) => {
+      const { disk } = this.#files.context;
+      if (keptBytes > 0) await last.cutFile(keptBytes, inReplay);
+      if (dropped.length === 0 || (await disk.sizeOf(this.folder)) === undefined) return;
+      await finishAll(dropped.map((segment) => segment.remove()));
+      await this.#files.syncs(() => mustSync(this.folder, disk.syncFolder(this.folder)));
+    };
   }
 
   noteDamage(): void {
@@ -152,8 +215,7 @@ export class PartitionLog {
 
   /** Writes the tail to its segments, as far as `limit` and never past `synced`. */
   async flush(limit = this.synced): Promise<void> {
-    const end = earlier(limit, this.synced);
-    while (!this.#removed && this.tail.start.position < end.position) {
+    while (!this.#removed && this.tail.start.position < earlier(limit, this.synced).position) {
       this.#flushing ??= this.#writeOut().finally(() => {
         this.#flushing = undefined;
       });
@@ -164,7 +226,7 @@ export class PartitionLog {
   async removeFiles(): Promise<void> {
     this.#removed = true;
     await Promise.allSettled([this.#flushing]);
-    this.tail.discard();
+    this.tail.cut(this.tail.start);
     await finishAll(this.segments.map((segment) => segment.remove()));
     await this.#files.syncs(() => this.#files.context.disk.remove(this.folder));
   }

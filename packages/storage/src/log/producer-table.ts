@@ -67,6 +67,24 @@ export class ProducerTable {
     state.batches.push([baseSequence, recordCount, baseOffset]);
   }
 
+  /** Forgets the batches from this offset on. */
+  rollBack(offset: number): void {
+    for (const { batches } of this.#producers.values()) {
+      const cut = batches.findIndex(([, , baseOffset]) => baseOffset >= offset);
+      if (cut < 0) continue;
+      const [first] = batches.splice(cut) as [RememberedBatch];
+      // A batch of no records matches no retry, and still says which sequence is next.
+      if (cut === 0) batches.push([first[0], 0, -1]);
+    }
+  }
+
+  /** The table as it would be after `rollBack`. */
+  stateAt(offset: number): ProducerState[] {
+    const copy = new ProducerTable(this.state());
+    copy.rollBack(offset);
+    return copy.state();
+  }
+
   forgetSilentSince(timeMs: number): void {
     for (const { id, lastAppendMs } of this.#producers.values()) {
       if (lastAppendMs < timeMs) this.#producers.delete(id);

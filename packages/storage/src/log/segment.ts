@@ -63,6 +63,8 @@ export class Segment {
   readonly #files: FileCache;
   readonly #stem: string;
   #hasHole = false;
+  /** With `damage`: how much of the file's start is still there. */
+  #intactBytes = 0;
   /** Made on first use: most segments of a large log are never looked at. */
   #indexes: { offsets: SparseIndex; times: SparseIndex } | undefined;
   #indexedPosition = 0;
@@ -79,7 +81,7 @@ export class Segment {
     this.lastAppendMs = state.lastAppendMs;
     if (state.hasHole) {
       this.#hasHole = true;
-      this.markDamaged('has lost part of its content');
+      this.markDamaged('has lost part of its content', 0);
     }
   }
 
@@ -107,7 +109,8 @@ export class Segment {
     };
   }
 
-  markDamaged(problem: string): void {
+  markDamaged(problem: string, intactBytes: number): void {
+    this.#intactBytes = this.#hasHole ? 0 : intactBytes;
     this.damage = corrupt(
       `${this.file.path} ${problem}. It held the records from offset ${this.start.offset}.`,
     );
@@ -118,6 +121,26 @@ export class Segment {
     this.maxTimestamp = Math.max(this.maxTimestamp, header.maxTimestamp);
     this.lastAppendMs = timeMs;
     if (this.damage) this.#hasHole = true;
+  }
+
+  /** Ends the segment earlier. `maxTimestamp` stays as an upper bound, which only makes a look-up start sooner. */
+  cut(end: LogPoint): void {
+    this.end = end;
+    this.written = earlier(this.written, end);
+    this.#indexedPosition = Math.min(this.#indexedPosition, this.writtenBytes);
+    // A file that was short only because of this very cut has lost nothing.
+    if (!this.damage || this.#intactBytes < this.sizeBytes) return;
+    this.damage = undefined;
+    this.#hasHole = false;
+  }
+
+  /** Brings the file into line with `cut`, durably. In replay, an earlier attempt may have shortened it unsynced. */
+  async cutFile(sizeBytes: number, inReplay: boolean): Promise<void> {
+    await Promise.all([this.#indexes?.offsets.cutBack(), this.#indexes?.times.cutBack()]);
+    const fileBytes = await this.#files.context.disk.sizeOf(this.file.path);
+    if (fileBytes === undefined) return;
+    if (fileBytes > sizeBytes) await this.file.truncate(sizeBytes);
+    if (fileBytes > sizeBytes || inReplay) await this.file.sync();
   }
 
   /** Writes the batches that follow `written`. It is followed by `noteWritten`, or tried again. */

@@ -86,6 +86,15 @@ export class SparseIndex {
     });
   }
 
+  /** Follows a truncation of the segment, before anything more is written to it. */
+  cutBack(): Promise<void> {
+    return this.#inTurn(() => {
+      this.#unsaved = [];
+      this.#unknownBelow = this.#segment.writtenBytes;
+      this.#savedCount = 0;
+    });
+  }
+
   remove(): Promise<void> {
     return this.#file.remove();
   }

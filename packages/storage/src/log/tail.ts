@@ -1,6 +1,6 @@
 import { Queue } from '@tailrace/platform';
 import type { Chunk } from '../journal/chunk-pool.js';
-import { type LogPoint, partitionPoint } from './log-point.js';
+import { earlier, type LogPoint, partitionPoint } from './log-point.js';
 import type { Segment, SegmentBatch } from './segment.js';
 
 export interface TailBatch extends SegmentBatch {
@@ -54,8 +54,13 @@ export class Tail {
     }
   }
 
-  discard(): void {
-    while (this.#batches.length > 0) this.#dropFirst();
+  /** Drops the batches from `end` on. No `writeOut` may be under way. */
+  cut(end: LogPoint): void {
+    for (const batch of this.#batches.drain()) {
+      if (batch.end.position <= end.position) this.#batches.push(batch);
+      else batch.chunk?.release();
+    }
+    this.start = earlier(this.start, end);
   }
 
   #dropFirst(): void {
