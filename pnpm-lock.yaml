@@ -177,6 +177,9 @@ importers:
       '@tailrace/broker':
         specifier: workspace:*
         version: link:../../services/broker
+      '@tailrace/connection':
+        specifier: workspace:*
+        version: link:../connection
       '@tailrace/consumer':
         specifier: workspace:*
         version: link:../consumer
@@ -439,12 +442,18 @@ importers:
       birpc:
         specifier: 'catalog:'
         version: 4.2.0
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
       pino:
         specifier: 'catalog:'
         version: 10.4.0
 
   services/controller:
     dependencies:
+      '@tailrace/connection':
+        specifier: workspace:*
+        version: link:../../packages/connection
       '@tailrace/errors':
         specifier: workspace:*
         version: link:../../packages/errors
@@ -478,6 +487,9 @@ importers:
       '@tailrace/broker':
         specifier: workspace:*
         version: link:../services/broker
+      '@tailrace/checker':
+        specifier: workspace:*
+        version: link:checker
       '@tailrace/cli':
         specifier: workspace:*
         version: link:../packages/cli
@@ -496,6 +508,9 @@ importers:
       '@tailrace/errors':
         specifier: workspace:*
         version: link:../packages/errors
+      '@tailrace/hosts':
+        specifier: workspace:*
+        version: link:hosts
       '@tailrace/linux':
         specifier: workspace:*
         version: link:../packages/linux
@@ -544,6 +559,92 @@ importers:
       commander:
         specifier: 'catalog:'
         version: 14.0.3
+
+  test/chaos:
+    dependencies:
+      '@tailrace/checker':
+        specifier: workspace:*
+        version: link:../checker
+      '@tailrace/cli':
+        specifier: workspace:*
+        version: link:../../packages/cli
+      '@tailrace/errors':
+        specifier: workspace:*
+        version: link:../../packages/errors
+      '@tailrace/hosts':
+        specifier: workspace:*
+        version: link:../hosts
+      '@tailrace/platform':
+        specifier: workspace:*
+        version: link:../../packages/platform
+      '@tailrace/rpc':
+        specifier: workspace:*
+        version: link:../../packages/rpc
+      commander:
+        specifier: 'catalog:'
+        version: 14.0.3
+
+  test/checker:
+    dependencies:
+      '@tailrace/connection':
+        specifier: workspace:*
+        version: link:../../packages/connection
+      '@tailrace/consumer':
+        specifier: workspace:*
+        version: link:../../packages/consumer
+      '@tailrace/errors':
+        specifier: workspace:*
+        version: link:../../packages/errors
+      '@tailrace/platform':
+        specifier: workspace:*
+        version: link:../../packages/platform
+      '@tailrace/producer':
+        specifier: workspace:*
+        version: link:../../packages/producer
+      '@tailrace/records':
+        specifier: workspace:*
+        version: link:../../packages/records
+
+  test/hosts: {}
+
+  test/simulation:
+    dependencies:
+      '@tailrace/broker':
+        specifier: workspace:*
+        version: link:../../services/broker
+      '@tailrace/checker':
+        specifier: workspace:*
+        version: link:../checker
+      '@tailrace/consumer':
+        specifier: workspace:*
+        version: link:../../packages/consumer
+      '@tailrace/controller':
+        specifier: workspace:*
+        version: link:../../services/controller
+      '@tailrace/errors':
+        specifier: workspace:*
+        version: link:../../packages/errors
+      '@tailrace/platform':
+        specifier: workspace:*
+        version: link:../../packages/platform
+      '@tailrace/producer':
+        specifier: workspace:*
+        version: link:../../packages/producer
+      '@tailrace/records':
+        specifier: workspace:*
+        version: link:../../packages/records
+      '@tailrace/rpc':
+        specifier: workspace:*
+        version: link:../../packages/rpc
+      '@tailrace/storage':
+        specifier: workspace:*
+        version: link:../../packages/storage
+      commander:
+        specifier: 'catalog:'
+        version: 14.0.3
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
 
 packages:
 

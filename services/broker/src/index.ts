@@ -2,3 +2,4 @@ export { DEFAULT_STORAGE_LIMITS, SMALL_STORAGE_LIMITS, type StorageLimits } from
 export { Shard } from './shard/shard.js';
 export * from './start-broker.js';
 export * from './supervisor/broker.js';
+export type * from './supervisor/broker-options.js';

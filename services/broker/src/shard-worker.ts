@@ -12,6 +12,7 @@ const logger = pino(
 );
 const shard = new Shard(config, serverPlatform(), logger, {
   ensureTopic: (name) => host.ensureTopic(name),
+  report: (report) => host.report(report),
   fail: (error) => void host.fail(toWireError(error)),
 });
 const host: ThreadHost = openChannel<ThreadHost, Shard>(parentPort as MessagePort, shard);

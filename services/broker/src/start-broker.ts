@@ -1,7 +1,8 @@
 import { availableParallelism, hostname } from 'node:os';
 import { serverPlatform } from '@tailrace/linux';
 import { DEFAULT_STORAGE_LIMITS, type StorageLimits } from '@tailrace/storage';
-import { Broker, type BrokerOptions, type RunningBroker } from './supervisor/broker.js';
+import { Broker, type RunningBroker } from './supervisor/broker.js';
+import type { BrokerOptions } from './supervisor/broker-options.js';
 import { spawnShardThread } from './supervisor/shard-thread.js';
 
 /** Reading, writing and syncing segments. */

@@ -1,10 +1,20 @@
 import { TailraceError, toWireError } from '@tailrace/errors';
 import type { Clock } from '@tailrace/platform';
-import type { MetadataRequest, MetadataResponse, OffsetsAnswer, OffsetsQuery } from '@tailrace/rpc';
+import type { ProduceEntry, ProduceRequest, ProduceResult } from '@tailrace/protocol';
+import type {
+  MetadataRequest,
+  MetadataResponse,
+  OffsetsAnswer,
+  OffsetsQuery,
+  VerifyRequest,
+  VerifyResponse,
+} from '@tailrace/rpc';
 import type { LogStore } from '@tailrace/storage';
 import type { Logger } from 'pino';
-import { Partitions, type ShardId } from './partitions.js';
+import { Intake, type IntakeStep } from './intake.js';
+import { Partitions, type PartitionsOptions } from './partitions.js';
 import { ProducerIds } from './producer-ids.js';
+import { asReadFailure } from './read-failure.js';
 import { failedRoutes, type ListenerName, routesOf } from './routes.js';
 
 const MAX_TOPICS_PER_REQUEST = 10_000;
@@ -14,14 +24,11 @@ export interface Membership {
   readonly clusterId: string;
   readonly brokerEpoch: number;
   readonly autoCreateTopics: boolean;
-  readonly adminAddresses: readonly string[];
+  readonly adminAddresses: Record<ListenerName, readonly string[]>;
 }
 
-export interface CoreOptions {
-  readonly self: ShardId & { readonly shards: number };
-  readonly clock: Clock;
-  readonly logger: Logger;
-  readonly store: LogStore;
+export interface CoreOptions extends PartitionsOptions {
+  readonly shards: number;
   /** Resolves when the topic exists and this shard has heard of it. */
   ensureTopic(name: string): Promise<void>;
 }
@@ -37,20 +44,46 @@ export class Core {
 
   constructor(options: CoreOptions) {
     this.#options = options;
-    this.clock = options.clock;
+    this.clock = options.platform.clock;
     this.logger = options.logger;
     this.store = options.store;
-    this.partitions = new Partitions(options.self, options.store, options.logger);
+    this.partitions = new Partitions(options);
   }
 
-  /** Called once the first metadata has been applied. Until then, clients are told to try again. */
+  /** Called once the first metadata of each registration has been applied. Before the first, clients are told to try again. */
   join(membership: Membership): void {
-    const { shard, shards } = this.#options.self;
+    const { shard, shards } = this.#options;
     this.#member = { ...membership, producerIds: new ProducerIds(membership.brokerEpoch, shard, shards) };
   }
 
   mintProducerId(): number {
     return this.#membership().producerIds.mint();
+  }
+
+  /** Refuses a request that was meant for another run of this broker. */
+  checkBrokerEpoch(brokerEpoch: number): void {
+    if (brokerEpoch === this.#membership().brokerEpoch) return;
+    throw new TailraceError('UNAVAILABLE', `Broker ${this.#options.brokerId} has registered again.`);
+  }
+
+  produce(
+    { acks, entries }: ProduceRequest,
+    onDone: (results: ProduceResult[]) => void,
+  ): Intake<ProduceEntry> {
+    const step: IntakeStep<ProduceEntry> = ({ topicId, partition, leaderEpoch, batch }, settle) => {
+      if (this.store.mustWait(batch.length)) return false;
+      const leader = this.partitions.leader(topicId, partition, leaderEpoch);
+      const { baseOffset, endOffset } = leader.append(batch, acks);
+      leader.whenAcknowledged(endOffset, acks, (error) =>
+        settle({ baseOffset: error ? -1 : baseOffset, error }),
+      );
+      return true;
+    };
+    return new Intake(entries, step, onDone);
+  }
+
+  async verify({ topicId, partition, leaderEpoch, offset }: VerifyRequest): Promise<VerifyResponse> {
+    return { retry: await this.partitions.leader(topicId, partition, leaderEpoch).verify(offset) };
   }
 
   async metadata(
@@ -74,8 +107,10 @@ export class Core {
     const routes = routesOf(cluster, topics, listener);
     return {
       clusterId,
-      adminAddresses: [...adminAddresses],
+      adminAddresses: [...adminAddresses[listener]],
       shards: routes.shards,
+      version: cluster.version,
+      external: listener === 'external',
       topics: routes.topics.map((topic) =>
         failures.has(topic.name) ? failedRoutes(topic.name, failures.get(topic.name)) : topic,
       ),
@@ -86,10 +121,14 @@ export class Core {
     try {
       const leader = this.partitions.leader(topicId, partition, leaderEpoch);
       const offsetAtTime = timestamp === undefined ? undefined : await leader.offsetAtTime(timestamp);
-      const [startOffset, endOffset] = [leader.log.start.offset, leader.highWatermark.offset];
-      return { failure: undefined, startOffset, endOffset, offsetAtTime };
+      const replicas = [
+        { brokerId: this.#options.brokerId, synced: leader.ownSynced },
+        ...leader.followers,
+      ].flatMap(({ brokerId, synced }) => (synced ? [{ brokerId, endOffset: synced.offset }] : []));
+      const { endOffset, log } = leader;
+      return { failure: undefined, startOffset: log.startOffset, endOffset, offsetAtTime, replicas };
     } catch (error) {
-      return { failure: toWireError(asReadFailure(error)), startOffset: -1, endOffset: -1 };
+      return { failure: toWireError(asReadFailure(error)), startOffset: -1, endOffset: -1, replicas: [] };
     }
   }
 
@@ -97,15 +136,7 @@ export class Core {
     if (this.#member) return this.#member;
     throw new TailraceError(
       'UNAVAILABLE',
-      `Broker ${this.#options.self.brokerId} is starting, and has not reached a controller yet.`,
+      `Broker ${this.#options.brokerId} is starting, and has not reached a controller yet.`,
     );
   }
-}
-
-/** A read that the system refused fails its reader only. Anything else unexpected is our own bug, and is thrown. */
-export function asReadFailure(error: unknown): TailraceError {
-  if (error instanceof TailraceError) return error;
-  if (!(error instanceof Error && 'code' in error && /^E[A-Z]+$/.test(String(error.code)))) throw error;
-  const code = error.code === 'EMFILE' || error.code === 'ENFILE' ? 'UNAVAILABLE' : 'DISK_FAILED';
-  return new TailraceError(code, `The broker could not read its log: ${error.message}`, { cause: error });
 }

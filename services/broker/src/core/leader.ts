@@ -1,75 +1,154 @@
-import { TailraceError } from '@tailrace/errors';
-import { Queue } from '@tailrace/platform';
+import { hasCode, TailraceError } from '@tailrace/errors';
 import type { Acks } from '@tailrace/protocol';
-import { validateBatch } from '@tailrace/records';
-import { type LogPoint, type LogStore, offsetAtTime, type PartitionLog } from '@tailrace/storage';
+import { type EpochStart, validateBatch } from '@tailrace/records';
+import { type InSyncChange, type Partition, topicSettings } from '@tailrace/rpc';
+import { type LogPoint, locate, offsetAtTime, type PartitionLog, verifyBatch } from '@tailrace/storage';
+import { hasEnoughInSync, nextHighWatermark, nextProposal, type Standing } from '../replication/in-sync.js';
+import type { Peers } from '../replication/peers.js';
+import { RemoteReplica } from '../replication/remote-replica.js';
+import { asReadFailure } from './read-failure.js';
+import type { Replica } from './replica.js';
+import { type Settle, Waiters } from './waiters.js';
 
 export interface Appended {
   readonly baseOffset: number;
   readonly endOffset: number;
 }
 
-export type Settle = (error: TailraceError | undefined) => void;
-
 /**
  * One term of leading a partition. A new leader epoch is a new object, so whoever holds this one cannot act in a later
  * epoch by mistake: after `resign` it refuses everything.
  */
-export class Leader {
+export class Leader implements Standing {
+  readonly replica: Replica;
   readonly log: PartitionLog;
   readonly epoch: number;
-  maxMessageBytes = 0;
-  readonly #store: LogStore;
-  readonly #waiters = new Queue<{ endOffset: number; settle: Settle }>();
+  readonly epochStartOffset: number;
+  state: Partition;
+  proposal: InSyncChange | undefined;
+  followers: RemoteReplica[] = [];
+  /** Readers see nothing from here on. */
+  highWatermark: LogPoint;
+  readonly #peers: Peers;
+  readonly #untilSynced = new Waiters();
+  readonly #untilCommitted = new Waiters();
   readonly #watchers = new Set<() => void>();
+  #maxMessageBytes = 0;
   #resignation: TailraceError | undefined;
 
-  constructor(store: LogStore, log: PartitionLog, epoch: number) {
-    this.#store = store;
-    this.log = log;
-    this.epoch = epoch;
-    log.onSynced = () => this.#advance();
-    this.#advance();
+  /** All of the log has been synced. `update` must follow. */
+  static async begin(replica: Replica, peers: Peers): Promise<Leader> {
+    const { log, label } = replica;
+    // A lone replica's high watermark is its end, and needs no look-up.
+    const committed = label.partition.replicas.length === 1 ? log.end.offset : log.highWatermark;
+    try {
+      return new Leader(replica, peers, await locate(log, Math.max(committed, log.start.offset)));
+    } catch (error) {
+      const failure = asReadFailure(error);
+      if (failure.code === 'CORRUPT_DATA') replica.markDamaged(failure);
+      return new Leader(replica, peers, log.start);
+    }
   }
 
-  /** As `topic/partition`. */
-  get label(): string {
-    return `${this.log.name.topic}/${this.log.name.partition}`;
+  private constructor(replica: Replica, peers: Peers, highWatermark: LogPoint) {
+    this.replica = replica;
+    this.log = replica.log;
+    this.state = replica.label.partition;
+    this.epoch = this.state.leaderEpoch;
+    this.epochStartOffset = this.log.end.offset;
+    this.highWatermark = highWatermark;
+    this.#peers = peers;
+    this.log.onSynced = () => {
+      this.#untilSynced.reach(this.log.synced.offset);
+      this.review();
+    };
   }
 
-  /** Readers see nothing from here on. */
-  get highWatermark(): LogPoint {
-    return this.log.highWatermark;
+  get ownSynced(): LogPoint {
+    return this.log.synced;
   }
 
   get resignation(): TailraceError | undefined {
     return this.#resignation;
   }
 
+  /** The log's epochs, and this one even while it has no batch. */
+  get epochs(): EpochStart[] {
+    const earlier = this.log.epochs.filter(({ epoch }) => epoch < this.epoch);
+    return [...earlier, { epoch: this.epoch, startOffset: this.epochStartOffset }];
+  }
+
+  /** Until the high watermark has reached this epoch's start, it may be lower than one that was given out before. */
+  get endOffset(): number {
+    if (this.highWatermark.offset >= this.epochStartOffset) return this.highWatermark.offset;
+    throw new TailraceError(
+      'UNAVAILABLE',
+      `The new leader of ${this.replica.name} is waiting for its followers.`,
+    );
+  }
+
+  /** Takes up the replica's label, and the followers' current runs. */
+  update(): void {
+    if (this.#resignation) return;
+    const { topic, partition } = this.replica.label;
+    // Whatever was proposed against an older partition epoch has been decided, and can never apply again.
+    if (partition.partitionEpoch !== this.state.partitionEpoch) this.proposal = undefined;
+    this.state = partition;
+    this.#maxMessageBytes = topicSettings(topic.config).maxMessageBytes;
+
+    const before = this.followers;
+    this.followers = partition.replicas
+      .filter(({ brokerId }) => brokerId !== partition.leader)
+      .map((place) => {
+        const peer = this.#peers.of(place);
+        return before.find((follower) => follower.peer === peer) ?? new RemoteReplica(this, peer);
+      });
+    for (const follower of before) if (!this.followers.includes(follower)) follower.close();
+    for (const follower of this.followers) follower.update();
+    if (!hasEnoughInSync(partition)) this.#untilCommitted.failAll(this.#tooFewInSync('NOT_COMMITTED'));
+    this.review();
+  }
+
+  /** Follows anything that may move the high watermark or change who is in sync. */
+  review(): void {
+    if (this.#resignation) return;
+    const highWatermark = nextHighWatermark(this);
+    if (highWatermark !== this.highWatermark) {
+      this.highWatermark = highWatermark;
+      this.#untilCommitted.reach(highWatermark.offset);
+      for (const watcher of this.#watchers) watcher();
+    }
+    this.log.highWatermark = Math.max(this.log.highWatermark, highWatermark.offset);
+    if (this.proposal || this.followers.length === 0) return;
+    this.proposal = nextProposal(this, this.replica.context.isLive);
+    if (this.proposal) this.replica.context.onNews(this.replica);
+  }
+
   /** A retry of a stored batch gets the offsets that it was given the first time. The store must have room. */
-  append(batch: Buffer): Appended {
+  append(batch: Buffer, acks: Acks): Appended {
     const { log } = this;
     if (this.#resignation) throw this.#resignation;
-    if (log.damage) {
-      throw new TailraceError(
-        'CORRUPT_DATA',
-        `${this.label} takes no records while damaged: ${log.damage.message}`,
-      );
-    }
+    if (log.damage)
+      throw this.#damaged(`${this.replica.name} takes no records while damaged: ${log.damage.message}`);
     const header = validateBatch(batch);
     const storedAt = log.producers.check(header);
     const baseOffset = storedAt ?? log.end.offset;
     if (storedAt === undefined) {
       this.#checkSize(batch);
-      this.#store.append(log, batch, this.epoch);
+      if (acks === 'all' && !hasEnoughInSync(this.state)) throw this.#tooFewInSync('NOT_ENOUGH_REPLICAS');
+      this.replica.context.store.append(log, batch, this.epoch);
+      for (const follower of this.followers) follower.onAppended(batch.length);
     }
     return { baseOffset, endOffset: baseOffset + header.recordCount };
   }
 
   /** Settles once the records below `endOffset` are as safe as `acks` asks, which can be at once. */
   whenAcknowledged(endOffset: number, acks: Acks, settle: Settle): void {
-    if (acks === 'none' || endOffset <= this.highWatermark.offset) settle(undefined);
-    else this.#waiters.push({ endOffset, settle });
+    if (acks === 'none') settle(undefined);
+    else if (acks === 'leader') this.#untilSynced.add(endOffset, this.log.synced.offset, settle);
+    else if (endOffset > this.highWatermark.offset && !hasEnoughInSync(this.state)) {
+      settle(this.#tooFewInSync('NOT_COMMITTED'));
+    } else this.#untilCommitted.add(endOffset, this.highWatermark.offset, settle);
   }
 
   /** Calls back when the high watermark moves and on resignation. */
@@ -83,22 +162,44 @@ export class Leader {
 
   /** Why a read cannot start at this offset, if it cannot. One between the high watermark and the end waits. */
   refusalToRead(offset: number): TailraceError | undefined {
-    const { start, end } = this.log;
+    const { startOffset, end } = this.log;
+    const { name } = this.replica;
     if (this.#resignation) return this.#resignation;
     if (offset < 0 || offset > end.offset) {
       return new TailraceError(
         'OFFSET_OUT_OF_RANGE',
-        `${this.label} has no offset ${offset}: a read can start from ${start.offset} to ${this.highWatermark.offset}.`,
+        `${name} has no offset ${offset}: a read can start from ${startOffset} to ${this.highWatermark.offset}.`,
       );
     }
-    if (offset >= start.offset) return undefined;
+    if (offset >= startOffset) return undefined;
     return new TailraceError(
       'OFFSET_LOST',
-      `${this.label} now starts at offset ${start.offset}; ${offset} was removed by retention.`,
+      `${name} now starts at offset ${startOffset}; ${offset} has been removed.`,
     );
   }
 
+  /** What to tell a reader whose read has failed. Damage makes this replica give way to another, where there is one. */
+  explainReadFailure(error: unknown): TailraceError {
+    const failure = this.#resignation ?? asReadFailure(error);
+    if (!hasCode(failure, 'CORRUPT_DATA', 'DISK_FAILED')) return failure;
+    this.replica.markDamaged(failure);
+    return this.replica.hasLiveStandIn ? this.#damaged(failure.message) : failure;
+  }
+
+  /** Checks a stored batch that a reader or follower could not use. True if reading it again is worthwhile. */
+  async verify(offset: number): Promise<boolean> {
+    if (this.refusalToRead(offset) || offset === this.log.end.offset) return true;
+    try {
+      await verifyBatch(this.log, offset);
+      return true;
+    } catch (error) {
+      return (this.refusalToRead(offset) ?? this.explainReadFailure(error)).code !== 'CORRUPT_DATA';
+    }
+  }
+
   async offsetAtTime(timestamp: number): Promise<number> {
+    // A search below a high watermark that may be behind could miss the record.
+    if (this.endOffset === this.log.startOffset) return this.endOffset;
     for (;;) {
       const { start } = this.log;
       try {
@@ -107,42 +208,42 @@ export class Leader {
         return offset;
       } catch (error) {
         // Retention can remove the segment under the search, and then the answer is in a later one.
-        if (this.#resignation || this.log.start === start) throw this.#resignation ?? error;
+        if (this.#resignation || this.log.start === start) throw this.explainReadFailure(error);
       }
     }
   }
 
   resign(): void {
-    this.#resignation = new TailraceError(
-      'NOT_LEADER',
-      `This broker's term as leader of ${this.label} has ended.`,
-    );
+    if (this.#resignation) return;
+    const message = `This broker's term as leader of ${this.replica.name} has ended.`;
+    this.#resignation = new TailraceError('NOT_LEADER', message);
+    this.proposal = undefined;
     this.log.onSynced = undefined;
-    for (const { settle } of this.#waiters.drain()) settle(this.#resignation);
+    for (const follower of this.followers) follower.close();
+    this.#untilSynced.failAll(this.#resignation);
+    this.#untilCommitted.failAll(this.#resignation);
     for (const watcher of this.#watchers) watcher();
+  }
+
+  #damaged(message: string): TailraceError {
+    return new TailraceError(this.replica.hasLiveStandIn ? 'NOT_LEADER' : 'CORRUPT_DATA', message);
+  }
+
+  #tooFewInSync(code: 'NOT_ENOUGH_REPLICAS' | 'NOT_COMMITTED'): TailraceError {
+    const { inSync, minInSync } = this.state;
+    return new TailraceError(
+      code,
+      `${this.replica.name} has ${inSync.length} of the ${minInSync} in-sync replicas that it needs ` +
+        '(min.insync.replicas). `tailrace cluster status` shows which brokers are missing.',
+    );
   }
 
   #checkSize(batch: Buffer): void {
-    if (batch.length <= this.maxMessageBytes) return;
+    if (batch.length <= this.#maxMessageBytes) return;
     throw new TailraceError(
       'RECORD_TOO_LARGE',
-      `A batch of ${batch.length} bytes is over the limit of ${this.maxMessageBytes} for ${this.log.name.topic}. ` +
+      `A batch of ${batch.length} bytes is over the limit of ${this.#maxMessageBytes} for ${this.log.name.topic}. ` +
         "Raise the topic's max.message.bytes, or send smaller records.",
     );
-  }
-
-  #advance(): void {
-    const { log } = this;
-    if (log.highWatermark === log.synced) return;
-    log.highWatermark = log.synced;
-    for (
-      let next = this.#waiters.at(0);
-      next && next.endOffset <= log.synced.offset;
-      next = this.#waiters.at(0)
-    ) {
-      this.#waiters.shift();
-      next.settle(undefined);
-    }
-    for (const watcher of this.#watchers) watcher();
   }
 }

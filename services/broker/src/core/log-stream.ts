@@ -1,6 +1,5 @@
 import type { TailraceError } from '@tailrace/errors';
 import { type LogPoint, type LogRun, locate, readRun } from '@tailrace/storage';
-import { asReadFailure } from './core.js';
 import type { Leader } from './leader.js';
 
 export interface StreamRun extends LogRun {
@@ -47,6 +46,8 @@ export class LogStream {
     const start = this.#point;
     if (!start || this.failure || this.readableBytes === 0) return undefined;
     const { log, highWatermark } = this.leader;
+    this.#failure = this.leader.refusalToRead(this.#offset);
+    if (this.#failure) return undefined;
     try {
       const run = await readRun(log, { from: start, limit: highWatermark, maxBytes, maxFirstBatchBytes });
       if (!run || this.failure) {
@@ -64,6 +65,6 @@ export class LogStream {
 
   /** A read that lost a race with retention or a deletion is reported as that, whatever the file system said. */
   #fail(error: unknown): void {
-    this.#failure = this.leader.refusalToRead(this.#offset) ?? asReadFailure(error);
+    this.#failure = this.leader.refusalToRead(this.#offset) ?? this.leader.explainReadFailure(error);
   }
 }

@@ -1,136 +1,215 @@
 import { TailraceError } from '@tailrace/errors';
-import { ClusterView, type MetadataUpdate, type Partition, type Topic, topicSettings } from '@tailrace/rpc';
+import { type Platform, repeat, type Timer } from '@tailrace/platform';
+import {
+  ClusterView,
+  type Inventory,
+  type KnownTopic,
+  type MetadataUpdate,
+  type MetadataVersion,
+  type Partition,
+} from '@tailrace/rpc';
 import type { LogStore, PartitionLog } from '@tailrace/storage';
 import type { Logger } from 'pino';
+import { Follower } from '../replication/follower.js';
+import { Peers } from '../replication/peers.js';
+import { Throttle } from '../replication/throttle.js';
+import { Holding } from './holding.js';
 import { Leader } from './leader.js';
+import type { Label, ReplicaContext } from './replica.js';
+import { type Report, Reporter } from './reporter.js';
 
-export interface ShardId {
+const TICK_MS = 250;
+
+export interface PartitionsOptions {
   readonly brokerId: number;
   readonly shard: number;
-}
-
-interface Held {
-  readonly log: PartitionLog;
-  leader: Leader | undefined;
-  /** Why the log cannot be served although the metadata says that it should be. */
-  refusal: TailraceError | undefined;
+  readonly platform: Platform;
+  readonly logger: Logger;
+  readonly store: LogStore;
+  readonly catchUpBytesPerSecond: number;
+  /** Never rejects. */
+  report(report: Report): Promise<void>;
 }
 
 /** The partitions that a shard holds, kept in step with the cluster's metadata. */
 export class Partitions {
   readonly cluster = new ClusterView();
-  readonly #self: ShardId;
-  readonly #store: LogStore;
-  readonly #logger: Logger;
+  readonly #options: PartitionsOptions;
+  readonly #context: ReplicaContext;
+  readonly #peers: Peers;
+  readonly #reporter: Reporter<Holding>;
+  readonly #ticker: Timer;
   /** By topic id and then partition. */
-  readonly #held = new Map<string, Map<number, Held>>();
+  readonly #held = new Map<string, Map<number, Holding>>();
+  #closed = false;
 
-  constructor(self: ShardId, store: LogStore, logger: Logger) {
-    this.#self = self;
-    this.#store = store;
-    this.#logger = logger;
+  constructor(options: PartitionsOptions) {
+    const { brokerId, platform, logger, store } = options;
+    const { clock } = platform;
+    const isLive = (id: number) => this.cluster.brokers.get(id)?.live ?? false;
+    const throttle = new Throttle(clock, options.catchUpBytesPerSecond);
+    this.#options = options;
+    this.#context = {
+      brokerId,
+      store,
+      logger,
+      isLive,
+      onNews: (replica) => this.#reporter.note(replica as Holding),
+    };
+    this.#peers = new Peers({ platform, logger, throttle, isLive }, this.cluster);
+    this.#reporter = new Reporter(clock, (holding, report) => holding.addNewsTo(report), options.report);
+    this.#ticker = repeat(clock, TICK_MS, () => this.#tick());
     for (const log of store.logs) this.#hold(log);
+  }
+
+  /** The newest metadata that any replica here has stored. */
+  get seen(): MetadataVersion | undefined {
+    let newest: MetadataVersion | undefined;
+    for (const { label } of this.#all())
+      if (!newest || label.seen.version > newest.version) newest = label.seen;
+    return newest;
+  }
+
+  inventory(): Inventory {
+    const topics = new Map<string, KnownTopic>();
+    const partitions: Partition[] = [];
+    for (const { label } of this.#all()) {
+      const { topic, seen } = label;
+      if (seen.version > (topics.get(topic.id)?.version ?? -1))
+        topics.set(topic.id, { topic, version: seen.version });
+      partitions.push(label.partition);
+    }
+    return { topics: [...topics.values()], partitions };
   }
 
   /** Fails unless this shard leads the partition in exactly that epoch. */
   leader(topicId: string, partition: number, leaderEpoch: number): Leader {
-    const held = this.#held.get(topicId)?.get(partition);
-    if (held?.leader?.epoch === leaderEpoch) return held.leader;
+    const holding = this.#held.get(topicId)?.get(partition);
+    const role = holding?.role;
+    if (role instanceof Leader && role.epoch === leaderEpoch && !role.resignation) return role;
     const topic = this.cluster.topics.get(topicId)?.topic.name ?? 'that topic';
     throw (
-      held?.refusal ??
+      holding?.refusal ??
       new TailraceError(
         'NOT_LEADER',
-        `Broker ${this.#self.brokerId} does not lead partition ${partition} of ${topic} in epoch ${leaderEpoch}.`,
+        `Broker ${this.#options.brokerId} does not lead partition ${partition} of ${topic} in epoch ${leaderEpoch}.`,
       )
     );
   }
 
-  /** One call runs at a time. When it resolves, the update's deletions are durable. */
+  /** Fails with `NOT_LEADER` if that epoch is over, and with `UNAVAILABLE` if it has not begun here. */
+  follower(topicId: string, partition: number, leaderEpoch: number): Follower {
+    const role = this.#held.get(topicId)?.get(partition)?.role;
+    if (role instanceof Follower && role.epoch === leaderEpoch) return role;
+    const knownEpoch = this.cluster.topics.get(topicId)?.partitions[partition]?.leaderEpoch ?? -1;
+    if (knownEpoch > leaderEpoch) throw new TailraceError('NOT_LEADER', `Epoch ${leaderEpoch} is over.`);
+    throw new TailraceError(
+      'UNAVAILABLE',
+      `This broker does not follow that partition in epoch ${leaderEpoch} yet.`,
+    );
+  }
+
+  /** One call runs at a time. When it resolves, all that the update asks of this shard is durable. */
   async apply(update: MetadataUpdate): Promise<void> {
     this.cluster.apply(update);
-    await Promise.all(update.deletedTopicIds.flatMap((id) => this.#deleteTopic(id)));
-    if (update.snapshot) this.#idleUnknownTopics();
-
+    if (update.snapshot) this.#idleUnknownTopics(new Set(update.deletedTopicIds));
+    const deleted = update.deletedTopicIds.flatMap((id) => [...(this.#held.get(id)?.values() ?? [])]);
     const changed = new Set(update.partitions);
     for (const { id } of update.topics) {
       for (const partition of this.cluster.topics.get(id)?.partitions ?? []) changed.add(partition);
     }
-    for (const partition of changed) {
-      const topic = this.cluster.topics.get(partition.topicId)?.topic;
-      if (topic) await this.#follow(topic, partition);
-    }
+
+    const seen = { termId: update.termId, version: update.version };
+    const removals = deleted.map((holding) => this.#delete(holding));
+    const [holdings] = await Promise.all([
+      Promise.all(Array.from(changed, (partition) => this.#hear(partition, seen))),
+      ...removals,
+    ]);
+    // A recovery takes the newest label for the truth, so no replica acts on one that it could forget.
+    await this.#options.store.synced();
+    if (this.#closed) return;
+    await Promise.all(holdings.map((holding) => holding?.act(this.#peers)));
+    if (this.#closed) this.close();
+    if (update.brokers.length === 0) return;
+    for (const { role } of this.#all())
+      if (role instanceof Leader && role.followers.length > 0) role.update();
   }
 
-  async #follow(topic: Topic, state: Partition): Promise<void> {
-    const { brokerId, shard } = this.#self;
-    const assigned = state.replicas.some(
+  close(): void {
+    this.#closed = true;
+    this.#ticker.cancel();
+    for (const holding of this.#all()) holding.stepDown();
+    this.#peers.closeUnused();
+  }
+
+  async #hear(partition: Partition, seen: MetadataVersion): Promise<Holding | undefined> {
+    const topic = this.cluster.topics.get(partition.topicId)?.topic;
+    if (!topic) return undefined;
+    const { brokerId, shard, store } = this.#options;
+    const isOurs = partition.replicas.some(
       (replica) => replica.brokerId === brokerId && replica.shard === shard,
     );
-    let held = this.#held.get(topic.id)?.get(state.partition);
-    if (!held && assigned) {
-      held = this.#hold(
-        await this.#store.createLog({ topicId: topic.id, topic: topic.name, partition: state.partition }),
-      );
+    const holding = this.#held.get(topic.id)?.get(partition.partition);
+    const label: Label = { topic, partition, seen };
+    if (!holding) {
+      if (!isOurs) return undefined;
+      const name = { topicId: topic.id, topic: topic.name, partition: partition.partition };
+      return this.#hold(await store.createLog({ name, label, startOffset: 0, producers: [] }));
     }
-    if (!held) return;
-
-    const leads = assigned && state.leader === brokerId;
-    if (!leads || held.leader?.epoch !== state.leaderEpoch) stepDown(held);
-    const settings = topicSettings(topic.config);
-    held.log.policy = settings;
-    if (!leads) return;
-    held.refusal = this.#refusalToLead(held.log, state);
-    if (held.refusal) return;
-    held.leader ??= new Leader(this.#store, held.log, state.leaderEpoch);
-    held.leader.maxMessageBytes = settings.maxMessageBytes;
+    if (!isOurs && partition.partitionEpoch > holding.label.partition.partitionEpoch) {
+      await this.#delete(holding);
+      return undefined;
+    }
+    await holding.hear(label);
+    return holding;
   }
 
-  #refusalToLead(log: PartitionLog, state: Partition): TailraceError | undefined {
-    if (log.lastEpoch <= state.leaderEpoch) return undefined;
-    const refusal = new TailraceError(
-      'WRONG_DATA_DIRECTORY',
-      `${log.name.topic}/${state.partition} has records of leader epoch ${log.lastEpoch}, but the controller is at ` +
-        `epoch ${state.leaderEpoch}. Its metadata is older than this broker's data, so the partition is not served.`,
-    );
-    this.#logger.error(refusal.message);
-    return refusal;
-  }
-
-  #deleteTopic(topicId: string): Promise<void>[] {
-    const partitions = [...(this.#held.get(topicId)?.values() ?? [])];
-    this.#held.delete(topicId);
-    return partitions.map((held) => {
-      stepDown(held);
-      return this.#store.deleteLog(held.log);
-    });
+  #delete(holding: Holding): Promise<void> {
+    const { topicId, partition } = holding.log.name;
+    const partitions = this.#held.get(topicId);
+    partitions?.delete(partition);
+    if (partitions?.size === 0) this.#held.delete(topicId);
+    holding.stepDown();
+    return holding.inTurn(() => this.#options.store.deleteLog(holding.log));
   }
 
   /** Only an explicit deletion removes data. Metadata that merely lacks a topic may itself be what is wrong. */
-  #idleUnknownTopics(): void {
+  #idleUnknownTopics(deletedIds: ReadonlySet<string>): void {
     for (const [topicId, partitions] of this.#held) {
-      if (this.cluster.topics.has(topicId)) continue;
+      if (this.cluster.topics.has(topicId) || deletedIds.has(topicId)) continue;
       let name = '';
-      for (const held of partitions.values()) {
-        stepDown(held);
-        name = held.log.name.topic;
+      for (const holding of partitions.values()) {
+        holding.stepDown();
+        name = holding.log.name.topic;
       }
-      this.#logger.warn(
+      this.#options.logger.warn(
         { topicId },
         `The controller does not know topic ${name}. Its data is kept and not served.`,
       );
     }
   }
 
-  #hold(log: PartitionLog): Held {
-    const held = { log, leader: undefined, refusal: undefined };
-    const partitions = this.#held.get(log.name.topicId) ?? new Map<number, Held>();
-    this.#held.set(log.name.topicId, partitions.set(log.name.partition, held));
-    return held;
+  #tick(): void {
+    const risen: PartitionLog[] = [];
+    for (const holding of this.#all()) {
+      const { role } = holding;
+      if (role instanceof Leader && !role.resignation)
+        for (const follower of role.followers) follower.tick(TICK_MS);
+      if (holding.takeHighWatermarkChange()) risen.push(holding.log);
+    }
+    this.#options.store.storeHighWatermarks(risen);
+    this.#reporter.tick();
+    this.#peers.closeUnused();
   }
-}
 
-function stepDown(held: Held): void {
-  held.leader?.resign();
-  held.leader = undefined;
+  *#all(): Generator<Holding> {
+    for (const partitions of this.#held.values()) yield* partitions.values();
+  }
+
+  #hold(log: PartitionLog): Holding {
+    const holding = new Holding(this.#context, log);
+    const partitions = this.#held.get(log.name.topicId) ?? new Map<number, Holding>();
+    this.#held.set(log.name.topicId, partitions.set(log.name.partition, holding));
+    return holding;
+  }
 }

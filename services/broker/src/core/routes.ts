@@ -19,13 +19,23 @@ export function routesOf(
   names: readonly string[],
   listener: ListenerName,
 ): { shards: ShardAddress[]; topics: TopicRoutes[] } {
+  // A leader that the controller cannot hear may well be able to serve its clients.
+  const leaders = new Set<number>();
+  for (const name of names)
+    for (const { leader } of cluster.topicNamed(name)?.partitions ?? []) leaders.add(leader);
+
   const shards: ShardAddress[] = [];
   const firstShardOf = new Map<number, number>();
   for (const broker of cluster.brokers.values()) {
-    if (!broker.live) continue;
+    if (!broker.live && !leaders.has(broker.id)) continue;
     firstShardOf.set(broker.id, shards.length);
     for (const [shard, endpoints] of broker.shards.entries()) {
-      shards.push({ brokerId: broker.id, shard, endpoint: endpoints[listener] ?? endpoints.main });
+      shards.push({
+        brokerId: broker.id,
+        shard,
+        endpoint: endpoints[listener] ?? endpoints.main,
+        down: !broker.live,
+      });
     }
   }
 

@@ -8,7 +8,7 @@ const MAX_ENTRIES = 10_000;
 /** Each keeps a file open until the frame has left, however slowly the client reads. */
 const MAX_FILE_RANGES = 32;
 
-/** A deliver frame as it is gathered. */
+/** A deliver or replicate frame as it is gathered. */
 export class DeliverFrame {
   batchBytes = 0;
   readonly #entries: DeliverEntry[] = [];
@@ -27,7 +27,7 @@ export class DeliverFrame {
     this.#entries.push({
       streamId,
       error: undefined,
-      startOffset: leader.log.start.offset,
+      startOffset: leader.log.startOffset,
       highWatermark: leader.highWatermark.offset,
       baseOffset: start.offset,
       endOffset: end.offset,
@@ -43,7 +43,7 @@ export class DeliverFrame {
     this.#entries.push({
       streamId,
       error,
-      startOffset: leader?.log.start.offset ?? -1,
+      startOffset: leader?.log.startOffset ?? -1,
       highWatermark: leader?.highWatermark.offset ?? -1,
       baseOffset: -1,
       endOffset: -1,

@@ -1,6 +1,7 @@
 import { TailraceError } from '@tailrace/errors';
 import { Queue, type SendPart, type Socket } from '@tailrace/platform';
 import {
+  decodeDeliver,
   decodeProduceRequest,
   encodeErrorBody,
   encodeFrame,
@@ -10,6 +11,7 @@ import {
   FrameFlag,
   type FrameHead,
   FrameType,
+  type ProduceResult,
   violation,
 } from '@tailrace/protocol';
 import {
@@ -20,9 +22,10 @@ import {
   encodeMessage,
   type OffsetsAnswer,
 } from '@tailrace/rpc';
-import { Append } from '../core/append.js';
 import type { Core } from '../core/core.js';
+import type { Intake } from '../core/intake.js';
 import type { ListenerName } from '../core/routes.js';
+import { Inbound } from '../replication/inbound.js';
 import type { FrontEnd } from '../shard/connection.js';
 import type { BodyPool } from './body-pool.js';
 import { Subscription } from './subscription.js';
@@ -39,7 +42,8 @@ export class Session implements FrontEnd {
   readonly #bodies: BodyPool;
   readonly #frames = new Queue<Frame>();
   /** The request at the front of the queue, while it waits for the disk. */
-  #append: Append | undefined;
+  #intake: Pick<Intake<unknown>, 'advance'> | undefined;
+  #inbound: Inbound | undefined;
   #subscription: Subscription | undefined;
   #unanswered = 0;
   #waitingForDisk = false;
@@ -60,8 +64,8 @@ export class Session implements FrontEnd {
   end(): void {
     this.closed();
     // The rest of a half-taken request is dropped with the connection, and the client sends it again.
-    if (this.#append) this.#unanswered--;
-    this.#append = undefined;
+    if (this.#intake) this.#unanswered--;
+    this.#intake = undefined;
     this.#work();
   }
 
@@ -96,7 +100,7 @@ export class Session implements FrontEnd {
 
   #canStartNext(): boolean {
     if (this.#frames.length === 0 || this.#waitingForDisk) return false;
-    return this.#append !== undefined || this.#unanswered < MAX_UNANSWERED;
+    return this.#intake !== undefined || this.#unanswered < MAX_UNANSWERED;
   }
 
   /** True when the frame's body is no longer needed. */
@@ -104,7 +108,13 @@ export class Session implements FrontEnd {
     const core = this.#core;
     switch (frame.type) {
       case FrameType.produce:
-        return this.#produce(frame);
+        return this.#take(frame, (reply) => core.produce(decodeProduceRequest(frame.body), reply));
+      case FrameType.replicate:
+        return this.#take(frame, (reply) => this.#following().replicate(decodeDeliver(frame.body), reply));
+      case FrameType.reconcile:
+        return this.#call(frame, DataCalls.reconcile, (request) => this.#following().reconcile(request));
+      case FrameType.verify:
+        return this.#call(frame, DataCalls.verify, (request) => core.verify(request));
       case FrameType.credit:
         this.#subscribed().grant(decodeBody(Credit, frame.body).bytes);
         return true;
@@ -130,15 +140,18 @@ export class Session implements FrontEnd {
     }
   }
 
-  #produce({ type, requestId, body }: Frame): boolean {
-    if (!this.#append) {
-      this.#append = new Append(this.#core, decodeProduceRequest(body), (results) =>
+  #take<Entry>(
+    { type, requestId }: Frame,
+    begin: (reply: (results: ProduceResult[]) => void) => Intake<Entry>,
+  ): boolean {
+    if (!this.#intake) {
+      this.#intake = begin((results) =>
         this.#reply({ type, requestId, flags: FrameFlag.reply }, encodeProduceReply(results)),
       );
       this.#unanswered++;
     }
-    if (this.#append.advance()) {
-      this.#append = undefined;
+    if (this.#intake.advance()) {
+      this.#intake = undefined;
       return true;
     }
     this.#waitingForDisk = true;
@@ -175,6 +188,11 @@ export class Session implements FrontEnd {
     this.#unanswered--;
     this.#work();
   };
+
+  #following(): Inbound {
+    this.#inbound ??= new Inbound(this.#core);
+    return this.#inbound;
+  }
 
   #subscribed(): Subscription {
     this.#subscription ??= new Subscription(this.#core, (parts: SendPart[], done) =>

@@ -176,8 +176,7 @@ export class Subscription {
       if (frame.isFull) return;
       const [leader, error] =
         source instanceof LogStream ? [source.leader, source.failure] : [undefined, source];
-      if (error?.code === 'CORRUPT_DATA' || error?.code === 'DISK_FAILED')
-        this.#core.logger.error(error.message);
+
       frame.addError(id, leader, error as TailraceError);
       this.#remove(id);
     }

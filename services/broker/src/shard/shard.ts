@@ -1,8 +1,9 @@
 import type { Listener, Platform } from '@tailrace/platform';
-import type { MetadataUpdate } from '@tailrace/rpc';
+import type { Inventory, MetadataUpdate, MetadataVersion } from '@tailrace/rpc';
 import { LogStore, type ShardFolders, type StorageLimits } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import { Core, type Membership } from '../core/core.js';
+import type { Report } from '../core/reporter.js';
 import type { ListenerName } from '../core/routes.js';
 import { BodyPool } from '../native/body-pool.js';
 import { Session } from '../native/session.js';
@@ -18,21 +19,34 @@ export interface ShardConfig {
   readonly externalPort: number | undefined;
   readonly folders: ShardFolders;
   readonly limits: StorageLimits;
+  readonly catchUpBytesPerSecond: number;
+}
+
+export interface ShardStart {
+  /** The ports really bound. */
+  readonly port: number;
+  readonly externalPort: number | undefined;
+  readonly droppedTornCommit: boolean;
+  /** The newest metadata that the shard has stored. */
+  readonly seen: MetadataVersion | undefined;
 }
 
 /** What a shard asks of its broker. */
 export interface ShardHost {
   ensureTopic(name: string): Promise<void>;
+  /** Never rejects. */
+  report(report: Report): Promise<void>;
   /** The shard can no longer keep its promises, and the broker must stop. */
   fail(error: Error): void;
 }
 
 /** What a broker asks of a shard, whether or not that has a thread of its own. */
 export interface ShardHandle {
-  /** Recovers the logs, then listens. Resolves to the ports really bound. */
-  start(): Promise<{ port: number; externalPort: number | undefined }>;
+  /** Recovers the logs, then listens. It may be called again if the logs could not be opened. */
+  start(): Promise<ShardStart>;
   apply(update: MetadataUpdate): Promise<void>;
   join(membership: Membership): Promise<void>;
+  inventory(): Promise<Inventory>;
   /** How long the journal's current sync has taken so far. Answering at all shows that the event loop runs. */
   stalledMs(): Promise<number>;
   close(): Promise<void>;
@@ -56,16 +70,24 @@ export class Shard implements ShardHandle {
     this.#host = host;
   }
 
-  async start(): Promise<{ port: number; externalPort: number | undefined }> {
+  async start(): Promise<ShardStart> {
     const { folders, limits, port, externalPort } = this.#config;
     const { disk, clock } = this.#platform;
     const [logger, host] = [this.#logger, this.#host];
     const onFailure = (error: Error) => host.fail(error);
     const store = await LogStore.open({ disk, clock, logger, folders, limits, onFailure });
-    const ensureTopic = (name: string) => host.ensureTopic(name);
-    const core = new Core({ self: this.#config, clock, logger, store, ensureTopic });
+    const core = new Core({
+      ...this.#config,
+      platform: this.#platform,
+      logger,
+      store,
+      ensureTopic: (name) => host.ensureTopic(name),
+      report: (report) => host.report(report),
+    });
     this.#core = core;
     return {
+      droppedTornCommit: store.droppedTornCommit,
+      seen: core.partitions.seen,
       port: await this.#listen(core, 'main', port),
       externalPort:
         externalPort === undefined ? undefined : await this.#listen(core, 'external', externalPort),
@@ -80,6 +102,11 @@ export class Shard implements ShardHandle {
     this.#core?.join(membership);
   }
 
+  async inventory(): Promise<Inventory> {
+    await this.#core?.store.synced();
+    return this.#core?.partitions.inventory() ?? { topics: [], partitions: [] };
+  }
+
   async stalledMs(): Promise<number> {
     return this.#core?.store.stalledMs ?? 0;
   }
@@ -88,6 +115,7 @@ export class Shard implements ShardHandle {
     for (const listener of this.#listeners) listener.close();
     for (const connection of this.#connections) connection.end();
     await Promise.all(Array.from(this.#connections, (connection) => connection.whenClosed));
+    this.#core?.partitions.close();
     await this.#core?.store.close();
   }
 

@@ -1,7 +1,7 @@
 import type { MessagePort, Worker } from 'node:worker_threads';
 import { fromWireError, TailraceError, toWireError, type WireError } from '@tailrace/errors';
 import { type BirpcReturn, createBirpc } from 'birpc';
-import type { ShardConfig } from './shard.js';
+import type { ShardConfig, ShardHost } from './shard.js';
 
 export interface ShardWorkerData {
   readonly config: ShardConfig;
@@ -9,8 +9,7 @@ export interface ShardWorkerData {
 }
 
 /** The broker's side of the channel. */
-export interface ThreadHost {
-  ensureTopic(name: string): Promise<void>;
+export interface ThreadHost extends Omit<ShardHost, 'fail'> {
   fail(error: WireError): void;
   /** One line of pino's JSON. */
   log(line: string): void;

@@ -1,46 +1,12 @@
-import { TailraceError } from '@tailrace/errors';
-import { type Address, abortable, deferred, formatAddress, type Platform } from '@tailrace/platform';
-import type { Control, ShardEndpoints } from '@tailrace/rpc';
-import { DataDirectory, type StorageLimits } from '@tailrace/storage';
-import type { Logger } from 'pino';
-import type { Membership } from '../core/core.js';
-import type { ShardConfig, ShardHandle, ShardHost } from '../shard/shard.js';
+import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
+import { type Address, abortable, deferred, formatAddress, randomId } from '@tailrace/platform';
+import type { RegisterResponse } from '@tailrace/rpc';
+import { DataDirectory } from '@tailrace/storage';
+import type { BrokerEnvironment, BrokerOptions } from './broker-options.js';
 import { ControlLink } from './control-link.js';
-
-/** A shard whose journal has been stuck this long costs the broker its heartbeats. */
-const MAX_STALL_MS = 2000;
-
-export interface BrokerOptions {
-  readonly id: number;
-  readonly dataDirectory: string;
-  readonly journalDirectory?: string | undefined;
-  readonly host: string;
-  /** Of shard 0; the others take the next ports. With 0, each takes any free port. */
-  readonly port: number;
-  /** The host that clients are told to use. */
-  readonly advertise?: string | undefined;
-  /** A second listener, for clients that reach the broker under another address. */
-  readonly external?: { readonly port: number; readonly advertise: Address } | undefined;
-  /** Fixed when the data directory is created. */
-  readonly shards?: number | undefined;
-  readonly rack?: string | undefined;
-  readonly control: Control;
-  /** Passed on to clients. */
-  readonly adminAddresses: readonly string[];
-  readonly logger: Logger;
-  /** Abandons the start. It has no effect afterwards. */
-  readonly signal?: AbortSignal | undefined;
-}
-
-/** What a broker runs on: the real machine, or a simulated one. */
-export interface BrokerEnvironment {
-  readonly platform: Platform;
-  readonly defaultShards: number;
-  /** The host to advertise when listening on every interface. */
-  readonly hostname: string;
-  limits(shards: number): StorageLimits;
-  createShard(config: ShardConfig, logger: Logger, host: ShardHost): ShardHandle;
-}
+import { ControlSession } from './control-session.js';
+import { REGISTER_TIMEOUT_MS, register } from './registration.js';
+import { ShardSet, type StartedShards } from './shard-set.js';
 
 export interface RunningBroker {
   /** Of each shard, as `host:port`. */
@@ -57,10 +23,12 @@ export class Broker implements RunningBroker {
   readonly #environment: BrokerEnvironment;
   readonly #directory: DataDirectory;
   readonly #link: ControlLink;
-  readonly #shards: ShardHandle[] = [];
+  readonly #shards: ShardSet;
+  readonly #serving = deferred();
   readonly #stopping = new AbortController();
   readonly #stopped = deferred();
-  #starting: Promise<unknown> | undefined;
+  #session: ControlSession | undefined;
+  #writingIdentity: Promise<void> | undefined;
   #fault: unknown;
 
   /** Resolves once the broker has registered and is serving. */
@@ -78,7 +46,8 @@ export class Broker implements RunningBroker {
     });
     const broker = new Broker(options, environment, directory);
     try {
-      await abortable(broker.#start(), options.signal);
+      broker.#run().catch((error) => broker.#fail(error));
+      await abortable(broker.#serving.promise, options.signal);
     } catch (error) {
       broker.#fail(error);
       await broker.stopped;
@@ -87,11 +56,21 @@ export class Broker implements RunningBroker {
   }
 
   private constructor(options: BrokerOptions, environment: BrokerEnvironment, directory: DataDirectory) {
+    const { control, logger } = options;
+    const { signal } = this.#stopping;
     this.#options = options;
     this.#environment = environment;
     this.#directory = directory;
-    const { control, logger } = options;
-    this.#link = new ControlLink({ ...environment.platform, control, logger, signal: this.#stopping.signal });
+    this.#link = new ControlLink({ ...environment.platform, logger });
+    this.#shards = new ShardSet(options, environment, directory, {
+      ensureTopic: async (name) => void (await control.ensureTopic({ name }, { signal })),
+      report: async (report) => this.#session?.report(report),
+      askToAbandon: (shard, damage) => this.#askToAbandon(shard, damage),
+      fail: (error) => {
+        this.#fault ??= error;
+        this.#fail(error);
+      },
+    });
     // A caller that only ever calls `close` hears of a fault from that.
     this.stopped.catch(() => {});
   }
@@ -102,93 +81,103 @@ export class Broker implements RunningBroker {
 
   close(): Promise<void> {
     if (!this.#stopping.signal.aborted) {
-      this.#stopping.abort(new TailraceError('CLOSED', 'The broker is stopping.'));
+      const reason = new TailraceError('CLOSED', 'The broker is stopping.');
+      this.#stopping.abort(reason);
+      this.#session?.end(reason);
+      this.#serving.reject(reason);
       this.#stop().then(this.#stopped.resolve, this.#stopped.reject);
     }
     return this.stopped;
   }
 
-  async #start(): Promise<void> {
-    const { id, rack = '', adminAddresses, logger } = this.#options;
-    const { directoryId, clusterId: knownClusterId } = this.#directory.identity;
-    const shards = await this.#startShards();
-    const { clusterId, brokerEpoch, autoCreateTopics } = await this.#link.register({
-      brokerId: id,
-      clusterId: knownClusterId,
-      directoryId,
-      rack,
-      shards,
-    });
-    this.#starting = this.#directory.joinCluster(clusterId);
-    await this.#starting;
-    await this.#follow({ clusterId, brokerEpoch, autoCreateTopics, adminAddresses });
-    this.addresses = shards.map(({ main }) => formatAddress(main as Address));
-    logger.info({ brokerEpoch }, `Broker ${id} is serving on ${this.addresses.join(', ')}.`);
-  }
-
-  async #startShards(): Promise<ShardEndpoints[]> {
-    const { id, host, port, advertise, external, control, logger } = this.#options;
-    const { shards } = this.#directory.identity;
-    const { signal } = this.#stopping;
-    const shardHost: ShardHost = {
-      ensureTopic: async (name) => void (await control.ensureTopic({ name }, { signal })),
-      fail: (error) => {
-        this.#fault ??= error;
-        this.#fail(error);
-      },
-    };
-    const advertised = advertise ?? (host === '0.0.0.0' || host === '::' ? this.#environment.hostname : host);
-    const limits = this.#environment.limits(shards);
-
-    const starts = Array.from({ length: shards }, async (_, shard): Promise<ShardEndpoints> => {
-      const config: ShardConfig = {
-        brokerId: id,
-        shard,
-        shards,
-        host,
-        port: portOfShard(port, shard),
-        externalPort: external && portOfShard(external.port, shard),
-        folders: this.#directory.shardFolders(shard),
-        limits,
-      };
-      const handle = this.#environment.createShard(config, logger.child({ shard }), shardHost);
-      this.#shards.push(handle);
-      const bound = await handle.start();
-      return {
-        main: { host: advertised, port: bound.port },
-        external: external && {
-          host: external.advertise.host,
-          port: portOfShard(external.advertise.port, shard) || (bound.externalPort as number),
-        },
-      };
-    });
-    this.#starting = Promise.allSettled(starts);
-    return Promise.all(starts);
-  }
-
-  /** Resolves when the shards have their first metadata. */
-  #follow(membership: Membership): Promise<void> {
-    const serving = deferred();
-    let joined = false;
-    this.#link
-      .follow({
-        apply: async (update) => {
-          await Promise.all(this.#shards.map((shard) => shard.apply(update)));
-          if (joined) return;
-          joined = true;
-          await Promise.all(this.#shards.map((shard) => shard.join(membership)));
-          serving.resolve();
-        },
-        isMakingProgress: async () => {
-          const stalls = await Promise.all(this.#shards.map((shard) => shard.stalledMs()));
-          return Math.max(...stalls) < MAX_STALL_MS;
-        },
-      })
-      .catch((error) => {
-        serving.reject(error);
-        this.#fail(error);
+  /** Registers, and does so again whenever the controller no longer knows this run. The shards serve throughout. */
+  async #run(): Promise<never> {
+    let started = await this.#shards.start();
+    this.addresses = started.endpoints.map(({ main }) => formatAddress(main as Address));
+    const runId = randomId(this.#environment.platform.random);
+    for (;;) {
+      const session = this.#openSession(await this.#register(runId, started));
+      await session.run().catch((error) => {
+        if (!hasCode(error, 'STALE_BROKER_EPOCH', 'NEEDS_RECOVERY')) throw error;
+        this.#options.logger.warn(`This broker has to register again. ${messageOf(error)}`);
       });
-    return serving.promise;
+      // What was dropped at start-up has been made known only if that registration held.
+      const tornShards = session.applied ? [] : started.tornShards;
+      started = { ...started, tornShards, seen: session.applied ?? started.seen };
+    }
+  }
+
+  async #register(runId: string, { endpoints, tornShards, seen }: StartedShards): Promise<RegisterResponse> {
+    const { id: brokerId, rack = '', control } = this.#options;
+    const { clusterId, directoryId, brokerEpoch: previousEpoch } = this.#directory.identity;
+    const { signal } = this.#stopping;
+    const registration = await register({
+      control,
+      link: this.#link,
+      clock: this.#environment.platform.clock,
+      signal,
+      request: {
+        brokerId,
+        clusterId,
+        directoryId,
+        rack,
+        shards: endpoints,
+        runId,
+        previousEpoch,
+        seen,
+        tornShards,
+      },
+      inventory: () => this.#shards.inventory(),
+    });
+    signal.throwIfAborted();
+    this.#writingIdentity = this.#directory.noteRegistration(
+      registration.clusterId,
+      registration.brokerEpoch,
+    );
+    await this.#writingIdentity;
+    signal.throwIfAborted();
+    return registration;
+  }
+
+  #openSession(registration: RegisterResponse): ControlSession {
+    const { id, control, logger, adminAddresses, external } = this.#options;
+    const addresses = { main: adminAddresses, external: external?.adminAddresses ?? adminAddresses };
+    let joined = false;
+    this.#session = new ControlSession({
+      control,
+      link: this.#link,
+      clock: this.#environment.platform.clock,
+      logger,
+      brokerId: id,
+      registration,
+      isMakingProgress: () => this.#shards.isMakingProgress(),
+      apply: async (update) => {
+        await this.#shards.apply(update);
+        if (joined) return;
+        joined = true;
+        await this.#shards.join({ ...registration, adminAddresses: addresses });
+        logger.info(
+          { brokerEpoch: registration.brokerEpoch },
+          `Broker ${id} is serving on ${this.addresses.join(', ')}.`,
+        );
+        this.#serving.resolve();
+      },
+    });
+    return this.#session;
+  }
+
+  async #askToAbandon(shard: number, damage: Error): Promise<void> {
+    const { control } = this.#options;
+    const { clusterId, brokerId, directoryId, brokerEpoch: previousEpoch } = this.#directory.identity;
+    const request = { clusterId, brokerId, directoryId, shard, previousEpoch };
+    const { signal } = this.#stopping;
+    try {
+      await this.#link.persist(signal, () =>
+        this.#link.call(REGISTER_TIMEOUT_MS, signal, (options) => control.abandonShard(request, options)),
+      );
+    } catch (refusal) {
+      throw new TailraceError('CORRUPT_DATA', `${damage.message} ${messageOf(refusal)}`, { cause: damage });
+    }
   }
 
   /** Once the broker is stopping, calls fail because of that, and are no fault. */
@@ -198,17 +187,11 @@ export class Broker implements RunningBroker {
   }
 
   async #stop(): Promise<void> {
-    await Promise.allSettled([this.#starting]);
-    const outcomes = await Promise.allSettled([
-      this.#link.unregister(),
-      ...this.#shards.map((shard) => shard.close()),
-    ]);
+    // The shards serve until their partitions have other leaders.
+    await this.#session?.unregister();
+    const [closing] = await Promise.allSettled([this.#shards.close(), this.#writingIdentity]);
     await this.#directory.close();
-    const fault = this.#fault ?? outcomes.find((outcome) => outcome.status === 'rejected')?.reason;
+    const fault = this.#fault ?? (closing.status === 'rejected' ? closing.reason : undefined);
     if (fault) throw fault;
   }
-}
-
-function portOfShard(firstPort: number, shard: number): number {
-  return firstPort === 0 ? 0 : firstPort + shard;
 }

@@ -14,6 +14,7 @@ export function spawnShardThread(config: ShardConfig, logger: Logger, host: Shar
   const worker = new Worker(`import(${JSON.stringify(entry)})`, { eval: true, workerData });
   const shard = openChannel<ShardHandle, ThreadHost>(worker, {
     ensureTopic: (name) => host.ensureTopic(name),
+    report: (report) => host.report(report),
     fail: (error) => host.fail(fromWireError(error)),
     log(line) {
       const { level, msg, ...fields } = JSON.parse(line);
@@ -35,6 +36,7 @@ export function spawnShardThread(config: ShardConfig, logger: Logger, host: Shar
     start: () => shard.start(),
     apply: (update) => shard.apply(update),
     join: (membership) => shard.join(membership),
+    inventory: () => shard.inventory(),
     stalledMs: () => shard.stalledMs(),
     async close() {
       closing = true;

@@ -1,0 +1,69 @@
+import { TailraceError, toWireError } from '@tailrace/errors';
+import type { Delivery, ProduceResult } from '@tailrace/protocol';
+import { BatchRun } from '@tailrace/records';
+import type { Reconciled, ReconcileRequest, ReconcileResponse } from '@tailrace/rpc';
+import type { Core } from '../core/core.js';
+import { Intake, type IntakeStep } from '../core/intake.js';
+import { asReadFailure } from '../core/read-failure.js';
+import type { Follower } from './follower.js';
+
+/** The follower's end of one connection from a leading shard. */
+export class Inbound {
+  readonly #core: Core;
+  readonly #streams = new Map<number, Follower>();
+
+  constructor(core: Core) {
+    this.#core = core;
+  }
+
+  async reconcile({ brokerEpoch, partitions }: ReconcileRequest): Promise<ReconcileResponse> {
+    this.#core.checkBrokerEpoch(brokerEpoch);
+    const answers = partitions.map(async (request): Promise<Reconciled> => {
+      const { topicId, partition, leaderEpoch, streamId } = request;
+      try {
+        const follower = this.#core.partitions.follower(topicId, partition, leaderEpoch);
+        const endOffset = await follower.reconcile(request, () => this.#streams.delete(streamId));
+        if (follower.isOn(streamId)) this.#streams.set(streamId, follower);
+        return { code: 0, message: '', endOffset };
+      } catch (error) {
+        return { ...toWireError(asReadFailure(error)), endOffset: -1 };
+      }
+    });
+    return { partitions: await Promise.all(answers) };
+  }
+
+  /** A result's offset is where the follower's log ends: all synced, or with an error, where it stopped. */
+  replicate(deliveries: readonly Delivery[], onDone: (results: ProduceResult[]) => void): Intake<Delivery> {
+    let run: { of: Delivery; batches: BatchRun; next: Buffer | undefined } | undefined;
+    const step: IntakeStep<Delivery> = (delivery, settle) => {
+      const follower = this.#streams.get(delivery.streamId);
+      if (!follower) throw new TailraceError('UNAVAILABLE', 'The stream has ended.');
+      const { log } = follower.replica;
+      try {
+        if (run?.of !== delivery) {
+          const batches = new BatchRun(delivery.batches, delivery);
+          run = { of: delivery, batches, next: batches.next() };
+        }
+        if (run.batches.offset !== log.end.offset) {
+          throw new TailraceError(
+            'UNAVAILABLE',
+            `The stream skips from ${log.end.offset} to ${run.batches.offset}.`,
+          );
+        }
+        for (; run.next; run.next = run.batches.next()) {
+          if (this.#core.store.mustWait(run.next.length)) return false;
+          follower.append(run.next);
+        }
+      } catch (error) {
+        if (!(error instanceof TailraceError)) throw error;
+        follower.endStream(new TailraceError('UNAVAILABLE', 'A later batch of the stream was refused.'));
+        settle({ baseOffset: log.end.offset, error });
+        return true;
+      }
+      follower.learn(delivery);
+      follower.whenSynced(delivery.endOffset, (error) => settle({ baseOffset: delivery.endOffset, error }));
+      return true;
+    };
+    return new Intake(deliveries, step, onDone);
+  }
+}

@@ -1,0 +1,112 @@
+import type { Connection } from '@tailrace/connection';
+import { TailraceError } from '@tailrace/errors';
+import type { Clock, Timer } from '@tailrace/platform';
+import { decodeProduceReply, FrameType, violation } from '@tailrace/protocol';
+import type { LogPoint } from '@tailrace/storage';
+import { DeliverFrame } from '../native/deliver-frame.js';
+import type { RemoteReplica } from './remote-replica.js';
+import type { Throttle } from './throttle.js';
+
+const FRAME_BYTES = 2 * 2 ** 20;
+const MAX_FRAMES_IN_FLIGHT = 4;
+/** A pause for the throttle is cut this short, since producers' batches add to what it allows. */
+const MAX_PAUSE_MS = 50;
+
+interface Pushed {
+  readonly remote: RemoteReplica;
+  readonly streamId: number;
+  readonly end: LogPoint;
+}
+
+/** Packs partitions' new batches into replicate frames on one connection, without waiting for the leader's own sync. */
+export class Pusher {
+  readonly #connection: Connection;
+  readonly #clock: Clock;
+  readonly #throttle: Throttle | undefined;
+  /** In turn. */
+  readonly #ready = new Set<RemoteReplica>();
+  #framesInFlight = 0;
+  #pumping = false;
+  #pause: Timer | undefined;
+
+  constructor(connection: Connection, clock: Clock, throttle?: Throttle) {
+    this.#connection = connection;
+    this.#clock = clock;
+    this.#throttle = throttle;
+  }
+
+  add(remote: RemoteReplica): void {
+    this.#ready.add(remote);
+    this.#wake();
+  }
+
+  remove(remote: RemoteReplica): void {
+    this.#ready.delete(remote);
+  }
+
+  readonly #wake = (): void => {
+    if (this.#pumping) return;
+    this.#pumping = true;
+    // After the current task, so that all the partitions of one produce request share a frame.
+    queueMicrotask(() => void this.#pump());
+  };
+
+  async #pump(): Promise<void> {
+    while (this.#connection.isOpen && this.#ready.size > 0 && this.#framesInFlight < MAX_FRAMES_IN_FLIGHT) {
+      const waitMs = this.#throttle?.waitMs ?? 0;
+      if (waitMs > 0) {
+        this.#pause?.cancel();
+        this.#pause = this.#clock.after(Math.min(waitMs, MAX_PAUSE_MS), this.#wake, { background: true });
+        break;
+      }
+      const frame = new DeliverFrame();
+      const [pushed, visited] = await this.#gather(frame);
+      if (!frame.isEmpty) void this.#send(frame, pushed);
+      for (const remote of visited) {
+        remote.isGathering = false;
+        remote.peer.offer(remote);
+      }
+    }
+    this.#pumping = false;
+  }
+
+  async #gather(frame: DeliverFrame): Promise<[Pushed[], RemoteReplica[]]> {
+    const frameBytes = Math.min(FRAME_BYTES, this.#throttle?.stepBytes ?? Infinity);
+    const pushed: Pushed[] = [];
+    const visited: RemoteReplica[] = [];
+    for (const remote of this.#ready) {
+      if (frame.isFull || frame.batchBytes >= frameBytes) break;
+      this.#ready.delete(remote);
+      if (!remote.hasNews) continue;
+      remote.isGathering = true;
+      visited.push(remote);
+      const { streamId } = remote;
+      // A frame goes over its size by at most one batch.
+      const run = await remote.read(frameBytes - frame.batchBytes);
+      if (!run) continue;
+      frame.addRun(streamId, remote.leader, run);
+      pushed.push({ remote, streamId, end: run.end });
+    }
+    return [pushed, visited];
+  }
+
+  async #send(frame: DeliverFrame, pushed: readonly Pushed[]): Promise<void> {
+    this.#throttle?.spend(frame.batchBytes);
+    this.#framesInFlight++;
+    try {
+      const reply = await this.#connection.request(FrameType.replicate, frame.body(), () => frame.release());
+      const results = decodeProduceReply(reply);
+      if (results.length !== pushed.length) throw violation('its reply does not match the request');
+      for (const [index, { baseOffset, error }] of results.entries()) {
+        const { remote, streamId, end } = pushed[index] as Pushed;
+        if (error) remote.onRefused(streamId, error, baseOffset);
+        else remote.onSynced(streamId, end);
+      }
+    } catch (error) {
+      if (!(error instanceof TailraceError)) throw error;
+      this.#connection.close(error);
+    }
+    this.#framesInFlight--;
+    this.#wake();
+  }
+}

@@ -1,0 +1,226 @@
+import { hasCode, type TailraceError } from '@tailrace/errors';
+import type { Reconcile } from '@tailrace/rpc';
+import { type LogPoint, locate, readRun } from '@tailrace/storage';
+import type { Leader } from '../core/leader.js';
+import type { StreamRun } from '../core/log-stream.js';
+import { isElectable } from '../core/replica.js';
+import { hasEnoughInSync, isAwaited, isProposed, type Progress } from './in-sync.js';
+import type { Peer } from './peer.js';
+
+/** A follower that has not synced what the leader had this long ago leaves the in-sync set. */
+const MAX_LAG_MS = 5000;
+
+/** A leader's dealings with one run of one follower: first to agree on its log's end, then to push from there. */
+export class RemoteReplica implements Progress {
+  readonly leader: Leader;
+  readonly peer: Peer;
+  synced: LogPoint | undefined;
+  isJoining = false;
+  /** The reconciliation under way, or the stream that it opened. Whatever names another is out of date. */
+  streamId = 0;
+  /** Failures since the last success, for the pause before the next attempt. */
+  failureCount = 0;
+  /** A run has been read for it and not sent yet, so no other may be. */
+  isGathering = false;
+  #sent: LogPoint | undefined;
+  #sentHighWatermark = -1;
+  /** Why the follower has to begin afresh, if it has. */
+  #restart: 'behind' | 'unusable' | undefined;
+  #lagMs = 0;
+  #lagTarget: LogPoint;
+  #closed = false;
+
+  constructor(leader: Leader, peer: Peer) {
+    this.leader = leader;
+    this.peer = peer;
+    this.#lagTarget = leader.log.end;
+    peer.add(this);
+  }
+
+  get brokerId(): number {
+    return this.peer.brokerId;
+  }
+
+  get brokerEpoch(): number {
+    return this.peer.brokerEpoch;
+  }
+
+  get isLagging(): boolean {
+    return this.#lagMs > MAX_LAG_MS;
+  }
+
+  /** Copying to it holds up no producer, and so is throttled. */
+  get isCatchingUp(): boolean {
+    return !isAwaited(this.leader, this) && hasEnoughInSync(this.leader.state);
+  }
+
+  get hasNews(): boolean {
+    if (!this.#sent || this.isGathering) return false;
+    return this.#sent.position < this.leader.log.end.position || this.#sentHighWatermark < 0;
+  }
+
+  /** Follows a change of metadata. */
+  update(): void {
+    const { leader, brokerId } = this;
+    if (leader.state.inSync.includes(brokerId) || !leader.replica.context.isLive(brokerId))
+      this.isJoining = false;
+    this.peer.offer(this);
+  }
+
+  onAppended(sizeBytes: number): void {
+    // Only the backlog is throttled. Otherwise a follower could never catch a partition that is busier than the limit.
+    if (this.#sent && this.isCatchingUp) this.peer.throttle.grant(sizeBytes);
+    this.peer.offer(this);
+  }
+
+  /** Lag is counted in ticks and not read from the clock, so a leader that was paused blames no follower. */
+  tick(intervalMs: number): void {
+    const { leader } = this;
+    const wasLagging = this.isLagging;
+    this.#lagMs += intervalMs;
+    this.#noteProgress();
+    if (this.isLagging) this.isJoining = false;
+    if (this.isLagging !== wasLagging) leader.review();
+    if (this.#sent && this.#sentHighWatermark < leader.highWatermark.offset) {
+      // No batch has come to carry it.
+      this.#sentHighWatermark = -1;
+      this.peer.offer(this);
+    }
+  }
+
+  reconciliation(streamId: number): Reconcile {
+    const { state, log, epoch, epochs, proposal } = this.leader;
+    const startOffset = log.start.offset;
+    // A replica that could be elected must keep what it has, unless all of that is gone from the leader anyway.
+    const isTrusted = isElectable(state, this.brokerId) || isProposed(proposal, this.brokerId);
+    const restarts = this.#restart === 'behind' || (this.#restart === 'unusable' && !isTrusted);
+    this.streamId = streamId;
+    this.#restart = undefined;
+    return {
+      topicId: state.topicId,
+      partition: state.partition,
+      leaderEpoch: epoch,
+      streamId,
+      startOffset,
+      epochs,
+      restart: restarts ? { producers: JSON.stringify(log.producers.stateAt(startOffset)) } : undefined,
+    };
+  }
+
+  async onReconciled(streamId: number, endOffset: number): Promise<void> {
+    const { leader } = this;
+    const { log } = leader;
+    if (!this.#isOn(streamId)) return;
+    let point: LogPoint | undefined;
+    try {
+      if (endOffset >= log.start.offset && endOffset <= log.end.offset) point = await locate(log, endOffset);
+    } catch (error) {
+      if (this.#isOn(streamId)) this.#retry(leader.explainReadFailure(error));
+      return;
+    }
+    if (!this.#isOn(streamId)) return;
+    if (point?.offset !== endOffset) {
+      this.#restart = endOffset < log.start.offset ? 'behind' : 'unusable';
+      this.#retry(undefined);
+      return;
+    }
+    this.#sent = point;
+    this.#sentHighWatermark = -1;
+    this.onSynced(streamId, point);
+    this.peer.offer(this);
+  }
+
+  /** The next batches to push, or with none, a run that carries only the high watermark. */
+  async read(maxBytes: number): Promise<StreamRun | undefined> {
+    const { leader, streamId } = this;
+    const { log, highWatermark } = leader;
+    const start = this.#sent;
+    if (!start) return undefined;
+    try {
+      // What has committed is read apart from the rest, so that it can leave by sendfile.
+      const inSegments = start.position < Math.min(highWatermark.position, log.tail.start.position);
+      const limit = inSegments ? highWatermark : log.end;
+      const run =
+        start.position === log.end.position
+          ? { part: Buffer.alloc(0), end: start }
+          : await readRun(log, { from: start, limit, maxBytes, maxFirstBatchBytes: Infinity });
+      if (!run || !this.#isOn(streamId)) {
+        run?.release?.();
+        return undefined;
+      }
+      this.#sent = run.end;
+      this.#sentHighWatermark = leader.highWatermark.offset;
+      return { ...run, start, sizeBytes: run.end.position - start.position };
+    } catch (error) {
+      if (!this.#isOn(streamId)) return undefined;
+      this.#retry(start.offset < log.start.offset ? undefined : leader.explainReadFailure(error));
+      return undefined;
+    }
+  }
+
+  onSynced(streamId: number, point: LogPoint): void {
+    if (!this.#isOn(streamId) || !this.#sent) return;
+    const { leader } = this;
+    if (this.synced && point.position > this.synced.position) this.failureCount = 0;
+    if (!this.synced || point.position > this.synced.position) this.synced = point;
+    this.#noteProgress();
+    const isClose = this.#sent.position >= leader.highWatermark.position && !this.isLagging;
+    if (isClose && !isAwaited(leader, this) && leader.replica.context.isLive(this.brokerId))
+      this.isJoining = true;
+    leader.review();
+  }
+
+  /** The follower refused a reconciliation, or with `offset`, the batch there. */
+  onRefused(streamId: number, error: TailraceError, offset?: number): void {
+    if (!this.#isOn(streamId)) return;
+    const { leader } = this;
+    if (error.code === 'NOT_LEADER') {
+      // It has heard of a later epoch, so nothing can commit in this one.
+      leader.resign();
+      return;
+    }
+    if (error.code === 'CORRUPT_DATA') {
+      if (offset === undefined) this.#restart = 'unusable';
+      else void leader.verify(offset);
+    }
+    // Waiting for a follower whose disk has failed it would only hold up producers.
+    const isOwnFault = hasCode(error, 'DISK_FULL', 'DISK_FAILED') || this.#restart !== undefined;
+    if (isOwnFault) {
+      this.#lagMs = Infinity;
+      this.#lagTarget = leader.log.end;
+    }
+    this.#retry(error);
+  }
+
+  /** Forgets the stream. What the follower has synced is asked again, since it may have restarted. */
+  endStream(): void {
+    this.streamId = 0;
+    this.#sent = undefined;
+    this.synced = undefined;
+    this.isJoining = false;
+    this.leader.review();
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.streamId = 0;
+    this.#sent = undefined;
+    this.peer.remove(this);
+  }
+
+  #isOn(streamId: number): boolean {
+    return streamId === this.streamId && !this.#closed;
+  }
+
+  #noteProgress(): void {
+    if (!this.synced || this.synced.position < this.#lagTarget.position) return;
+    this.#lagTarget = this.leader.log.end;
+    this.#lagMs = 0;
+  }
+
+  #retry(reason: TailraceError | undefined): void {
+    this.failureCount++;
+    this.endStream();
+    this.peer.retryLater(this, reason);
+  }
+}

@@ -1,0 +1,46 @@
+import type { Address, Platform } from '@tailrace/platform';
+import type { Control } from '@tailrace/rpc';
+import type { StorageLimits } from '@tailrace/storage';
+import type { Logger } from 'pino';
+import type { ShardConfig, ShardHandle, ShardHost } from '../shard/shard.js';
+
+export interface ExternalListener {
+  readonly port: number;
+  readonly advertise: Address;
+  /** What its clients are told in place of the broker's `adminAddresses`. */
+  readonly adminAddresses?: readonly string[] | undefined;
+}
+
+export interface BrokerOptions {
+  readonly id: number;
+  readonly dataDirectory: string;
+  readonly journalDirectory?: string | undefined;
+  readonly host: string;
+  /** Of shard 0; the others take the next ports. With 0, each takes any free port. */
+  readonly port: number;
+  /** The host that clients are told to use. */
+  readonly advertise?: string | undefined;
+  /** A second listener, for clients that reach the broker under another address. */
+  readonly external?: ExternalListener | undefined;
+  /** Fixed when the data directory is created. */
+  readonly shards?: number | undefined;
+  readonly rack?: string | undefined;
+  /** The most backlog to copy to followers outside the in-sync set, over all shards. */
+  readonly catchUpBytesPerSecond?: number | undefined;
+  readonly control: Control;
+  /** Passed on to clients. */
+  readonly adminAddresses: readonly string[];
+  readonly logger: Logger;
+  /** Abandons the start. It has no effect afterwards. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** What a broker runs on: the real machine, or a simulated one. */
+export interface BrokerEnvironment {
+  readonly platform: Platform;
+  readonly defaultShards: number;
+  /** The host to advertise when listening on every interface. */
+  readonly hostname: string;
+  limits(shards: number): StorageLimits;
+  createShard(config: ShardConfig, logger: Logger, host: ShardHost): ShardHandle;
+}
