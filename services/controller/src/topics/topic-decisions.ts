@@ -1,4 +1,4 @@
-import { didYouMean, TailraceError } from '@tailrace/errors';
+import { TailraceError } from '@tailrace/errors';
 import {
   type AlterTopicRequest,
   type CreateTopicRequest,
@@ -8,20 +8,26 @@ import {
   checkTopicConfig,
   checkTopicName,
   type DeleteTopicRequest,
-  MAX_PARTITIONS,
+  type Partition,
   type Topic,
-  type TopicView,
 } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import type { Decision } from '../metadata/metadata-writer.js';
-import { placePartitions } from './placement.js';
+import { withTopicMinimum } from '../moves/moves.js';
+import { revised } from '../partitions/transitions.js';
+import { existingTopic } from './look-up.js';
+import { brokerShortage, newPartitions } from './new-partitions.js';
 
 const MAX_REQUEST_ID_LENGTH = 64;
+const GIVEN_COUNT = 'the replicas asked for';
+const DEFAULT_COUNT = "the controller's --default-replicas";
 
 export interface NewTopic {
   readonly topic: Topic;
   readonly requestId: string;
   readonly ifNotExists: boolean;
+  /** Where its replica count came from, for messages. */
+  readonly countSource: string;
 }
 
 /** Checks all that does not depend on the cluster's state. */
@@ -37,12 +43,15 @@ export function newTopic(request: CreateTopicRequest, id: string, defaultReplica
     );
   }
   const config = checkTopicConfig(request.config);
-  return { topic: { id, name, partitionCount: partitions, config }, requestId, ifNotExists };
+  const topic = { id, name, partitionCount: partitions, replicaCount: replicas, config };
+  checkMinimum(topic);
+  const countSource = request.replicas === undefined ? DEFAULT_COUNT : GIVEN_COUNT;
+  return { topic, requestId, ifNotExists, countSource };
 }
 
 export function decideCreation(
   state: ClusterState,
-  { topic, requestId, ifNotExists }: NewTopic,
+  { topic, requestId, ifNotExists, countSource }: NewTopic,
 ): Decision<{ topic: Topic; created: boolean }> {
   const existing = state.topicNamed(topic.name)?.topic;
   if (existing) {
@@ -50,46 +59,49 @@ export function decideCreation(
     if (repeated || ifNotExists) return { result: { topic: existing, created: repeated } };
     throw new TailraceError('TOPIC_EXISTS', `The topic "${topic.name}" already exists.`);
   }
-  if (state.partitionCount + topic.partitionCount > MAX_PARTITIONS) {
-    throw new TailraceError(
-      'INVALID_ARGUMENT',
-      `A cluster holds at most ${MAX_PARTITIONS} partitions. This one has ${state.partitionCount}, so there is no ` +
-        `room for ${topic.partitionCount} more. Ask for fewer, or delete a topic.`,
-    );
-  }
-  const candidates = state
-    .liveBrokers()
-    .map((broker) => ({ brokerId: broker.id, shardReplicas: state.shardReplicas(broker) }));
-  if (candidates.length === 0) {
-    throw new TailraceError(
-      'NOT_ENOUGH_BROKERS',
-      `The topic "${topic.name}" needs a live broker for its replica, and there is none. Start a broker, then try again.`,
-    );
-  }
-
-  const partitions = placePartitions(candidates, topic.partitionCount).map((replica, partition) => ({
-    topicId: topic.id,
-    partition,
-    replicas: [replica],
-    leader: replica.brokerId,
-    leaderEpoch: 0,
-    inSync: [replica.brokerId],
-    partitionEpoch: 0,
-  }));
+  const shortage = brokerShortage(state, topic, countSource);
+  if (shortage) throw shortage;
+  const partitions = newPartitions(state, topic, []);
   return { change: { topics: [{ topic, requestId }], partitions }, result: { topic, created: true } };
 }
 
+/** A new replica count is only recorded here. Automatic work moves the partitions to it. */
 export function decideAlteration(state: ClusterState, request: AlterTopicRequest): Decision<Topic> {
   const given = checkTopicConfig(request.setConfig);
-  const { topic: old } = existingTopic(state, request.name);
+  const { topic: old, partitions: existing } = existingTopic(state, request.name);
   const config = { ...old.config, ...given };
   for (const name of request.resetConfig) {
     checkSettingName(name);
     if (name in given) throw new TailraceError('INVALID_ARGUMENT', `${name} cannot be both set and reset.`);
     delete config[name];
   }
-  const topic = { ...old, config };
-  return { change: { topics: [{ topic, requestId: state.requestIdOf(topic.id) }] }, result: topic };
+  const { partitions: partitionCount = old.partitionCount, replicas: replicaCount = old.replicaCount } =
+    request;
+  checkPartitionCount(partitionCount);
+  checkReplicaCount(replicaCount);
+  if (partitionCount < old.partitionCount) {
+    throw new TailraceError(
+      'INVALID_ARGUMENT',
+      `"${old.name}" has ${old.partitionCount} partitions, and they cannot be removed. Give that many or more.`,
+    );
+  }
+  const topic = { ...old, partitionCount, replicaCount, config };
+  checkMinimum(topic);
+
+  const addsPartitions = partitionCount > old.partitionCount;
+  const shortage =
+    (addsPartitions || replicaCount > old.replicaCount) && brokerShortage(state, topic, GIVEN_COUNT);
+  if (shortage) throw shortage;
+  const partitions = [
+    ...existing
+      .map((each) => withTopicMinimum(each, topic))
+      .filter((each) => each !== existing[each.partition]),
+    ...(addsPartitions ? newPartitions(state, topic, existing) : []),
+  ];
+  return {
+    change: { topics: [{ topic, requestId: state.requestIdOf(topic.id) }], partitions },
+    result: topic,
+  };
 }
 
 /** The result is the topic that was deleted, if it was not gone already. */
@@ -98,19 +110,44 @@ export function decideDeletion(
   { name, topicId }: DeleteTopicRequest,
 ): Decision<Topic | undefined> {
   if (topicId !== '' && !state.topics.has(topicId)) return { result: undefined };
-  const { topic, partitions } = existingTopic(state, name);
+  const { topic } = existingTopic(state, name);
   if (topicId !== '' && topicId !== topic.id) {
     throw new TailraceError('INVALID_ARGUMENT', `The id ${topicId} belongs to another topic than "${name}".`);
   }
-  const holders = new Set(partitions.flatMap(({ replicas }) => replicas.map((replica) => replica.brokerId)));
-  const tombstone = { topicId: topic.id, version: state.cluster.version + 1, holders: [...holders] };
+  // A broker that has not yet heard of a move may hold a replica that no partition lists.
+  const tombstone = {
+    topicId: topic.id,
+    version: state.cluster.version + 1,
+    holders: [...state.brokers.keys()],
+  };
   return { change: { deletedTopics: [topic], tombstones: [tombstone] }, result: topic };
 }
 
-export function existingTopic(state: ClusterState, name: string): TopicView {
-  checkTopicName(name);
-  const found = state.topicNamed(name);
-  if (found) return found;
-  const names = Array.from(state.topics.values(), ({ topic }) => topic.name);
-  throw new TailraceError('UNKNOWN_TOPIC', `There is no topic "${name}".${didYouMean(name, names)}`);
+/** `checked` is the partition as it was when `beforeOffset` was found to be within its committed records. */
+export function decideRecordDeletion(
+  state: ClusterState,
+  checked: Partition,
+  beforeOffset: number,
+): Decision<number> {
+  const partition = state.topics.get(checked.topicId)?.partitions[checked.partition];
+  if (!partition) throw new TailraceError('UNKNOWN_TOPIC', 'The topic has just been deleted.');
+  if (beforeOffset <= partition.deletedBelow) return { result: partition.deletedBelow };
+  // An election that accepted data loss can have moved the end back.
+  if (partition.leaderEpoch !== checked.leaderEpoch) {
+    throw new TailraceError('UNAVAILABLE', "The partition's leader has just changed. Try again.");
+  }
+  return {
+    change: { partitions: [revised(partition, { deletedBelow: beforeOffset })] },
+    result: beforeOffset,
+  };
+}
+
+function checkMinimum({ config, replicaCount }: Topic): void {
+  const minInSync = Number(config['min.insync.replicas'] ?? 1);
+  if (minInSync <= replicaCount) return;
+  throw new TailraceError(
+    'INVALID_ARGUMENT',
+    `min.insync.replicas is ${minInSync}, above the replica count of ${replicaCount}, so no write could succeed. ` +
+      'Lower it, or give more replicas.',
+  );
 }

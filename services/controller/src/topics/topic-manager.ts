@@ -1,25 +1,38 @@
+import { fromWireError, TailraceError } from '@tailrace/errors';
 import { randomId } from '@tailrace/platform';
 import {
   type AlterTopicRequest,
   type AlterTopicResponse,
   CreateTopicRequest,
   type CreateTopicResponse,
+  type DeleteRecordsRequest,
+  type DeleteRecordsResponse,
   type DeleteTopicRequest,
   type DeleteTopicResponse,
   type EnsureTopicRequest,
   type EnsureTopicResponse,
 } from '@tailrace/rpc';
+import type { LeaderAnswer, LeaderQueries } from '../admin/leader-queries.js';
 import type { BrokerManager } from '../brokers/broker-manager.js';
 import type { ControllerOptions } from '../controller-options.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import type { MetadataWriter } from '../metadata/metadata-writer.js';
+import type { MoveManager } from '../moves/move-manager.js';
+import { existingPartition, existingTopic } from './look-up.js';
+import { brokerShortage } from './new-partitions.js';
 import {
   decideAlteration,
   decideCreation,
   decideDeletion,
-  existingTopic,
+  decideRecordDeletion,
   newTopic,
 } from './topic-decisions.js';
+
+interface Peers {
+  readonly brokers: BrokerManager;
+  readonly moves: MoveManager;
+  readonly leaders: LeaderQueries;
+}
 
 /** The active controller's changes to topics. Each returns when a client can rely on it at any live broker. */
 export class TopicManager {
@@ -27,30 +40,36 @@ export class TopicManager {
   readonly #state: ClusterState;
   readonly #writer: MetadataWriter;
   readonly #brokers: BrokerManager;
+  readonly #moves: MoveManager;
+  readonly #leaders: LeaderQueries;
 
   constructor(
     options: ControllerOptions,
     state: ClusterState,
     writer: MetadataWriter,
-    brokers: BrokerManager,
+    { brokers, moves, leaders }: Peers,
   ) {
     this.#options = options;
     this.#state = state;
     this.#writer = writer;
     this.#brokers = brokers;
+    this.#moves = moves;
+    this.#leaders = leaders;
   }
 
   async create(request: CreateTopicRequest, signal: AbortSignal): Promise<CreateTopicResponse> {
     const { platform, defaultReplicas, logger } = this.#options;
     const wanted = newTopic(request, randomId(platform.random), defaultReplicas);
-    const { id, name, partitionCount } = wanted.topic;
-    if (!this.#state.topicNamed(name)) await this.#brokers.awaitLiveBroker(signal);
+    const { id, name, partitionCount, replicaCount } = wanted.topic;
+    const canDecide = () =>
+      !!this.#state.topicNamed(name) || !brokerShortage(this.#state, wanted.topic, wanted.countSource);
+    await this.#brokers.awaitBrokers(canDecide, signal);
     const outcome = await this.#writer.submit((state) => decideCreation(state, wanted), {
       essential: false,
       signal,
     });
     if (outcome.topic.id === id)
-      logger.info({ topic: name, id, partitions: partitionCount }, 'Created a topic');
+      logger.info({ topic: name, id, partitions: partitionCount, replicas: replicaCount }, 'Created a topic');
     await this.#brokers.awaitApplied(signal);
     return outcome;
   }
@@ -68,10 +87,15 @@ export class TopicManager {
   async alter(request: AlterTopicRequest, signal: AbortSignal): Promise<AlterTopicResponse> {
     // Shortening retention is a way out of a full disk.
     const topic = await this.#writer.submit((state) => decideAlteration(state, request), {
-      essential: true,
+      essential: request.partitions === undefined,
       signal,
     });
-    this.#options.logger.info({ topic: topic.name, config: topic.config }, "Changed a topic's settings");
+    const { name, partitionCount, replicaCount, config } = topic;
+    this.#options.logger.info(
+      { topic: name, partitions: partitionCount, replicas: replicaCount, config },
+      'Changed a topic',
+    );
+    if (request.replicas !== undefined) await this.#moves.advance(signal);
     await this.#brokers.awaitApplied(signal);
     return { topic };
   }
@@ -84,5 +108,28 @@ export class TopicManager {
     if (topic) this.#options.logger.info({ topic: topic.name, id: topic.id }, 'Deleted a topic');
     await this.#brokers.awaitApplied(signal);
     return {};
+  }
+
+  async deleteRecords(request: DeleteRecordsRequest, signal: AbortSignal): Promise<DeleteRecordsResponse> {
+    const { topic, partition: number, beforeOffset } = request;
+    const stored = existingPartition(this.#state, request);
+    const [{ partition, answer }] = (await this.#leaders.offsets([stored], signal)) as [LeaderAnswer];
+    if (answer.failure) throw fromWireError(answer.failure);
+    if (beforeOffset < 0 || beforeOffset > answer.endOffset) {
+      throw new TailraceError(
+        'OFFSET_OUT_OF_RANGE',
+        `Records of ${topic}/${number} cannot be deleted below offset ${beforeOffset}. Give one from 0 to its end, ${answer.endOffset}.`,
+      );
+    }
+    const deletedBelow = await this.#writer.submit(
+      (state) => decideRecordDeletion(state, partition, beforeOffset),
+      {
+        essential: true,
+        signal,
+      },
+    );
+    this.#options.logger.info(request, 'Deleted records');
+    await this.#brokers.awaitApplied(signal);
+    return { startOffset: Math.max(deletedBelow, answer.startOffset) };
   }
 }

@@ -1,0 +1,74 @@
+import type {
+  ListOffsetsRequest,
+  ListOffsetsResponse,
+  ListReassignmentsRequest,
+  ListReassignmentsResponse,
+} from '@tailrace/rpc';
+import type { ClusterState } from '../metadata/cluster-state.js';
+import { topicOf } from '../moves/moves.js';
+import { canTakeOver } from '../partitions/transitions.js';
+import { isMoving } from '../placement/cluster-load.js';
+import { existingPartition, existingTopic } from '../topics/look-up.js';
+import { byName } from './descriptions.js';
+import type { LeaderQueries } from './leader-queries.js';
+
+interface Sources {
+  readonly state: ClusterState;
+  readonly leaders: LeaderQueries;
+}
+
+export async function listOffsets(
+  { state, leaders }: Sources,
+  { topic, partitions: numbers, timestamp }: ListOffsetsRequest,
+  signal: AbortSignal,
+): Promise<ListOffsetsResponse> {
+  const wanted =
+    numbers.length > 0
+      ? numbers.map((partition) => existingPartition(state, { topic, partition }))
+      : existingTopic(state, topic).partitions;
+  const answers = await leaders.offsets(wanted, signal, timestamp);
+  return {
+    partitions: answers.map(({ partition: { partition, deletedBelow }, answer }) => {
+      const { failure, endOffset, offsetAtTime } = answer;
+      // A leader applies a deletion a moment after it hears of it.
+      const startOffset = Math.max(answer.startOffset, Math.min(deletedBelow, endOffset));
+      return { partition, failure, startOffset, endOffset, offsetAtTime };
+    }),
+  };
+}
+
+export async function listReassignments(
+  { state, leaders }: Sources,
+  { topic }: ListReassignmentsRequest,
+  signal: AbortSignal,
+): Promise<ListReassignmentsResponse> {
+  const partitions =
+    topic === '' ? [...state.load.moving] : existingTopic(state, topic).partitions.filter(isMoving);
+  const moves = partitions
+    .map((partition) => ({ partition, name: topicOf(state, partition).name }))
+    .sort((a, b) => byName(a, b) || a.partition.partition - b.partition.partition);
+  const answers = await leaders.offsets(
+    moves.map((move) => move.partition),
+    signal,
+  );
+
+  const reassignments = moves.map(({ partition, name }, index) => {
+    const asked = answers[index];
+    const answer = asked?.answer.failure ? undefined : asked?.answer;
+    const endOf = (id?: number) => answer?.replicas.find(({ brokerId }) => brokerId === id)?.endOffset;
+    return {
+      topic: name,
+      partition: partition.partition,
+      origin: partition.origin,
+      target: partition.target,
+      leaderStartOffset: answer?.startOffset,
+      leaderEndOffset: endOf(asked?.partition.leader),
+      progress: partition.target.map((brokerId) => ({
+        brokerId,
+        inSync: canTakeOver(partition, brokerId),
+        endOffset: endOf(brokerId),
+      })),
+    };
+  });
+  return { reassignments };
+}

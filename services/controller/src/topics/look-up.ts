@@ -1,0 +1,21 @@
+import { didYouMean, TailraceError } from '@tailrace/errors';
+import { checkTopicName, type Partition, type PartitionName, type TopicView } from '@tailrace/rpc';
+import type { ClusterState } from '../metadata/cluster-state.js';
+
+export function existingTopic(state: ClusterState, name: string): TopicView {
+  checkTopicName(name);
+  const found = state.topicNamed(name);
+  if (found) return found;
+  const names = Array.from(state.topics.values(), ({ topic }) => topic.name);
+  throw new TailraceError('UNKNOWN_TOPIC', `There is no topic "${name}".${didYouMean(name, names)}`);
+}
+
+export function existingPartition(state: ClusterState, { topic, partition }: PartitionName): Partition {
+  const { partitions } = existingTopic(state, topic);
+  const found = partitions[partition];
+  if (found) return found;
+  throw new TailraceError(
+    'UNKNOWN_PARTITION',
+    `"${topic}" has no partition ${partition}. Give one from 0 to ${partitions.length - 1}.`,
+  );
+}
