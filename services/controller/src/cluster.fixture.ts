@@ -1,6 +1,6 @@
 import { repeat } from '@tailrace/platform';
 import { Simulation } from '@tailrace/platform/simulated';
-import { ClusterView, CreateTopicRequest } from '@tailrace/rpc';
+import { ClusterView, CreateTopicRequest, ReportReplicasRequest } from '@tailrace/rpc';
 import { pino } from 'pino';
 import { Controller } from './controller.js';
 import { openFileStore } from './store/file/file-store.js';
@@ -13,6 +13,9 @@ export function registration(brokerId, { shardCount = 1, ...overrides } = {}) {
     clusterId: '',
     directoryId: String(brokerId).padStart(32, '0'),
     rack: '',
+    runId: 'run',
+    previousEpoch: 0,
+    tornShards: [],
     shards: Array.from({ length: shardCount }, (_, shard) => ({
       main: { host: '127.0.0.1', port: 9092 + shard },
     })),
@@ -30,6 +33,9 @@ export class SimulatedCluster {
   machine;
   process;
   controller;
+  /** By broker id: the epoch that its data directory was last given. */
+  epochs = new Map();
+  #runCount = 0;
 
   constructor(seed = 1) {
     this.simulation = new Simulation(seed);
@@ -68,20 +74,33 @@ export class SimulatedCluster {
     return brokers.filter(({ broker }) => broker.live).map(({ broker }) => broker.id);
   }
 
-  /** Registers and sends heartbeats until `silence`. It applies each update `applyMs` after it arrives. */
+  async partition(name = 't', number = 0) {
+    return (await this.admin.describeTopic({ name })).partitions[number];
+  }
+
+  /**
+   * Registers a new run, which applies each update `applyMs` after it arrives. `silence` is the death of its process,
+   * and `hang` leaves its stream open.
+   */
   async addBroker(brokerId, { applyMs = 0, ...overrides } = {}) {
     const { clock } = this.simulation;
-    const { brokerEpoch } = await this.run(this.control.register(registration(brokerId, overrides)));
-    const run = { brokerId, brokerEpoch };
+    const past = { runId: `run-${++this.#runCount}`, previousEpoch: this.epochs.get(brokerId) ?? 0 };
+    const request = registration(brokerId, { ...past, ...overrides });
+    const { clusterId, brokerEpoch } = await this.run(this.control.register(request));
+    this.epochs.set(brokerId, brokerEpoch);
+    const run = { clusterId, brokerId, brokerEpoch, applied: undefined };
+    let isHung = false;
     const view = new ClusterView();
     const updates = [];
     const stop = new AbortController();
-    const heartbeat = () => this.control.heartbeat({ ...run, appliedVersion: view.version }).catch(() => {});
+    const heartbeat = () => this.control.heartbeat({ run }).catch(() => {});
     const timer = repeat(clock, 500, heartbeat);
     const follow = async () => {
-      for await (const { update } of this.control.followMetadata(run, stop)) {
+      for await (const { update } of this.control.followMetadata({ run }, stop)) {
         await new Promise((applied) => clock.after(applyMs, applied));
+        if (isHung) continue;
         view.apply(update);
+        run.applied = { termId: update.termId, version: update.version };
         updates.push(update);
         await heartbeat();
       }
@@ -92,10 +111,15 @@ export class SimulatedCluster {
       timer.cancel();
       stop.abort();
     };
-    return { run, view, updates, ended, heartbeat, silence };
+    const hang = () => {
+      timer.cancel();
+      isHung = true;
+    };
+    const report = (fields) => this.control.reportReplicas({ ...ReportReplicasRequest.create(fields), run });
+    return { request, run, view, updates, ended, heartbeat, report, silence, hang };
   }
 
   async snapshotFor(run) {
-    for await (const { update } of this.control.followMetadata(run)) return update;
+    for await (const { update } of this.control.followMetadata({ run })) return update;
   }
 }

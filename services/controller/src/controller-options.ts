@@ -5,9 +5,11 @@ import type { MetadataStore } from './store/metadata-store.js';
 export interface ControllerOptions {
   /** The controller closes it when it stops, or fails to start. */
   readonly store: MetadataStore;
-  readonly platform: Pick<Platform, 'clock' | 'random'>;
+  readonly platform: Pick<Platform, 'clock' | 'random' | 'network'>;
   /** The replica count of a topic that states none. */
   readonly defaultReplicas: number;
   readonly autoCreateTopics: boolean;
   readonly logger: Logger;
+  /** Where standbys reach this controller while it is active, as `host:port`. */
+  readonly address?: string | undefined;
 }

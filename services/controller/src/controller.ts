@@ -1,16 +1,9 @@
 import { TailraceError } from '@tailrace/errors';
 import { abortable, deferred, sleep } from '@tailrace/platform';
-import {
-  type AdminApi,
-  type CallOptions,
-  type Control,
-  checkReplicaCount,
-  type FollowMetadataRequest,
-  type FollowMetadataResponse,
-} from '@tailrace/rpc';
+import { type AdminApi, type CallOptions, type Control, checkReplicaCount } from '@tailrace/rpc';
 import { ActiveController } from './active-controller.js';
+import { adminCalls } from './admin/admin-calls.js';
 import type { ControllerOptions } from './controller-options.js';
-import { describeCluster, describeTopic, listTopics } from './descriptions.js';
 import type { Term } from './store/metadata-store.js';
 
 const ELECTION_INTERVAL_MS = 200;
@@ -25,20 +18,22 @@ export class Controller {
 
   readonly control: Control = {
     register: this.#call(({ brokers }, request, signal) => brokers.register(request, signal)),
-    heartbeat: this.#call(({ brokers }, request, signal) => brokers.heartbeat(request, signal)),
-    followMetadata: (request, options) => this.#followMetadata(request, options),
-    unregister: this.#call(({ brokers }, request, signal) => brokers.unregister(request, signal)),
+    heartbeat: this.#call(({ brokers }, { run }, signal) => brokers.heartbeat(run, signal)),
+    followMetadata: this.#stream(({ brokers }, { run }, signal) => brokers.follow(run, signal)),
+    unregister: this.#call(({ brokers }, { run }, signal) => brokers.unregister(run, signal)),
     ensureTopic: this.#call(({ topics }, request, signal) => topics.ensure(request, signal)),
+    reportReplicas: this.#call(async ({ brokers, leaderships }, request) => {
+      await brokers.guard.admitRun(request.run);
+      return leaderships.report(request);
+    }),
+    abandonShard: this.#call(({ brokers }, request, signal) => brokers.abandonShard(request, signal)),
+    offerRecovery: this.#call(({ recovery }, request) => recovery.offer(request)),
   };
 
-  readonly admin: AdminApi = {
-    createTopic: this.#call(({ topics }, request, signal) => topics.create(request, signal)),
-    listTopics: this.#call(async ({ state }) => listTopics(state)),
-    describeTopic: this.#call(async ({ state }, { name }) => describeTopic(state, name)),
-    alterTopic: this.#call(({ topics }, request, signal) => topics.alter(request, signal)),
-    deleteTopic: this.#call(({ topics }, request, signal) => topics.delete(request, signal)),
-    describeCluster: this.#call(async ({ state }) => describeCluster(state)),
-  };
+  readonly admin: AdminApi = adminCalls(
+    { call: (handle) => this.#call(handle), stream: (handle) => this.#stream(handle) },
+    () => this.#options.address ?? '',
+  );
 
   readonly #options: ControllerOptions;
   readonly #ready = deferred();
@@ -63,6 +58,11 @@ export class Controller {
     await Promise.allSettled([this.#term?.resign(), this.stopped]);
   }
 
+  /** The `address` of whichever controller holds the term, as the store has it now. Undefined while none does. */
+  activeAddress(): Promise<string | undefined> {
+    return this.#options.store.leaderAddress();
+  }
+
   async #run(): Promise<void> {
     const { platform, defaultReplicas } = this.#options;
     const { signal } = this.#closing;
@@ -81,7 +81,7 @@ export class Controller {
 
   async #tryToLead(): Promise<void> {
     const { store, logger } = this.#options;
-    const term = await abortable(store.tryLead(), this.#closing.signal);
+    const term = await abortable(store.tryLead(this.#options.address), this.#closing.signal);
     if (!term) {
       const standby = 'This controller is on standby: another is active.';
       if (this.#whyNotActive !== standby) logger.info(standby);
@@ -135,16 +135,18 @@ export class Controller {
     };
   }
 
-  async *#followMetadata(
-    request: FollowMetadataRequest,
-    options?: CallOptions,
-  ): AsyncGenerator<FollowMetadataResponse> {
-    const active = this.#activeNow();
-    const { signal, end } = active.calls.begin(options?.signal);
-    try {
-      for await (const update of active.brokers.follow(request, signal)) yield { update };
-    } finally {
-      end();
-    }
+  #stream<Request, Update>(
+    handle: (active: ActiveController, request: Request, signal: AbortSignal) => AsyncIterable<Update>,
+  ): (request: Request, options?: CallOptions) => AsyncIterable<{ update: Update }> {
+    const activeNow = () => this.#activeNow();
+    return async function* (request, options) {
+      const active = activeNow();
+      const { signal, end } = active.calls.begin(options?.signal);
+      try {
+        for await (const update of handle(active, request, signal)) yield { update };
+      } finally {
+        end();
+      }
+    };
   }
 }

@@ -1,5 +1,8 @@
 import type {
-  HeartbeatRequest,
+  AbandonShardRequest,
+  AbandonShardResponse,
+  Broker,
+  BrokerRun,
   HeartbeatResponse,
   MetadataUpdate,
   RegisterRequest,
@@ -9,10 +12,15 @@ import type {
 import { Conditions } from '../conditions.js';
 import type { ControllerOptions } from '../controller-options.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
+import { checkNotBehind, currentTermId } from '../metadata/history.js';
 import type { MetadataWriter } from '../metadata/metadata-writer.js';
+import type { ReplicaEnds } from '../partitions/replica-ends.js';
+import { StoreGuard } from '../recovery/store-guard.js';
 import { Backlog } from './backlog.js';
-import { BrokerSessions, HEARTBEAT_INTERVAL_MS, SILENCE_LIMIT_MS } from './broker-sessions.js';
-import { type BrokerRun, currentRun, decideLiveness, decideRegistration } from './registration.js';
+import { BrokerSessions, HEARTBEAT_INTERVAL_MS } from './broker-sessions.js';
+import { currentRun, decideLiveness, type Liveness } from './liveness.js';
+import { decideAbandonment, decideRegistration } from './registration.js';
+import { checkRegistrationFields } from './registration-fields.js';
 import { decideUpkeep } from './upkeep.js';
 
 const BROKER_WAIT_MS = 3_000;
@@ -20,25 +28,37 @@ const APPLY_WAIT_MS = 10_000;
 
 /** The active controller's dealings with brokers: who is live, and what each has been told and has applied. */
 export class BrokerManager {
+  readonly guard: StoreGuard;
   readonly #options: ControllerOptions;
   readonly #state: ClusterState;
   readonly #writer: MetadataWriter;
-  readonly #sessions = new BrokerSessions();
+  readonly #ends: ReplicaEnds;
+  readonly #sessions: BrokerSessions;
   readonly #backlogs = new Set<Backlog>();
   readonly #conditions: Conditions;
 
-  constructor(options: ControllerOptions, state: ClusterState, writer: MetadataWriter) {
+  constructor(options: ControllerOptions, state: ClusterState, writer: MetadataWriter, ends: ReplicaEnds) {
+    const { clock } = options.platform;
+    this.guard = new StoreGuard(state, writer, options.logger);
     this.#options = options;
     this.#state = state;
     this.#writer = writer;
-    this.#conditions = new Conditions(options.platform.clock);
+    this.#ends = ends;
+    this.#conditions = new Conditions(clock);
+    this.#sessions = new BrokerSessions(clock, () => this.#conditions.recheck());
   }
 
   async register(request: RegisterRequest, signal: AbortSignal): Promise<RegisterResponse> {
-    const { id, epoch, shards } = await this.#writer.submit((state) => decideRegistration(state, request), {
-      essential: true,
-      signal,
-    });
+    checkRegistrationFields(request);
+    await this.guard.admitDirectory(request);
+    const context = { ends: this.#ends, isFollowing: (broker: Broker) => this.#sessions.isFollowing(broker) };
+    const { id, epoch, shards } = await this.#writer.submit(
+      (state) => decideRegistration(state, request, context),
+      {
+        essential: true,
+        signal,
+      },
+    );
     this.#options.logger.info({ broker: id, epoch, shards: shards.length }, 'A broker registered');
     return {
       clusterId: this.#state.cluster.id,
@@ -48,26 +68,67 @@ export class BrokerManager {
     };
   }
 
-  async heartbeat(request: HeartbeatRequest, signal: AbortSignal): Promise<HeartbeatResponse> {
-    const broker = currentRun(this.#state, request);
-    this.#sessions.heard(request, request.appliedVersion);
+  async abandonShard(request: AbandonShardRequest, signal: AbortSignal): Promise<AbandonShardResponse> {
+    await this.guard.admitDirectory(request);
+    await this.#writer.submit((state) => decideAbandonment(state, request, this.#ends), {
+      essential: true,
+      signal,
+    });
+    this.#options.logger.warn(
+      { broker: request.brokerId, shard: request.shard },
+      'A shard is starting empty',
+    );
+    return {};
+  }
+
+  async heartbeat(run: BrokerRun | undefined, signal: AbortSignal): Promise<HeartbeatResponse> {
+    await this.guard.admitRun(run);
+    const broker = currentRun(this.#state, run);
+    this.#sessions.heard(broker, run?.applied?.version ?? 0);
     this.#conditions.recheck();
-    if (!broker.live) await this.#setLive(request, true, signal);
+    // Without a stream, the heartbeat may be a late one from a process that has died.
+    if (!broker.live && !broker.stopped && this.#sessions.isFollowing(broker)) {
+      const revived = await this.#setLiveness(() => [currentRun(this.#state, run)], 'live', signal);
+      for (const { id } of revived) this.#options.logger.info({ broker: id }, 'A broker is live again');
+    }
+    return { termId: currentTermId(this.#state.cluster) };
+  }
+
+  async unregister(run: BrokerRun | undefined, signal: AbortSignal): Promise<UnregisterResponse> {
+    await this.guard.admitRun(run);
+    const stopped = await this.#setLiveness(() => [currentRun(this.#state, run)], 'stopped', signal);
+    for (const { id } of stopped) this.#options.logger.info({ broker: id }, 'A broker stopped');
+    await this.awaitApplied(signal);
     return {};
   }
 
-  async unregister(run: BrokerRun, signal: AbortSignal): Promise<UnregisterResponse> {
-    await this.#setLive(run, false, signal);
-    return {};
+  async *follow(run: BrokerRun | undefined, signal: AbortSignal): AsyncGenerator<MetadataUpdate> {
+    await this.guard.admitRun(run);
+    signal.throwIfAborted();
+    const closed = this.#sessions.streamOpened(currentRun(this.#state, run));
+    // A reader that has stopped reading leaves this generator at its `yield`.
+    signal.addEventListener('abort', closed);
+    try {
+      for await (const update of this.updates(signal)) {
+        currentRun(this.#state, run);
+        yield update;
+      }
+    } finally {
+      closed();
+    }
   }
 
-  async *follow(run: BrokerRun, signal: AbortSignal): AsyncGenerator<MetadataUpdate> {
+  /** A snapshot, then every change. */
+  async *updates(signal: AbortSignal): AsyncGenerator<MetadataUpdate> {
     const backlog = new Backlog();
     this.#backlogs.add(backlog);
     try {
       for (;;) {
-        await this.#conditions.until(() => !backlog.isEmpty, signal);
-        currentRun(this.#state, run);
+        await this.#conditions.until(
+          () => !backlog.isEmpty || this.#state.cluster.behind !== undefined,
+          signal,
+        );
+        checkNotBehind(this.#state.cluster);
         yield backlog.take(() => this.#state.snapshot());
       }
     } finally {
@@ -82,21 +143,24 @@ export class BrokerManager {
 
   /** Called every `intervalMs`, but not while the last call's write is under way. */
   async tick(intervalMs: number): Promise<void> {
-    this.#sessions.tick(this.#state.brokers.values(), intervalMs);
-    const silent = await this.#writer.submit((state) => decideUpkeep(state, this.#sessions), {
-      essential: true,
-    });
-    for (const { id } of silent) {
-      this.#options.logger.warn(
-        { broker: id },
-        `A broker has been silent for ${SILENCE_LIMIT_MS} ms and is not live`,
-      );
+    this.#sessions.tick(this.#state.brokers, intervalMs);
+    this.#conditions.recheck();
+    await this.#writer.submit((state) => decideUpkeep(state, this.#sessions), { essential: true });
+  }
+
+  /** Waits for live brokers to fall out of touch, and fences them together. */
+  async fenceWhenLost(signal: AbortSignal): Promise<void> {
+    const lost = () => this.#state.liveBrokers().filter((broker) => this.#sessions.whyLost(broker));
+    await this.#conditions.until(() => lost().length > 0, signal);
+    for (const broker of await this.#setLiveness(lost, 'lost', signal)) {
+      const reason = this.#sessions.whyLost(broker);
+      this.#options.logger.warn({ broker: broker.id, reason }, 'A broker is not live');
     }
   }
 
   /** Waits briefly: a cluster that is starting has its controller before its brokers. */
-  async awaitLiveBroker(signal: AbortSignal): Promise<void> {
-    await this.#conditions.until(() => this.#state.liveBrokers().length > 0, signal, BROKER_WAIT_MS);
+  async awaitBrokers(areEnough: () => boolean, signal: AbortSignal): Promise<void> {
+    await this.#conditions.until(areEnough, signal, BROKER_WAIT_MS);
   }
 
   /** Waits for every live broker to apply the metadata as it is now. One that lags cannot undo a change, so no error. */
@@ -111,15 +175,11 @@ export class BrokerManager {
     );
   }
 
-  async #setLive(run: BrokerRun, live: boolean, signal: AbortSignal): Promise<void> {
-    const changed = await this.#writer.submit((state) => decideLiveness(state, run, live), {
+  /** `select` runs in the decision's turn. */
+  #setLiveness(select: () => Broker[], liveness: Liveness, signal: AbortSignal): Promise<Broker[]> {
+    return this.#writer.submit((state) => decideLiveness(state, select(), liveness, this.#ends), {
       essential: true,
       signal,
     });
-    if (changed)
-      this.#options.logger.info(
-        { broker: run.brokerId },
-        live ? 'A broker is live again' : 'A broker stopped',
-      );
   }
 }

@@ -1,100 +1,156 @@
 import { TailraceError } from '@tailrace/errors';
-import type { Broker, Endpoint, RegisterRequest } from '@tailrace/rpc';
+import type { AbandonShardRequest, Broker, Partition, RegisterRequest } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
+import { Draft } from '../metadata/draft.js';
 import type { Decision } from '../metadata/metadata-writer.js';
+import { settleAll } from '../partitions/election.js';
+import { namesOf } from '../partitions/names.js';
+import type { ReplicaEnds } from '../partitions/replica-ends.js';
+import {
+  candidatesOf,
+  disqualified,
+  isCandidate,
+  revised,
+  withLeader,
+  withUnsure,
+} from '../partitions/transitions.js';
 
-// Together these keep a broker's record within what one etcd transaction takes.
-const MAX_SHARDS = 1024;
-const LABEL = /^[^\p{Cc}"\\]{0,255}$/u;
-const HOST = /^[\w.:%-]{1,255}$/;
+/** Of a broker that was missing when the cluster was recovered. */
+export const UNKNOWN_DIRECTORY = '';
 
-export interface BrokerRun {
-  readonly brokerId: number;
-  readonly brokerEpoch: number;
+export interface RegistrationContext {
+  readonly ends: ReplicaEnds;
+  readonly isFollowing: (broker: Broker) => boolean;
 }
 
-/** Starts a run of the broker, and a new leadership of each partition that it leads. */
-export function decideRegistration(state: ClusterState, request: RegisterRequest): Decision<Broker> {
-  checkFields(request);
-  checkIdentity(state, request);
-  const { brokerId: id, directoryId, rack, shards } = request;
-  const broker = { id, epoch: state.cluster.lastBrokerEpoch + 1, directoryId, rack, shards, live: true };
-  const partitions = state
-    .partitions()
-    .filter((partition) => partition.leader === id)
-    .map((partition) => ({
-      ...partition,
-      leaderEpoch: partition.leaderEpoch + 1,
-      partitionEpoch: partition.partitionEpoch + 1,
-    }));
-  return { change: { brokers: [broker], partitions }, result: broker };
+/** Starts a run of the broker, and settles what its replicas are still good for. */
+export function decideRegistration(
+  state: ClusterState,
+  request: RegisterRequest,
+  { ends, isFollowing }: RegistrationContext,
+): Decision<Broker> {
+  const { brokerId: id, directoryId, rack, shards, runId, previousEpoch } = request;
+  const known = state.brokers.get(id);
+  const last = known && state.registrationOf(known);
+  if (known && last?.runId === runId) {
+    if (previousEpoch === last.previousEpoch) return { result: known };
+    if (previousEpoch < last.previousEpoch) throw superseded(known);
+  } else if (known?.live && isFollowing(known)) {
+    throw new TailraceError(
+      'UNAVAILABLE',
+      `Another process is running as broker ${id}. Stop that one, or give this broker an unused id.`,
+    );
+  }
+
+  const epoch = state.cluster.lastBrokerEpoch + 1;
+  const draining = known?.draining ?? false;
+  const broker = { id, epoch, directoryId, rack, shards, live: true, stopped: false, draining };
+  const draft = new Draft(state);
+  draft.setBroker(broker);
+  if (known && isSameDirectory(known, request)) resumeReplicas(state, draft, known, request);
+  else restartReplicas(state, draft, request);
+  settleAll(draft, ends);
+  const registrations = [{ brokerId: id, epoch, runId, previousEpoch }];
+  return { change: { ...draft.change(), registrations }, result: broker };
 }
 
-/** A broker that is not live keeps its partitions: none has another replica to take over. */
-export function decideLiveness(state: ClusterState, run: BrokerRun, live: boolean): Decision<boolean> {
-  const broker = currentRun(state, run);
-  return broker.live === live
-    ? { result: false }
-    : { change: { brokers: [{ ...broker, live }] }, result: true };
+/** Also ends the broker's last run, so that no late request can put its replicas back in sync. */
+export function decideAbandonment(
+  state: ClusterState,
+  request: AbandonShardRequest,
+  ends: ReplicaEnds,
+): Decision<void> {
+  const { brokerId, shard, previousEpoch } = request;
+  const known = state.brokers.get(brokerId);
+  // The registration of another directory disqualifies every replica.
+  if (!known || !isSameDirectory(known, request)) return { result: undefined };
+  if (previousEpoch < epochOnDisk(state, known) && known.directoryId !== UNKNOWN_DIRECTORY) {
+    throw superseded(known);
+  }
+
+  const isLost = (partition: Partition) =>
+    shardOf(partition, brokerId) === shard && isCandidate(partition, brokerId);
+  const sole = state.partitions().filter((each) => isLost(each) && candidatesOf(each).length === 1);
+  if (sole.length > 0) {
+    throw new TailraceError(
+      'CORRUPT_DATA',
+      `Shard ${shard} of broker ${brokerId} cannot start empty: it has the only complete copy of ` +
+        `${namesOf(state, sole)}. Repair or restore its files. ${howToGiveUp(brokerId)}`,
+    );
+  }
+  const draft = new Draft(state);
+  if (!known.stopped) draft.setBroker({ ...known, live: false, stopped: true });
+  draft.reviseAll((partition) => (isLost(partition) ? disqualified(partition, brokerId) : partition));
+  settleAll(draft, ends);
+  return { change: draft.change(), result: undefined };
 }
 
-export function currentRun(state: ClusterState, { brokerId, brokerEpoch }: BrokerRun): Broker {
-  const broker = state.brokers.get(brokerId);
-  if (broker?.epoch === brokerEpoch) return broker;
-  throw new TailraceError(
-    'STALE_BROKER_EPOCH',
-    broker
-      ? `Broker ${brokerId} has epoch ${broker.epoch}, not ${brokerEpoch}: another run of it has registered.`
-      : `Broker ${brokerId} is not registered in cluster ${state.cluster.id}.`,
+/** The epoch that the broker's data directory has, if it is up to date. */
+export function epochOnDisk(state: ClusterState, broker: Broker): number {
+  const registration = state.registrationOf(broker);
+  return registration && registration.runId === undefined ? registration.previousEpoch : broker.epoch;
+}
+
+function isSameDirectory(known: Broker, claim: Pick<RegisterRequest, 'clusterId' | 'directoryId'>): boolean {
+  return known.directoryId === UNKNOWN_DIRECTORY
+    ? claim.clusterId !== ''
+    : known.directoryId === claim.directoryId;
+}
+
+function resumeReplicas(state: ClusterState, draft: Draft, known: Broker, request: RegisterRequest): void {
+  const { id } = known;
+  const mayBeOldCopy = request.previousEpoch < epochOnDisk(state, known);
+  const tornShards = new Set(request.tornShards);
+  draft.reviseAll((partition) => {
+    const shard = shardOf(partition, id);
+    if (shard === undefined) return partition;
+    if (shard >= request.shards.length) {
+      const shardCount = Math.max(known.shards.length, shard + 1);
+      throw new TailraceError(
+        'WRONG_DATA_DIRECTORY',
+        `Broker ${id} holds replicas on shard ${shard}, and cannot come back with ${request.shards.length} shards. ` +
+          `Start it with ${shardCount} shards.`,
+      );
+    }
+    if ((mayBeOldCopy || tornShards.has(shard)) && isCandidate(partition, id))
+      return withUnsure(partition, id);
+    return partition.leader === id ? withLeader(partition, id) : partition;
+  });
+}
+
+function restartReplicas(state: ClusterState, draft: Draft, request: RegisterRequest): void {
+  const { brokerId: id, shards } = request;
+  const sole = state.partitions().filter((each) => isCandidate(each, id) && candidatesOf(each).length === 1);
+  if (sole.length > 0) {
+    throw new TailraceError(
+      'WRONG_DATA_DIRECTORY',
+      `Broker ${id} has the only complete copy of ${namesOf(state, sole)}, and this is not the data directory that ` +
+        `holds it. Start it with its own data directory, or give this broker an unused id. ${howToGiveUp(id)}`,
+    );
+  }
+  draft.reviseAll((partition) => {
+    if (shardOf(partition, id) === undefined) return partition;
+    const replicas = partition.replicas.map((replica) =>
+      replica.brokerId === id ? { ...replica, shard: replica.shard % shards.length } : replica,
+    );
+    return revised(disqualified(partition, id), { replicas });
+  });
+}
+
+function shardOf({ replicas }: Partition, brokerId: number): number | undefined {
+  return replicas.find((replica) => replica.brokerId === brokerId)?.shard;
+}
+
+function howToGiveUp(brokerId: number): string {
+  return (
+    `If the data is gone for good, run \`tailrace cluster remove ${brokerId} --accept-data-loss\`, and ` +
+    '`tailrace cluster elect` for each partition that is left without a leader.'
   );
 }
 
-function checkFields({ brokerId, clusterId, directoryId, rack, shards }: RegisterRequest): void {
-  const refuse = (reason: string) =>
-    new TailraceError('INVALID_ARGUMENT', `Broker ${brokerId} cannot register: ${reason}.`);
-  const usable = (endpoint: Endpoint | undefined) =>
-    endpoint !== undefined && HOST.test(endpoint.host) && endpoint.port >= 1 && endpoint.port <= 65535;
-
-  if (!Number.isInteger(brokerId) || brokerId < 0 || brokerId >= 2 ** 31) {
-    throw refuse(`its id must be a whole number from 0 to ${2 ** 31 - 1}`);
-  }
-  if (!/^[0-9a-f]{32}$/.test(directoryId) || !/^([0-9a-f]{32})?$/.test(clusterId)) {
-    throw refuse('directory and cluster ids are 32 hex digits');
-  }
-  if (!LABEL.test(rack)) throw refuse('its rack must be up to 255 characters of plain text');
-  if (shards.length < 1 || shards.length > MAX_SHARDS) throw refuse(`it must have 1 to ${MAX_SHARDS} shards`);
-  if (!shards.every(({ main, external }) => usable(main) && (external === undefined || usable(external)))) {
-    throw refuse('each shard must advertise a host name or IP address, and a port');
-  }
-}
-
-function checkIdentity(
-  state: ClusterState,
-  { brokerId, clusterId, directoryId, shards }: RegisterRequest,
-): void {
-  const refuse = (message: string) => new TailraceError('WRONG_DATA_DIRECTORY', message);
-  if (clusterId !== '' && clusterId !== state.cluster.id) {
-    throw refuse(
-      `The data directory of broker ${brokerId} belongs to cluster ${clusterId}, and this controller runs cluster ` +
-        `${state.cluster.id}. Point the broker at its own cluster's controllers, or give it an empty directory.`,
-    );
-  }
-
-  const known = state.brokers.get(brokerId);
-  if (!known) return;
-  const held = state.shardReplicas(known).reduce((sum, count) => sum + count, 0);
-  if (held === 0 && !known.live) return;
-  const standing = held > 0 ? `holds ${held} ${held === 1 ? 'partition' : 'partitions'}` : 'is running';
-  if (directoryId !== known.directoryId) {
-    throw refuse(
-      `Broker ${brokerId} ${standing} in data directory ${known.directoryId}, and this is another one (${directoryId}). ` +
-        'Start it with its own data directory, or give this broker an unused id.',
-    );
-  }
-  if (shards.length < known.shards.length) {
-    throw refuse(
-      `Broker ${brokerId} ${standing} with ${known.shards.length} shards, and cannot come back with ${shards.length}. ` +
-        `Start it with ${known.shards.length} shards.`,
-    );
-  }
+function superseded({ id, epoch }: Broker): TailraceError {
+  return new TailraceError(
+    'STALE_BROKER_EPOCH',
+    `A later run of broker ${id} has registered, with epoch ${epoch}.`,
+  );
 }

@@ -1,15 +1,9 @@
-import type { Broker } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import type { Decision } from '../metadata/metadata-writer.js';
 import type { BrokerSessions } from './broker-sessions.js';
 
-/** Marks silent brokers as not live and returns them, and frees tombstones of the holders that have applied them. */
-export function decideUpkeep(state: ClusterState, sessions: BrokerSessions): Decision<Broker[]> {
-  const brokers = state
-    .liveBrokers()
-    .filter((broker) => sessions.isSilent(broker))
-    .map((broker) => ({ ...broker, live: false }));
-
+/** Frees tombstones of the holders that have applied them. */
+export function decideUpkeep(state: ClusterState, sessions: BrokerSessions): Decision<void> {
   const tombstones = [...state.tombstones.values()].flatMap((tombstone) => {
     const holders = tombstone.holders.filter((id) => {
       const holder = state.brokers.get(id);
@@ -17,9 +11,5 @@ export function decideUpkeep(state: ClusterState, sessions: BrokerSessions): Dec
     });
     return holders.length < tombstone.holders.length ? [{ ...tombstone, holders }] : [];
   });
-
-  return {
-    change: brokers.length + tombstones.length > 0 ? { brokers, tombstones } : undefined,
-    result: brokers,
-  };
+  return { change: tombstones.length > 0 ? { tombstones } : undefined, result: undefined };
 }

@@ -1,11 +1,15 @@
 import { type Broker, ClusterView, type MetadataUpdate, type Partition, type TopicView } from '@tailrace/rpc';
-import type { Change, ClusterRecord, Tombstone } from './change.js';
+import { ClusterLoad } from '../placement/cluster-load.js';
+import type { Change, ClusterRecord, Registration, Tombstone } from './change.js';
+import { currentTermId } from './history.js';
 
 /** What the store holds, indexed for decisions. One `apply` serves both loading and live changes. */
 export class ClusterState {
+  readonly load = new ClusterLoad();
   #cluster: ClusterRecord;
   readonly #view = new ClusterView();
   readonly #requestIds = new Map<string, string>();
+  readonly #registrations = new Map<number, Registration>();
   readonly #tombstones = new Map<string, Tombstone>();
   /** By broker id, then shard. */
   readonly #replicaCounts = new Map<number, number[]>();
@@ -50,6 +54,12 @@ export class ClusterState {
     return this.#view.topicNamed(name);
   }
 
+  /** Undefined if a crash came between storing a registration and storing its broker. */
+  registrationOf({ id, epoch }: Broker): Registration | undefined {
+    const registration = this.#registrations.get(id);
+    return registration?.epoch === epoch ? registration : undefined;
+  }
+
   requestIdOf(topicId: string): string {
     return this.#requestIds.get(topicId) ?? '';
   }
@@ -61,10 +71,13 @@ export class ClusterState {
   }
 
   /** The cluster record that goes with a change. Brokers are not told when a tombstone loses a holder. */
-  clusterAfter({ brokers = [], topics = [], partitions = [], deletedTopics = [] }: Change): ClusterRecord {
-    const visible = [brokers, topics, partitions, deletedTopics].some((records) => records.length > 0);
+  clusterAfter(change: Change): ClusterRecord {
+    const { brokers = [], removedBrokerIds = [], topics = [], partitions = [], deletedTopics = [] } = change;
+    const visible = [brokers, removedBrokerIds, topics, partitions, deletedTopics].some(
+      (all) => all.length > 0,
+    );
     return {
-      id: this.#cluster.id,
+      ...this.#cluster,
       version: this.#cluster.version + (visible ? 1 : 0),
       lastBrokerEpoch: Math.max(this.#cluster.lastBrokerEpoch, ...brokers.map((broker) => broker.epoch)),
     };
@@ -82,6 +95,8 @@ export class ClusterState {
       if (replaced) this.#count(replaced, -1);
       this.#count(partition, 1);
     }
+    for (const each of change.registrations ?? []) this.#registrations.set(each.brokerId, each);
+    for (const id of change.removedBrokerIds ?? []) this.#registrations.delete(id);
     for (const { topic, requestId } of topics) this.#requestIds.set(topic.id, requestId);
     for (const tombstone of tombstones) {
       if (tombstone.holders.length > 0) this.#tombstones.set(tombstone.topicId, tombstone);
@@ -90,8 +105,10 @@ export class ClusterState {
 
     const update = {
       version: cluster.version,
+      termId: currentTermId(cluster),
       snapshot: false,
       brokers: [...brokers],
+      removedBrokerIds: [...(change.removedBrokerIds ?? [])],
       topics: topics.map((record) => record.topic),
       partitions: [...partitions],
       deletedTopicIds: deletedTopics.map((topic) => topic.id),
@@ -104,8 +121,10 @@ export class ClusterState {
   snapshot(): MetadataUpdate {
     return {
       version: this.#cluster.version,
+      termId: currentTermId(this.#cluster),
       snapshot: true,
       brokers: [...this.brokers.values()],
+      removedBrokerIds: [],
       topics: Array.from(this.topics.values(), (view) => view.topic),
       partitions: this.partitions(),
       deletedTopicIds: [...this.#tombstones.keys()],
@@ -114,6 +133,7 @@ export class ClusterState {
 
   #count(partition: Partition, step: 1 | -1): void {
     this.#partitionCount += step;
+    this.load.count(partition, step);
     for (const { brokerId, shard } of partition.replicas) {
       const counts = this.#replicaCounts.get(brokerId) ?? [];
       counts[shard] = (counts[shard] ?? 0) + step;

@@ -4,6 +4,7 @@ import pLimit from 'p-limit';
 import type { Term, WriteOptions } from '../store/metadata-store.js';
 import type { Change } from './change.js';
 import type { ClusterState } from './cluster-state.js';
+import { checkNotBehind } from './history.js';
 import { operationsOf } from './stored-records.js';
 
 const MAX_WAITING_DECISIONS = 10_000;
@@ -17,6 +18,8 @@ export interface Decision<T> {
 export interface SubmitOptions extends WriteOptions {
   /** A decision whose signal aborts while it waits its turn is never made. */
   readonly signal?: AbortSignal;
+  /** Every other decision fails with `NEEDS_RECOVERY` while the store is known to be behind. */
+  readonly recovering?: boolean;
 }
 
 /**
@@ -45,6 +48,7 @@ export class MetadataWriter {
     return this.#inTurn(async () => {
       this.#term.ended.throwIfAborted();
       options.signal?.throwIfAborted();
+      if (!options.recovering) checkNotBehind(this.#state.cluster);
       const { change, result } = decide(this.#state);
       if (change) await this.#commit(change, options);
       return result;
@@ -53,7 +57,7 @@ export class MetadataWriter {
 
   async #commit(change: Change, options: WriteOptions): Promise<void> {
     const versionBefore = this.#state.cluster.version;
-    const cluster = this.#state.clusterAfter(change);
+    const cluster = change.cluster ?? this.#state.clusterAfter(change);
     await this.#term.write(operationsOf(cluster, change), options);
     const update = this.#state.apply(cluster, change);
     if (update.version > versionBefore) this.#publish(update);

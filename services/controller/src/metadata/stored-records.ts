@@ -1,10 +1,12 @@
 import type { Broker, Partition } from '@tailrace/rpc';
 import type { Operation } from '../store/metadata-store.js';
 import { damaged, tooNew } from '../store/store-errors.js';
-import type { Change, ClusterRecord, Tombstone, TopicRecord } from './change.js';
+import type { Change, ClusterRecord, Registration, Tombstone, TopicRecord } from './change.js';
 import { ClusterState } from './cluster-state.js';
+import { withNewTerm } from './history.js';
 
 // Keys:  cluster   brokers/<id>   topics/<id>   partitions/<topic id>/<number>   tombstones/<topic id>
+//        registrations/<broker id>
 // Each value is the JSON of [format version, record].
 const FORMAT_VERSION = 1;
 
@@ -21,18 +23,24 @@ function put(key: string, record: object): Operation {
 /**
  * A crash may leave any prefix of these, and the order makes every prefix a sound state:
  *
- * - The cluster record is first, so no version or broker epoch is given out twice.
+ * - The cluster record is last, so a backup made in the middle of a change does not claim to hold its version. A crash
+ *   ends the term, so no term gives out a version twice.
  * - A new topic exists from its topic record on, which follows all its partitions.
- * - A broker's new run exists only after its partitions' epochs have risen.
+ * - A broker's new run exists only after its partitions have taken account of it.
+ * - Each partition's record is sound whichever of the others are stored.
  * - A topic is deleted from its tombstone on. The removals after that only free space.
  */
 export function operationsOf(cluster: ClusterRecord, change: Change): Operation[] {
   const { brokers = [], topics = [], partitions = [], deletedTopics = [], tombstones = [] } = change;
   return [
-    put(CLUSTER_KEY, cluster),
     ...partitions.map((partition) => put(partitionKey(partition.topicId, partition.partition), partition)),
     ...topics.map((record) => put(topicKey(record.topic.id), record)),
+    ...(change.registrations ?? []).map((each) => put(`registrations/${each.brokerId}`, each)),
     ...brokers.map((broker) => put(`brokers/${broker.id}`, broker)),
+    ...(change.removedBrokerIds ?? []).flatMap((id) => [
+      { key: `brokers/${id}` },
+      { key: `registrations/${id}` },
+    ]),
     ...tombstones.map((tombstone) => {
       const key = `tombstones/${tombstone.topicId}`;
       return tombstone.holders.length > 0 ? put(key, tombstone) : { key };
@@ -41,23 +49,27 @@ export function operationsOf(cluster: ClusterRecord, change: Change): Operation[
       { key: topicKey(id) },
       ...Array.from({ length: partitionCount }, (_, partition) => ({ key: partitionKey(id, partition) })),
     ]),
+    put(CLUSTER_KEY, cluster),
   ];
 }
 
 export interface LoadedState {
   readonly state: ClusterState;
-  /** To be written before any change: they clear what an interrupted one left behind, or found the cluster. */
+  /** To be written before any change: they clear what an interrupted one left behind, and record the new term. */
   readonly repairs: readonly Operation[];
 }
 
-/** Uses up `entries`. It calls `pause` now and then, so that a large cluster does not hold up lease renewals. */
+/**
+ * Uses up `entries`. A new cluster takes the id of its first term. It calls `pause` now and then, so that a large
+ * cluster does not hold up lease renewals.
+ */
 export async function loadState(
   entries: Map<string, string>,
-  idIfNew: string,
+  termId: string,
   pause: () => Promise<void>,
 ): Promise<LoadedState> {
   if (entries.size === 0) {
-    const cluster = { id: idIfNew, version: 0, lastBrokerEpoch: 0 };
+    const cluster = withNewTerm({ id: termId, version: 0, lastBrokerEpoch: 0, terms: [] }, termId);
     return { state: new ClusterState(cluster), repairs: operationsOf(cluster, {}) };
   }
 
@@ -68,11 +80,14 @@ export async function loadState(
   };
   const keysUnder = (prefix: string) => [...entries.keys()].filter((key) => key.startsWith(prefix));
 
-  const cluster = take<ClusterRecord>(CLUSTER_KEY);
+  const stored = take<ClusterRecord>(CLUSTER_KEY);
   const brokers = keysUnder('brokers/').map(take<Broker>);
+  const registrations = keysUnder('registrations/').map(take<Registration>);
+  const lastBrokerEpoch = Math.max(stored.lastBrokerEpoch, ...brokers.map((broker) => broker.epoch));
+  const cluster = withNewTerm({ ...stored, lastBrokerEpoch }, termId);
   const tombstones = keysUnder('tombstones/').map(take<Tombstone>);
   const deletedKeys = new Set(tombstones.map(({ topicId }) => topicKey(topicId)));
-  const state = new ClusterState(cluster, { brokers, tombstones });
+  const state = new ClusterState(cluster, { brokers, registrations, tombstones });
   let partitionCount = 0;
   for (const key of keysUnder('topics/')) {
     if (deletedKeys.has(key)) continue;
@@ -84,7 +99,8 @@ export async function loadState(
     }
     state.apply(cluster, { topics: [record], partitions });
   }
-  return { state, repairs: [...keysUnder('topics/'), ...keysUnder('partitions/')].map((key) => ({ key })) };
+  const leftovers = [...keysUnder('topics/'), ...keysUnder('partitions/')].map((key) => ({ key }));
+  return { state, repairs: [...leftovers, ...operationsOf(cluster, {})] };
 }
 
 function decode(key: string, value: string | undefined): unknown {

@@ -28,7 +28,7 @@ export function canTakeOver(partition: Partition, brokerId: number): boolean {
 /** Changes what has no bearing on who may lead. With no fields, it only raises the partition epoch. */
 export function revised(
   partition: Partition,
-  fields: Partial<Pick<Partition, 'replicas' | 'target' | 'deletedBelow'>> = {},
+  fields: Partial<Pick<Partition, 'replicas' | 'target' | 'origin' | 'pinned' | 'deletedBelow'>> = {},
 ): Partition {
   return next(partition, fields);
 }
@@ -64,6 +64,15 @@ export function withSoleLeader(partition: Partition, brokerId: number): Partitio
 /** Ends the leadership, if there is one. Nothing commits until the next, so every candidate is left eligible. */
 export function withoutLeader(partition: Partition): Partition {
   return next(partition, { ...vacancy(partition), inSync: [], eligible: candidatesOf(partition) });
+}
+
+/** Gives up on the records that this replica lacks, so no other stays eligible and none is deleted in advance. */
+export function withForcedLeader(partition: Partition, brokerId: number, endOffset: number): Partition {
+  const deletedBelow = Math.min(partition.deletedBelow, endOffset);
+  return withSoleLeader(
+    { ...partition, inSync: [], eligible: [], leader: NO_LEADER, deletedBelow },
+    brokerId,
+  );
 }
 
 /** For a candidate that may have lost the end of its log. A leader steps down. */

@@ -12,7 +12,9 @@ export interface WriteOptions {
 /** Durable keys and values, with one writer at a time. */
 export interface MetadataStore {
   /** Becomes the one writer, or gives undefined while there is another. An error that is `retriable` may pass. */
-  tryLead(): Promise<Term | undefined>;
+  tryLead(address?: string): Promise<Term | undefined>;
+  /** What the writer gave `tryLead`. Undefined while there is no writer, or if it gave none. */
+  leaderAddress(): Promise<string | undefined>;
   /** Resigns the term that is open. Closing again does nothing. */
   close(): Promise<void>;
 }

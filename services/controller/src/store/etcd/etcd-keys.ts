@@ -1,5 +1,5 @@
 export interface EtcdKeys {
-  /** Exists, on a lease, while a controller is active. Its create revision is that controller's fencing token. */
+  /** The active controller's address, on a lease. Its create revision is that controller's fencing token. */
   readonly leader: Buffer;
   /** The id of the last transaction that was applied. */
   readonly lastWrite: Buffer;

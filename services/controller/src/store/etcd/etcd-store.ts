@@ -36,7 +36,7 @@ class EtcdStore implements MetadataStore {
     this.#context = context;
   }
 
-  async tryLead(): Promise<Term | undefined> {
+  async tryLead(address = ''): Promise<Term | undefined> {
     const { etcd, keys, clock } = this.#context;
     if (this.#closed) throw storeClosed();
     if ((await etcd.range({ key: keys.leader })).kvs.length > 0) return undefined;
@@ -46,12 +46,18 @@ class EtcdStore implements MetadataStore {
     let term: Term | undefined;
     try {
       if (this.#closed) throw storeClosed();
-      term = await EtcdTerm.claim(this.#context, lease);
+      term = await EtcdTerm.claim(this.#context, lease, address);
       return term;
     } finally {
       // This also removes a leader key whose claim went unanswered.
       if (!term) await lease.end('it was not elected');
     }
+  }
+
+  async leaderAddress(): Promise<string | undefined> {
+    const { etcd, keys } = this.#context;
+    if (this.#closed) throw storeClosed();
+    return (await etcd.range({ key: keys.leader })).kvs[0]?.value.toString() || undefined;
   }
 
   async close(): Promise<void> {

@@ -32,12 +32,12 @@ export class EtcdTerm implements Term {
   }
 
   /** Undefined when another controller holds the leader key. */
-  static async claim(context: EtcdContext, lease: EtcdLease): Promise<EtcdTerm | undefined> {
+  static async claim(context: EtcdContext, lease: EtcdLease, address: string): Promise<EtcdTerm | undefined> {
     const { etcd, keys } = context;
     const { succeeded, header } = await etcd.transact({
       compare: [{ key: keys.leader, target: 'Create', result: 'Equal', create_revision: 0 }],
       success: [
-        { request_put: { key: keys.leader, lease: lease.id } },
+        { request_put: { key: keys.leader, value: Buffer.from(address), lease: lease.id } },
         { request_put: { key: keys.lastWrite, value: transactionId(lease, 0) } },
       ],
     });

@@ -39,6 +39,7 @@ class FileStore implements MetadataStore {
   readonly #files: MetadataFiles;
   readonly #release: () => Promise<void>;
   #term: FileTerm | undefined;
+  #address: string | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(files: MetadataFiles, release: () => Promise<void>) {
@@ -46,12 +47,17 @@ class FileStore implements MetadataStore {
     this.#release = release;
   }
 
-  async tryLead(): Promise<Term | undefined> {
+  async tryLead(address?: string): Promise<Term | undefined> {
     if (this.#closing) throw storeClosed();
     if (this.#term?.failure) throw this.#term.failure;
     if (this.#term && !this.#term.resigned) return undefined;
+    this.#address = address;
     this.#term = new FileTerm(this.#files);
     return this.#term;
+  }
+
+  async leaderAddress(): Promise<string | undefined> {
+    return this.#term?.ended.aborted ? undefined : this.#address;
   }
 
   close(): Promise<void> {
