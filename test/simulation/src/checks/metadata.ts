@@ -1,0 +1,70 @@
+import { Violation } from '@tailrace/checker';
+import { type MetadataUpdate, NO_LEADER, type Partition } from '@tailrace/rpc';
+import type { Moments } from '../cluster/moments.js';
+import type { World } from '../world.js';
+import type { Durability } from './durability.js';
+
+/** The newest that any controller has told any broker about one topic, checked as it changes. */
+export class Metadata {
+  readonly partitions: Partition[] = [];
+  readonly #world: World;
+  readonly #topic: string;
+  readonly #durability: Durability;
+  readonly #moments: Moments;
+  readonly #directories = new Map<number, { id: string; epoch: number }>();
+  #topicId: string | undefined;
+
+  constructor(world: World, topic: string, durability: Durability, moments: Moments) {
+    this.#world = world;
+    this.#topic = topic;
+    this.#durability = durability;
+    this.#moments = moments;
+  }
+
+  apply({ topics, brokers, partitions }: MetadataUpdate): void {
+    this.#topicId ??= topics.find(({ name }) => name === this.#topic)?.id;
+    for (const { id, epoch, directoryId } of brokers) {
+      const known = this.#directories.get(id);
+      if (known && epoch <= known.epoch) continue;
+      this.#directories.set(id, { id: directoryId, epoch });
+      if (known && known.id !== directoryId) this.#durability.forget(id);
+    }
+    try {
+      for (const partition of partitions) {
+        if (partition.topicId === this.#topicId) this.#change(partition);
+      }
+      for (const partition of this.partitions) this.#durability.checkHolders(partition);
+    } catch (error) {
+      this.#world.fail(error);
+    }
+  }
+
+  #change(next: Partition): void {
+    const last = this.partitions[next.partition];
+    if (last && next.partitionEpoch <= last.partitionEpoch) return;
+    this.partitions[next.partition] = next;
+    this.#world.note(`${this.#topic}/${next.partition}: ${describe(next)}`);
+    if (!last) return;
+    if (
+      next.leaderEpoch < last.leaderEpoch ||
+      (next.leaderEpoch === last.leaderEpoch && next.leader !== last.leader)
+    ) {
+      throw new Violation(
+        'diverged',
+        `a leader epoch was used again: ${describe(last)}, then ${describe(next)}.`,
+      );
+    }
+    if (next.leaderEpoch > last.leaderEpoch && next.leader !== NO_LEADER) this.#moments.happen('election');
+    if (next.inSync.length > last.inSync.length) this.#moments.happen('in-sync set grows');
+    if (next.inSync.length < last.inSync.length) this.#moments.happen('in-sync set shrinks');
+  }
+}
+
+export function describe(partition: Partition): string {
+  const { leader, leaderEpoch, partitionEpoch, inSync, minInSync, eligible, unsure, target } = partition;
+  const replicas = partition.replicas.map(({ brokerId }) => brokerId);
+  return (
+    `leader ${leader} epoch ${leaderEpoch}/${partitionEpoch} replicas [${replicas}] in sync [${inSync}] ` +
+    `min ${minInSync} eligible [${eligible}] unsure [${unsure}] target [${target}] from ${partition.deletedBelow}`
+  );
+}

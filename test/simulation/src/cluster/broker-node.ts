@@ -1,0 +1,68 @@
+import { Broker, Shard } from '@tailrace/broker';
+import { TailraceError } from '@tailrace/errors';
+import type { SimulatedProcess } from '@tailrace/platform/simulated';
+import { ControlServiceDefinition } from '@tailrace/rpc';
+import type { Logger } from 'pino';
+import type { Cluster } from './cluster.js';
+import { CONTROL_PORT } from './controller-node.js';
+import { Node, type Program } from './node.js';
+import { connect } from './rpc-client.js';
+
+export const BROKER_PORT = 9092;
+export const DATA_DIRECTORY = '/data';
+
+const TOLD_TO_STOP = new TailraceError('CLOSED', 'The broker was told to stop while it was starting.');
+
+export class BrokerNode extends Node {
+  readonly id: number;
+  /** Bytes were flipped on its disk. Nothing reads an idle follower's segments, so they may stay that way. */
+  isDamaged = false;
+  readonly #cluster: Cluster;
+
+  constructor(cluster: Cluster, id: number) {
+    super(cluster.world, `broker-${id}`);
+    this.id = id;
+    this.#cluster = cluster;
+    this.machine.drive.latencyMs = cluster.world.plan.diskLatencyMs;
+  }
+
+  protected run(process: SimulatedProcess, logger: Logger): Program {
+    const { world, durability, echo } = this.#cluster;
+    const { shards, limits, catchUpBytesPerSecond } = world.plan;
+    const platform = { ...process, disk: durability.watch(this.id, process.disk) };
+    const addresses = this.#cluster.controllerAddresses(CONTROL_PORT);
+    const stopping = new AbortController();
+    const started = Broker.start(
+      {
+        id: this.id,
+        dataDirectory: DATA_DIRECTORY,
+        host: this.name,
+        port: BROKER_PORT,
+        control: connect(ControlServiceDefinition, { world, process, addresses, echo }),
+        adminAddresses: [],
+        catchUpBytesPerSecond,
+        logger,
+        signal: stopping.signal,
+      },
+      {
+        platform,
+        defaultShards: shards,
+        hostname: this.name,
+        limits: () => limits,
+        createShard: (config, shardLogger, host) => new Shard(config, platform, shardLogger, host),
+      },
+    );
+    return {
+      stopped: started.then(
+        (broker) => broker.stopped,
+        (error) => {
+          if (error !== TOLD_TO_STOP) throw error;
+        },
+      ),
+      close() {
+        stopping.abort(TOLD_TO_STOP);
+        started.then((broker) => broker.close()).catch(() => {});
+      },
+    };
+  }
+}

@@ -1,0 +1,50 @@
+import type { Moment } from '../cluster/moments.js';
+import { DISK_FAULTS, victimFaults } from './disks.js';
+import { NETWORK_FAULTS } from './network.js';
+import { OPERATIONS } from './operations.js';
+import { PROCESS_FAULTS } from './processes.js';
+import type { Fault, Stage } from './stage.js';
+import { STORIES } from './stories.js';
+
+const MOMENTS: readonly Moment[] = [
+  'acknowledgement',
+  'election',
+  'in-sync set grows',
+  'in-sync set shrinks',
+];
+/** How long the faults that are under way get to play out after the last has begun. */
+const ENDGAME_MS = 5000;
+
+/** Each seed draws on a few kinds of fault, so that those meet each other often. */
+function chooseFaults({ world, cluster }: Stage): [string, Fault][] {
+  const { victim } = world.plan;
+  const some = (faults: Record<string, Fault>, least: number, most: number) =>
+    world.shuffled(Object.entries(faults)).slice(0, least + world.random.below(most - least + 1));
+  return [
+    ...some(PROCESS_FAULTS, 1, 3),
+    ...some(NETWORK_FAULTS, 0, 2),
+    ...some(DISK_FAULTS, 0, 1),
+    ...some(STORIES, 1, 2),
+    ...some(OPERATIONS, 0, 3),
+    ...(victim ? some(victimFaults(cluster.broker(victim)), 1, 3) : []),
+  ];
+}
+
+/** Sets off the seed's faults, which overlap, and resolves when all of them have been healed. */
+export async function wreakHavoc(stage: Stage): Promise<void> {
+  const { world, cluster } = stage;
+  const faults = chooseFaults(stage);
+  const running: Promise<unknown>[] = [];
+  for (let left = world.plan.faultCount; left > 0; left--) {
+    if (world.random.chance(0.3)) await Promise.race([running.at(-1), world.sleep(ENDGAME_MS)]);
+    const gapMs = 2 * world.plan.faultGapMs * world.random.fraction();
+    await (world.random.chance(0.5) ? world.sleep(gapMs) : cluster.moments.next(world.pick(MOMENTS), gapMs));
+    if (world.random.chance(0.5)) await stage.anInstant();
+    const [name, fault] = world.pick(faults);
+    world.note(`-- ${name}`);
+    running.push(fault(stage).catch(world.fail));
+  }
+  await Promise.race([Promise.all(running), world.sleep(ENDGAME_MS)]);
+  world.heal();
+  await Promise.all(running);
+}

@@ -1,0 +1,97 @@
+import { TailraceError } from '@tailrace/errors';
+import { TOPIC } from '../cluster/cluster.js';
+import { attempt, insist } from '../cluster/operator.js';
+import type { Fault, Stage } from './stage.js';
+
+const MAX_BROKERS = 5;
+const MAX_PARTITIONS = 4;
+
+function alter({ cluster }: Stage, change: { partitions: number } | { replicas: number }): Promise<void> {
+  return attempt(cluster, `alter ${JSON.stringify(change)}`, () =>
+    cluster.admin.alterTopic({ name: TOPIC, setConfig: {}, resetConfig: [], ...change }),
+  );
+}
+
+export const OPERATIONS: Record<string, Fault> = {
+  async reassign(stage) {
+    const { world, cluster } = stage;
+    const { partition, replicas, target } = stage.partition();
+    const ids = cluster.brokers.map(({ id }) => id);
+    const brokerIds = world.shuffled(ids).slice(0, target.length || replicas.length);
+    await attempt(cluster, `reassign ${partition} to ${brokerIds}`, () =>
+      cluster.admin.reassign({ topic: TOPIC, partition, brokerIds }),
+    );
+    if (!world.random.chance(0.3)) return;
+    await stage.anInstant();
+    await attempt(cluster, `cancel the move of ${partition}`, () =>
+      cluster.admin.cancelReassignment({ topic: TOPIC, partition }),
+    );
+  },
+
+  async drain(stage) {
+    const { cluster } = stage;
+    const brokerId = stage.broker().id;
+    await attempt(cluster, `drain ${brokerId}`, () => cluster.admin.drainBroker({ brokerId, undo: false }));
+    await stage.aWhile();
+    await insist(
+      cluster,
+      `stop draining ${brokerId}`,
+      () => cluster.admin.drainBroker({ brokerId, undo: true }),
+      ['UNKNOWN_BROKER'],
+    );
+  },
+
+  async addBroker({ cluster }) {
+    if (cluster.brokers.length < MAX_BROKERS) cluster.addBroker();
+  },
+
+  rebalance: ({ cluster }) => attempt(cluster, 'rebalance', () => cluster.admin.rebalance({})),
+
+  changeReplicaCount(stage) {
+    const { world } = stage;
+    return alter(stage, { replicas: world.pick(world.plan.victim ? [3, 4] : [1, 2, 3, 4]) });
+  },
+
+  async addPartition(stage) {
+    const { cluster, workload } = stage;
+    await alter(stage, { partitions: Math.min(cluster.metadata.partitions.length + 1, MAX_PARTITIONS) });
+    stage.clientErrors.add('UNKNOWN_PARTITION');
+    workload.growTo(cluster.metadata.partitions.length);
+  },
+
+  deleteRecords(stage) {
+    const { cluster, workload } = stage;
+    const { partition } = stage.partition();
+    const beforeOffset = workload.release(partition);
+    return attempt(cluster, `delete ${partition} below ${beforeOffset}`, () =>
+      cluster.admin.deleteRecords({ topic: TOPIC, partition, beforeOffset }),
+    );
+  },
+
+  renewSideTopic: ({ sideTopic }) => sideTopic.renew(),
+
+  /** etcd is wiped, or put back to how it was a while ago. */
+  async loseStore(stage) {
+    const { world, cluster } = stage;
+    if (stage.taken.has('store')) return;
+    stage.taken.add('store');
+    const snapshot = new Map(world.random.chance(0.5) ? cluster.etcd.entries : []);
+    if (snapshot.size > 0) await stage.aWhile();
+    world.note(`FAULT etcd goes back to ${snapshot.size} keys`);
+    for (const node of [...cluster.brokers, ...cluster.controllers]) node.excuse(/recover/);
+    cluster.etcd.restore(snapshot);
+    await stage.aWhile();
+    await insist(
+      cluster,
+      'recover',
+      async () => {
+        await cluster.admin.recoverCluster({ acceptDataLoss: false });
+        const { brokers, needsRecovery } = await cluster.admin.describeCluster({});
+        if (needsRecovery || !world.healed || brokers.length < cluster.brokers.length) {
+          throw new TailraceError('UNAVAILABLE', 'Not every broker is back for good.');
+        }
+      },
+      ['WOULD_LOSE_DATA'],
+    );
+  },
+};

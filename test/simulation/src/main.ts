@@ -1,0 +1,104 @@
+import { fork } from 'node:child_process';
+import { availableParallelism } from 'node:os';
+import { Command, InvalidArgumentError } from 'commander';
+import { replayAdvice } from './replay-advice.js';
+import { runSeed } from './run-seed.js';
+import type { Verdict } from './worker.js';
+
+/** A seed that takes this long in real time is in a loop that never yields. */
+const SEED_TIMEOUT_MS = 120_000;
+const PROGRESS_EVERY_SEEDS = 100;
+
+interface Options {
+  readonly seeds: number;
+  readonly from: number;
+  readonly jobs: number;
+  readonly bail?: true;
+  readonly seed?: number;
+  readonly log?: true;
+  readonly trace?: true;
+}
+
+function atLeast(least: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d{1,15}$/.test(text) || Number(text) < least) {
+      throw new InvalidArgumentError(`Give a whole number from ${least}.`);
+    }
+    return Number(text);
+  };
+}
+
+async function replay(seed: number, { log, trace }: Options): Promise<boolean> {
+  try {
+    const result = await runSeed(seed, { log: (log ?? trace) && console.log, trace: trace && console.log });
+    console.log(`Seed ${seed} passed.`, result);
+    return true;
+  } catch (error) {
+    console.log(`Seed ${seed} failed:`, error);
+    return false;
+  }
+}
+
+async function runMany({ seeds, from, jobs, bail }: Options): Promise<boolean> {
+  const failed: number[] = [];
+  const totals = { seeds: 0, acknowledged: 0, simulatedMs: 0 };
+  let nextSeed = from;
+  const summary = () =>
+    `${totals.seeds} seeds in ${Math.round(process.uptime())} s, ${failed.length} failed; ` +
+    `${totals.acknowledged} records acknowledged in ${Math.round(totals.simulatedMs / 60_000)} simulated minutes.`;
+
+  function judge(verdict: Verdict): void {
+    if ('failure' in verdict) {
+      failed.push(verdict.seed);
+      console.log(`Seed ${verdict.seed} failed: ${verdict.failure}\n${replayAdvice(verdict.seed)}\n`);
+    } else {
+      totals.acknowledged += verdict.result.acknowledged;
+      totals.simulatedMs += verdict.result.simulatedMs;
+    }
+    if (++totals.seeds % PROGRESS_EVERY_SEEDS === 0 && totals.seeds < seeds) console.error(summary());
+  }
+
+  /** Feeds seeds to one child process, and to another if that one dies. */
+  function work(done: () => void): void {
+    const child = fork(new URL('worker.js', import.meta.url), { execArgv: ['--max-semi-space-size=64'] });
+    const watchdog = setTimeout(() => child.kill('SIGKILL'), SEED_TIMEOUT_MS);
+    let seed: number | undefined;
+    const feed = () => {
+      seed = nextSeed < from + seeds && !(bail && failed.length > 0) ? nextSeed++ : undefined;
+      watchdog.refresh();
+      if (seed === undefined) child.disconnect();
+      else child.send(seed);
+    };
+    child.on('message', (verdict: Verdict) => {
+      judge(verdict);
+      feed();
+    });
+    child.on('exit', (code, signal) => {
+      clearTimeout(watchdog);
+      if (seed === undefined) return done();
+      judge({ seed, failure: `its process ended with ${signal ?? code}.` });
+      work(done);
+    });
+    feed();
+  }
+
+  await Promise.all(Array.from({ length: Math.min(jobs, seeds) }, () => new Promise<void>(work)));
+  console.log(summary());
+  if (failed.length > 0) console.log(`Failed: ${failed.sort((a, b) => a - b).join(' ')}`);
+  return failed.length === 0;
+}
+
+const options = new Command('npm run simulate --')
+  .description('Runs a whole cluster under faults, on simulated machines.')
+  .option('--seeds <count>', 'how many seeds to run', atLeast(1), 100)
+  .option('--from <seed>', 'the first of them', atLeast(0), 1)
+  .option('--jobs <count>', 'processes to run them in', atLeast(1), availableParallelism())
+  .option('--bail', 'stop at the first failure')
+  .option('--seed <seed>', 'replay one seed instead', atLeast(0))
+  .option('--log', "with --seed: print the faults, the partitions' changes and what the services log")
+  .option('--trace', 'with --seed: print every disk call and packet as well')
+  .parse()
+  .opts<Options>();
+
+const passed = await (options.seed === undefined ? runMany(options) : replay(options.seed, options));
+process.exitCode = passed ? 0 : 1;

@@ -1,0 +1,61 @@
+import type { SeededRandom } from '@tailrace/platform/simulated';
+import { DEFAULT_STORAGE_LIMITS, type StorageLimits } from '@tailrace/storage';
+
+const KIB = 1024;
+
+/** The shape of one seed's cluster and load. */
+export interface Plan {
+  readonly brokers: number;
+  readonly controllers: number;
+  readonly shards: number;
+  readonly partitions: number;
+  readonly replicas: number;
+  /** The one broker whose disk may be wiped or damaged. With one, the topic always has three replicas or more. */
+  readonly victim: number | undefined;
+  readonly segmentBytes: number;
+  readonly limits: StorageLimits;
+  readonly diskLatencyMs: number;
+  readonly catchUpBytesPerSecond: number;
+  /** The share of calls to the controllers and to the store that are delayed, repeated or lost. */
+  readonly flakiness: number;
+  readonly faultCount: number;
+  readonly faultGapMs: number;
+  readonly deliveryTimeoutMs: number;
+  readonly maxValueBytes: number;
+}
+
+export function makePlan(random: SeededRandom): Plan {
+  const brokers = random.pick([3, 3, 3, 4, 4, 5]);
+  const victim = random.chance(0.4) ? 1 + random.below(brokers) : undefined;
+  return {
+    brokers,
+    controllers: random.pick([2, 2, 3]),
+    shards: random.pick([1, 1, 2]),
+    partitions: random.pick([1, 2, 3]),
+    replicas: victim ? 3 : random.pick([2, 3, 3, 3, 3]),
+    victim,
+    segmentBytes: random.pick([2, 8, 32]) * KIB,
+    limits: {
+      ...DEFAULT_STORAGE_LIMITS,
+      journalFileBytes: 64 * KIB,
+      journalFiles: random.pick([4, 8]),
+      checkpointAfterFiles: 3,
+      checkpointIntervalMs: random.pick([1500, 30_000]),
+      bufferBytes: 256 * KIB,
+      chunkBytes: 32 * KIB,
+      tailBytes: random.pick([2, 16]) * KIB,
+      tailMs: random.pick([300, 1000]),
+      reserveBytes: 256 * KIB,
+      openFiles: random.pick([6, 64, 64]),
+      diskConcurrency: random.pick([1, 2]),
+      retentionIntervalMs: 1000,
+    },
+    diskLatencyMs: random.pick([0.3, 2, 6]),
+    catchUpBytesPerSecond: random.pick([64 * KIB, 64 * KIB * KIB]),
+    flakiness: random.pick([0, 0.02, 0.1]),
+    faultCount: 4 + random.below(8),
+    faultGapMs: random.pick([300, 1000, 2000]),
+    deliveryTimeoutMs: random.pick([1500, 6000, 60_000]),
+    maxValueBytes: random.pick([40, 300, 1500]),
+  };
+}

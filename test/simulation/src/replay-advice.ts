@@ -1,0 +1,3 @@
+export function replayAdvice(seed: number): string {
+  return `Replay it with: npm run simulate -- --seed ${seed} --log`;
+}

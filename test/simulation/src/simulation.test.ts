@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { replayAdvice } from './replay-advice.js';
+import { runSeed } from './run-seed.js';
+
+const QUICK_SEEDS = Array.from({ length: 12 }, (_, index) => index + 1);
+
+test.each(QUICK_SEEDS)('seed %i breaks no promise', async (seed) => {
+  const { acknowledged } = await runSeed(seed).catch((cause) => {
+    throw new Error(`Seed ${seed} failed: ${cause.message}\n${replayAdvice(seed)}`, { cause });
+  });
+  expect(acknowledged).toBeGreaterThan(0);
+});
+
+test('a seed replays exactly, with its log or without, and whatever ran before', async () => {
+  const first = await runSeed(1);
+  const other = await runSeed(2);
+  expect(await runSeed(1, { log() {} })).toEqual(first);
+  expect(other.traceHash).not.toBe(first.traceHash);
+});
