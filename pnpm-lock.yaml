@@ -18,6 +18,12 @@ catalogs:
     '@grpc/grpc-js':
       specifier: ^1.14.7
       version: 1.14.7
+    '@grpc/proto-loader':
+      specifier: ^0.8.1
+      version: 0.8.1
+    '@grpc/reflection':
+      specifier: ^1.0.4
+      version: 1.0.4
     '@node-rs/crc32':
       specifier: ^1.10.8
       version: 1.10.8
@@ -42,6 +48,9 @@ catalogs:
     fastest-levenshtein:
       specifier: ^1.0.16
       version: 1.0.16
+    grpc-health-check:
+      specifier: ^2.1.0
+      version: 2.1.0
     koffi:
       specifier: ^3.5.0
       version: 3.5.0
@@ -83,6 +92,9 @@ importers:
       '@grpc/grpc-js':
         specifier: ^1.14.7
         version: 1.14.7
+      '@grpc/reflection':
+        specifier: ^1.0.4
+        version: 1.0.4(@grpc/grpc-js@1.14.7)
       '@node-rs/crc32':
         specifier: ^1.10.8
         version: 1.10.8
@@ -107,6 +119,9 @@ importers:
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16
+      grpc-health-check:
+        specifier: ^2.1.0
+        version: 2.1.0
       koffi:
         specifier: ^3.5.0
         version: 3.5.0
@@ -366,6 +381,9 @@ importers:
       '@grpc/grpc-js':
         specifier: 'catalog:'
         version: 1.14.7
+      '@grpc/reflection':
+        specifier: 'catalog:'
+        version: 1.0.4(@grpc/grpc-js@1.14.7)
       '@tailrace/errors':
         specifier: workspace:*
         version: link:../errors
@@ -381,6 +399,9 @@ importers:
       bytes-iec:
         specifier: 'catalog:'
         version: 3.1.1
+      grpc-health-check:
+        specifier: 'catalog:'
+        version: 2.1.0
       ms:
         specifier: 'catalog:'
         version: 2.1.3
@@ -388,6 +409,9 @@ importers:
       '@bufbuild/buf':
         specifier: 'catalog:'
         version: 1.76.0
+      '@grpc/proto-loader':
+        specifier: 'catalog:'
+        version: 0.8.1
       '@types/ms':
         specifier: 'catalog:'
         version: 2.1.0
@@ -1048,6 +1072,11 @@ packages:
     resolution: {integrity: sha512-wtF6h+DY6M3YaDBPAmvuuA6jV8Sif9MjtOI5euKFWRgCDl5PeDpPsHR9u2l6St5ceY8AZgoNDww5+HvEsXFsGg==}
     engines: {node: '>=6'}
     hasBin: true
+
+  '@grpc/reflection@1.0.4':
+    resolution: {integrity: sha512-znA8v4AviOD3OPOxy11pxrtP8k8DanpefeTymS8iGW1fVr1U2cHuzfhYqDPHnVNDf4qvF9E25KtSihPy2DBWfQ==}
+    peerDependencies:
+      '@grpc/grpc-js': ^1.8.21
 
   '@jridgewell/sourcemap-codec@1.6.0':
     resolution: {integrity: sha512-T7jf+5zgsZHwNJ4lvQ7/aezbyk0nNX+zJVWpmHA7VYsEx7a7qr5Rg5IbtJFqkgze5Y2sruq1RUY8Q837Od7iFw==}
@@ -1935,6 +1964,9 @@ packages:
     resolution: {integrity: sha512-DyFP3BM/3YHTQOCUL/w0OZHR0lpKeGrxotcHWcqNEdnltqFwXVfhEBQ94eIo34AfQpo0rGki4cyIiftY06h2Fg==}
     engines: {node: 6.* || 8.* || >= 10.*}
 
+  grpc-health-check@2.1.0:
+    resolution: {integrity: sha512-HH3WjwNtusMTEQAtRelFgsFyNcOdihvpjusNDIrGYfWG8tPNSHqELrSyriIjm70k65YSxetsKG1y4H1L5gi1wQ==}
+
   is-fullwidth-code-point@3.0.0:
     resolution: {integrity: sha512-zymm5+u+sCsSWyD9qNaejV3DFvhCKclKdizYaJUuHA83RLjb7nSuGnddCHGv0hk+KY7BMAlsWeK4Ueg6EV6XQg==}
     engines: {node: '>=8'}
@@ -2525,6 +2557,12 @@ snapshots:
       protobufjs: 7.6.6
       yargs: 17.7.3
 
+  '@grpc/reflection@1.0.4(@grpc/grpc-js@1.14.7)':
+    dependencies:
+      '@grpc/grpc-js': 1.14.7
+      '@grpc/proto-loader': 0.7.15
+      protobufjs: 7.6.6
+
   '@jridgewell/sourcemap-codec@1.6.0': {}
 
   '@js-sdsl/ordered-map@4.4.2': {}
@@ -3077,6 +3115,10 @@ snapshots:
     optional: true
 
   get-caller-file@2.0.5: {}
+
+  grpc-health-check@2.1.0:
+    dependencies:
+      '@grpc/proto-loader': 0.7.15
 
   is-fullwidth-code-point@3.0.0: {}
 

@@ -3,7 +3,9 @@ packages:
   - services/*
   - test
   - test/bench
+  - test/chaos
   - test/checker
+  - test/hosts
   - test/simulation
 
 # These work without their install scripts.
@@ -18,6 +20,8 @@ catalog:
   "@bufbuild/buf": ^1.76.0
   "@bufbuild/protobuf": ^2.17.0
   "@grpc/grpc-js": ^1.14.7
+  "@grpc/proto-loader": ^0.8.1
+  "@grpc/reflection": ^1.0.4
   "@node-rs/crc32": ^1.10.8
   "@types/ms": ^2.1.0
   bytes-iec: ^3.1.1
@@ -26,6 +30,7 @@ catalog:
   commander: ^14.0.3
   etcd3: 1.1.2
   fastest-levenshtein: ^1.0.16
+  grpc-health-check: ^2.1.0
   koffi: ^3.5.0
   lz4-napi: ^2.10.0
   ms: ^2.1.3

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { ROOT } from './pnpm.js';
 
 const CACHE = join(ROOT, '.cache', 'etcd');
@@ -11,9 +11,12 @@ const SOURCES = [
   { name: "conda-forge's etcd", tool: 'micromamba', folder: join(CACHE, 'conda/bin'), fetch: fromCondaForge },
 ];
 
-/** The folder to add to PATH, or undefined when etcd is on it already. Ends the process if there is no etcd. */
+/** Puts etcd on this process's PATH. Ends the process if there is no etcd to be had. */
 export function provideEtcd() {
-  if (works('etcd')) return undefined;
+  if (!works('etcd')) process.env.PATH = `${unpackedFolder()}${delimiter}${process.env.PATH}`;
+}
+
+function unpackedFolder() {
   const cached = SOURCES.find(({ folder }) => works(join(folder, 'etcd')));
   if (cached) return cached.folder;
 

@@ -1,0 +1,11 @@
+import type { ViolationKind, WorkloadCounts } from '@tailrace/checker';
+
+/** What the load's process says, once a second and at its end. */
+export interface LoadReport {
+  readonly counts: WorkloadCounts;
+  /** The longest that a partition has gone without an acknowledgement. */
+  readonly longestPauseMs: number;
+  /** By partition, once the whole log has been read back and checked. */
+  readonly endOffsets?: number[];
+  readonly violation?: { readonly kind: ViolationKind; readonly message: string };
+}

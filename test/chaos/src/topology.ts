@@ -1,0 +1,14 @@
+/** Each name is a host. All but the clients' run one service. */
+export const ETCD_MEMBERS = ['etcd-1', 'etcd-2', 'etcd-3'];
+export const CONTROLLERS = ['controller-1', 'controller-2'];
+export const BROKER_IDS = [1, 2, 3, 4];
+export const BROKERS = BROKER_IDS.map(brokerName);
+export const SERVICES = [...ETCD_MEMBERS, ...CONTROLLERS, ...BROKERS];
+export const CLIENTS = 'clients';
+
+export const TOPIC = 'chaos';
+export const PARTITIONS = 12;
+
+export function brokerName(id: number): string {
+  return `broker-${id}`;
+}

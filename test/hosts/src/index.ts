@@ -1,0 +1,3 @@
+export * from './namespace.js';
+export * from './network.js';
+export * from './program.js';
