@@ -14,12 +14,20 @@ async function scriptedLog(endOffset, options = {}) {
   const world = scriptedCluster();
   world.metadata.shards = ['a:9092', 'b:9092'];
   world.metadata.topics.log = { id: 'l1', leaders: [0] };
-  const log = { endOffset, sentBytes: 0, refuses: () => false };
+  const log = {
+    endOffset,
+    sentBytes: 0,
+    refuses: () => false,
+    damagedOn: () => false,
+    verified: [],
+    starts: [],
+  };
   const sessions = new Map();
 
   function push(peer, streamId, offset, error) {
     const batch = Buffer.from(error ? [] : BATCH);
     if (!error) stampBatch(batch, offset, 0);
+    if (offset === 5 && log.damagedOn(sessions.get(peer).host)) batch[5000] ^= 1;
     const run = { baseOffset: offset, endOffset: offset + 1, epochs: [{ epoch: 0, startOffset: 0 }] };
     const entry = {
       streamId,
@@ -51,8 +59,15 @@ async function scriptedLog(endOffset, options = {}) {
 
   const start = (host) =>
     world.startBroker(host, {
-      offsets: () => ({ partitions: [{ startOffset: 0, endOffset: log.endOffset }] }),
+      offsets: ({ partitions }) => ({
+        partitions: partitions.map(() => ({ startOffset: 0, endOffset: log.endOffset, replicas: [] })),
+      }),
+      verify({ offset }) {
+        log.verified.push(offset);
+        return { retry: log.onVerify() };
+      },
       subscribe({ add: [stream] }, peer) {
+        if (stream) log.starts.push({ ...stream });
         sessions.set(peer, { creditBytes: 0, ...sessions.get(peer), host, stream });
         pump();
         return {};
@@ -86,20 +101,73 @@ test('a slow application is sent no more than its window, however often it recon
   expect(offsetsOf(records)).toEqual(range(0, 100));
 });
 
-test.each(['refuses', 'dies', 'falls silent'])(
+test.each(['refuses', 'dies', 'falls silent', 'has not heard'])(
   'the read moves to the new leader when the old one %s',
   async (fault) => {
-    const { consumer, log, run, metadata, a, pump } = await scriptedLog(10);
+    const { consumer, log, run, metadata, simulation, a, pump, views, snapshot } = await scriptedLog(10);
     const loop = consumer.batches();
     const records = await run(take(loop, 10));
-    metadata.topics.log.leaders = [1];
+    if (fault === 'has not heard') views.a = snapshot();
+    metadata.topics.log = { id: 'l1', leaders: [1], epoch: 1 };
     log.refuses = (host) => host === 'a';
     log.endOffset = 20;
-    ({ refuses: pump, dies: a.kill, 'falls silent': a.pause })[fault]();
-    records.push(...(await run(take(loop, 10))));
+    ({ refuses: pump, dies: a.kill, 'falls silent': a.pause })[fault]?.();
+    records.push(...(await simulation.run(take(loop, 10), 2500)));
+    expect(log.starts.at(-1)).toMatchObject({ offset: 10, leaderEpoch: 1, lastEpoch: { min: 0, max: 0 } });
     expect(offsetsOf(records)).toEqual(range(0, 20));
   },
 );
+
+test.each(['has no leader', 'has a frozen leader'])(
+  'a partition that %s does not keep the others from starting',
+  async (fault) => {
+    const { consumer, metadata, simulation, b } = await scriptedLog(3);
+    metadata.topics.log.leaders = [fault === 'has no leader' ? -1 : 1, 0];
+    b.pause();
+    const loop = consumer.batches();
+    expect(await simulation.run(take(loop, 3), 500)).toMatchObject(Array(3).fill({ partition: 1 }));
+    expect(await simulation.run(consumer.position({ topic: 'log', partition: 1 }), 500)).toBe(3);
+    const rest = take(loop, 3);
+    await simulation.runFor(3000);
+    metadata.down = ['b:9092'];
+    await simulation.runFor(10_000);
+    metadata.down = [];
+    metadata.topics.log.leaders = [1, 0];
+    b.resume();
+    expect(await simulation.run(rest, 2000)).toMatchObject(Array(3).fill({ partition: 0 }));
+  },
+);
+
+test("a new partition is read from its beginning, even under from: 'latest'", async () => {
+  const { consumer, metadata, simulation } = await scriptedLog(3, { from: 'latest' });
+  const records = take(consumer.batches(), 3);
+  await simulation.runFor(5000);
+  metadata.topics.log.leaders = [0, 1];
+  expect(await simulation.run(records, 1500)).toMatchObject(
+    range(0, 3).map((offset) => ({ partition: 1, offset })),
+  );
+});
+
+test('a damaged batch is read from the replica that takes over', async () => {
+  const { consumer, log, run, metadata, simulation } = await scriptedLog(10);
+  log.damagedOn = (host) => host === 'a';
+  log.onVerify = () => true;
+  simulation.clock.after(500, () => Object.assign(metadata.topics.log, { leaders: [1], epoch: 1 }));
+  expect(offsetsOf(await run(take(consumer.batches(), 10)))).toEqual(range(0, 10));
+});
+
+test.each([
+  [false, 1],
+  [true, 8],
+])('lasting damage is reported when verify says %s, after %i calls', async (retry, count) => {
+  const { consumer, log, run } = await scriptedLog(10);
+  log.damagedOn = () => true;
+  log.onVerify = () => retry;
+  const { records, error } = await run(outcomeOf(consumer.batches()));
+  expect(offsetsOf(records)).toEqual(range(0, 5));
+  expect(error).toMatchObject({ code: 'CORRUPT_DATA', offset: 5, resumeOffset: 6 });
+  expect(log.verified).toEqual(Array(count).fill(5));
+});
 
 test('a stream that is refused again and again fails at retryTimeoutMs, with backoff on the way', async () => {
   const { consumer, log, failureOf, metadata } = await scriptedLog(10);
@@ -110,7 +178,7 @@ test('a stream that is refused again and again fails at retryTimeoutMs, with bac
     message: expect.stringMatching(/log\/0.*60000 ms.*It has moved/),
   });
   expect(Math.floor(tookMs / 10_000)).toBe(6);
-  expect(metadata.requests.length).toBeLessThan(130);
+  expect(metadata.requests.filter(({ topics }) => topics.length > 0).length).toBeLessThan(130);
 });
 
 test('faults far apart do not add up on an idle partition', async () => {

@@ -11,7 +11,7 @@ export interface ClientOptions {
   readonly connectTimeoutMs?: number | undefined;
   /** How long to wait for a reply before dropping the connection. Default: 30 seconds. */
   readonly requestTimeoutMs?: number | undefined;
-  /** How often to look up leaders again when nothing has gone wrong. Default: 1 minute. */
+  /** How often to check for new leaders and partitions when nothing has gone wrong. Default: 5 seconds. */
   readonly metadataRefreshMs?: number | undefined;
   /** Replaces the clock, randomness and network, to run the client in a simulation. */
   readonly platform?: ClientPlatform | undefined;
@@ -40,7 +40,7 @@ export function clientSettings(options: ClientOptions): ClientSettings {
     brokers: addresses.map((address) => formatAddress(parseAddress(address))),
     connectTimeoutMs: options.connectTimeoutMs ?? 3000,
     requestTimeoutMs: options.requestTimeoutMs ?? 30_000,
-    metadataRefreshMs: options.metadataRefreshMs ?? 60_000,
+    metadataRefreshMs: options.metadataRefreshMs ?? 5000,
     platform: options.platform ?? { clock: nodeClock, random: nodeRandom, network: nodeNetwork },
   };
 }

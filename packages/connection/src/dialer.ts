@@ -4,6 +4,7 @@ import { parseAddress } from '@tailrace/platform';
 import type { ClientSettings } from './client-options.js';
 import { Connection, type OpenOptions } from './connection.js';
 import { NeverReachedError } from './retry.js';
+import type { ClusterInfo } from './routes.js';
 import { withSignals } from './signals.js';
 
 /** Longer than the controller takes to drop a dead broker from the metadata. */
@@ -15,9 +16,10 @@ export class Dialer {
   readonly #closing = new AbortController();
   readonly #connections = new Set<Connection>();
   readonly #reached = new Set<string>();
-  /** Advertised addresses that have never been reached, with the time of the first failure. */
-  readonly #failingSinceMs = new Map<string, number>();
+  /** Advertised addresses that have never been reached, with the times of their present run of failures. */
+  readonly #failing = new Map<string, { readonly firstMs: number; readonly lastMs: number }>();
   #advertised = new Set<string>();
+  #isExternal = false;
   #advertisedAtMs = 0;
 
   constructor(settings: ClientSettings) {
@@ -30,12 +32,13 @@ export class Dialer {
     return this.#closing.signal;
   }
 
-  /** Takes note that a broker has just listed these shards as live. */
-  noteAdvertised(addresses: readonly string[]): void {
-    this.#advertised = new Set(addresses);
+  /** Takes note of the shards that a broker has just listed as live. */
+  noteAdvertised({ shards, isExternal }: ClusterInfo): void {
+    this.#advertised = new Set(shards.filter(({ isDown }) => !isDown).map(({ address }) => address));
+    this.#isExternal = isExternal;
     this.#advertisedAtMs = this.#settings.platform.clock.monotonic();
-    for (const address of this.#failingSinceMs.keys()) {
-      if (!this.#advertised.has(address)) this.#failingSinceMs.delete(address);
+    for (const address of this.#failing.keys()) {
+      if (!this.#advertised.has(address)) this.#failing.delete(address);
     }
   }
 
@@ -67,13 +70,23 @@ export class Dialer {
     const isSuspect = this.#advertised.has(address) && !this.#reached.has(address);
     if (!isSuspect || !(cause instanceof TailraceError) || hasCode(cause, 'CLOSED')) return cause;
 
+    const setting = this.#isExternal ? '--external-advertise to an address' : '--advertise to a host';
     const message =
       `A broker advertises ${address}, which this client has never been able to use. If that broker is running, ` +
-      `set its --advertise to a host that clients can reach. ${messageOf(cause)}`;
-    const sinceMs = this.#failingSinceMs.get(address) ?? this.#settings.platform.clock.monotonic();
-    this.#failingSinceMs.set(address, sinceMs);
-    return cause.retriable && this.#advertisedAtMs - sinceMs >= DOUBT_ADVERTISED_MS
+      `set its ${setting} that clients can reach. ${messageOf(cause)}`;
+    return cause.retriable && this.#advertisedAtMs - this.#noteFailure(address) >= DOUBT_ADVERTISED_MS
       ? new NeverReachedError(message, { cause })
       : new TailraceError(cause.code, message, { cause });
+  }
+
+  /** When the address began to fail. Failures far apart can be two restarts, so they do not add up. */
+  #noteFailure(address: string): number {
+    const { platform, connectTimeoutMs } = this.#settings;
+    const lastMs = platform.clock.monotonic();
+    const run = this.#failing.get(address);
+    const firstMs =
+      run && lastMs - run.lastMs < connectTimeoutMs + DOUBT_ADVERTISED_MS ? run.firstMs : lastMs;
+    this.#failing.set(address, { firstMs, lastMs });
+    return firstMs;
   }
 }

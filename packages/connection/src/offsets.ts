@@ -1,6 +1,6 @@
 import { fromWireError, TailraceError } from '@tailrace/errors';
 import { violation } from '@tailrace/protocol';
-import { DataCalls, type OffsetsAnswer, type OffsetsQuery } from '@tailrace/rpc';
+import { DataCalls, type OffsetsAnswer, type OffsetsQuery, type ReplicaProgress } from '@tailrace/rpc';
 import { type RetryOptions, worthRetrying } from './retry.js';
 import type { Router } from './router.js';
 import { leaderOf, type RoutedTopic } from './routes.js';
@@ -20,6 +20,10 @@ export interface PartitionOffsets {
   readonly endOffset: number;
   /** Given a timestamp: the first record at or after it, or the end offset when there is none. */
   readonly offsetAtTime: number | undefined;
+  /** Of the leader that answered. */
+  readonly leaderEpoch: number;
+  /** How far each replica has synced. One that has not answered this leader is left out. */
+  readonly replicas: readonly ReplicaProgress[];
 }
 
 export type OffsetsOutcome = PartitionOffsets | TailraceError;
@@ -78,8 +82,9 @@ export async function tryOffsets(
   await Promise.all(
     [...byLeader].map(async ([leader, questions]) => {
       try {
-        const connection = await router.connection(leader);
-        const { partitions } = await connection.call(DataCalls.offsets, { partitions: questions });
+        const { partitions } = await router.callLeader(leader, questions, DataCalls.offsets, {
+          partitions: questions,
+        });
         for (const [at, question] of questions.entries())
           outcomes[question.index] = outcomeOf(question, partitions[at]);
       } catch (error) {
@@ -96,14 +101,14 @@ interface Question extends OffsetsQuery {
 }
 
 function outcomeOf(
-  { topic, topicId, partition }: Question,
+  { topic, topicId, partition, leaderEpoch }: Question,
   answer: OffsetsAnswer | undefined,
 ): OffsetsOutcome {
   if (!answer) return violation('it left out a partition whose offsets were asked for');
-  const { failure, startOffset, endOffset, offsetAtTime } = answer;
+  const { failure, startOffset, endOffset, offsetAtTime, replicas } = answer;
   return failure
     ? fromWireError(failure)
-    : { topic, topicId, partition, startOffset, endOffset, offsetAtTime };
+    : { topic, topicId, partition, startOffset, endOffset, offsetAtTime, leaderEpoch, replicas };
 }
 
 function asOutcome(error: unknown): TailraceError {

@@ -3,11 +3,11 @@ import { expect, test, vi } from 'vitest';
 import { backoffMs, NeverReachedError, retry } from './retry.js';
 import { scriptedCluster } from './scripted-broker.fixture.js';
 
-test('backoff doubles up to a second, with its upper half random', () => {
+test('backoff stays short through an election, then doubles up to a second, with its upper half random', () => {
   const waits = (fraction) =>
-    [1, 2, 3, 7, 5000].map((failures) => backoffMs(failures, { fraction: () => fraction }));
-  expect(waits(0)).toEqual([10, 20, 40, 500, 500]);
-  expect(waits(1)).toEqual([20, 40, 80, 1000, 1000]);
+    [1, 2, 3, 4, 30, 31, 34, 5000].map((failures) => backoffMs(failures, { fraction: () => fraction }));
+  expect(waits(0)).toEqual([10, 20, 40, 50, 50, 100, 500, 500]);
+  expect(waits(1)).toEqual([20, 40, 80, 100, 100, 200, 1000, 1000]);
 });
 
 test('retrying ends at the deadline with the last error', async () => {

@@ -3,6 +3,9 @@ import { abortable, type Random, sleep } from '@tailrace/platform';
 import type { ClientPlatform } from './connection.js';
 
 const FIRST_BACKOFF_MS = 20;
+/** The wait stays at this for the first few seconds, in which a new leader is most likely to be elected. */
+const FAILOVER_BACKOFF_MS = 100;
+const FAILOVER_FAILURES = 30;
 const MAX_BACKOFF_MS = 1000;
 
 /** An address that has never worked. That points to a mistake in the settings, so clients do not wait it out. */
@@ -17,9 +20,12 @@ export function worthRetrying(error: unknown): error is TailraceError {
   return error instanceof TailraceError && error.retriable && !(error instanceof NeverReachedError);
 }
 
-/** The wait after `failures` failures in a row. It doubles, and its second half is random so that clients spread out. */
+/** The wait after `failures` failures in a row. Its second half is random so that clients spread out. */
 export function backoffMs(failures: number, random: Random): number {
-  const ceilingMs = Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (failures - 1));
+  const ceilingMs =
+    failures <= FAILOVER_FAILURES
+      ? Math.min(FAILOVER_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (failures - 1))
+      : Math.min(MAX_BACKOFF_MS, FAILOVER_BACKOFF_MS * 2 ** (failures - FAILOVER_FAILURES));
   return (ceilingMs * (1 + random.fraction())) / 2;
 }
 

@@ -31,7 +31,8 @@ describe('metadata', () => {
       { value: { id: 'o1' } },
     ]);
     await run(router.topic('orders'));
-    expect(metadata.requests).toEqual([{ topics: ['orders', 'nope'], createMissing: true }]);
+    // Both brokers are asked, since the first lacks a topic.
+    expect(metadata.requests).toEqual(Array(2).fill({ topics: ['orders', 'nope'], createMissing: true }));
     expect(router.cachedTopic('orders').partitions.map(({ leader }) => leader)).toEqual([
       'a:9092',
       'b:9092',
@@ -65,7 +66,90 @@ describe('metadata', () => {
   });
 });
 
+describe('stale brokers', () => {
+  /** Broker a, the only one that the client is told of, hears of no change from here on. */
+  async function withStaleBroker() {
+    const world = await twoBrokers();
+    world.views.a = world.snapshot();
+    return world;
+  }
+
+  test('routes, partition counts and new topics never go back, even when only a stale broker answers', async () => {
+    const { router, run, metadata, b } = await withStaleBroker();
+    metadata.topics = {
+      orders: { id: 'o1', leaders: [1, 1, 1, 1], epoch: 1 },
+      fresh: { id: 'f1', leaders: [1] },
+    };
+    expect(await run(router.topic('fresh'))).toMatchObject({ id: 'f1' });
+    for (let round = 0; round < 6; round++) {
+      if (round === 3) b.kill();
+      const [orders, fresh] = await run(
+        Promise.all([router.refreshTopic('orders'), router.refreshTopic('fresh')]),
+      );
+      expect(orders.partitions).toMatchObject(Array(4).fill({ leader: 'b:9092', leaderEpoch: 1 }));
+      expect(fresh.id).toBe('f1');
+    }
+  });
+
+  test('a deleted topic does not come back', async () => {
+    const { router, run, metadata, simulation, b } = await withStaleBroker();
+    await run(router.topic('users'));
+    delete metadata.topics.users;
+    await simulation.runFor(11_000);
+    b.kill();
+    await expect(run(router.topic('users'))).rejects.toMatchObject({ code: 'UNKNOWN_TOPIC' });
+  });
+
+  test('a broker of another cluster is passed over, and named when it is the only one', async () => {
+    const { router, run, views, snapshot } = await twoBrokers();
+    await run(router.topic('users'));
+    views.a = { ...snapshot(), clusterId: 'c2', version: 99, topics: {} };
+    for (let round = 0; round < 2; round++)
+      expect(await run(router.refreshTopic('users'))).toMatchObject({ id: 'u1' });
+    views.b = views.a;
+    await expect(run(router.refreshTopic('users'))).rejects.toMatchObject({
+      code: 'WRONG_CLUSTER',
+      message: expect.stringMatching(/cluster c2.*cluster c1/),
+    });
+  });
+});
+
 describe('unreachable brokers', () => {
+  test('a silent broker does not hide one that comes back', async () => {
+    const { router, run, a, b, simulation, startBroker } = await twoBrokers();
+    await run(router.refreshCluster());
+    a.pause();
+    b.kill();
+    const lookup = router.topic('orders');
+    await simulation.runFor(2000);
+    await startBroker('b');
+    expect(await simulation.run(lookup, 1000)).toMatchObject({ id: 'o1' });
+  });
+
+  test('the connection to a broker that is down is kept for as long as it leads', async () => {
+    const { router, run, metadata, simulation } = await twoBrokers();
+    await run(router.topic('users'));
+    const connection = await run(router.connection('b:9092'));
+    metadata.shards = ['a:9092'];
+    await run(router.refreshCluster());
+    expect(connection.isOpen).toBe(true);
+    metadata.topics.users = { id: 'u1', leaders: [0], epoch: 1 };
+    await simulation.runFor(6000);
+    expect(connection.isOpen).toBe(false);
+  });
+
+  test('a leader that is listed as down is waited for, and its address is not blamed', async () => {
+    const { router, failureOf, metadata, b } = await twoBrokers();
+    b.kill();
+    metadata.down = ['b:9092'];
+    const { error, tookMs } = await failureOf(
+      lookUpOffsets(router, [{ topic: 'users', partition: 0 }], patiently),
+    );
+    expect(error.message).toMatch(/ECONNREFUSED/);
+    expect(error.message).not.toMatch(/advertise/);
+    expect(tookMs).toBeGreaterThanOrEqual(patiently.timeoutMs);
+  });
+
   test('with no answer ever, even patient callers soon hear of each address and cause', async () => {
     const { router, failureOf, platform } = await twoBrokers('typo:9092,a:1');
     const late = sleep(platform.clock, 2000).then(() => router.topic('users'));
@@ -89,15 +173,19 @@ describe('unreachable brokers', () => {
     expect(await run(lookup)).toMatchObject({ id: 'o1' });
   });
 
-  test('a wrongly advertised address is named with its setting, well before the deadline', async () => {
+  test.each([
+    ['--advertise', false],
+    ['--external-advertise', true],
+  ])('a wrongly advertised address is named with %s, well before the deadline', async (setting, external) => {
     const { router, failureOf, metadata } = await twoBrokers();
+    metadata.external = external;
     metadata.shards = ['inside:9092'];
     const { error, tookMs } = await failureOf(
       lookUpOffsets(router, [{ topic: 'orders', partition: 0 }], patiently),
     );
     expect(error).toMatchObject({
       code: 'UNREACHABLE',
-      message: expect.stringMatching(/inside:9092.*--advertise/),
+      message: expect.stringMatching(`inside:9092.*${setting} `),
     });
     expect(tookMs).toBeLessThan(10_000);
   });
@@ -133,7 +221,7 @@ describe('offsets', () => {
         const answer = ({ partition, timestamp }) => {
           const leads = metadata.shards[metadata.topics.orders.leaders[partition]] === `${host}:9092`;
           const failure = leads ? undefined : toWireError(new TailraceError('NOT_LEADER', 'It moved.'));
-          return { failure, startOffset: partition, endOffset: 100, offsetAtTime: timestamp };
+          return { failure, startOffset: partition, endOffset: 100, offsetAtTime: timestamp, replicas: [] };
         };
         return { partitions: partitions.map(answer) };
       },
@@ -154,6 +242,16 @@ describe('offsets', () => {
       ['b', 1],
       ['b', 2],
     ]);
+  });
+
+  test('a silent leader is given up on once it has been replaced', async () => {
+    const { router, run, metadata, a, simulation } = await withOffsets();
+    await run(lookUpOffsets(router, lookups, patiently));
+    a.pause();
+    const found = lookUpOffsets(router, lookups, patiently);
+    await simulation.runFor(3000);
+    metadata.topics.orders = { id: 'o1', leaders: [1, 1, 1], epoch: 1 };
+    expect(await simulation.run(found, 1000)).toHaveLength(3);
   });
 
   test('one attempt gives an outcome for each partition', async () => {

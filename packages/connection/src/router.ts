@@ -1,26 +1,29 @@
-import { fromWireError, type TailraceError } from '@tailrace/errors';
+import { TailraceError } from '@tailrace/errors';
 import { type Deferred, deferred, repeat, type Timer } from '@tailrace/platform';
-import { violation } from '@tailrace/protocol';
-import { DataCalls, type MetadataRequest, type MetadataResponse } from '@tailrace/rpc';
+import type { DataCall } from '@tailrace/rpc';
 import type { ClientSettings } from './client-options.js';
 import type { Connection, OpenOptions } from './connection.js';
 import { Dialer } from './dialer.js';
-import { firstAnswer } from './first-answer.js';
+import { type Expectations, MetadataSource } from './metadata-source.js';
 import { ConnectionPool } from './pool.js';
 import { NeverReachedError, type RetryOptions, retry, worthRetrying } from './retry.js';
-import { type ClusterInfo, clusterOf, type RoutedTopic, topicOf } from './routes.js';
+import type { ClusterInfo, RoutedTopic } from './routes.js';
 import { withSignals } from './signals.js';
+import { Watchdog } from './watchdog.js';
 
-interface Metadata {
-  readonly cluster: ClusterInfo;
-  readonly failures: ReadonlyMap<string, TailraceError>;
-  readonly topics: ReadonlyMap<string, RoutedTopic>;
-}
+type Failures = ReadonlyMap<string, TailraceError>;
 
 /** The callers that will share the next metadata request. */
 interface Round {
-  readonly topicNames: Set<string>;
-  readonly answer: Deferred<Metadata>;
+  readonly expected: Map<string, number>;
+  readonly answer: Deferred<Failures>;
+}
+
+/** One term of a partition's leader. */
+export interface Leadership {
+  readonly topic: string;
+  readonly partition: number;
+  readonly leaderEpoch: number;
 }
 
 /**
@@ -32,11 +35,12 @@ export class Router {
   readonly #createTopics: boolean;
   readonly #dialer: Dialer;
   readonly #pool: ConnectionPool;
-  readonly #topics = new Map<string, RoutedTopic>();
-  #cluster: ClusterInfo | undefined;
+  readonly #source: MetadataSource;
+  readonly #watchdog: Watchdog;
+  readonly #listeners = new Set<() => void>();
   #nextRound: Round | undefined;
   #isRefreshing = false;
-  #requestCount = 0;
+  #isChecking = false;
   #periodicRefresh: Timer | undefined;
 
   /** With `createTopics`, looking up a missing topic creates it where the cluster allows that. */
@@ -45,6 +49,8 @@ export class Router {
     this.#createTopics = createTopics;
     this.#dialer = new Dialer(settings);
     this.#pool = new ConnectionPool((address) => this.#dialer.dial(address));
+    this.#source = new MetadataSource(settings, this.#dialer, this.#pool);
+    this.#watchdog = new Watchdog(settings.platform.clock, () => void this.checkForChanges());
   }
 
   /** Aborts with a `CLOSED` error when the router closes. */
@@ -54,24 +60,83 @@ export class Router {
 
   /** The topic as last seen, if it has been. */
   cachedTopic(name: string): RoutedTopic | undefined {
-    return this.#topics.get(name);
+    return this.#source.cache.topic(name);
   }
 
   /** From the cache where possible. */
   async topic(name: string): Promise<RoutedTopic> {
-    return this.#topics.get(name) ?? this.refreshTopic(name);
+    return this.cachedTopic(name) ?? this.refreshTopic(name);
   }
 
-  /** From a request that starts after this call, shared with other callers. Fails with `UNKNOWN_TOPIC`. */
-  async refreshTopic(name: string): Promise<RoutedTopic> {
-    const { topics, failures } = await this.#refresh([name]);
-    const topic = topics.get(name);
-    if (!topic) throw failures.get(name) ?? violation('its metadata leaves out a topic that was asked for');
-    return topic;
+  /**
+   * From a request that starts after this call, shared with other callers. Fails with `UNKNOWN_TOPIC`. A broker that
+   * lacks the topic, or knows fewer partitions than expected, may only be behind, so others are asked too.
+   */
+  async refreshTopic(name: string, expectedPartitionCount = 1): Promise<RoutedTopic> {
+    const failures = await this.#refresh(new Map([[name, expectedPartitionCount]]));
+    const topic = this.cachedTopic(name);
+    if (topic) return topic;
+    throw failures.get(name) ?? new TailraceError('UNKNOWN_TOPIC', `Topic ${name} has been deleted.`);
   }
 
   async refreshCluster(): Promise<ClusterInfo> {
-    return (await this.#refresh([])).cluster;
+    await this.#refresh(new Map());
+    return this.#source.cache.cluster as ClusterInfo;
+  }
+
+  /**
+   * Asks for the metadata's version, which is cheap, and looks up the cached topics again if that has risen. It never
+   * creates a topic: an idle producer must not bring back one that was deleted.
+   */
+  async checkForChanges(): Promise<void> {
+    if (this.#isChecking) return;
+    this.#isChecking = true;
+    try {
+      await this.#fetch(new Map(), false);
+      const { outdatedTopics } = this.#source.cache;
+      if (outdatedTopics.length > 0)
+        await this.#fetch(new Map(outdatedTopics.map((name) => [name, 0])), false);
+    } catch (error) {
+      // The routes stay as they are. Whoever finds one stale asks again, and is told what is wrong.
+      if (!(error instanceof TailraceError)) throw error;
+    } finally {
+      this.#isChecking = false;
+    }
+  }
+
+  /** Calls back whenever cached topics may have changed, until the function that it returns is called. */
+  watchRoutes(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Waits for a leader. If that takes long it may have been replaced, so the router keeps checking for changes. */
+  awaitLeader<T>(work: Promise<T>): Promise<T> {
+    return this.#watchdog.watch(work);
+  }
+
+  /** Calls a leader, and gives up with `NOT_LEADER` as soon as one of these terms is known to be over. */
+  callLeader<Request, Response>(
+    address: string,
+    terms: readonly Leadership[],
+    call: DataCall<Request, Response>,
+    request: Request,
+  ): Promise<Response> {
+    const reply = deferred<Response>();
+    const stopWatching = this.watchRoutes(() => {
+      const ended = terms.find(
+        ({ topic, partition, leaderEpoch }) =>
+          (this.cachedTopic(topic)?.partitions[partition]?.leaderEpoch ?? leaderEpoch) > leaderEpoch,
+      );
+      if (ended)
+        reply.reject(
+          new TailraceError('NOT_LEADER', `The leader of ${ended.topic}/${ended.partition} has changed.`),
+        );
+    });
+    this.connection(address)
+      .then((connection) => connection.call(call, request))
+      .then(reply.resolve, reply.reject);
+    return this.awaitLeader(reply.promise).finally(stopWatching);
   }
 
   /** The shared connection to a shard, if it is open now. */
@@ -99,12 +164,14 @@ export class Router {
   /** Fails every waiting call with `CLOSED`, and leaves no socket or timer. */
   close(): void {
     this.#periodicRefresh?.cancel();
+    this.#watchdog.stop();
     this.#dialer.close();
   }
 
-  #refresh(topicNames: Iterable<string>): Promise<Metadata> {
-    this.#nextRound ??= { topicNames: new Set(), answer: deferred() };
-    for (const name of topicNames) this.#nextRound.topicNames.add(name);
+  #refresh(expected: Expectations): Promise<Failures> {
+    this.#nextRound ??= { expected: new Map(), answer: deferred() };
+    const shared = this.#nextRound.expected;
+    for (const [name, count] of expected) shared.set(name, Math.max(count, shared.get(name) ?? 0));
     if (!this.#isRefreshing) {
       this.#isRefreshing = true;
       queueMicrotask(() => void this.#runRounds());
@@ -115,8 +182,7 @@ export class Router {
   async #runRounds(): Promise<void> {
     for (let round = this.#takeRound(); round; round = this.#takeRound()) {
       try {
-        const request = { topics: [...round.topicNames], createMissing: this.#createTopics };
-        round.answer.resolve(this.#remember(await this.#fetch(request)));
+        round.answer.resolve(await this.#fetch(round.expected, this.#createTopics));
       } catch (error) {
         round.answer.reject(error);
         // Those who queued meanwhile have waited on the same addresses, and need not do so all over again.
@@ -132,9 +198,9 @@ export class Router {
     return round;
   }
 
-  async #fetch(request: MetadataRequest): Promise<MetadataResponse> {
-    const ask = () => this.#askAnyBroker(request);
-    if (this.#cluster) return ask();
+  async #fetch(expected: Expectations, createMissing: boolean): Promise<Failures> {
+    const ask = () => this.#source.fetch(expected, createMissing, () => this.#onAnswer(expected.size > 0));
+    if (this.#source.cache.cluster) return ask();
     try {
       return await this.retry({ timeoutMs: this.#settings.connectTimeoutMs }, ask);
     } catch (cause) {
@@ -145,54 +211,10 @@ export class Router {
     }
   }
 
-  #askAnyBroker(request: MetadataRequest): Promise<MetadataResponse> {
-    const known = [...new Set([...this.#settings.brokers, ...(this.#cluster?.shardAddresses ?? [])])];
-    const open = known.filter((address) => this.#pool.peek(address));
-    // Taking turns keeps one broker with stale metadata from giving every answer.
-    const turn = this.#requestCount++ % Math.max(1, open.length);
-    const addresses = [...new Set([...open.slice(turn), ...open, ...known])];
-    return firstAnswer(this.#settings.platform.clock, addresses, (address) =>
-      this.#pool.get(address).then((connection) => connection.call(DataCalls.metadata, request)),
-    );
-  }
-
-  #remember(response: MetadataResponse): Metadata {
+  #onAnswer(hasTopics: boolean): void {
     this.closing.throwIfAborted();
-    const cluster = clusterOf(response);
-    this.#cluster = cluster;
-    this.#dialer.noteAdvertised(cluster.shardAddresses);
     const { platform, metadataRefreshMs } = this.#settings;
-    this.#periodicRefresh ??= repeat(
-      platform.clock,
-      metadataRefreshMs,
-      () => void this.#refreshCachedTopics(),
-    );
-
-    const failures = new Map<string, TailraceError>();
-    const topics = new Map<string, RoutedTopic>();
-    for (const routes of response.topics) {
-      if (routes.failure) {
-        const failure = fromWireError(routes.failure);
-        failures.set(routes.name, failure);
-        if (!failure.retriable) this.#topics.delete(routes.name);
-      } else {
-        const topic = topicOf(routes, cluster);
-        topics.set(topic.name, topic);
-        this.#topics.set(topic.name, topic);
-      }
-    }
-    return { cluster, failures, topics };
-  }
-
-  /** It never creates a topic: an idle producer must not bring back one that was deleted. */
-  async #refreshCachedTopics(): Promise<void> {
-    if (this.#isRefreshing) return;
-    this.#isRefreshing = true;
-    try {
-      this.#remember(await this.#fetch({ topics: [...this.#topics.keys()], createMissing: false }));
-    } catch {
-      // The routes stay as they are. Whoever finds one stale asks again, and is told what is wrong.
-    }
-    await this.#runRounds();
+    this.#periodicRefresh ??= repeat(platform.clock, metadataRefreshMs, () => void this.checkForChanges());
+    if (hasTopics) for (const listener of this.#listeners) listener();
   }
 }

@@ -6,12 +6,21 @@ import type { MetadataResponse, TopicRoutes } from '@tailrace/rpc';
 export interface ClusterInfo {
   readonly clusterId: string;
   readonly adminAddresses: readonly string[];
-  /** Of every shard of every live broker. */
-  readonly shardAddresses: readonly string[];
+  /** Every shard of every broker that is live, or leads a partition that was last asked about. */
+  readonly shards: readonly ListedShard[];
+  /** Whether the addresses are those of the brokers' external listeners. */
+  readonly isExternal: boolean;
+}
+
+export interface ListedShard {
+  readonly brokerId: number;
+  /** As `host:port`. */
+  readonly address: string;
+  readonly isDown: boolean;
 }
 
 export interface Route {
-  /** The leading shard as `host:port`, or undefined while the partition has no live leader. */
+  /** The leading shard as `host:port`, or undefined while the partition has no leader. */
   readonly leader: string | undefined;
   readonly leaderEpoch: number;
   /** The broker that leads the partition or last did. */
@@ -26,12 +35,12 @@ export interface RoutedTopic {
   readonly partitions: readonly Route[];
 }
 
-export function clusterOf({ clusterId, adminAddresses, shards }: MetadataResponse): ClusterInfo {
-  const shardAddresses = shards.map(({ endpoint }) => {
+export function clusterOf({ clusterId, adminAddresses, shards, external }: MetadataResponse): ClusterInfo {
+  const listed = shards.map(({ brokerId, endpoint, down }) => {
     if (!endpoint) throw violation('its metadata has a shard with no address');
-    return formatAddress(endpoint);
+    return { brokerId, address: formatAddress(endpoint), isDown: down };
   });
-  return { clusterId, adminAddresses, shardAddresses };
+  return { clusterId, adminAddresses, shards: listed, isExternal: external };
 }
 
 export function topicOf(
@@ -43,7 +52,7 @@ export function topicOf(
     id,
     maxMessageBytes,
     partitions: partitions.map(({ leader, leaderEpoch, brokerId }) => ({
-      leader: cluster.shardAddresses[leader],
+      leader: cluster.shards[leader]?.address,
       leaderEpoch,
       brokerId,
     })),

@@ -17,30 +17,41 @@ export function scriptedCluster(seed = 1) {
   const simulation = new Simulation(seed);
   const client = simulation.machine('client');
   const platform = client.start();
-  const metadata = { shards: [], topics: {}, requests: [] };
+  const metadata = { shards: [], topics: {}, requests: [], down: [], external: false };
+  const latest = { text: '', version: 0 };
 
-  const defaults = {
-    ping: () => ({}),
-    metadata(request) {
-      metadata.requests.push(request);
-      return {
-        clusterId: 'c1',
-        adminAddresses: ['admin:9190'],
-        shards: metadata.shards.map((address, brokerId) => ({
-          brokerId,
-          shard: 0,
-          endpoint: parseAddress(address),
-        })),
-        topics: request.topics.map((name) => routesOf(name, metadata.topics[name])),
-      };
-    },
-  };
+  /** A copy of the metadata, whose version rises whenever the test has edited it. */
+  function snapshot() {
+    const text = JSON.stringify({ ...metadata, requests: undefined });
+    if (text !== latest.text) Object.assign(latest, { text, version: latest.version + 1 });
+    return { clusterId: 'c1', version: latest.version, ...JSON.parse(text) };
+  }
+
+  function answerFrom({ shards, topics, down, ...rest }, request) {
+    metadata.requests.push(request);
+    return {
+      ...rest,
+      adminAddresses: ['admin:9190'],
+      shards: shards.map((address, brokerId) => ({
+        brokerId,
+        shard: 0,
+        endpoint: parseAddress(address),
+        down: down.includes(address),
+      })),
+      topics: request.topics.map((name) => routesOf(name, topics[name])),
+    };
+  }
+
+  /** By host, the snapshot that a broker is stuck with. */
+  const views = {};
 
   return {
     simulation,
     client,
     platform,
     metadata,
+    snapshot,
+    views,
     run: (work) => simulation.run(work),
     /** The error that the work fails with, and the simulated time that it took. */
     async failureOf(work) {
@@ -52,6 +63,10 @@ export function scriptedCluster(seed = 1) {
     },
     /** Listens on `host:9092`. A handler is named after its frame type, and gets the request and the peer. */
     async startBroker(host, handlers = {}) {
+      const defaults = {
+        ping: () => ({}),
+        metadata: (request) => answerFrom(views[host] ?? snapshot(), request),
+      };
       const process = simulation.machine(host).start();
       await simulation.run(
         process.network.listen({ host, port: 9092 }, (socket) => serve(socket, { ...defaults, ...handlers })),

@@ -1,5 +1,6 @@
-import { type RoutedTopic, routeOf } from '@tailrace/connection';
+import { type RoutedTopic, type Router, routeOf } from '@tailrace/connection';
 import { invariant, TailraceError } from '@tailrace/errors';
+import type { EpochRange } from '@tailrace/rpc';
 import type { PartitionOffset } from './errors.js';
 import type { TopicChoice } from './options.js';
 
@@ -12,6 +13,8 @@ export class Cursor implements PartitionOffset {
   readonly partition: number;
   /** The next record to hand to the application, or `UNPLACED` until `from` or a seek has been looked up. */
   offset = UNPLACED;
+  /** Of the record before `offset`. A leader whose log says otherwise has lost records. */
+  lastEpoch: EpochRange | undefined;
 
   constructor(assigned: AssignedTopic, partition: number) {
     this.assigned = assigned;
@@ -22,12 +25,21 @@ export class Cursor implements PartitionOffset {
   get isPaused(): boolean {
     return this.assigned.isPaused(this.partition);
   }
+
+  /** Moves to an offset that the leader of this epoch has vouched for. */
+  jump(offset: number, leaderEpoch: number): void {
+    this.offset = offset;
+    this.lastEpoch = { min: 0, max: leaderEpoch };
+  }
 }
 
 /** A topic that the consumer reads. It has cursors once it has been looked up, and can be paused before that. */
 export class AssignedTopic {
   readonly name: string;
+  /** What the chosen partitions imply. */
+  readonly minPartitionCount: number;
   readonly #cursors = new Map<number, Cursor>();
+  readonly #isWhole: boolean;
   #routes: RoutedTopic | undefined;
   #isPaused = false;
   /** The partitions for which `#isPaused` does not hold. */
@@ -35,6 +47,8 @@ export class AssignedTopic {
 
   constructor({ topic, partitions = [] }: TopicChoice) {
     this.name = topic;
+    this.minPartitionCount = partitions.reduce((count, partition) => Math.max(count, partition + 1), 1);
+    this.#isWhole = partitions.length === 0;
     for (const partition of partitions) this.#cursors.set(partition, new Cursor(this, partition));
   }
 
@@ -51,15 +65,28 @@ export class AssignedTopic {
   updateRoutes(routes: RoutedTopic): void {
     if (!this.#routes) {
       for (const partition of this.#cursors.keys()) routeOf(routes, partition);
-      const partitions = this.#cursors.size === 0 ? routes.partitions.keys() : [];
-      for (const partition of partitions) this.#cursors.set(partition, new Cursor(this, partition));
     } else if (routes.id !== this.#routes.id) {
       throw new TailraceError(
         'UNKNOWN_TOPIC',
         `Topic ${this.name} was deleted and created again while it was being read. Use a new Consumer for the new topic.`,
       );
     }
+    for (
+      let partition = this.#cursors.size;
+      this.#isWhole && partition < routes.partitions.length;
+      partition++
+    ) {
+      const cursor = new Cursor(this, partition);
+      // All that a partition added since the first look-up holds is newer than whatever `from` meant.
+      if (this.#routes) cursor.offset = 0;
+      this.#cursors.set(partition, cursor);
+    }
     this.#routes = routes;
+  }
+
+  /** Takes up what the router has learned. */
+  catchUp(router: Router): void {
+    this.updateRoutes(router.cachedTopic(this.name) ?? this.routes);
   }
 
   /** The cursor of one partition, or of all. */

@@ -1,24 +1,27 @@
 import { checkValue, is, lookUpOffsets, type PartitionOffsets, type Router } from '@tailrace/connection';
 import { didYouMean, TailraceError } from '@tailrace/errors';
 import { abortable } from '@tailrace/platform';
-import { AssignedTopic, type Cursor, UNPLACED } from './assigned-topic.js';
+import { AssignedTopic, type Cursor } from './assigned-topic.js';
 import { OffsetLostError, OffsetOutOfRangeError, type OffsetRange, type PartitionOffset } from './errors.js';
 import type { ConsumerSettings, PartitionSelector, SeekTarget } from './options.js';
+import { Placer } from './placer.js';
 
 type Signal = AbortSignal | undefined;
 
 /** The partitions that a consumer reads, and every way of placing their cursors other than by reading. */
 export class Assignment {
+  readonly placer: Placer;
   readonly #router: Router;
   readonly #settings: ConsumerSettings;
   readonly #topics: ReadonlyMap<string, AssignedTopic>;
   #lastMove: Promise<unknown> | undefined;
-  #isPlaced = false;
 
   constructor(router: Router, settings: ConsumerSettings) {
     this.#router = router;
     this.#settings = settings;
     this.#topics = new Map(settings.topics.map((choice) => [choice.topic, new AssignedTopic(choice)]));
+    const { from } = settings;
+    this.placer = new Placer(router, timestampOf(from), (offsets) => this.#offsetOf(from, offsets));
   }
 
   get cursors(): Cursor[] {
@@ -43,14 +46,25 @@ export class Assignment {
     );
   }
 
-  /** Waits for earlier seeks, then gives each cursor that has no place yet the one that `from` names. */
-  place(signal: Signal): Promise<void> {
-    return this.#inTurn(signal, async () => {
-      if (this.#isPlaced) return;
-      await this.#lookUpTopics(signal);
-      const unplaced = this.cursors.filter(({ offset }) => offset === UNPLACED);
-      await this.#move(unplaced, this.#settings.from, signal);
-      this.#isPlaced = true;
+  /** Takes up new leaders and partitions, once every topic has been looked up. */
+  catchUp(): void {
+    for (const topic of this.#topics.values()) topic.catchUp(this.#router);
+  }
+
+  /** Waits for earlier seeks and for the topics, then starts to place cursors, but waits for no leader. */
+  async beginPlacing(signal: Signal): Promise<void> {
+    await this.#inTurn(signal, () => this.#lookUpTopics(signal));
+    // Whoever needs a cursor that this fails to place tries again, and hears why.
+    for (const cursor of this.cursors) this.placer.tryPlace(cursor).catch(() => {});
+  }
+
+  /** Waits until each selected cursor has a place: for one that had none, the one that `from` names. */
+  async place(signal: Signal, select = () => this.cursors): Promise<void> {
+    await this.beginPlacing(signal);
+    await this.#router.retry({ timeoutMs: this.#settings.retryTimeoutMs, signal }, async (failures) => {
+      if (failures > 0)
+        await Promise.all(Array.from(this.#topics.keys(), (name) => this.#router.refreshTopic(name)));
+      await Promise.all(select().map((cursor) => this.placer.tryPlace(cursor)));
     });
   }
 
@@ -73,7 +87,7 @@ export class Assignment {
 
   /** Where each partition ends now. */
   async ends(signal: Signal): Promise<Map<Cursor, number>> {
-    await this.#lookUpTopics(signal);
+    await this.#lookUpTopics(signal, { refresh: true });
     const found = await this.#offsets(this.cursors, undefined, signal);
     return new Map(found.map(([cursor, { endOffset }]) => [cursor, endOffset]));
   }
@@ -95,22 +109,26 @@ export class Assignment {
     return abortable(result, signal);
   }
 
-  async #lookUpTopics(signal: Signal): Promise<void> {
-    const unknown = [...this.#topics.values()].filter((topic) => !topic.isKnown);
-    if (unknown.length === 0) return;
+  async #lookUpTopics(signal: Signal, { refresh = false } = {}): Promise<void> {
+    const wanted = [...this.#topics.values()].filter((topic) => refresh || !topic.isKnown);
+    if (wanted.length === 0) return;
     await this.#router.retry({ timeoutMs: this.#settings.retryTimeoutMs, signal }, () =>
       Promise.all(
-        unknown.map(async (topic) => topic.updateRoutes(await this.#router.refreshTopic(topic.name))),
+        wanted.map(async (topic) =>
+          topic.updateRoutes(await this.#router.refreshTopic(topic.name, topic.minPartitionCount)),
+        ),
       ),
     );
   }
 
   async #move(cursors: readonly Cursor[], target: SeekTarget, signal: Signal): Promise<void> {
-    const timestamp =
-      typeof target === 'object' && 'timestamp' in target ? Number(target.timestamp) : undefined;
-    const found = await this.#offsets(cursors, timestamp, signal);
-    const moves = found.map(([cursor, offsets]) => ({ cursor, offset: this.#offsetOf(target, offsets) }));
-    for (const { cursor, offset } of moves) cursor.offset = offset;
+    const found = await this.#offsets(cursors, timestampOf(target), signal);
+    const moves = found.map(([cursor, offsets]) => ({
+      cursor,
+      offsets,
+      offset: this.#offsetOf(target, offsets),
+    }));
+    for (const { cursor, offsets, offset } of moves) cursor.jump(offset, offsets.leaderEpoch);
   }
 
   #offsetOf(target: SeekTarget, offsets: PartitionOffsets): number {
@@ -134,9 +152,11 @@ export class Assignment {
       return found.map((offsets, index) => [cursors[index] as Cursor, offsets]);
     } finally {
       // The look-up goes by name. If that now means another topic, say so in place of its answer or its error.
-      for (const topic of new Set(cursors.map(({ assigned }) => assigned))) {
-        topic.updateRoutes(this.#router.cachedTopic(topic.name) ?? topic.routes);
-      }
+      for (const topic of new Set(cursors.map(({ assigned }) => assigned))) topic.catchUp(this.#router);
     }
   }
+}
+
+function timestampOf(target: SeekTarget): number | undefined {
+  return typeof target === 'object' && 'timestamp' in target ? Number(target.timestamp) : undefined;
 }

@@ -47,7 +47,7 @@ export class Consumer implements AsyncDisposable {
     // A generator runs only when iterated, but `'latest'` and `untilEnd` refer to the time of this call.
     const prepared = Promise.all([
       untilEnd ? this.#assignment.ends(signal) : undefined,
-      this.#assignment.place(signal),
+      untilEnd ? this.#assignment.place(signal) : this.#assignment.beginPlacing(signal),
     ]);
     const ends = prepared.then(([found]) => found);
     ends.catch(() => {});
@@ -73,7 +73,7 @@ export class Consumer implements AsyncDisposable {
   async position(partition: TopicPartition, options: ConsumerCallOptions = {}): Promise<number> {
     const topic = this.#assignment.topicOf(partition);
     checkValue('The partition', partition.partition, is.integer(0));
-    await this.#place('position', options);
+    await this.#place('position', options, () => topic.cursors(partition.partition));
     const [cursor] = topic.cursors(partition.partition) as [Cursor];
     return cursor.offset;
   }
@@ -103,10 +103,10 @@ export class Consumer implements AsyncDisposable {
     return this.close();
   }
 
-  async #place(caller: string, options: ConsumerCallOptions): Promise<void> {
+  async #place(caller: string, options: ConsumerCallOptions, select?: () => Cursor[]): Promise<void> {
     checkOptions(caller, options, CALL_RULES);
     this.#router.closing.throwIfAborted();
-    await this.#assignment.place(options.signal);
+    await this.#assignment.place(options.signal, select);
   }
 
   #setPaused(partitions: PartitionSelector | undefined, isPaused: boolean): Cursor[] {

@@ -1,7 +1,10 @@
 import { hasCode, messageOf } from '@tailrace/errors';
 import { type Delivery, violation } from '@tailrace/protocol';
 import { BatchReader, BatchRun, type PartitionRecord } from '@tailrace/records';
-import { CorruptDataError, type PartitionOffset } from './errors.js';
+import type { Cursor } from './assigned-topic.js';
+import { CorruptDataError } from './errors.js';
+
+type Place = Pick<Cursor, 'topic' | 'partition' | 'offset' | 'lastEpoch'>;
 
 /** A batch being filled for the application. It is full at either limit. */
 export interface Harvest {
@@ -17,13 +20,13 @@ export function isFull({ records, maxRecords, roomBytes }: Harvest): boolean {
 
 /** Turns one delivery into records, checking and decompressing each stored batch only when it gets to it. */
 export class DeliveryReader {
-  readonly #cursor: Omit<PartitionOffset, 'offset'> & { offset: number };
+  readonly #cursor: Place;
   readonly #run: BatchRun;
   readonly #endOffset: number;
   #batch: BatchReader | undefined;
 
   /** `expectedOffset` is where the stream's last delivery ended, if there was one. */
-  constructor(cursor: PartitionOffset, delivery: Delivery, expectedOffset: number | undefined) {
+  constructor(cursor: Place, delivery: Delivery, expectedOffset: number | undefined) {
     const { baseOffset, endOffset } = delivery;
     const followsOn =
       expectedOffset === undefined ? baseOffset <= cursor.offset : baseOffset === expectedOffset;
@@ -55,7 +58,13 @@ export class DeliveryReader {
           if (!bytes) return;
           this.#batch = new BatchReader(bytes, cursor.topic, cursor.partition);
         }
-        this.#readBatch(this.#batch, harvest, stopOffset);
+        const { leaderEpoch } = this.#batch.header;
+        const { offset } = cursor;
+        try {
+          this.#readBatch(this.#batch, harvest, stopOffset);
+        } finally {
+          if (cursor.offset > offset) cursor.lastEpoch = { min: leaderEpoch, max: leaderEpoch };
+        }
       }
     } catch (error) {
       if (!hasCode(error, 'CORRUPT_DATA')) throw error;

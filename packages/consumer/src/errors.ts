@@ -54,6 +54,19 @@ export class OffsetOutOfRangeError extends PartitionError implements OffsetRange
   }
 }
 
+/** Committed records that this consumer had passed are gone, and others may have taken their offsets. */
+export class LogDivergedError extends PartitionError implements OffsetRange {
+  readonly startOffset: number;
+  readonly endOffset: number;
+
+  constructor(at: PartitionOffset, { startOffset, endOffset }: OffsetRange, cause: TailraceError) {
+    const advice = `Seek to an offset from ${startOffset} to ${endOffset} to read the log as it is now.`;
+    super('LOG_DIVERGED', at, `${cause.message} ${advice}`, { cause });
+    this.startOffset = startOffset;
+    this.endOffset = endOffset;
+  }
+}
+
 export class CorruptDataError extends PartitionError {
   /** The first offset past the damage, where that can be told from what the broker sent. */
   readonly resumeOffset: number | undefined;

@@ -1,21 +1,28 @@
+import { setMaxListeners } from 'node:events';
 import type { Router } from '@tailrace/connection';
 import type { TailraceError } from '@tailrace/errors';
-import { type Deferred, deferred } from '@tailrace/platform';
+import { type Deferred, deferred, repeat } from '@tailrace/platform';
 import type { PartitionRecord } from '@tailrace/records';
-import type { Cursor } from './assigned-topic.js';
+import { type Cursor, UNPLACED } from './assigned-topic.js';
 import type { Assignment } from './assignment.js';
 import { DeliveryReader, type Harvest, isFull } from './delivery-reader.js';
-import { CorruptDataError, OffsetOutOfRangeError, PartitionError } from './errors.js';
+import { CorruptDataError, LogDivergedError, OffsetOutOfRangeError, PartitionError } from './errors.js';
 import type { ConsumerSettings } from './options.js';
+import { Repairs } from './repairs.js';
 import { type Arrival, Streams } from './streams.js';
 
 const IDLE_WAKE_MS = 60_000;
+/** A leader that is frozen, or has been replaced without hearing of it, looks just like an idle one. */
+const CHECK_ROUTES_MS = 1000;
 
 /** One `batches` loop. Cursors move only past records that it hands out, so it can be dropped at any moment. */
 export class Reading {
   readonly #assignment: Assignment;
   readonly #settings: ConsumerSettings;
   readonly #streams: Streams;
+  readonly #repairs: Repairs;
+  readonly #closing = new AbortController();
+  #hasNewRoutes = false;
   /** Set for `untilEnd`. */
   readonly #ends: ReadonlyMap<Cursor, number> | undefined;
   /** The cursors that this loop is waiting for. One that has been paused from the start is not among them. */
@@ -35,8 +42,19 @@ export class Reading {
     this.#assignment = assignment;
     this.#settings = settings;
     this.#ends = ends;
-    this.#streams = new Streams(router, settings, () => this.#wake());
+    const { clock } = settings.platform;
+    this.#streams = new Streams(router, assignment.placer, settings, () => this.#wake());
+    this.#repairs = new Repairs(router, clock);
+    setMaxListeners(0, this.#closing.signal);
+    const checker = repeat(clock, CHECK_ROUTES_MS, () => void router.checkForChanges());
+    const stopWatching = router.watchRoutes(() => this.#followRoutesInTurn());
+    this.#closing.signal.addEventListener('abort', () => {
+      checker.cancel();
+      stopWatching();
+    });
     this.resumed(assignment.cursors);
+    // The router may have learned something while no loop was running.
+    this.#followRoutesInTurn();
   }
 
   get isFinished(): boolean {
@@ -46,8 +64,13 @@ export class Reading {
   moved(cursors: readonly Cursor[]): void {
     for (const cursor of cursors) {
       this.#streams.stop(cursor);
-      // An error in the arrival being read concerns the place that the cursor has just left.
-      if (cursor === this.#current?.arrival.stream.cursor) this.#heldBack = undefined;
+      // Such an error concerns the place that the cursor has just left.
+      const error = this.#heldBack;
+      const isAboutCursor =
+        error instanceof PartitionError &&
+        error.topic === cursor.topic &&
+        error.partition === cursor.partition;
+      if (isAboutCursor || cursor === this.#current?.arrival.stream.cursor) this.#heldBack = undefined;
     }
     this.resumed(cursors);
   }
@@ -82,6 +105,7 @@ export class Reading {
   }
 
   close(): void {
+    this.#closing.abort();
     this.#streams.close();
     this.#current = undefined;
     this.#wake();
@@ -92,8 +116,21 @@ export class Reading {
     this.#change = undefined;
   }
 
+  /** Behind what has already arrived, which is as valid as what a new leader would send. */
+  #followRoutesInTurn(): void {
+    if (this.#hasNewRoutes) return;
+    this.#hasNewRoutes = true;
+    this.#streams.enqueue(() => {
+      this.#hasNewRoutes = false;
+      this.#assignment.catchUp();
+      this.#streams.followLeaders();
+      for (const cursor of this.#assignment.cursors) this.#track(cursor);
+    });
+  }
+
+  /** Under `untilEnd`, a partition that was added after the call is left to the next one. */
   #stopOffsetOf(cursor: Cursor): number {
-    return this.#ends?.get(cursor) ?? Infinity;
+    return this.#ends ? (this.#ends.get(cursor) ?? UNPLACED) : Infinity;
   }
 
   /** Makes the cursor's stream match its offset. */
@@ -121,16 +158,22 @@ export class Reading {
     // Pausing takes effect here. What was delivered is dropped, since holding it would use the others' credit.
     if (cursor.isPaused) this.#streams.stop(cursor);
     if (this.#streams.isCurrent(stream)) {
-      if (delivery.error) {
+      try {
+        if (delivery.error) {
+          this.#streams.stop(cursor);
+          cursor.jump(this.#offsetAfter(delivery.error, current.arrival), stream.leaderEpoch);
+        } else {
+          current.reader ??= new DeliveryReader(cursor, delivery, stream.nextOffset);
+          stream.nextOffset = delivery.endOffset;
+          current.reader.readInto(harvest, this.#stopOffsetOf(cursor));
+        }
+        this.#track(cursor);
+        if (current.reader && !current.reader.isDone) return true;
+      } catch (error) {
+        if (!(error instanceof CorruptDataError)) throw error;
         this.#streams.stop(cursor);
-        cursor.offset = this.#offsetAfter(delivery.error, current.arrival);
-      } else {
-        current.reader ??= new DeliveryReader(cursor, delivery, stream.nextOffset);
-        stream.nextOffset = delivery.endOffset;
-        current.reader.readInto(harvest, this.#stopOffsetOf(cursor));
+        this.#streams.startAfter(cursor, this.#repairs.request(cursor, error, this.#closing.signal));
       }
-      this.#track(cursor);
-      if (current.reader && !current.reader.isDone) return true;
     }
     this.#streams.release(current.arrival);
     this.#current = undefined;
@@ -145,6 +188,8 @@ export class Reading {
         return this.#assignment.afterLoss(cursor, range);
       case 'OFFSET_OUT_OF_RANGE':
         throw new OffsetOutOfRangeError(cursor, range);
+      case 'LOG_DIVERGED':
+        throw new LogDivergedError(cursor, range, cause);
       case 'CORRUPT_DATA':
         throw new CorruptDataError(cursor, cause.message, undefined, { cause });
       default:

@@ -1,9 +1,10 @@
-import { backoffMs, leaderOf, type Router, worthRetrying } from '@tailrace/connection';
-import { Queue, type Timer } from '@tailrace/platform';
+import { leaderOf, RetryTimer, type Router, routeOf, worthRetrying } from '@tailrace/connection';
+import { Queue } from '@tailrace/platform';
 import type { Delivery } from '@tailrace/protocol';
-import type { Cursor } from './assigned-topic.js';
+import { type Cursor, UNPLACED } from './assigned-topic.js';
 import { PartitionError } from './errors.js';
 import type { ConsumerSettings } from './options.js';
+import type { Placer } from './placer.js';
 import { Subscription } from './subscription.js';
 
 /** An idle stream gets no sign of health, so one that its shard has not refused for this long counts as healthy. */
@@ -14,6 +15,7 @@ export interface Stream {
   readonly id: number;
   readonly cursor: Cursor;
   readonly subscription: Subscription;
+  readonly leaderEpoch: number;
   acceptedAtMs: number;
   /** Where its next delivery must start; undefined before the first. */
   nextOffset: number | undefined;
@@ -35,6 +37,7 @@ type Step = () => void;
  */
 export class Streams {
   readonly #router: Router;
+  readonly #placer: Placer;
   readonly #settings: ConsumerSettings;
   readonly #onQueued: () => void;
   readonly #queue = new Queue<Arrival | Step>();
@@ -43,36 +46,75 @@ export class Streams {
   readonly #byCursor = new Map<Cursor, Stream>();
   readonly #troubles = new Map<Cursor, { readonly sinceMs: number; failures: number }>();
   readonly #toRetry = new Set<Cursor>();
-  #retryTimer: Timer | undefined;
+  readonly #retryTimer: RetryTimer;
+  /** Cursors that wait for something else before they get a stream. */
+  readonly #suspended = new Map<Cursor, Promise<void>>();
   #lastStreamId = 0;
 
-  constructor(router: Router, settings: ConsumerSettings, onQueued: () => void) {
+  constructor(router: Router, placer: Placer, settings: ConsumerSettings, onQueued: () => void) {
+    this.#placer = placer;
+    this.#retryTimer = new RetryTimer(settings.platform, () => this.#retry());
     this.#router = router;
     this.#settings = settings;
     this.#onQueued = onQueued;
   }
 
-  /** Starts a stream from the cursor's offset, unless it has one or is waiting to retry. */
+  /** Starts a stream from the cursor's offset, unless it has one or is waiting for something. */
   start(cursor: Cursor): void {
-    if (this.#byCursor.has(cursor) || this.#toRetry.has(cursor)) return;
+    if (this.#byCursor.has(cursor) || this.#toRetry.has(cursor) || this.#suspended.has(cursor)) return;
+    if (cursor.offset === UNPLACED) {
+      this.startAfter(cursor, this.#placer.tryPlace(cursor));
+      return;
+    }
     const { routes } = cursor.assigned;
     try {
       const { leader, leaderEpoch } = leaderOf(routes, cursor.partition);
       const subscription = this.#subscriptions.get(leader) ?? this.#subscribe(leader);
       const id = ++this.#lastStreamId;
-      const stream = { id, cursor, subscription, acceptedAtMs: Infinity, nextOffset: undefined };
+      const stream = { id, cursor, subscription, leaderEpoch, acceptedAtMs: Infinity, nextOffset: undefined };
       this.#byId.set(id, stream);
       this.#byCursor.set(cursor, stream);
-      const { partition, offset } = cursor;
-      subscription.add({ streamId: id, topicId: routes.id, partition, leaderEpoch, offset });
+      const { partition, offset, lastEpoch } = cursor;
+      subscription.add({ streamId: id, topicId: routes.id, partition, leaderEpoch, offset, lastEpoch });
     } catch (error) {
       this.#retryLater(cursor, error, this.#nowMs);
+    }
+  }
+
+  /** For a cursor with no stream. If `work` fails, that counts as a failure to start. */
+  startAfter(cursor: Cursor, work: Promise<void>): void {
+    this.#suspended.set(cursor, work);
+    const inTurn = (step: Step) =>
+      this.enqueue(() => {
+        if (this.#suspended.get(cursor) !== work) return;
+        this.#suspended.delete(cursor);
+        step();
+      });
+    work.then(
+      () => inTurn(() => this.start(cursor)),
+      (error) => inTurn(() => this.#retryLater(cursor, error, this.#nowMs)),
+    );
+  }
+
+  /** Moves the streams whose leader's term is over, without waiting for that leader to say so. */
+  followLeaders(): void {
+    for (const { cursor, leaderEpoch } of [...this.#byId.values()]) {
+      if (routeOf(cursor.assigned.routes, cursor.partition).leaderEpoch <= leaderEpoch) continue;
+      this.stop(cursor);
+      if (!cursor.isPaused) this.start(cursor);
+    }
+    const inUse = new Set(Array.from(this.#byId.values(), ({ subscription }) => subscription));
+    for (const [address, subscription] of this.#subscriptions) {
+      if (inUse.has(subscription)) continue;
+      subscription.close();
+      this.#subscriptions.delete(address);
     }
   }
 
   /** What the cursor's stream has delivered, or still does, is dropped. */
   stop(cursor: Cursor): void {
     this.#toRetry.delete(cursor);
+    this.#suspended.delete(cursor);
     this.#troubles.delete(cursor);
     const stream = this.#byCursor.get(cursor);
     if (!stream) return;
@@ -93,23 +135,23 @@ export class Streams {
     return undefined;
   }
 
+  enqueue(item: Arrival | Step): void {
+    this.#queue.push(item);
+    this.#onQueued();
+  }
+
   release({ stream, delivery }: Arrival): void {
     stream.subscription.release(delivery.sizeBytes);
   }
 
   close(): void {
-    this.#retryTimer?.cancel();
+    this.#retryTimer.close();
     for (const subscription of this.#subscriptions.values()) subscription.close();
     this.#queue.drain();
   }
 
   get #nowMs(): number {
     return this.#settings.platform.clock.monotonic();
-  }
-
-  #enqueue(item: Arrival | Step): void {
-    this.#queue.push(item);
-    this.#onQueued();
   }
 
   #subscribe(address: string): Subscription {
@@ -124,8 +166,8 @@ export class Streams {
       },
       onFailure: (error) => {
         const atMs = this.#nowMs;
-        this.#enqueue(() => {
-          this.#subscriptions.delete(address);
+        this.enqueue(() => {
+          if (this.#subscriptions.get(address) === subscription) this.#subscriptions.delete(address);
           for (const stream of this.#byId.values()) {
             if (stream.subscription === subscription) this.#fail(stream, error, atMs);
           }
@@ -143,9 +185,9 @@ export class Streams {
       subscription.release(delivery.sizeBytes);
     } else if (error?.retriable) {
       const atMs = this.#nowMs;
-      this.#enqueue(() => this.#fail(stream, error, atMs));
+      this.enqueue(() => this.#fail(stream, error, atMs));
     } else {
-      this.#enqueue({ stream, delivery });
+      this.enqueue({ stream, delivery });
     }
   }
 
@@ -167,7 +209,7 @@ export class Streams {
       this.stop(cursor);
       return;
     }
-    const { platform, retryTimeoutMs } = this.#settings;
+    const { retryTimeoutMs } = this.#settings;
     const trouble = this.#troubles.get(cursor) ?? { sinceMs: atMs, failures: 0 };
     this.#troubles.set(cursor, trouble);
     if (!worthRetrying(error)) throw error;
@@ -176,16 +218,14 @@ export class Streams {
       throw new PartitionError(error.code, cursor, reason, { cause: error });
     }
     this.#toRetry.add(cursor);
-    const delayMs = backoffMs(++trouble.failures, platform.random);
-    this.#retryTimer ??= platform.clock.after(delayMs, () => void this.#retry(), { background: true });
+    this.#retryTimer.request(++trouble.failures);
   }
 
   /** One timer and one metadata request serve every cursor that is waiting. */
   async #retry(): Promise<void> {
     const names = new Set([...this.#toRetry].map(({ topic }) => topic));
     const refreshes = await Promise.allSettled([...names].map((name) => this.#router.refreshTopic(name)));
-    this.#enqueue(() => {
-      this.#retryTimer = undefined;
+    this.enqueue(() => {
       // With no broker to ask, the routes already known are the best there are.
       for (const refresh of refreshes) {
         if (refresh.status === 'rejected' && !worthRetrying(refresh.reason)) throw refresh.reason;
@@ -193,8 +233,7 @@ export class Streams {
       const cursors = [...this.#toRetry];
       this.#toRetry.clear();
       for (const cursor of cursors) {
-        const { assigned } = cursor;
-        assigned.updateRoutes(this.#router.cachedTopic(assigned.name) ?? assigned.routes);
+        cursor.assigned.catchUp(this.#router);
         this.start(cursor);
       }
     });

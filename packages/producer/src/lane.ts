@@ -1,6 +1,6 @@
 import type { Connection, Router } from '@tailrace/connection';
 import { hasCode, TailraceError } from '@tailrace/errors';
-import type { Timer } from '@tailrace/platform';
+import { repeat, type Timer } from '@tailrace/platform';
 import {
   decodeProduceReply,
   encodeProduceRequest,
@@ -13,8 +13,12 @@ import {
 } from '@tailrace/protocol';
 import { DataCalls } from '@tailrace/rpc';
 import type { Batch } from './batch.js';
+import { findLagging, type LagQuery } from './lag.js';
 import type { ProducerSettings } from './options.js';
 import type { ProducerIdSlot } from './sequencer.js';
+
+/** A request is overdue at the second check that finds it unanswered. */
+const CHECK_MS = 500;
 
 /** A partition as its lane sees it. Once offered, it has a batch to give until that is taken or it is withdrawn. */
 export interface BatchSource {
@@ -22,12 +26,17 @@ export interface BatchSource {
   readonly isNextRipe: boolean;
   /** Compression can only lower it. */
   readonly nextSizeBytes: number;
-  /** Starts an attempt, which ends with `onWritten` or `onFailed`. */
+  /** Rises when the partition abandons the attempts that it has under way. It wants no news of those. */
+  readonly generation: number;
+  readonly lagQuery: LagQuery;
+  /** Starts an attempt, which ends with `onWritten` or `onFailed` unless it is abandoned. */
   take(): { batch: Batch; entry: ProduceEntry };
-  onWritten(batch: Batch, baseOffset: number): void;
+  onWritten(batch: Batch, baseOffset: number, wasPrompt: boolean): void;
   onFailed(batch: Batch, error: TailraceError, mayHaveWritten: boolean): void;
   /** The next batch could not even be sent. */
   onBlocked(error: TailraceError): void;
+  /** Abandons its attempts and makes them again, in the lane for its kind of partition. */
+  regroup(isLagging: boolean): void;
 }
 
 export interface LaneContext {
@@ -38,27 +47,42 @@ export interface LaneContext {
   wake(): void;
 }
 
+/** Both share one connection. */
+export interface Lanes {
+  readonly main: Lane;
+  readonly lagging: Lane;
+}
+
 interface Request {
   readonly sources: BatchSource[];
   readonly batches: Batch[];
   readonly entries: ProduceEntry[];
+  readonly generations: number[];
   hasUnripe: boolean;
+  checkCount: number;
 }
 
-/** The way to one shard: it decides when partitions' batches leave, and packs them into requests. */
+/**
+ * A way to one shard: it decides when partitions' batches leave, and packs them into requests. A reply waits for its
+ * slowest partition, so partitions that lag, waiting for a follower, get a lane apart from the rest.
+ */
 export class Lane {
   readonly #context: LaneContext;
   readonly #address: string;
+  readonly #isForLagging: boolean;
   /** Partitions whose next batch is lingering. */
   readonly #gathering = new Set<BatchSource>();
   /** Partitions whose next batch goes as soon as there is room, in turn. It keeps filling until then. */
   readonly #due = new Set<BatchSource>();
   #lingerTimer: Timer | undefined;
-  #inFlightCount = 0;
+  readonly #inFlight = new Set<Request>();
+  #checker: Timer | undefined;
+  #isProbing = false;
   #unripeInFlightCount = 0;
   #isPreparing = false;
 
-  constructor(context: LaneContext, address: string) {
+  constructor(context: LaneContext, address: string, isForLagging: boolean) {
+    this.#isForLagging = isForLagging;
     this.#context = context;
     this.#address = address;
   }
@@ -92,7 +116,7 @@ export class Lane {
       if (!this.#isPreparing) void this.#prepare();
       return;
     }
-    while (this.#due.size > 0 && this.#inFlightCount < settings.maxInFlight) {
+    while (this.#due.size > 0 && this.#inFlight.size < settings.maxInFlight) {
       void this.#send(connection, this.#fillRequest());
     }
   }
@@ -121,9 +145,9 @@ export class Lane {
     const { router, producerId } = this.#context;
     this.#isPreparing = true;
     try {
-      const connection = await router.connection(this.#address);
+      const connection = await router.awaitLeader(router.connection(this.#address));
       if (producerId.current === undefined) {
-        const reply = await connection.call(DataCalls.producerId, {});
+        const reply = await router.awaitLeader(connection.call(DataCalls.producerId, {}));
         producerId.current ??= reply.producerId;
       }
     } catch (error) {
@@ -136,7 +160,14 @@ export class Lane {
 
   /** One batch from each partition in turn. A partition that has another offers itself again, at the back. */
   #fillRequest(): Request {
-    const request: Request = { sources: [], batches: [], entries: [], hasUnripe: false };
+    const request: Request = {
+      sources: [],
+      batches: [],
+      entries: [],
+      generations: [],
+      hasUnripe: false,
+      checkCount: 0,
+    };
     let roomBytes = this.#context.settings.maxRequestBytes - PRODUCE_OVERHEAD_BYTES;
     let turnsLeft = this.#due.size;
     for (const source of this.#due) {
@@ -145,6 +176,7 @@ export class Lane {
       request.hasUnripe ||= !source.isNextRipe;
       const { batch, entry } = source.take();
       request.sources.push(source);
+      request.generations.push(source.generation);
       request.batches.push(batch);
       request.entries.push(entry);
       roomBytes -= PRODUCE_ENTRY_OVERHEAD_BYTES + entry.batch.length;
@@ -153,25 +185,65 @@ export class Lane {
   }
 
   async #send(connection: Connection, request: Request): Promise<void> {
-    const { sources, batches, hasUnripe } = request;
-    this.#inFlightCount++;
-    if (hasUnripe) this.#unripeInFlightCount++;
-    const reply = await this.#exchange(connection, request);
-    this.#inFlightCount--;
-    if (hasUnripe) this.#unripeInFlightCount--;
+    const { sources, batches, generations } = request;
+    this.#inFlight.add(request);
+    if (request.hasUnripe) this.#unripeInFlightCount++;
+    this.#checker ??= repeat(this.#context.settings.platform.clock, CHECK_MS, () => this.#check());
+    const reply = await this.#context.router.awaitLeader(this.#exchange(connection, request));
+    this.#retire(request);
 
     sources.forEach((source, index) => {
+      if (source.generation !== generations[index]) return;
       const batch = batches[index] as Batch;
       if (reply instanceof TailraceError) {
         source.onFailed(batch, reply, true);
         return;
       }
       const { baseOffset, error } = reply[index] as ProduceResult;
-      // These two can follow an append that was not committed. Any other error means that nothing was appended.
-      if (error) source.onFailed(batch, error, hasCode(error, 'NOT_LEADER', 'TIMEOUT'));
-      else source.onWritten(batch, baseOffset);
+      // These can follow an append. Any other error means that nothing was appended.
+      if (error)
+        source.onFailed(
+          batch,
+          error,
+          hasCode(error, 'NOT_LEADER', 'NOT_COMMITTED', 'TIMEOUT', 'DISK_FAILED'),
+        );
+      else source.onWritten(batch, baseOffset, !isOverdue(request));
     });
+  }
+
+  #retire(request: Request): void {
+    if (this.#inFlight.delete(request) && request.hasUnripe) this.#unripeInFlightCount--;
     this.#context.wake();
+  }
+
+  #check(): void {
+    if (this.#inFlight.size === 0) {
+      this.#checker?.cancel();
+      this.#checker = undefined;
+    }
+    for (const request of this.#inFlight) request.checkCount++;
+    if (!this.#isProbing && [...this.#inFlight].some(isOverdue)) void this.#probe();
+  }
+
+  /** Asks the shard what its overdue requests wait for, and sets aside those in which partitions hold each other up. */
+  async #probe(): Promise<void> {
+    const connection = this.#context.router.openConnection(this.#address);
+    if (!connection) return;
+    const overdue = [...this.#inFlight].filter(isOverdue);
+    this.#isProbing = true;
+    const lagging = await findLagging(connection, new Set(overdue.flatMap(waitingSources)));
+    this.#isProbing = false;
+    if (!lagging) return;
+
+    const stuck = overdue.filter((request) => this.#inFlight.has(request));
+    const waiting = stuck.flatMap(waitingSources);
+    const hasAbandoned = waiting.length < stuck.flatMap(({ sources }) => sources).length;
+    // With none lagging the shard itself is slow, and to send again would only add to its work.
+    const isMixedUp =
+      lagging.size > 0 && waiting.some((source) => lagging.has(source) !== this.#isForLagging);
+    if (!hasAbandoned && !isMixedUp) return;
+    for (const request of stuck) this.#retire(request);
+    for (const source of new Set(waiting)) source.regroup(lagging.has(source));
   }
 
   async #exchange(
@@ -191,4 +263,12 @@ export class Lane {
       return error;
     }
   }
+}
+
+function isOverdue({ checkCount }: Request): boolean {
+  return checkCount >= 2;
+}
+
+function waitingSources({ sources, generations }: Request): BatchSource[] {
+  return sources.filter((source, index) => source.generation === generations[index]);
 }

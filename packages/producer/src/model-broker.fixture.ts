@@ -14,30 +14,35 @@ import { readRecords, stampBatch, validateBatch } from '@tailrace/records';
 import { DataCalls, decodeBody, encodeMessage } from '@tailrace/rpc';
 import { Producer } from './producer.js';
 
-const ENDPOINT = { host: 'broker', port: 9092 };
 const refusal = (code) => ({ baseOffset: -1, error: new TailraceError(code, `The model says ${code}.`) });
 
-/** One shard that keeps the protocol's rules in memory, and can be told to give any answer that they allow. */
+/** Shards that share their logs, keep the protocol's rules, and can be told to give any answer that those allow. */
 export class ModelBroker {
   topics = new Map();
   /** Every produce request: its time, its size, and the header of each batch. */
   requests = [];
   mostInFlight = 0;
   hasLeaders = true;
-  replyDelayMs = () => 1;
+  /** An index into the hosts that listen. It leads every partition. */
+  leader = 0;
+  leaderEpoch = 0;
+  metadataRequestCount = 0;
+  /** Partitions whose leader has synced more than has committed. */
+  lagging = new Set();
+  replyDelayMs = (_batches) => 1;
   /** For an entry: `{ refuse: code }` writes nothing, and `{ hide: code }` writes and then answers with the code. */
   fault = (_header) => undefined;
 
-  #clock;
+  #hosts = [];
   #inFlight = 0;
   #lastId = 0;
 
-  async listen({ clock, network }) {
-    this.#clock = clock;
-    await network.listen(ENDPOINT, (socket) => {
+  async listen({ clock, network }, host) {
+    const shard = { clock, index: this.#hosts.push(host) - 1 };
+    await network.listen({ host, port: 9092 }, (socket) => {
       const gate = new PrefaceGate(() => {
         socket.send([encodePreface()]);
-        return new FrameDecoder((frame) => this.#answer(socket, frame));
+        return new FrameDecoder((frame) => this.#answer(shard, socket, frame));
       });
       return { space: () => gate.space(), received: (count) => gate.received(count), closed() {} };
     });
@@ -56,24 +61,44 @@ export class ModelBroker {
     return this.records(topic, partition).map(({ value }) => String(value));
   }
 
+  elect(leader) {
+    this.leader = leader;
+    this.leaderEpoch++;
+  }
+
+  addPartition(topic) {
+    this.topics.get(topic).partitions.push({ log: [], producers: new Map() });
+  }
+
   forgetProducers(topic) {
     for (const { producers } of this.topics.get(topic).partitions) producers.clear();
   }
 
-  #answer(socket, { type, requestId, body }) {
+  #answer(shard, socket, { type, requestId, body }) {
     const reply = (bytes) => socket.send(encodeFrame({ type, flags: FrameFlag.reply, requestId }, [bytes]));
     if (type === FrameType.metadata) {
       const { topics } = decodeBody(DataCalls.metadata.request, body);
       reply(encodeMessage(DataCalls.metadata.response, this.#metadata(topics)));
     } else if (type === FrameType.producerId) {
       reply(encodeMessage(DataCalls.producerId.response, { producerId: ++this.#lastId }));
+    } else if (type === FrameType.offsets) {
+      const partitions = decodeBody(DataCalls.offsets.request, body).partitions.map(({ partition }) => ({
+        startOffset: 0,
+        endOffset: 0,
+        replicas: [{ brokerId: 1, endOffset: Number(this.lagging.has(partition)) }],
+      }));
+      reply(encodeMessage(DataCalls.offsets.response, { partitions }));
     } else if (type === FrameType.produce) {
       const { acks, entries } = decodeProduceRequest(body);
       const batches = entries.map(({ batch, partition }) => ({ ...validateBatch(batch), partition }));
-      this.requests.push({ atMs: this.#clock.monotonic(), sizeBytes: body.length, acks, batches });
-      const results = entries.map((entry, index) => this.#produce(entry, batches[index]));
+      this.requests.push({ atMs: shard.clock.monotonic(), sizeBytes: body.length, acks, batches });
+      const results = entries.map((entry, index) =>
+        shard.index === this.leader && entry.leaderEpoch === this.leaderEpoch
+          ? this.#produce(entry, batches[index])
+          : refusal('NOT_LEADER'),
+      );
       this.mostInFlight = Math.max(this.mostInFlight, ++this.#inFlight);
-      this.#clock.after(this.replyDelayMs(), () => {
+      shard.clock.after(this.replyDelayMs(batches), () => {
         this.#inFlight--;
         reply(encodeProduceReply(results));
       });
@@ -83,14 +108,26 @@ export class ModelBroker {
   }
 
   #metadata(names) {
-    const route = { leader: this.hasLeaders ? 0 : -1, leaderEpoch: 0, brokerId: 1 };
+    const route = { leader: this.hasLeaders ? this.leader : -1, leaderEpoch: this.leaderEpoch, brokerId: 1 };
     const topics = names.map((name) => {
       const { id = '', maxMessageBytes = 0, partitions = [] } = this.topics.get(name) ?? {};
       const failure = id ? undefined : toWireError(refusal('UNKNOWN_TOPIC').error);
       return { name, id, failure, maxMessageBytes, partitions: partitions.map(() => route) };
     });
-    const shards = [{ brokerId: 1, shard: 0, endpoint: ENDPOINT }];
-    return { clusterId: 'model', adminAddresses: [], shards, topics };
+    const shards = this.#hosts.map((host, index) => ({
+      brokerId: index + 1,
+      shard: 0,
+      endpoint: { host, port: 9092 },
+      down: false,
+    }));
+    return {
+      clusterId: 'model',
+      adminAddresses: [],
+      shards,
+      topics,
+      version: ++this.metadataRequestCount,
+      external: false,
+    };
   }
 
   #produce({ topicId, partition, batch }, header) {
@@ -126,12 +163,14 @@ export async function simulate({ seed = 1, partitions = 1, maxMessageBytes = und
   const [server, client] = [simulation.machine('broker'), simulation.machine('client')];
   const broker = new ModelBroker();
   broker.createTopic('t', partitions, maxMessageBytes);
-  await simulation.run(broker.listen(server.start()));
+  const first = server.start();
+  await simulation.run(broker.listen(first, 'broker'));
   const platform = client.start();
   const producer = new Producer({ brokers: 'broker:9092', platform, ...options });
   return {
     simulation,
     server,
+    first,
     client,
     platform,
     broker,

@@ -4,7 +4,8 @@ import { Queue } from '@tailrace/platform';
 import type { ProduceEntry } from '@tailrace/protocol';
 import type { RecordDraft } from '@tailrace/records';
 import { Batch } from './batch.js';
-import type { BatchSource, Lane } from './lane.js';
+import type { LagQuery } from './lag.js';
+import type { BatchSource, Lane, Lanes } from './lane.js';
 import type { Outcome } from './outcome.js';
 import { SendError } from './send-error.js';
 import type { Sender } from './sender.js';
@@ -18,18 +19,21 @@ const AUTO_RIPE_BYTES = 16 * 1024;
 export interface PartitionRoute {
   readonly topicId: string;
   readonly leaderEpoch: number;
-  /** The way to the leader, or why there is none. */
-  readonly lane: Lane | TailraceError;
+  readonly brokerId: number;
+  /** The ways to the leader, or why there are none. */
+  readonly lanes: Lanes | TailraceError;
   readonly batchLimitBytes: number;
 }
 
 /**
  * One partition's undelivered batches, oldest first. They are sent in order, several at a time. After a failed attempt
  * nothing more is sent until every attempt has come back; then the oldest batch's failure decides what happens to all.
+ * A new leader epoch cuts that short: attempts under way are abandoned, and made again under the same numbers.
  */
 export class PartitionQueue implements BatchSource {
   /** Rounds of attempts that have failed since the last success. */
   failureCount = 0;
+  generation = 0;
 
   readonly #sender: Sender;
   readonly #topic: string;
@@ -51,6 +55,9 @@ export class PartitionQueue implements BatchSource {
   #nextIndex = 0;
   #inFlightCount = 0;
   #lastSetback: TailraceError | undefined;
+  #isLagging = false;
+  /** Whether the leader may lack batches that an earlier one acknowledged. */
+  #mayHaveGap = false;
 
   /** `onStall` should look up the route again after a pause, and then call `resume`. */
   constructor(
@@ -68,7 +75,13 @@ export class PartitionQueue implements BatchSource {
   }
 
   get isHealthy(): boolean {
-    return this.#state === 'sending' && this.#lane !== undefined;
+    const isTroubled = this.#batches.length > 0 && (this.failureCount > 0 || this.#isLagging);
+    return this.#state === 'sending' && this.#lane !== undefined && !isTroubled;
+  }
+
+  get lagQuery(): LagQuery {
+    const { topicId, leaderEpoch, brokerId } = this.#route;
+    return { topicId, partition: this.#partition, leaderEpoch, brokerId };
   }
 
   get isNextRipe(): boolean {
@@ -84,7 +97,9 @@ export class PartitionQueue implements BatchSource {
   }
 
   get #lane(): Lane | undefined {
-    return this.#route.lane instanceof TailraceError ? undefined : this.#route.lane;
+    const { lanes } = this.#route;
+    if (lanes instanceof TailraceError) return undefined;
+    return this.#isLagging ? lanes.lagging : lanes.main;
   }
 
   /** Adds the record to the open batch, if there is one and it has room. */
@@ -117,7 +132,11 @@ export class PartitionQueue implements BatchSource {
     return { batch, entry: { topicId, partition: this.#partition, leaderEpoch, batch: bytes } };
   }
 
-  onWritten(batch: Batch, baseOffset: number): void {
+  onWritten(batch: Batch, baseOffset: number, wasPrompt: boolean): void {
+    if (this.#isLagging && wasPrompt) {
+      this.#lane?.withdraw(this);
+      this.#isLagging = false;
+    }
     if (!batch.outcome.isSettled) {
       batch.outcome.succeed(baseOffset);
       batch.release();
@@ -140,13 +159,27 @@ export class PartitionQueue implements BatchSource {
     this.#advance();
   }
 
+  regroup(isLagging: boolean): void {
+    this.#abandonAttempts();
+    this.#isLagging = isLagging;
+    this.#offer();
+  }
+
   reroute(route: PartitionRoute): void {
-    if (route.lane !== this.#route.lane) this.#lane?.withdraw(this);
+    if (route.leaderEpoch > this.#route.leaderEpoch) {
+      this.#abandonAttempts();
+      this.failureCount = 0;
+      this.#isLagging = false;
+      this.#mayHaveGap = this.#sender.settings.acks !== 'all';
+    } else if (route.lanes !== this.#route.lanes) {
+      this.#lane?.withdraw(this);
+    }
     this.#route = route;
     this.#offer();
   }
 
   resume(): void {
+    if (this.#state !== 'stalled') return;
     this.#state = 'sending';
     this.#offer();
   }
@@ -209,9 +242,22 @@ export class PartitionQueue implements BatchSource {
     // A later batch can be acknowledged while an earlier one has to be retried.
     while (this.#batches.at(this.#nextIndex)?.outcome.isSettled) this.#nextIndex++;
     if (this.#nextIndex >= Math.min(WINDOW, this.#batches.length)) return;
-    const { lane } = this.#route;
-    if (lane instanceof TailraceError) this.onBlocked(lane);
-    else lane.offer(this);
+    const { lanes } = this.#route;
+    if (lanes instanceof TailraceError) this.onBlocked(lanes);
+    else this.#lane?.offer(this);
+  }
+
+  #abandonAttempts(): void {
+    this.#lane?.withdraw(this);
+    this.generation++;
+    this.#inFlightCount = 0;
+    this.#nextIndex = 0;
+    this.#state = 'sending';
+    for (const batch of this.#everyBatch()) {
+      batch.isInDoubt ||= batch.isInFlight;
+      batch.isInFlight = false;
+      batch.setback = undefined;
+    }
   }
 
   #noteSetback(batch: Batch, error: TailraceError): void {
@@ -250,11 +296,12 @@ export class PartitionQueue implements BatchSource {
     if (!worthRetrying(setback)) {
       this.failAll(setback);
     } else if (hasCode(setback, 'OUT_OF_ORDER_SEQUENCE')) {
-      // Nothing is missing before the oldest batch, so the broker has forgotten this producer. Under new numbers it
-      // would not recognise a batch that it already has.
-      if (batches.some((batch) => batch.isInDoubt)) {
+      // A leader that lacks an acknowledged batch lacks all that follow it, so those can be numbered anew. Otherwise
+      // the broker has forgotten this producer, and under new numbers would not recognise a batch that it already has.
+      if (!this.#mayHaveGap && batches.some((batch) => batch.isInDoubt)) {
         this.failAll(setback);
       } else {
+        this.#mayHaveGap = false;
         this.#sequencer.restart();
         for (const batch of batches) batch.isSequenced = false;
       }

@@ -37,6 +37,9 @@ export class Producer implements AsyncDisposable {
   /** Connects on first use. Throws `INVALID_ARGUMENT`. */
   constructor(options: ProducerOptions) {
     this.#sender = new Sender(producerSettings(options));
+    this.#sender.router.watchRoutes(() => {
+      for (const writer of this.#writers.values()) writer.catchUp();
+    });
   }
 
   /** Copies the record now, and resolves once it has been acknowledged. Fails with a `SendError`. */
@@ -97,8 +100,8 @@ export class Producer implements AsyncDisposable {
       await this.flush(options);
     } finally {
       this.#sweeper?.cancel();
-      for (const writer of this.#writers.values()) writer.failAll(this.#closed);
-      this.#sender.close(this.#closed);
+      for (const writer of this.#writers.values()) writer.close(this.#closed);
+      this.#sender.router.close();
     }
   }
 

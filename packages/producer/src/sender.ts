@@ -1,7 +1,7 @@
 import { Router } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { type Deferred, deferred } from '@tailrace/platform';
-import { Lane, type LaneContext } from './lane.js';
+import { Lane, type LaneContext, type Lanes } from './lane.js';
 import { MAX_RECORD_COUNT, MemoryPool } from './memory-pool.js';
 import type { ProducerSettings } from './options.js';
 import { Outcome } from './outcome.js';
@@ -26,8 +26,7 @@ export class Sender implements LaneContext {
   /** Of the records taken in this turn. */
   turnBytes = 0;
 
-  readonly #lanes = new Map<string, Lane>();
-  readonly #closing = new AbortController();
+  readonly #lanes = new Map<string, Lanes>();
   /** They fail when the turn ends, so that a loop which retries at once still lets the event loop run. */
   readonly #refusals = new Map<Outcome, SendError>();
   #overflowRefusal: Outcome | undefined;
@@ -40,10 +39,6 @@ export class Sender implements LaneContext {
     this.router = new Router(settings, { createTopics: true });
     this.pool = new MemoryPool(settings);
     this.recordClock = new RecordClock(settings.platform.clock);
-  }
-
-  get closing(): AbortSignal {
-    return this.#closing.signal;
   }
 
   get refusals(): Iterable<Outcome> {
@@ -69,10 +64,13 @@ export class Sender implements LaneContext {
     this.settings.platform.clock.defer(this.#endTurn);
   }
 
-  laneTo(address: string): Lane {
-    const lane = this.#lanes.get(address) ?? new Lane(this, address);
-    this.#lanes.set(address, lane);
-    return lane;
+  lanesTo(address: string): Lanes {
+    const lanes = this.#lanes.get(address) ?? {
+      main: new Lane(this, address, false),
+      lagging: new Lane(this, address, true),
+    };
+    this.#lanes.set(address, lanes);
+    return lanes;
   }
 
   newOutcome(topic: string, partition?: number): Outcome {
@@ -112,17 +110,16 @@ export class Sender implements LaneContext {
     );
   }
 
-  close(reason: TailraceError): void {
-    this.#closing.abort(reason);
-    this.router.close();
-  }
-
   readonly #endTurn = (): void => {
     this.#isAwake = false;
     this.turnBytes = 0;
     this.#turnBatchCount = 0;
     this.recordClock.expire();
-    for (const lane of this.#lanes.values()) lane.pump(this.flushCount > 0 || this.pool.isFull);
+    for (const { main, lagging } of this.#lanes.values()) {
+      const isHurried = this.flushCount > 0 || this.pool.isFull;
+      main.pump(isHurried);
+      lagging.pump(isHurried);
+    }
 
     for (const [outcome, error] of this.#refusals) outcome.fail(error);
     this.#refusals.clear();

@@ -1,6 +1,5 @@
-import { backoffMs, leaderOf, type RoutedTopic, routeOf, worthRetrying } from '@tailrace/connection';
+import { leaderOf, RetryTimer, type RoutedTopic, routeOf, worthRetrying } from '@tailrace/connection';
 import { hasCode, TailraceError } from '@tailrace/errors';
-import { sleep } from '@tailrace/platform';
 import { PRODUCE_ENTRY_OVERHEAD_BYTES, PRODUCE_OVERHEAD_BYTES } from '@tailrace/protocol';
 import {
   BatchBuilder,
@@ -34,13 +33,17 @@ export class TopicWriter {
   /** The largest batch that both the topic and a request can take. */
   #maxBatchBytes: number;
   #stickyIndex = 0;
-  #isLookingUp = false;
+  readonly #lookUps: RetryTimer;
+  #lookUpFailureCount = 0;
+  /** What held records imply. A record can name a partition that was added since the last look-up. */
+  #expectedPartitionCount = 1;
   #lookUpFailure: TailraceError | undefined;
 
   constructor(sender: Sender, name: string) {
     this.name = name;
     this.#sender = sender;
     this.#held = new HeldRecords(sender, name);
+    this.#lookUps = new RetryTimer(sender.settings.platform, () => this.#lookUpAndResume());
     this.#requestLimitBytes =
       sender.settings.maxRequestBytes - PRODUCE_OVERHEAD_BYTES - PRODUCE_ENTRY_OVERHEAD_BYTES;
     this.#maxBatchBytes = Math.min(this.#requestLimitBytes, MAX_BATCH_BYTES);
@@ -48,7 +51,7 @@ export class TopicWriter {
 
   /** Whether it has nothing worth keeping, as after a send to a mistyped name. */
   get isVacant(): boolean {
-    return !this.#routes && !this.#isLookingUp;
+    return !this.#routes && this.#lookUps.isIdle;
   }
 
   /** Copies the record, as the newest of the outcome that it returns. Throws if it is refused. */
@@ -65,9 +68,9 @@ export class TopicWriter {
     if (mayNotFit && BatchBuilder.sizeOfOne(draft) > this.#maxBatchBytes) throw this.#tooLarge(draft);
     this.#sender.turnBytes += draft.contentBytes;
 
-    const routes = this.#routes;
-    if (!routes) return this.#hold(draft, partition);
-    if (partition !== undefined) return this.#queueOf(routes, partition).append(draft);
+    if (!this.#routes) return this.#hold(draft, partition);
+    if (partition !== undefined)
+      return this.#queues[partition]?.append(draft) ?? this.#hold(draft, partition);
     const { partitioner } = this.#sender.settings;
     if (partitioner) {
       return this.append(key, value, headers, timestamp, this.#ask(partitioner, key, value));
@@ -90,7 +93,8 @@ export class TopicWriter {
     for (const queue of this.#queues) queue.expire(nowMs);
   }
 
-  failAll(cause: TailraceError): void {
+  close(cause: TailraceError): void {
+    this.#lookUps.close();
     this.#held.failAll(cause);
     for (const queue of this.#queues) queue.failAll(cause);
   }
@@ -98,11 +102,6 @@ export class TopicWriter {
   *outcomes(): Generator<Outcome> {
     yield* this.#held.outcomes;
     for (const queue of this.#queues) yield* queue.outcomes();
-  }
-
-  #queueOf(routes: RoutedTopic, partition: number): PartitionQueue {
-    routeOf(routes, partition);
-    return this.#queues[partition] as PartitionQueue;
   }
 
   #ask(partitioner: Partitioner, key: Field, value: Field): number {
@@ -122,14 +121,16 @@ export class TopicWriter {
 
   /** Records without a key fill one batch, then move on to the next partition that is able to take them. */
   #appendSticky(draft: RecordDraft): Outcome {
+    return this.#queues[this.#stickyIndex]?.tryAppend(draft) ?? this.#nextSticky().append(draft);
+  }
+
+  #nextSticky(): PartitionQueue {
     const queues = this.#queues;
-    const outcome = queues[this.#stickyIndex]?.tryAppend(draft);
-    if (outcome) return outcome;
     for (let left = queues.length; left >= 0; left--) {
       this.#stickyIndex = (this.#stickyIndex + 1) % queues.length;
       if (queues[this.#stickyIndex]?.isHealthy) break;
     }
-    return (queues[this.#stickyIndex] as PartitionQueue).append(draft);
+    return queues[this.#stickyIndex] as PartitionQueue;
   }
 
   #tooLarge(draft: RecordDraft): TailraceError {
@@ -151,43 +152,39 @@ export class TopicWriter {
   }
 
   #hold(draft: RecordDraft, partition: number | undefined): Outcome {
-    const outcome = this.#held.add(draft, partition);
-    if (!this.#isLookingUp) void this.#lookUpUntilRouted();
-    return outcome;
+    if (this.#held.deadlineMs === Infinity) this.#lookUps.request(0);
+    this.#expectedPartitionCount = Math.max(this.#expectedPartitionCount, (partition ?? 0) + 1);
+    return this.#held.add(draft, partition);
   }
 
   readonly #onStall = (queue: PartitionQueue): void => {
     this.#stalled.add(queue);
-    if (!this.#isLookingUp) void this.#lookUpUntilRouted();
+    this.#lookUps.request(queue.failureCount);
+    if (queue === this.#queues[this.#stickyIndex]) this.#nextSticky();
   };
 
-  async #lookUpUntilRouted(): Promise<void> {
-    const { closing, settings } = this.#sender;
-    const { clock, random } = settings.platform;
-    this.#isLookingUp = true;
-    for (let round = 0; this.#stalled.size > 0 || this.#held.deadlineMs < Infinity; round++) {
-      let failureCount = this.#routes ? 0 : round;
-      for (const queue of this.#stalled) failureCount = Math.max(failureCount, queue.failureCount, 1);
-      // Only closing ends the sleep early.
-      if (failureCount > 0) await sleep(clock, backoffMs(failureCount, random), closing).catch(() => {});
-      if (closing.aborted) break;
-      await this.#lookUp();
-      // Without new routes the old ones get another try: a leader can be up while metadata is not to be had.
-      const stalled = [...this.#stalled];
-      this.#stalled.clear();
-      for (const queue of stalled) queue.resume();
-    }
-    this.#isLookingUp = false;
+  async #lookUpAndResume(): Promise<void> {
+    if (this.#stalled.size === 0 && this.#held.deadlineMs === Infinity) return;
+    await this.#lookUp();
+    if (this.#held.deadlineMs < Infinity) this.#lookUps.request(this.#lookUpFailureCount);
+    // Without new routes the old ones get another try: a leader can be up while metadata is not to be had.
+    const stalled = [...this.#stalled];
+    this.#stalled.clear();
+    for (const queue of stalled) queue.resume();
   }
 
   async #lookUp(): Promise<void> {
+    const expectedCount = this.#expectedPartitionCount;
     try {
-      await this.#sender.router.refreshTopic(this.name);
+      await this.#sender.router.refreshTopic(this.name, expectedCount);
       this.#lookUpFailure = undefined;
+      this.#lookUpFailureCount = 0;
       this.catchUp();
+      this.#placeHeld(expectedCount);
     } catch (error) {
       if (!(error instanceof TailraceError)) throw error;
       this.#lookUpFailure = error;
+      this.#lookUpFailureCount++;
       if (hasCode(error, 'UNKNOWN_TOPIC')) this.#forget();
       if (worthRetrying(error)) return;
       this.#held.failAll(error);
@@ -212,8 +209,17 @@ export class TopicWriter {
           new PartitionQueue(this.#sender, { topic: this.name, partition }, route, this.#onStall),
         );
     }
+    this.#placeHeld(0);
+  }
+
+  /** A record for a partition that the routes lack is refused if it is below `soughtCount`, or else held again. */
+  #placeHeld(soughtCount: number): void {
+    const routes = this.#routes;
+    if (!routes) return;
+    this.#expectedPartitionCount = 1;
     this.#held.moveAll(({ key, value, headers, timestamp }, partition) => {
       try {
+        if (partition !== undefined && partition < soughtCount) routeOf(routes, partition);
         return this.append(key, value, headers, timestamp, partition);
       } catch (error) {
         return this.#sender.refuse(asTailraceError(error));
@@ -222,17 +228,19 @@ export class TopicWriter {
   }
 
   #routeTo(routes: RoutedTopic, partition: number): PartitionRoute {
-    let lane: PartitionRoute['lane'];
+    let lanes: PartitionRoute['lanes'];
     try {
-      lane = this.#sender.laneTo(leaderOf(routes, partition).leader);
+      lanes = this.#sender.lanesTo(leaderOf(routes, partition).leader);
     } catch (error) {
       if (!(error instanceof TailraceError)) throw error;
-      lane = error;
+      lanes = error;
     }
+    const { leaderEpoch, brokerId } = routeOf(routes, partition);
     return {
       topicId: routes.id,
-      leaderEpoch: routeOf(routes, partition).leaderEpoch,
-      lane,
+      leaderEpoch,
+      brokerId,
+      lanes,
       batchLimitBytes: Math.min(this.#sender.settings.batchBytes, this.#maxBatchBytes),
     };
   }

@@ -1,0 +1,69 @@
+import {
+  type OffsetsOutcome,
+  type PartitionOffsets,
+  type Router,
+  routeOf,
+  tryOffsets,
+} from '@tailrace/connection';
+import { TailraceError } from '@tailrace/errors';
+import { type Cursor, UNPLACED } from './assigned-topic.js';
+
+interface Group {
+  readonly cursors: Cursor[];
+  readonly outcomes: Promise<OffsetsOutcome[]>;
+}
+
+/** Gives cursors their first offsets. Each leader is asked apart, so one that is away holds up only its own. */
+export class Placer {
+  readonly #router: Router;
+  readonly #timestamp: number | undefined;
+  readonly #choose: (offsets: PartitionOffsets) => number;
+  readonly #attempts = new Map<Cursor, Promise<void>>();
+  /** By leader, the cursors that will share a request. */
+  readonly #gathering = new Map<string | undefined, Group>();
+
+  constructor(router: Router, timestamp: number | undefined, choose: (offsets: PartitionOffsets) => number) {
+    this.#router = router;
+    this.#timestamp = timestamp;
+    this.#choose = choose;
+  }
+
+  /** One attempt, shared with other callers. It leaves alone a cursor that has a place by then. */
+  tryPlace(cursor: Cursor): Promise<void> {
+    if (cursor.offset !== UNPLACED) return Promise.resolve();
+    const attempt =
+      this.#attempts.get(cursor) ?? this.#place(cursor).finally(() => this.#attempts.delete(cursor));
+    this.#attempts.set(cursor, attempt);
+    return attempt;
+  }
+
+  async #place(cursor: Cursor): Promise<void> {
+    const { assigned, partition } = cursor;
+    assigned.catchUp(this.#router);
+    const { cursors, outcomes } = this.#groupFor(routeOf(assigned.routes, partition).leader);
+    const index = cursors.push(cursor) - 1;
+    const outcome = (await outcomes)[index] as OffsetsOutcome;
+    // The look-up goes by name, which may now mean another topic.
+    assigned.catchUp(this.#router);
+    if (cursor.offset !== UNPLACED) return;
+    if (outcome instanceof TailraceError) throw outcome;
+    cursor.jump(this.#choose(outcome), outcome.leaderEpoch);
+  }
+
+  #groupFor(leader: string | undefined): Group {
+    const gathering = this.#gathering.get(leader);
+    if (gathering) return gathering;
+    const cursors: Cursor[] = [];
+    const outcomes = Promise.resolve().then(() => {
+      this.#gathering.delete(leader);
+      const timestamp = this.#timestamp;
+      return tryOffsets(
+        this.#router,
+        cursors.map(({ topic, partition }) => ({ topic, partition, timestamp })),
+      );
+    });
+    const group = { cursors, outcomes };
+    this.#gathering.set(leader, group);
+    return group;
+  }
+}
