@@ -1,4 +1,5 @@
-import type { TailraceError } from '@tailrace/errors';
+import { TailraceError } from '@tailrace/errors';
+import type { EpochRange } from '@tailrace/rpc';
 import { type LogPoint, type LogRun, locate, readRun } from '@tailrace/storage';
 import type { Leader } from './leader.js';
 
@@ -13,9 +14,12 @@ export class LogStream {
   /** Unknown until `open` has found the batch that holds the first offset. */
   #point: LogPoint | undefined;
   #offset: number;
+  readonly #lastEpoch: EpochRange | undefined;
   #failure: TailraceError | undefined;
 
-  constructor(leader: Leader, offset: number) {
+  /** `lastEpoch` is what the reader knows of the record before `offset`. */
+  constructor(leader: Leader, offset: number, lastEpoch?: EpochRange) {
+    this.#lastEpoch = lastEpoch;
     this.leader = leader;
     this.#offset = offset;
   }
@@ -32,7 +36,7 @@ export class LogStream {
   }
 
   async open(): Promise<void> {
-    this.#failure = this.leader.refusalToRead(this.#offset);
+    this.#failure = this.leader.resignation ?? this.#divergence() ?? this.leader.refusalToRead(this.#offset);
     if (this.#failure) return;
     try {
       this.#point = await locate(this.leader.log, this.#offset);
@@ -61,6 +65,20 @@ export class LogStream {
       this.#fail(error);
       return undefined;
     }
+  }
+
+  /** Readers see only committed records, so only a forced election can take away one that they have passed. */
+  #divergence(): TailraceError | undefined {
+    const { log } = this.leader;
+    const [offset, expected] = [this.#offset, this.#lastEpoch];
+    if (!expected || offset <= log.start.offset) return undefined;
+    const [found] = offset <= log.end.offset ? log.epochsBetween(offset - 1, offset) : [];
+    if (found && found.epoch >= expected.min && found.epoch <= expected.max) return undefined;
+    return new TailraceError(
+      'LOG_DIVERGED',
+      `The partition has lost committed records, as after \`cluster elect --accept-data-loss\`: ` +
+        `offset ${offset - 1} ${found ? 'now holds another record' : 'no longer exists'}.`,
+    );
   }
 
   /** A read that lost a race with retention or a deletion is reported as that, whatever the file system said. */

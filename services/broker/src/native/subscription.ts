@@ -62,11 +62,15 @@ export class Subscription {
     this.#timer?.cancel();
   }
 
-  #add({ streamId, topicId, partition, leaderEpoch, offset }: StreamStart): void {
+  #add({ streamId, topicId, partition, leaderEpoch, offset, lastEpoch }: StreamStart): void {
     this.#remove(streamId);
     let source: LogStream | TailraceError;
     try {
-      source = new LogStream(this.#core.partitions.leader(topicId, partition, leaderEpoch), offset);
+      source = new LogStream(
+        this.#core.partitions.leader(topicId, partition, leaderEpoch),
+        offset,
+        lastEpoch,
+      );
     } catch (error) {
       if (!(error instanceof TailraceError)) throw error;
       source = error;
