@@ -1,23 +1,32 @@
-import { abortable, formatAddress } from '@tailrace/platform';
+import { hostname } from 'node:os';
+import { abortable, formatAddress, sleep } from '@tailrace/platform';
 import { nodePlatform } from '@tailrace/platform/node';
-import { AdminServiceDefinition, type Control, ControlServiceDefinition } from '@tailrace/rpc';
-import { bindService, type GrpcServer, serveServices } from '@tailrace/rpc/grpc';
+import { type AdminApi, AdminServiceDefinition, type Control, ControlServiceDefinition } from '@tailrace/rpc';
+import { bindService, serveServices } from '@tailrace/rpc/grpc';
+import { HealthService } from '@tailrace/rpc/grpc-health';
+import { bindReflection } from '@tailrace/rpc/grpc-reflection';
 import { Controller } from './controller.js';
 import type { ControllerOptions } from './controller-options.js';
+import { AdminForwarder } from './forwarding.js';
 
-export interface StartControllerOptions extends Omit<ControllerOptions, 'platform'> {
+const HEALTH_INTERVAL_MS = 500;
+
+export interface StartControllerOptions extends Omit<ControllerOptions, 'platform' | 'address'> {
   readonly host: string;
   /** 0 takes a free port. */
   readonly port: number;
+  /** The host that standbys forward to. By default `host`, or this machine's name if that is every interface. */
+  readonly advertise?: string | undefined;
   /** Gives up starting. It has no effect once the controller has started. */
   readonly signal?: AbortSignal | undefined;
 }
 
 export interface RunningController {
-  /** Where both gRPC services listen, as `host:port`. */
+  /** Where the gRPC services listen, as `host:port`. */
   readonly address: string;
-  /** For brokers in this process. */
+  /** Both are for callers in this process. */
   readonly control: Control;
+  readonly admin: AdminApi;
   /** Rejects on a fatal fault. */
   readonly stopped: Promise<void>;
   close(): Promise<void>;
@@ -25,28 +34,42 @@ export interface RunningController {
 
 /** Resolves once the controller is active or on standby. Until then it keeps trying its store, and logs why. */
 export async function startController(options: StartControllerOptions): Promise<RunningController> {
-  const { host, port, signal } = options;
-  const controller = new Controller({ ...options, platform: nodePlatform });
-  let server: GrpcServer | undefined;
+  const { host, port, store, signal } = options;
+  const { advertise = host === '0.0.0.0' || host === '::' ? hostname() : host } = options;
+  const health = new HealthService(['', AdminServiceDefinition.fullName]);
+  const server = await serveServices({ host, port }, [health.binding, bindReflection()]).catch(
+    async (error) => {
+      await store.close();
+      throw error;
+    },
+  );
+
+  const address = formatAddress({ host: advertise, port: server.port });
+  const controller = new Controller({ ...options, platform: nodePlatform, address });
+  const forwarder = new AdminForwarder(controller, address);
+  server.add(bindService(ControlServiceDefinition, controller.control));
+  server.add(bindService(AdminServiceDefinition, forwarder.admin));
+
+  const ended = new AbortController();
+  const stopped = controller.stopped.finally(() => {
+    ended.abort();
+    forwarder.close();
+    return server.close();
+  });
+  const close = async () => void (await Promise.allSettled([controller.close(), stopped]));
+  const refreshHealth = async () => health.set(await controller.activeAddress().then(Boolean, () => false));
   try {
-    server = await serveServices({ host, port }, [
-      bindService(ControlServiceDefinition, controller.control),
-      bindService(AdminServiceDefinition, controller.admin),
-    ]);
-    await abortable(controller.ready, signal);
+    await abortable(Promise.race([controller.ready.then(refreshHealth), stopped]), signal);
   } catch (error) {
-    await controller.close();
-    await server?.close();
+    await close();
     throw error;
   }
 
-  const stopped = controller.stopped.finally(server.close);
-  return {
-    address: formatAddress({ host, port: server.port }),
-    control: controller.control,
-    stopped,
-    close: async () => {
-      await Promise.allSettled([controller.close(), stopped]);
-    },
+  const keepHealthFresh = async () => {
+    for (;;) await sleep(nodePlatform.clock, HEALTH_INTERVAL_MS, ended.signal).then(refreshHealth);
   };
+  // Only the controller's end stops it.
+  keepHealthFresh().catch(() => {});
+  const { control, admin } = controller;
+  return { address: formatAddress({ host, port: server.port }), control, admin, stopped, close };
 }

@@ -9,8 +9,6 @@ import { type WireMethod, wireMethod } from './wire-method.js';
 export interface ConnectOptions {
   /** The deadline of a unary call at one address: 60 s by default. Streams have none. */
   readonly timeoutMs?: number;
-  /** Deadlines of their own for some methods, by name. */
-  readonly methodTimeoutsMs?: Readonly<Record<string, number>>;
   /** How long an address may take to accept a connection: 2 s by default. */
   readonly connectTimeoutMs?: number;
 }
@@ -27,7 +25,7 @@ export type ServiceClient<D extends ServiceDefinition> = Service<D> & {
 export function connectService<D extends ServiceDefinition>(
   definition: D,
   addresses: readonly string[],
-  { timeoutMs = 60_000, methodTimeoutsMs = {}, connectTimeoutMs = 2_000 }: ConnectOptions = {},
+  { timeoutMs = 60_000, connectTimeoutMs = 2_000 }: ConnectOptions = {},
 ): ServiceClient<D> {
   const peers = new Failover(addresses, connectTimeoutMs);
   const client: Record<string, unknown> = { close: () => peers.close() };
@@ -36,7 +34,7 @@ export function connectService<D extends ServiceDefinition>(
     client[name] = (request: unknown, options?: CallOptions) =>
       method.responseStream
         ? peers.stream(wire, request, options)
-        : peers.unary(wire, request, methodTimeoutsMs[name] ?? timeoutMs, options);
+        : peers.unary(wire, request, timeoutMs, options);
   }
   return client as ServiceClient<D>;
 }
@@ -46,10 +44,7 @@ export function connectService<D extends ServiceDefinition>(
  * one may use up that time.
  */
 export function connectControl(addresses: readonly string[]): ServiceClient<typeof ControlServiceDefinition> {
-  return connectService(ControlServiceDefinition, addresses, {
-    connectTimeoutMs: 1_000,
-    methodTimeoutsMs: { heartbeat: 1_500 },
-  });
+  return connectService(ControlServiceDefinition, addresses, { connectTimeoutMs: 1_000 });
 }
 
 class Failover {
@@ -120,9 +115,10 @@ class Failover {
       try {
         return await attempt(peer);
       } catch (error) {
-        if (signal.aborted || !hasCode(error, 'UNREACHABLE', 'NOT_ACTIVE_CONTROLLER', 'TIMEOUT')) throw error;
+        if (!hasCode(error, 'UNREACHABLE', 'NOT_ACTIVE_CONTROLLER', 'TIMEOUT')) throw error;
+        // A caller's own deadline counts too, when it aborts with TIMEOUT.
         this.#tryLast(peer);
-        if (hasCode(error, 'TIMEOUT')) throw error;
+        if (signal.aborted || hasCode(error, 'TIMEOUT')) throw error;
         failures.push(error);
       }
     }

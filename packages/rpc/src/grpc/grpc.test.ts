@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -163,6 +163,56 @@ test('the first call after a server comes back succeeds', async () => {
   await serve({}, server.port);
   expect(await client.ask('back')).toBe('back');
 });
+
+/** Runs a script with `Echo`, `text` and the adapter in scope, and waits for its first output. */
+async function inChild(body) {
+  const script = `
+    import { bindService, connectService, serveServices } from '@tailrace/rpc/grpc';
+    const text = { encode: (message) => ({ finish: () => Buffer.from(message) }), decode: String };
+    const list = { name: 'List', requestType: text, responseType: text, responseStream: true };
+    const Echo = { fullName: 'test.Echo', methods: { list } };
+    ${body}`;
+  const child = spawn(process.execPath, ['--input-type=module', '-e', script], { cwd: import.meta.dirname });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const [output] = await once(child.stdout, 'data');
+  return { child, output: `${output}`.trim() };
+}
+
+test("a server sees a killed client's stream end, with nothing to send on it", async () => {
+  const waiting = hanging();
+  const { address } = await serve({
+    async *list(request, options) {
+      yield 'first';
+      yield await waiting.ask(request, options);
+    },
+  });
+  const { child } = await inChild(
+    `for await (const message of connectService(Echo, ['${address}']).list('?')) console.log(message);`,
+  );
+  await waiting.called;
+  child.kill('SIGKILL');
+  // The server's own pings start too late to explain this.
+  await expect(
+    Promise.race([waiting.cancelled, sleep(9_000, 'still open', { ref: false })]),
+  ).resolves.not.toBe('still open');
+});
+
+test.each(['SIGKILL', 'SIGSTOP'])(
+  'a stream breaks when its server gets %s, and the next goes elsewhere',
+  async (signal) => {
+    const { child, output } = await inChild(`
+    const service = { async *list() { yield 'first'; await new Promise(() => {}); } };
+    console.log(String((await serveServices({ host: '127.0.0.1', port: 0 }, [bindService(Echo, service)])).port));`);
+    const client = connect([{ address: `127.0.0.1:${output}` }, await serve()], {
+      connectTimeoutMs: 600_000,
+    });
+    const stream = client.list('?');
+    expect(await stream.next()).toMatchObject({ value: 'first' });
+    child.kill(signal);
+    await expect(stream.next()).rejects.toMatchObject({ code: 'UNREACHABLE' });
+    expect(await collect(client.list('ab'))).toEqual(['a', 'b']);
+  },
+);
 
 test('a port in use is refused', async () => {
   await expect(serve({}, (await serve()).port)).rejects.toMatchObject({ code: 'PORT_IN_USE' });
