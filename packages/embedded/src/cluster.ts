@@ -10,6 +10,8 @@ export interface Cluster extends AsyncDisposable {
   stopBroker(id: number): Promise<void>;
   /** Starts a stopped broker again, on the same port. */
   startBroker(id: number): Promise<void>;
+  /** Starts one more broker, and gives its id. Replicas then move onto it by themselves. */
+  addBroker(): Promise<number>;
   /** Stops everything, and removes the data if its folder is a temporary one. */
   close(): Promise<void>;
 }

@@ -3,6 +3,8 @@ import type { StorageLimits } from '@tailrace/broker';
 import { checkOptions, is, type Rules } from '@tailrace/connection';
 import type { Logger } from 'pino';
 
+export const MAX_SIZE = 32;
+
 export interface ClusterOptions {
   /** Brokers, with ids from 1. By default as many as the data directory holds, or 1. */
   size?: number | undefined;
@@ -18,6 +20,8 @@ export interface ClusterOptions {
   shards?: number | undefined;
   /** Whether producing to an unknown topic creates it. Off by default. */
   autoCreateTopics?: boolean | undefined;
+  /** Rebuilds the controller's metadata from the brokers' data if it is lost or out of date. Off by default. */
+  recover?: boolean | undefined;
   /** Silent by default. */
   logger?: Logger | undefined;
   /** Sizes of journals and buffers. A temporary cluster has small ones by default. */
@@ -25,13 +29,14 @@ export interface ClusterOptions {
 }
 
 const RULES: Rules<ClusterOptions> = {
-  size: is.integer(1, 32),
+  size: is.integer(1, MAX_SIZE),
   topics: { expected: 'an array of names or of topics', accepts: Array.isArray },
   dataDirectory: is.text,
   port: is.integer(0, 65535),
   adminPort: is.integer(0, 65535),
   shards: is.integer(1, 64),
   autoCreateTopics: is.boolean,
+  recover: is.boolean,
   logger: is.object,
   storage: is.object,
 };

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { Admin } from '@tailrace/admin';
 import { SMALL_STORAGE_LIMITS } from '@tailrace/broker';
 import { parseAddress } from '@tailrace/platform';
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { pino } from 'pino';
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { startCluster } from './start-cluster.js';
 
 let folder = '';
@@ -81,4 +82,35 @@ test.each([
   { options: { size: 0 }, message: 'size must be a whole number from 1' },
 ])('the options $options are refused', async ({ options, message }) => {
   await expect(startCluster(options)).rejects.toThrow(message);
+});
+
+test('topics have three replicas at most, an added broker takes its share, and nothing is warned of', async () => {
+  const warnings = [];
+  const logger = pino({ level: 'warn' }, { write: (line) => warnings.push(JSON.parse(line).msg) });
+  const cluster = await startCluster({ size: 3, topics: [{ name: 't', partitions: 4 }], logger });
+  onTestFinished(() => cluster.close());
+  expect(await cluster.addBroker()).toBe(4);
+  expect(cluster.brokers).toHaveLength(4);
+  await withAdmin(cluster, async (admin) => {
+    const shares = async () =>
+      (await admin.describeCluster()).brokers.map(({ replicaCount }) => replicaCount);
+    await expect.poll(shares, { timeout: 30_000 }).toEqual([3, 3, 3, 3]);
+    expect(await admin.createTopic({ name: 'later' })).toMatchObject({ replicaCount: 3 });
+  });
+  await cluster.stopBroker(1);
+  await cluster.startBroker(1);
+  await cluster.close();
+  expect(warnings).toEqual([]);
+});
+
+test('lost metadata fails the start until recovery is asked for', async () => {
+  const options = { dataDirectory: join(folder, 'data'), storage: SMALL_STORAGE_LIMITS };
+  await (await startCluster({ ...options, size: 2, topics: ['kept'] })).close();
+  rmSync(join(options.dataDirectory, 'controller'), { recursive: true });
+  await expect(startCluster(options)).rejects.toMatchObject({ code: 'NEEDS_RECOVERY' });
+
+  await using cluster = await startCluster({ ...options, recover: true });
+  expect(await withAdmin(cluster, (admin) => admin.listTopics())).toMatchObject([
+    { name: 'kept', replicaCount: 2 },
+  ]);
 });

@@ -1,6 +1,11 @@
 import { Admin } from '@tailrace/admin';
 import { SMALL_STORAGE_LIMITS, startBroker } from '@tailrace/broker';
-import { openFileStore, type RunningController, startController } from '@tailrace/controller';
+import {
+  type MetadataStore,
+  openFileStore,
+  type RunningController,
+  startController,
+} from '@tailrace/controller';
 import { TailraceError } from '@tailrace/errors';
 import { serverPlatform } from '@tailrace/linux';
 import { deferred } from '@tailrace/platform';
@@ -8,9 +13,11 @@ import pino from 'pino';
 import { BrokerSlot } from './broker-slot.js';
 import type { Cluster } from './cluster.js';
 import { DataFolder } from './data-folder.js';
-import { type ClusterOptions, checkClusterOptions } from './options.js';
+import { type ClusterOptions, checkClusterOptions, MAX_SIZE } from './options.js';
+import { watchForRecovery } from './recovery.js';
 
 const HOST = '127.0.0.1';
+const DEFAULT_REPLICAS = 3;
 
 /** Starts a controller and brokers in this process, and resolves once they serve. */
 export async function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
@@ -26,15 +33,14 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
 }
 
 class EmbeddedCluster implements Cluster {
-  brokers: string[] = [];
   admin = '';
   readonly #options: ClusterOptions;
   readonly #logger: pino.Logger;
   readonly #platform = serverPlatform();
   readonly #folder: DataFolder;
   readonly #stopped = deferred();
-  /** A starting broker would wait for a failed controller forever. */
-  readonly #controllerFailed = new AbortController();
+  /** A starting broker would wait forever for a failed controller, or for a recovery. */
+  readonly #cannotStart = new AbortController();
   #controller: RunningController | undefined;
   #slots: BrokerSlot[] = [];
   #closed: Promise<void> | undefined;
@@ -51,13 +57,32 @@ class EmbeddedCluster implements Cluster {
     return this.#stopped.promise;
   }
 
+  get brokers(): string[] {
+    return this.#slots.map((slot) => slot.address).filter((address) => address !== '');
+  }
+
   async start(): Promise<void> {
-    const controller = await this.#startController();
-    const size = await this.#folder.clusterSize(this.#options.size);
+    // Opening the store creates the folder, and locks it.
+    const store = await openFileStore({ folder: this.#folder.controller, platform: this.#platform });
+    const size = await this.#folder.clusterSize(this.#options.size).catch(async (error) => {
+      await store.close();
+      throw error;
+    });
+    const controller = await this.#startController(store, Math.min(DEFAULT_REPLICAS, size));
     this.#slots = Array.from({ length: size }, (_, index) => this.#slotFor(index + 1, controller));
-    await Promise.all(this.#slots.map((slot) => slot.start()));
-    this.brokers = this.#slots.map((slot) => slot.address);
+    await this.#startBrokers(controller);
     await this.#createTopics();
+  }
+
+  async addBroker(): Promise<number> {
+    this.#checkOpen();
+    const id = this.#slots.length + 1;
+    if (id > MAX_SIZE) {
+      throw new TailraceError('INVALID_ARGUMENT', `An embedded cluster has at most ${MAX_SIZE} brokers.`);
+    }
+    this.#slots.push(this.#slotFor(id, this.#controller as RunningController));
+    await this.startBroker(id);
+    return id;
   }
 
   async stopBroker(id: number): Promise<void> {
@@ -77,23 +102,42 @@ class EmbeddedCluster implements Cluster {
     return this.close();
   }
 
-  async #startController(): Promise<RunningController> {
+  async #startController(store: MetadataStore, defaultReplicas: number): Promise<RunningController> {
     const { adminPort = 0, autoCreateTopics = false } = this.#options;
-    const store = await openFileStore({ folder: this.#folder.controller, platform: this.#platform });
     this.#controller = await startController({
       store,
       host: HOST,
       port: adminPort,
-      defaultReplicas: 1,
+      defaultReplicas,
       autoCreateTopics,
       logger: this.#logger,
     });
     this.#controller.stopped.catch((error) => {
-      this.#controllerFailed.abort(error);
+      this.#cannotStart.abort(error);
       this.#stopped.reject(error);
     });
     this.admin = this.#controller.address;
     return this.#controller;
+  }
+
+  async #startBrokers({ admin }: RunningController): Promise<void> {
+    const started = new AbortController();
+    watchForRecovery({
+      admin,
+      clock: this.#platform.clock,
+      folder: this.#folder.controller,
+      recover: this.#options.recover ?? false,
+      starting: () => this.#slots.flatMap((slot, index) => (slot.address === '' ? index + 1 : [])),
+      signal: started.signal,
+    }).catch((error) => started.signal.aborted || this.#cannotStart.abort(error));
+    try {
+      await Promise.all(this.#slots.map((slot) => slot.start()));
+    } catch (error) {
+      this.#cannotStart.abort(error);
+      throw error;
+    } finally {
+      started.abort();
+    }
   }
 
   #slotFor(id: number, { control, address }: RunningController): BrokerSlot {
@@ -109,7 +153,7 @@ class EmbeddedCluster implements Cluster {
         control,
         adminAddresses: [address],
         logger: this.#logger,
-        signal: this.#controllerFailed.signal,
+        signal: this.#cannotStart.signal,
         storage: { ...(this.#folder.temporary && SMALL_STORAGE_LIMITS), ...storage },
       });
       broker.stopped.catch(this.#stopped.reject);
@@ -131,8 +175,12 @@ class EmbeddedCluster implements Cluster {
     }
   }
 
-  #slot(id: number): BrokerSlot {
+  #checkOpen(): void {
     if (this.#closed) throw new TailraceError('CLOSED', 'The cluster is closed.');
+  }
+
+  #slot(id: number): BrokerSlot {
+    this.#checkOpen();
     const slot = this.#slots[id - 1];
     if (slot) return slot;
     throw new TailraceError(
