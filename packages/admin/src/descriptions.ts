@@ -12,6 +12,7 @@ export interface TopicSummary {
   /** A topic that is deleted and created again has a new id. */
   readonly id: string;
   readonly partitionCount: number;
+  readonly replicaCount: number;
   /** The settings that were given, as plain numbers of bytes and milliseconds. */
   readonly config: Readonly<Record<string, string>>;
 }
@@ -55,8 +56,8 @@ export function present<T>(part: T | undefined): T {
 }
 
 export function summaryOf(topic: Topic | undefined): TopicSummary {
-  const { name, id, partitionCount, config } = present(topic);
-  return { name, id, partitionCount, config };
+  const { name, id, partitionCount, replicaCount, config } = present(topic);
+  return { name, id, partitionCount, replicaCount, config };
 }
 
 export function descriptionOf(

@@ -5,8 +5,6 @@ import type { BrokerDescription } from './cluster-descriptions.js';
 import type { MoveWaitOptions, PartitionName } from './options.js';
 
 const POLL_MS = 250;
-/** The controller starts a few moves at a time, so one empty list may be the gap before the next few. */
-const EMPTY_POLLS_TO_SETTLE = 4;
 
 export interface Move extends PartitionName {
   /** Broker ids, before and after the move. */
@@ -58,12 +56,12 @@ export async function waitForMoves(
     (partition === undefined || move.partition === partition) &&
     (emptying === undefined || move.origin.includes(emptying));
 
-  for (let emptyPolls = 0; ; await sleep(clock, POLL_MS, signal)) {
+  for (;;) {
     const moves = (await source.moves()).filter(isWatched);
     const replicasLeft = emptying === undefined ? undefined : await replicasLeftOn(source, emptying);
     onProgress?.({ moves, replicasLeft });
-    emptyPolls = moves.length === 0 ? emptyPolls + 1 : 0;
-    const settled = emptyPolls >= (partition === undefined ? EMPTY_POLLS_TO_SETTLE : 1);
-    if (replicasLeft === undefined ? settled : replicasLeft === 0) return;
+    // The controller starts the next moves in the same change that ends the last, so an empty list is the end.
+    if (moves.length === 0 && !replicasLeft) return;
+    await sleep(clock, POLL_MS, signal);
   }
 }

@@ -10,21 +10,25 @@ export const DEFAULT_ADMIN_PORT = 9190;
 export const DEFAULT_BROKER = `${DEFAULT_HOST}:${DEFAULT_PORT}`;
 
 /** Reads a flag's text, given what earlier uses of the same flag came to. Throws when the text is not valid. */
-type Parser<T> = (text: string, earlier: T | undefined) => T;
+export type Parser<T> = (text: string, earlier: T | undefined) => T;
 
 /** A flag with its variable: `--admin-port` has `TAILRACE_ADMIN_PORT`. */
 export function flag<T>(syntax: string, description: string, parse?: Parser<T>): Option {
   const option = new Option(syntax, description);
   option.env(VARIABLE_PREFIX + option.name().toUpperCase().replaceAll('-', '_'));
-  if (option.isBoolean()) return option;
-  return option.argParser<T | string>((text, earlier) => {
+  return option.isBoolean() ? option : option.argParser(reader(parse));
+}
+
+/** Has commander report what a parser refuses. */
+export function reader<T>(parse: Parser<T> | undefined): Parser<T | string> {
+  return (text, earlier) => {
     try {
       if (text === '') throw new Error('It cannot be empty.');
       return parse ? parse(text, earlier as T | undefined) : text;
     } catch (error) {
       throw new InvalidArgumentError(messageOf(error));
     }
-  });
+  };
 }
 
 export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
@@ -37,6 +41,7 @@ export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: stri
 }
 
 export const port = integer(0, 65535);
+export const brokerId = integer(0, 2 ** 31 - 1);
 
 export function size(min: string, max: string): (text: string) => number {
   return (text) => within(parseSizeBytes, text, min, max);

@@ -2,20 +2,16 @@ import { parseAddress } from '@tailrace/platform';
 import { nodeClock } from '@tailrace/platform/node';
 import { COMPRESSIONS } from '@tailrace/records';
 import { MAX_PARTITIONS } from '@tailrace/rpc';
-import { Command, type Option } from 'commander';
+import { Command } from 'commander';
+import { addClusterCommands } from './cluster-syntax.js';
 import * as flags from './flags.js';
-import { parseStartPosition } from './start-position.js';
+import { parseStartPosition, parseTime } from './start-position.js';
+import { admin, brokers, command, detach, json } from './syntax.js';
 import { note } from './terminal/output.js';
 
 const { flag, integer } = flags;
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 
-const brokers = flag('--brokers <host:port,…>', 'brokers to learn the cluster from', flags.addresses).default(
-  [flags.DEFAULT_BROKER],
-  flags.DEFAULT_BROKER,
-);
-const admin = flag('--admin <host:port,…>', 'the admin API, if not where the brokers say', flags.addresses);
-const json = flag('--json', 'print JSON');
 const host = flag('--host <host>', 'the interface to listen on').default(flags.DEFAULT_HOST);
 const partitions = () => flag('--partitions <n>', 'partitions of the topic', integer(1, MAX_PARTITIONS));
 const replicas = flag('--replicas <n>', "copies of each partition (default: the cluster's)", integer(1));
@@ -38,6 +34,10 @@ export function buildProgram(version: string): Command {
   addServices(program);
   addTopicCommands(program.command('topic').description('create, inspect, change and delete topics'));
   addRecordCommands(program);
+  addClusterCommands(program.command('cluster').description('inspect, rebalance and repair the cluster'));
+  addHealthChecks(
+    program.command('health').description('check one service, as a container health check does'),
+  );
   return program;
 }
 
@@ -49,6 +49,7 @@ function addServices(program: Command): void {
     ),
     flag('--admin-port <port>', "the admin API's port", flags.port).default(flags.DEFAULT_ADMIN_PORT),
     flag('--data <dir>', 'where data is kept').default('.tailrace'),
+    flag('--recover', "rebuild lost or outdated metadata from the brokers' data"),
     logLevel('warn'),
   ]).action(async (given) => (await import('./commands/dev.js')).dev(given));
 
@@ -65,11 +66,7 @@ function addServices(program: Command): void {
   ]).action(async (given) => (await import('./commands/controller.js')).controller(given));
 
   command(program, 'broker', 'run a broker', [
-    flag(
-      '--id <n>',
-      "this broker's id, unique in the cluster",
-      integer(0, 2 ** 31 - 1),
-    ).makeOptionMandatory(),
+    flag('--id <n>', "this broker's id, unique in the cluster", flags.brokerId).makeOptionMandatory(),
     flag('--controllers <host:port,…>', "the controllers' addresses", flags.addresses).makeOptionMandatory(),
     flag('--data <dir>', 'where records are kept').makeOptionMandatory(),
     flag('--port <port>', "the first shard's port; the others take the next", flags.port).default(
@@ -96,6 +93,16 @@ function addServices(program: Command): void {
   ]).action(async (given) => (await import('./commands/broker.js')).broker(given));
 }
 
+function addHealthChecks(health: Command): void {
+  const ports = { broker: flags.DEFAULT_PORT, controller: flags.DEFAULT_ADMIN_PORT };
+  for (const service of ['broker', 'controller'] as const) {
+    command(health, service, `fail unless the ${service} is serving`, [
+      flag('--host <host>', `where the ${service} listens`).default(flags.DEFAULT_HOST),
+      flag('--port <port>', 'its port', integer(1, 65535)).default(ports[service]),
+    ]).action(async (given) => (await import('./commands/health.js'))[service](given));
+  }
+}
+
 function addTopicCommands(topic: Command): void {
   const load = () => import('./commands/topic.js');
   const shared = [json, brokers, admin];
@@ -114,7 +121,10 @@ function addTopicCommands(topic: Command): void {
     async (name, given) => (await load()).describe(name, given),
   );
 
-  command(topic, 'alter <name>', "change a topic's settings", [
+  command(topic, 'alter <name>', "change a topic's settings, partition count or replica count", [
+    flag('--partitions <n>', 'the new total, which cannot be lower', integer(1, MAX_PARTITIONS)),
+    flag('--replicas <n>', 'the new number of copies of each partition', integer(1)),
+    detach,
     config,
     flag<string[]>(
       '--reset <key>',
@@ -123,6 +133,28 @@ function addTopicCommands(topic: Command): void {
     ),
     ...shared,
   ]).action(async (name, given) => (await load()).alter(name, given));
+
+  command(topic, 'offsets <name>', 'show where each partition starts and ends', [
+    flag('--partition <n>', 'only this partition', integer(0)),
+    flag('--time <time>', 'also the first offset from a time (2025-06-01T12:00Z) or an age (15m)', (text) =>
+      parseTime(text, nodeClock.now()),
+    ),
+    ...shared,
+  ]).action(async (name, given) => (await load()).offsets(name, given));
+
+  command(topic, 'delete-records <name> <partition>', "delete a partition's oldest records", [
+    flag('--before <offset>', 'the first offset to keep', integer(0)).makeOptionMandatory(),
+    ...shared,
+  ]).action(async (name, partition, given) =>
+    (await load()).deleteRecords({ topic: name, partition }, given),
+  );
+
+  command(topic, 'reassign <name> <partition> <broker,…>', 'move a partition, preferred leader first', [
+    detach,
+    ...shared,
+  ]).action(async (name, partition, ids, given) =>
+    (await import('./commands/moves.js')).reassign({ topic: name, partition }, ids, given),
+  );
 
   command(topic, 'delete <name>', 'delete a topic and its records', shared).action(async (name, given) =>
     (await load()).remove(name, given),
@@ -181,10 +213,4 @@ function addRecordCommands(program: Command): void {
       admin,
     ],
   ).action(async (given) => (await import('./commands/bench.js')).bench(given));
-}
-
-function command(parent: Command, syntax: string, description: string, options: Option[]): Command {
-  const added = parent.command(syntax).description(description);
-  for (const option of options) added.addOption(option);
-  return added;
 }

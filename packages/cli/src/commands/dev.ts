@@ -11,23 +11,29 @@ export interface DevFlags {
   port: number;
   adminPort: number;
   data: string;
+  recover?: boolean;
   logLevel: string;
 }
 
-export function dev({ size, port, adminPort, data, logLevel }: DevFlags): Promise<void> {
+export function dev({ size, port, adminPort, data, recover, logLevel }: DevFlags): Promise<void> {
   const dataDirectory = resolve(data);
   const logger = readableLogger(logLevel);
   return runService(async () => {
-    const options = { size, port, adminPort, dataDirectory, logger, autoCreateTopics: true };
-    const cluster = await startCluster(options).catch(suggestOtherPorts);
+    const options = { size, port, adminPort, dataDirectory, recover, logger, autoCreateTopics: true };
+    const cluster = await startCluster(options).catch(nameTheFlags);
     note(welcome(cluster, dataDirectory));
     return cluster;
   });
 }
 
-function suggestOtherPorts(error: unknown): never {
-  if (!hasCode(error, 'PORT_IN_USE')) throw error;
-  throw new TailraceError('PORT_IN_USE', `${messageOf(error)} The flags are --port and --admin-port.`);
+function nameTheFlags(error: unknown): never {
+  if (hasCode(error, 'PORT_IN_USE')) {
+    throw new TailraceError('PORT_IN_USE', `${messageOf(error)} The flags are --port and --admin-port.`);
+  }
+  if (hasCode(error, 'NEEDS_RECOVERY')) {
+    throw new TailraceError('NEEDS_RECOVERY', `${messageOf(error)} The flag is --recover.`);
+  }
+  throw error;
 }
 
 function welcome({ brokers, admin }: Cluster, dataDirectory: string): string {

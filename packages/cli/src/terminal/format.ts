@@ -1,3 +1,5 @@
+import type { BrokerState, PartitionName, PartitionSample } from '@tailrace/admin';
+
 /** Aligned columns, the first row being the heading. */
 export function formatTable(rows: readonly (readonly (string | number)[])[]): string {
   const widths: number[] = [];
@@ -21,4 +23,29 @@ export function formatCount(count: number, noun: string): string {
 export function formatBytes(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
+}
+
+export function formatConfig(config: Readonly<Record<string, string>>): string {
+  return Object.entries(config)
+    .map(([key, value]) => `${key}=${value}`)
+    .join(',');
+}
+
+export function formatPartition({ topic, partition }: PartitionName): string {
+  return `${topic}/${partition}`;
+}
+
+/** `7 partitions (a/0, a/1, a/2, a/3, a/4, …)`. */
+export function formatSample({ count, partitions }: PartitionSample): string {
+  const names = partitions.slice(0, 5).map(formatPartition);
+  return `${formatCount(count, 'partition')} (${names.join(', ')}${count > names.length ? ', …' : ''})`;
+}
+
+/** `broker 1`, `brokers 1, 2`. */
+export function formatBrokers(ids: readonly number[]): string {
+  return ids.length === 0 ? 'no broker' : `broker${ids.length === 1 ? '' : 's'} ${ids.join(', ')}`;
+}
+
+export function formatBrokerState({ live, draining }: BrokerState): string {
+  return `${live ? 'live' : 'down'}${draining ? ', draining' : ''}`;
 }

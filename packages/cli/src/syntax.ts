@@ -1,0 +1,32 @@
+import type { Command, Option } from 'commander';
+import * as flags from './flags.js';
+
+const { flag, integer } = flags;
+
+export const brokers = flag(
+  '--brokers <host:port,…>',
+  'brokers to learn the cluster from',
+  flags.addresses,
+).default([flags.DEFAULT_BROKER], flags.DEFAULT_BROKER);
+export const admin = flag(
+  '--admin <host:port,…>',
+  'the admin API, if not where the brokers say',
+  flags.addresses,
+);
+export const json = flag('--json', 'print JSON');
+export const detach = flag('--detach', 'start the moves, and do not wait for them');
+
+/** Arguments are read by their names. Any other is text. */
+const ARGUMENTS: Record<string, flags.Parser<unknown>> = {
+  partition: integer(0),
+  broker: flags.brokerId,
+  'broker,…': (text) => flags.list(text).map(flags.brokerId),
+};
+
+export function command(parent: Command, syntax: string, description: string, options: Option[]): Command {
+  const added = parent.command(syntax).description(description);
+  for (const option of options) added.addOption(option);
+  for (const argument of added.registeredArguments)
+    argument.argParser(flags.reader(ARGUMENTS[argument.name()]));
+  return added;
+}
