@@ -15,7 +15,7 @@ export interface TermCalls {
   ): (request: Request, options?: CallOptions) => AsyncIterable<{ update: Update }>;
 }
 
-export function adminCalls({ call, stream }: TermCalls, address: () => string): AdminApi {
+export function adminCalls({ call, stream }: TermCalls, address: () => string | undefined): AdminApi {
   return {
     createTopic: call(({ topics }, request, signal) => topics.create(request, signal)),
     listTopics: call(async ({ state }) => listTopics(state)),
@@ -27,9 +27,8 @@ export function adminCalls({ call, stream }: TermCalls, address: () => string): 
 
     describeCluster: call(async ({ state, recovery }) => ({
       ...describeCluster(state),
-      activeController: address(),
-      needsRecovery: state.cluster.behind !== undefined,
-      waitingBrokerIds: recovery.waitingBrokerIds(),
+      activeController: address() ?? '',
+      ...recovery.status(),
     })),
     watch: stream(({ brokers }, _request, signal) => brokers.updates(signal)),
 

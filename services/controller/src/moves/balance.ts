@@ -12,28 +12,41 @@ const STARTING_SHORTFALL = 0.1;
  */
 export function planBalance(plan: Plan, underWay: boolean): void {
   const open = plan.sites.filter((site) => site.live && !site.draining);
+  const mean = open.reduce((sum, site) => sum + site.replicas, 0) / open.length;
   const takers = () => {
     const most = Math.max(...open.map((site) => site.replicas));
     const wanted = most - Math.max(2, underWay ? 0 : most * STARTING_SHORTFALL);
     const light = open.filter((site) => site.replicas <= wanted).sort((a, b) => a.replicas - b.replicas);
     // While the emptiest is busy, a broker that is nearly full would take replicas only to pass them on.
-    const mean = open.reduce((sum, site) => sum + site.replicas, 0) / open.length;
     const isWaiting = light.some((site) => !plan.hasRoom(site));
     return light.filter((site) => plan.hasRoom(site) && !(isWaiting && site.replicas + 1 > mean));
   };
 
   let light = takers();
-  // Moves that even out a topic come first, and then those that leave it as even as it was.
-  for (const topicGap of [2, 1]) {
+  const preferences: Preference[] = [
+    { giverAbove: Math.ceil(mean), topicGap: 2 },
+    { giverAbove: Math.ceil(mean), topicGap: 1 },
+    { giverAbove: Math.floor(mean), topicGap: 1 },
+    // Racks can hold some brokers below the mean, and those can still be evened out among themselves.
+    { giverAbove: 0, topicGap: 1 },
+  ];
+  for (const preference of preferences) {
     for (const { partitions } of plan.state.topics.values()) {
       if (light.length === 0) return;
       const shares = sharesOf(plan, partitions);
       for (const stored of partitions) {
         if (light.length === 0) return;
-        if (tryMove(plan, stored, light, shares, topicGap)) light = takers();
+        if (tryMove(plan, stored, light, shares, preference)) light = takers();
       }
     }
   }
+}
+
+/** Which moves a pass may make. The best leave no giver to be filled again, and even out a topic too. */
+interface Preference {
+  readonly giverAbove: number;
+  /** How many more of the topic's replicas the giver must have than the taker. */
+  readonly topicGap: number;
 }
 
 /** How many of one topic's replicas each broker has. */
@@ -52,7 +65,7 @@ function tryMove(
   stored: Partition,
   takers: readonly Site[],
   shares: Shares,
-  topicGap: number,
+  { giverAbove, topicGap }: Preference,
 ): boolean {
   const partition = plan.current(stored);
   if (partition.pinned || isMoving(partition)) return false;
@@ -62,7 +75,7 @@ function tryMove(
   }
 
   const share = (site: Site) => shares.get(site) ?? 0;
-  const givers = [...members].sort((a, b) => b.replicas - a.replicas);
+  const givers = members.filter((site) => site.replicas > giverAbove).sort((a, b) => b.replicas - a.replicas);
   for (const taker of takers) {
     if (members.includes(taker)) continue;
     for (const giver of givers) {

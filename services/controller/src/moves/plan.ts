@@ -1,6 +1,6 @@
 import type { Partition } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
-import { countReplica, plannedIds } from '../placement/cluster-load.js';
+import { countLeader, countReplica, plannedIds } from '../placement/cluster-load.js';
 import { idsOf, type Site, sitesOf } from '../placement/sites.js';
 import { addedIds, canFinish, finished, moveTo } from './moves.js';
 
@@ -64,7 +64,7 @@ export class Plan {
     const members = this.membersOf(stored);
     const ids = idsOf(members);
     for (const member of members) countReplica(member, member.id, ids, step);
-    if (members[0]) members[0].leaders += step;
+    if (members[0]) countLeader(members[0], ids[1], step);
     this.#countIncoming(this.current(stored), step);
   }
 

@@ -7,6 +7,8 @@ export interface Load {
   leaders: number;
   /** By broker id: how many partitions it has in common with that broker. */
   readonly shared: Map<number, number>;
+  /** By broker id: for how many of its leaderships that broker is next in line. */
+  readonly heirs: Map<number, number>;
 }
 
 export function replicaIds(partition: Partition): number[] {
@@ -38,8 +40,8 @@ export class ClusterLoad {
 
   /** A copy, which the caller may change. */
   of(brokerId: number): Load {
-    const { replicas, leaders, shared } = this.#loadOf(brokerId);
-    return { replicas, leaders, shared: new Map(shared) };
+    const { replicas, leaders, shared, heirs } = this.#loadOf(brokerId);
+    return { replicas, leaders, shared: new Map(shared), heirs: new Map(heirs) };
   }
 
   count(partition: Partition, step: 1 | -1): void {
@@ -49,12 +51,17 @@ export class ClusterLoad {
     for (const id of ids) {
       const load = this.#loadOf(id);
       countReplica(load, id, ids, step);
-      if (id === ids[0]) load.leaders += step;
+      if (id === ids[0]) countLeader(load, ids[1], step);
     }
   }
 
   #loadOf(brokerId: number): Load {
-    const load = this.#loads.get(brokerId) ?? { replicas: 0, leaders: 0, shared: new Map() };
+    const load = this.#loads.get(brokerId) ?? {
+      replicas: 0,
+      leaders: 0,
+      shared: new Map(),
+      heirs: new Map(),
+    };
     this.#loads.set(brokerId, load);
     return load;
   }
@@ -66,4 +73,9 @@ export function countReplica(load: Load, brokerId: number, ids: readonly number[
   for (const peer of ids) {
     if (peer !== brokerId) load.shared.set(peer, (load.shared.get(peer) ?? 0) + step);
   }
+}
+
+export function countLeader(load: Load, heirId: number | undefined, step: 1 | -1): void {
+  load.leaders += step;
+  if (heirId !== undefined) load.heirs.set(heirId, (load.heirs.get(heirId) ?? 0) + step);
 }

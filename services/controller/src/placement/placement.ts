@@ -1,5 +1,5 @@
 import type { Partition, Replica } from '@tailrace/rpc';
-import { countReplica, plannedIds } from './cluster-load.js';
+import { countLeader, countReplica, plannedIds } from './cluster-load.js';
 import { evenLeaders, type Leadership } from './even-leaders.js';
 import { idsOf, least, overlap, rackMates, type Site, takeShard } from './sites.js';
 
@@ -29,12 +29,16 @@ export function placePartitions(sites: readonly Site[], request: PlacementReques
   const candidates = new Map(sites.map((site) => [site.id, candidateOf(site, existing)]));
   const liveCount = sites.filter((site) => site.live).length;
 
+  // Each set of brokers takes turns to lead, so that a pair is not always led from the same side.
+  const turns = new Map<string, number>();
   const placed = Array.from({ length: partitionCount }, (_, index): Placed => {
     // Only the last, partial round over the brokers can leave the cluster uneven, and the one before sets it up.
     const isEnding = (partitionCount - index - 1) * replicaCount < 2 * liveCount;
     const members = chooseMembers(candidates, replicaCount, isEnding);
-    const choices = idsOf(members.filter((member) => member.live));
-    return { members, choices, leader: choices[index % choices.length] as number };
+    const choices = idsOf(members.filter((member) => member.live)).sort((a, b) => a - b);
+    const turn = turns.get(choices.join()) ?? index;
+    turns.set(choices.join(), turn + 1);
+    return { members, choices, leader: choices[turn % choices.length] as number };
   });
   evenLeaders(placed, new Map(sites.map((site) => [site.id, site.leaders])));
 
@@ -85,7 +89,8 @@ function chooseMembers(
 
 /** Counts the leadership, and lets the followers take turns to be next in line, so that a failover is shared out. */
 function lineUp(leader: Candidate, members: readonly Candidate[]): Candidate[] {
-  const followers = members.filter((member) => member !== leader).sort((a, b) => a.id - b.id);
-  const turn = leader.leaders++ % Math.max(1, followers.length);
-  return [...followers.slice(turn), ...followers.slice(0, turn)];
+  const turnsOf = (site: Site) => leader.heirs.get(site.id) ?? 0;
+  const followers = members.filter((member) => member !== leader).sort((a, b) => turnsOf(a) - turnsOf(b));
+  countLeader(leader, followers[0]?.id, 1);
+  return followers;
 }

@@ -1,8 +1,8 @@
 import { MAX_PARTITIONS } from '@tailrace/rpc';
 import { expect, test } from 'vitest';
 import { creation, SimulatedCluster } from '../cluster.fixture.js';
-import { ClusterState } from '../metadata/cluster-state.js';
-import { decideCreation, newTopic } from './topic-decisions.js';
+import { Layout } from '../placement/layout.fixture.js';
+import { newTopic } from './topic-decisions.js';
 
 const deletion = (name, topicId = '') => ({ name, topicId });
 const alteration = (name, setConfig, resetConfig = []) => ({ name, setConfig, resetConfig });
@@ -88,7 +88,7 @@ test('placement skips brokers that are down, and counts what deletions have free
   await cluster.addBroker(2, { shardCount: 2 });
   const down = await cluster.addBroker(3);
   down.silence();
-  await cluster.run(cluster.control.unregister(down.run));
+  await cluster.run(cluster.control.unregister({ run: down.run }));
   for (const name of ['a', 'b', 'c', 'd']) await create(name);
   await cluster.run(cluster.admin.deleteTopic(deletion('b')));
   await create('e');
@@ -100,7 +100,7 @@ test.each([
   { change: { name: '..' }, cause: 'not a topic name' },
   { change: { partitions: 0 }, cause: 'cannot have 0 partitions' },
   { change: { partitions: 2 ** 32 - 1 }, cause: `1 to ${MAX_PARTITIONS}` },
-  { change: { replicas: 3 }, cause: 'one replica' },
+  { change: { replicas: 0 }, cause: 'cannot have 0 replicas' },
   { change: { config: { 'segment.byte': '1MiB' } }, cause: 'Did you mean "segment.bytes"?' },
   { change: { requestId: 'x'.repeat(65) }, cause: 'at most 64' },
 ])('a topic with $change is refused', ({ change, cause }) => {
@@ -108,13 +108,11 @@ test.each([
 });
 
 test('the partition limit counts every topic', () => {
-  const broker = { id: 1, live: true, shards: [{}] };
-  const state = new ClusterState({ version: 0 }, { brokers: [broker] });
-  const decide = (name, partitions) =>
-    decideCreation(state, newTopic(creation(name, { partitions }), name, 1));
-  state.apply(state.cluster, decide('a', MAX_PARTITIONS - 1).change);
-  expect(decide('b', 1).result.created).toBe(true);
-  expect(() => decide('b', 2)).toThrow('no room for 2 more');
+  const layout = new Layout(1);
+  layout.create('a', MAX_PARTITIONS - 1, 1);
+  expect(() => layout.create('b', 2, 1)).toThrow('no room for 2 more');
+  expect(layout.create('b', 1, 1)).toHaveLength(1);
+  expect(() => layout.alter('b', { partitions: 2 })).toThrow('no room for 1 more');
 });
 
 test('an unknown topic is named with the nearest, and is not created unless auto-creation is on', async () => {
@@ -130,12 +128,16 @@ test('an unknown topic is named with the nearest, and is not created unless auto
 });
 
 test('on a full disk a broker can register and a topic can be deleted, and only growth is refused', async () => {
-  const { cluster, create } = await withBroker();
+  const { cluster, broker, create } = await withBroker();
   const { drive } = cluster.machine;
   await create('large', { partitions: 5000 });
   drive.capacityBytes = drive.usedBytes;
   await cluster.restart();
-  for (let restarts = 0; restarts < 5; restarts++) await cluster.addBroker(1);
+  let running = broker;
+  for (let restarts = 0; restarts < 5; restarts++) {
+    running.silence();
+    running = await cluster.addBroker(1);
+  }
   await expect(create('more', { partitions: 5000 })).rejects.toMatchObject({ code: 'DISK_FULL' });
   await cluster.run(cluster.admin.deleteTopic(deletion('large')));
   await create('more', { partitions: 4000 });
