@@ -84,9 +84,10 @@ export class Follower {
   }
 
   resign(): void {
+    // Not NOT_LEADER, which makes a leader resign: the epoch goes on when this replica is only moved away or stopping.
     this.#resignation ??= new TailraceError(
-      'NOT_LEADER',
-      `Epoch ${this.epoch} of ${this.replica.name} is over.`,
+      'UNAVAILABLE',
+      `This broker no longer follows ${this.replica.name} in epoch ${this.epoch}.`,
     );
     this.endStream(this.#resignation);
   }
