@@ -3,8 +3,8 @@ import { configDefaults, defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['{packages,services}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
-    // Slow, so they have a command of their own: `npm run test:package`.
-    exclude: [...configDefaults.exclude, 'test/package/**'],
+    // Slow, so they have commands of their own: `npm run test:package` and `npm run test:deploy`.
+    exclude: [...configDefaults.exclude, 'test/package/**', 'test/deploy/**'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,
