@@ -23,7 +23,7 @@ export class Load {
     this.#child.on('error', onFailure);
     this.#child.on('exit', (code, signal) => onFailure(new Error(`The load ended with ${code ?? signal}.`)));
     this.#child.on('message', (report: LoadReport) => {
-      this.latest = report;
+      this.latest = { ...this.latest, ...report };
       const { endOffsets, violation } = report;
       if (endOffsets) this.#endOffsets.resolve(endOffsets);
       // The message already starts with its kind.
