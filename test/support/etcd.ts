@@ -28,18 +28,11 @@ export async function startEtcd(): Promise<Etcd> {
   const peerUrl = `http://127.0.0.1:${port + 1}`;
   const folder = mkdtempSync(join(tmpdir(), 'tailrace-etcd-'));
   const data = join(folder, 'data');
-  const flags = {
-    'data-dir': data,
-    'listen-client-urls': url,
-    'advertise-client-urls': url,
-    'listen-peer-urls': peerUrl,
-    'initial-advertise-peer-urls': peerUrl,
-    'initial-cluster': `default=${peerUrl}`,
-  };
+  const flags = { ...memberFlags(data, url, peerUrl), 'initial-cluster': `default=${peerUrl}` };
   const remove = (path: string) => rmSync(path, { recursive: true, force: true });
   let stop = async () => {};
   const start = async () => {
-    stop = await launch(url, flags);
+    ({ stop } = await launch(url, flags));
   };
   const restart = async (change: () => void) => {
     await stop();
@@ -72,8 +65,42 @@ export async function startEtcd(): Promise<Etcd> {
   };
 }
 
-/** Resolves, once etcd serves, to a function that kills it. */
-async function launch(url: string, flags: Record<string, string>): Promise<() => Promise<void>> {
+/** Three members of one etcd. Each can be sent a signal, and `close` kills them all. */
+export async function startEtcdMembers() {
+  const port = await freePorts(6);
+  const urlAt = (offset: number) => `http://127.0.0.1:${port + offset}`;
+  const folder = mkdtempSync(join(tmpdir(), 'tailrace-etcd-'));
+  const numbers = [0, 1, 2];
+  const members = await Promise.all(
+    numbers.map(async (number) => {
+      const [url, peerUrl] = [urlAt(number), urlAt(3 + number)];
+      const flags = {
+        name: `member${number}`,
+        ...memberFlags(join(folder, String(number)), url, peerUrl),
+        'initial-cluster': numbers.map((each) => `member${each}=${urlAt(3 + each)}`).join(),
+      };
+      return { url, ...(await launch(url, flags)) };
+    }),
+  );
+  const close = async () => {
+    await Promise.all(members.map((member) => member.stop()));
+    rmSync(folder, { recursive: true, force: true });
+  };
+  return { members, close };
+}
+
+function memberFlags(data: string, url: string, peerUrl: string): Record<string, string> {
+  return {
+    'data-dir': data,
+    'listen-client-urls': url,
+    'advertise-client-urls': url,
+    'listen-peer-urls': peerUrl,
+    'initial-advertise-peer-urls': peerUrl,
+  };
+}
+
+/** Resolves once etcd serves. */
+async function launch(url: string, flags: Record<string, string>) {
   const child = spawn(
     'etcd',
     Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
@@ -102,7 +129,7 @@ async function launch(url: string, flags: Record<string, string>): Promise<() =>
     }
     await sleep(25);
   }
-  return stop;
+  return { stop, signal: (name: NodeJS.Signals) => child.kill(name) };
 }
 
 function isHealthy(url: string, signal: AbortSignal): Promise<boolean> {
