@@ -42,5 +42,5 @@ test('a flood of changes is refused past a bound, and brokers still get through'
   const create = () => cluster.admin.createTopic(creation('t')).catch((error) => error.code);
   const flood = Array.from({ length: 10_100 }, create);
   expect(await cluster.run(flood.at(-1))).toBe('UNAVAILABLE');
-  await expect(cluster.run(cluster.control.unregister(broker.run))).resolves.toEqual({});
+  await expect(cluster.run(cluster.control.unregister(broker))).resolves.toEqual({});
 });

@@ -39,23 +39,31 @@ const eventually = (attempt) => vi.waitFor(attempt, { timeout: 30_000 });
 
 /** A broker that stays live and applies everything at once. */
 async function addBroker(control) {
-  const { brokerEpoch } = await control.register(registration(1));
-  const heartbeat = { brokerId: 1, brokerEpoch, appliedVersion: 1000 };
-  const timer = setInterval(() => control.heartbeat(heartbeat).catch(() => {}), 100);
+  const { clusterId, brokerEpoch } = await control.register(registration(1));
+  const run = { clusterId, brokerId: 1, brokerEpoch, applied: undefined };
+  let isFollowing = false;
+  const follow = async () => {
+    isFollowing = true;
+    for await (const { update } of control.followMetadata({ run })) run.applied = update;
+  };
+  const timer = setInterval(() => {
+    if (!isFollowing) follow().catch(() => (isFollowing = false));
+    control.heartbeat({ run }).catch(() => {});
+  }, 100);
   onTestFinished(() => clearInterval(timer));
-  return heartbeat;
+  return { run };
 }
 
-test('a standby refuses calls, and carries on where a stopped controller left off', async () => {
+test('a standby refuses brokers, and carries on where a stopped controller left off', async () => {
   const [active, standby] = [await start(), await start()];
-  await expect(connect(AdminServiceDefinition, standby).listTopics({})).rejects.toMatchObject({
+  await expect(connect(ControlServiceDefinition, standby).register(registration(1))).rejects.toMatchObject({
     code: 'NOT_ACTIVE_CONTROLLER',
   });
   const control = connect(ControlServiceDefinition, standby, active);
   const run = await addBroker(control);
   await connect(AdminServiceDefinition, standby, active).createTopic(creation('t', { partitions: 10_000 }));
   const snapshot = async () => {
-    for await (const { update } of control.followMetadata(run)) return update;
+    for await (const { update } of control.followMetadata(run)) return { ...update, termId: '', version: 0 };
   };
   const before = await snapshot();
   await active.close();
@@ -84,7 +92,7 @@ test('a controller cut off in the middle of a large topic leaves none of it, and
   });
   expect(await admin.createTopic(request)).toMatchObject({ created: true });
   proxy.thaw();
-  await eventually(() => expect(old.listTopics({})).rejects.toThrow('on standby'));
+  await eventually(() => expect(first.control.register(registration(2))).rejects.toThrow('on standby'));
 });
 
 test('with etcd down, starting logs why until the signal aborts', async () => {
@@ -97,8 +105,8 @@ test('with etcd down, starting logs why until the signal aborts', async () => {
   );
 });
 
-test('a port in use and more than one replica are refused', async () => {
+test('a port in use and an impossible replica count are refused', async () => {
   const { port } = parseAddress((await start()).address);
   await expect(start({ port })).rejects.toMatchObject({ code: 'PORT_IN_USE' });
-  await expect(start({ defaultReplicas: 3 })).rejects.toThrow('one replica');
+  await expect(start({ defaultReplicas: 0 })).rejects.toThrow('cannot have 0 replicas');
 });

@@ -7,7 +7,7 @@ test('each registration takes the next broker epoch, and raises the epochs of th
   const cluster = await SimulatedCluster.start();
   const [one, two] = [await cluster.addBroker(1), await cluster.addBroker(2)];
   await cluster.run(cluster.admin.createTopic(creation('t', { partitions: 2 })));
-  const again = await cluster.run(cluster.control.register(registration(1)));
+  const again = await cluster.run(cluster.control.register({ ...one.request, previousEpoch: 1 }));
   expect([one.run.brokerEpoch, two.run.brokerEpoch, again.brokerEpoch]).toEqual([1, 2, 3]);
   expect((await cluster.admin.describeTopic({ name: 't' })).partitions).toMatchObject([
     { leader: 1, leaderEpoch: 1, partitionEpoch: 1 },
@@ -16,45 +16,41 @@ test('each registration takes the next broker epoch, and raises the epochs of th
 
   const stale = { code: 'STALE_BROKER_EPOCH' };
   expect(await cluster.run(one.ended)).toMatchObject(stale);
-  await expect(cluster.control.heartbeat({ ...one.run, appliedVersion: 0 })).rejects.toMatchObject(stale);
-  await expect(cluster.control.unregister(one.run)).rejects.toMatchObject(stale);
+  await expect(cluster.control.heartbeat(one)).rejects.toMatchObject(stale);
+  await expect(cluster.control.unregister(one)).rejects.toMatchObject(stale);
 });
 
-test.each([
-  { live: true, holds: false, change: { clusterId: OTHER_ID }, cause: `belongs to cluster ${OTHER_ID}` },
-  { live: true, holds: false, change: { directoryId: OTHER_ID }, cause: 'is running in data directory' },
-  {
-    live: false,
-    holds: true,
-    change: { directoryId: OTHER_ID },
-    cause: 'holds 1 partition in data directory',
-  },
-  { live: true, holds: false, change: { shardCount: 1 }, cause: 'Start it with 2 shards' },
-  { live: false, holds: true, change: { shardCount: 1 }, cause: 'Start it with 2 shards' },
-  { live: false, holds: false, change: { directoryId: OTHER_ID, shardCount: 1 }, cause: undefined },
-  { live: true, holds: true, change: { shardCount: 3 }, cause: undefined },
-])(
-  'a known broker (live: $live, holds: $holds) comes back with $change',
-  async ({ live, holds, change, cause }) => {
-    const cluster = await SimulatedCluster.start();
-    const broker = await cluster.addBroker(1, { shardCount: 2 });
-    if (holds) await cluster.run(cluster.admin.createTopic(creation('t')));
-    broker.silence();
-    if (!live) await cluster.run(cluster.control.unregister(broker.run));
-    const outcome = await cluster.run(
-      cluster.control.register(registration(1, { shardCount: 2, ...change })).catch((error) => error),
-    );
-    expect(outcome).toMatchObject(
-      cause ? { code: 'WRONG_DATA_DIRECTORY', message: expect.stringContaining(cause) } : { brokerEpoch: 2 },
-    );
-  },
-);
+test('a second process cannot take the id of one that is following the metadata', async () => {
+  const cluster = await SimulatedCluster.start();
+  const first = await cluster.addBroker(1);
+  await expect(cluster.addBroker(1, { directoryId: OTHER_ID })).rejects.toMatchObject({
+    code: 'UNAVAILABLE',
+  });
+  first.silence();
+  expect((await cluster.addBroker(1, { directoryId: OTHER_ID })).run.brokerEpoch).toBe(2);
+});
+
+test('a stream that is reopened in time costs nothing, and a late heartbeat revives no dead broker', async () => {
+  const cluster = await SimulatedCluster.start();
+  const broker = await cluster.addBroker(1);
+  broker.silence();
+  await cluster.simulation.runFor(250);
+  const stop = new AbortController();
+  await cluster.control.followMetadata(broker, stop).next();
+  await cluster.simulation.runFor(1000);
+  expect(await cluster.liveIds()).toEqual([1]);
+  stop.abort();
+  await cluster.simulation.runFor(350);
+  await cluster.run(broker.heartbeat());
+  expect(await cluster.liveIds()).toEqual([]);
+});
 
 test.each([
   { brokerId: -1, directoryId: OTHER_ID },
   { directoryId: '' },
   { clusterId: 'x' },
   { rack: 'a\nb' },
+  { runId: '' },
   { shardCount: 0 },
   { shardCount: 1025 },
   { shards: [{}] },
@@ -65,17 +61,18 @@ test.each([
   await expect(control.register(registration(1, change))).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
 });
 
-test('a broker is not live after 3 s of silence or a clean stop, and a heartbeat brings it back', async () => {
+test('a broker is not live after 3 s of silence until a heartbeat, nor ever after a clean stop', async () => {
   const cluster = await SimulatedCluster.start();
   const [silent, watcher] = [await cluster.addBroker(1), await cluster.addBroker(2)];
-  silent.silence();
+  silent.hang();
   await cluster.simulation.runFor(2900);
   expect(await cluster.liveIds()).toEqual([1, 2]);
   await cluster.simulation.runFor(500);
   expect(watcher.view.brokers.get(1).live).toBe(false);
   await cluster.run(silent.heartbeat());
   expect(await cluster.liveIds()).toEqual([1, 2]);
-  await cluster.run(cluster.control.unregister(silent.run));
+  await cluster.run(cluster.control.unregister(silent));
+  await cluster.run(silent.heartbeat());
   expect(await cluster.liveIds()).toEqual([2]);
 });
 
@@ -83,26 +80,30 @@ test('a new controller keeps epochs and versions, and gives each broker a full t
   const cluster = await SimulatedCluster.start();
   const broker = await cluster.addBroker(1);
   await cluster.run(cluster.admin.createTopic(creation('t')));
-  broker.silence();
+  broker.hang();
   await cluster.simulation.runFor(2500);
   const before = await cluster.snapshotFor(broker.run);
   await cluster.restart();
   await cluster.simulation.runFor(2900);
-  expect(await cluster.snapshotFor(broker.run)).toEqual(before);
+  expect(await cluster.liveIds()).toEqual([1]);
   await cluster.simulation.runFor(500);
   expect(await cluster.snapshotFor(broker.run)).toMatchObject({
-    version: before.version + 1,
-    brokers: [{ live: false }],
+    version: before.version + 2,
+    partitions: before.partitions,
+    brokers: [{ epoch: 1, live: false }],
   });
   expect((await cluster.addBroker(2)).run.brokerEpoch).toBe(2);
 });
 
 test('a controller that was paused blames no broker', async () => {
   const cluster = await SimulatedCluster.start();
-  (await cluster.addBroker(1)).silence();
+  const broker = await cluster.addBroker(1);
+  broker.silence();
   cluster.process.pause();
   await cluster.simulation.runFor(60_000);
   cluster.process.resume();
+  await cluster.simulation.runFor(100);
+  await cluster.control.followMetadata(broker).next();
   await cluster.simulation.runFor(1000);
   expect(await cluster.liveIds()).toEqual([1]);
 });
@@ -110,7 +111,7 @@ test('a controller that was paused blames no broker', async () => {
 test('a follower that falls far behind gets one snapshot in place of its backlog', async () => {
   const cluster = await SimulatedCluster.start();
   const broker = await cluster.addBroker(1);
-  const slow = cluster.control.followMetadata(broker.run)[Symbol.asyncIterator]();
+  const slow = cluster.control.followMetadata(broker)[Symbol.asyncIterator]();
   await slow.next();
   for (const name of ['a', 'b', 'c'])
     await cluster.run(cluster.admin.createTopic(creation(name, { partitions: 6000 })));

@@ -1,20 +1,21 @@
 import { expect, test, vi } from 'vitest';
 import { decideRegistration } from '../brokers/registration.js';
 import { creation, registration } from '../cluster.fixture.js';
+import { ReplicaEnds } from '../partitions/replica-ends.js';
 import { decideCreation, decideDeletion, newTopic } from '../topics/topic-decisions.js';
+import { isInHistory } from './history.js';
+import { applied } from './stored.fixture.js';
 import { loadState, operationsOf } from './stored-records.js';
 
-const register = (state) => decideRegistration(state, registration(1));
+const register = (state) =>
+  decideRegistration(state, registration(1, { previousEpoch: state.cluster.lastBrokerEpoch }), {
+    ends: new ReplicaEnds(),
+  });
 const create = (state) => decideCreation(state, newTopic(creation('t', { partitions: 3 }), 'id', 1));
 const remove = (state) => decideDeletion(state, { name: 't', topicId: '' });
 
-function applied(entries, operations) {
-  const result = new Map(entries);
-  for (const { key, value } of operations) value === undefined ? result.delete(key) : result.set(key, value);
-  return result;
-}
-
-const load = (entries, pause = async () => {}) => loadState(new Map(entries), 'cluster', pause);
+/** Loading the same entries starts the same term. */
+const load = (entries, pause = async () => {}) => loadState(new Map(entries), `term ${entries.size}`, pause);
 
 async function operationsFor(entries, decide) {
   const { state } = await load(entries);
@@ -40,30 +41,45 @@ async function crashesDuring(entries, decide) {
   );
 }
 
-const WITH_TOPIC = 'brokers/1 cluster partitions/id/0 partitions/id/1 partitions/id/2 topics/id';
+const WITH_TOPIC =
+  'brokers/1 cluster partitions/id/0 partitions/id/1 partitions/id/2 registrations/1 topics/id';
 
 test('a creation that is cut short leaves no trace', async () => {
   const outcomes = await crashesDuring(await storeAfter(register), create);
   expect(outcomes.map(({ state, keys }) => [state.partitionCount, keys])).toEqual([
-    ...new Array(4).fill([0, 'brokers/1 cluster']),
-    [3, WITH_TOPIC],
+    ...new Array(3).fill([0, 'brokers/1 cluster registrations/1']),
+    ...new Array(2).fill([3, WITH_TOPIC]),
   ]);
 });
 
-test('a deletion that is cut short leaves the whole topic or its tombstone', async () => {
+test('a deletion that is cut short leaves only the tombstone', async () => {
   const outcomes = await crashesDuring(await storeAfter(register, create), remove);
   expect(outcomes.map(({ state, keys }) => [state.partitionCount, keys])).toEqual([
-    [3, WITH_TOPIC],
-    ...new Array(5).fill([0, 'brokers/1 cluster tombstones/id']),
+    ...new Array(6).fill([0, 'brokers/1 cluster registrations/1 tombstones/id']),
   ]);
 });
 
-test('a registration that is cut short reuses no epoch or version, and resumes no leadership', async () => {
+test('a registration that is cut short reuses no epoch, and resumes no leadership', async () => {
   const outcomes = await crashesDuring(await storeAfter(register, create), register);
-  for (const { state } of outcomes) expect(state.cluster).toMatchObject({ version: 3, lastBrokerEpoch: 2 });
+  for (const { state } of outcomes) expect(state.cluster.lastBrokerEpoch).toBe(state.brokers.get(1).epoch);
   const registered = outcomes.filter(({ state }) => state.brokers.get(1).epoch === 2);
   expect(registered.map(({ state }) => state.partitions().map((each) => each.leaderEpoch))).toEqual([
     [1, 1, 1],
+    [1, 1, 1],
+  ]);
+});
+
+test('a backup made during a change does not claim to hold its version', async () => {
+  const entries = await storeAfter(register);
+  const { version, terms } = (await load(entries)).state.cluster;
+  const published = { termId: terms.at(-1).id, version: version + 1 };
+  const outcomes = await crashesDuring(entries, create);
+  expect(outcomes.map(({ state }) => isInHistory(state.cluster, published))).toEqual([
+    false,
+    false,
+    false,
+    false,
+    true,
   ]);
 });
 

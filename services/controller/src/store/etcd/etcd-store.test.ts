@@ -38,6 +38,15 @@ test('of several that try at once, one leads', async () => {
   expect(terms.filter(Boolean)).toHaveLength(1);
 });
 
+test('a standby learns the address of the leader, while there is one', async () => {
+  const [active, standby] = [await open(etcd.url), await open(etcd.url)];
+  const term = await active.tryLead('one:1');
+  await standby.tryLead('two:2');
+  expect(await standby.leaderAddress()).toBe('one:1');
+  await term.resign();
+  expect(await standby.leaderAddress()).toBeUndefined();
+});
+
 test('a term that has lost the leader key unawares cannot write', async () => {
   const term = await (await open(etcd.url)).tryLead();
   await direct.delete().key(`${prefix}/leader`);

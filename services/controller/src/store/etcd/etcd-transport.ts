@@ -6,6 +6,8 @@ import { Etcd3, type IRangeRequest, type IRangeResponse, type ITxnRequest, type 
 const CALL_TIMEOUT_MS = 5_000;
 /** Short enough for a renewal to reach another member before the lease runs out. */
 const LEASE_CALL_TIMEOUT_MS = 1_000;
+/** A transaction is safe to send again, and every failover waits behind one that is stuck on a frozen member. */
+const TRANSACTION_TIMEOUT_MS = 1_500;
 
 /**
  * Single attempts at etcd's calls, each with a deadline. All fail with `UNAVAILABLE`, and a failure moves later calls
@@ -72,6 +74,11 @@ export class EtcdTransport {
   }
 }
 
+function timeoutMsOf(service: string, method: string): number {
+  if (method === 'txn') return TRANSACTION_TIMEOUT_MS;
+  return service === 'Lease' && method !== 'leaseGrant' ? LEASE_CALL_TIMEOUT_MS : CALL_TIMEOUT_MS;
+}
+
 function connect(endpoint: string): Etcd3 {
   const host = endpoint.trim().replace(/\/$/, '');
   parseAddress(host.replace(/^https?:\/\//, ''));
@@ -80,9 +87,7 @@ function connect(endpoint: string): Etcd3 {
     faultHandling: { host: () => noop, global: noop },
     defaultCallOptions: ({ service, method }) => ({
       // gRPC takes deadlines in real time, whatever clock the controller runs on.
-      deadline:
-        Date.now() +
-        (service === 'Lease' && method !== 'leaseGrant' ? LEASE_CALL_TIMEOUT_MS : CALL_TIMEOUT_MS),
+      deadline: Date.now() + timeoutMsOf(service, method),
     }),
     grpcOptions: {
       'grpc.max_receive_message_length': 64 * 2 ** 20,
