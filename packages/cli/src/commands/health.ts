@@ -25,7 +25,7 @@ export async function broker(flags: HealthFlags): Promise<void> {
 }
 
 export async function controller(flags: HealthFlags): Promise<void> {
-  const { checkHealth } = await import('@tailrace/rpc/grpc-health');
+  const { checkHealth } = await import('@tailrace/rpc/grpc');
   await checkHealth(addressOf(flags), TIMEOUT_MS);
   await print(`The controller at ${addressOf(flags)} is serving.`);
 }

@@ -1,2 +1,3 @@
+export * from './check-health.js';
 export * from './client.js';
 export * from './server.js';

@@ -7,9 +7,9 @@ import { credentials, loadPackageDefinition } from '@grpc/grpc-js';
 import { loadSync } from '@grpc/proto-loader';
 import { expect, onTestFinished, test } from 'vitest';
 import { AdminServiceDefinition } from '../index.js';
-import { checkHealth, HealthService } from './health.js';
-import { bindReflection } from './reflection.js';
+import { checkHealth } from './check-health.js';
 import { serveServices } from './server.js';
+import { bindReflection, HealthService } from './standard-services.js';
 
 async function serve(binding) {
   const server = await serveServices({ host: '127.0.0.1', port: 0 }, [binding]);
@@ -20,7 +20,7 @@ async function serve(binding) {
 test('a reflection client lists the services, and gets every admin call with the files that it needs', async () => {
   const library = dirname(createRequire(import.meta.url).resolve('@grpc/reflection/package.json'));
   const { grpc } = loadPackageDefinition(
-    loadSync(join(library, 'proto/grpc/reflection/v1/reflection.proto')),
+    loadSync(join(library, 'build/proto/grpc/reflection/v1/reflection.proto')),
   );
   const client = new grpc.reflection.v1.ServerReflection(
     await serve(bindReflection()),
