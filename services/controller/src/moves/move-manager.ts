@@ -15,6 +15,7 @@ import { Conditions } from '../conditions.js';
 import type { ControllerOptions } from '../controller-options.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import type { Decision, MetadataWriter } from '../metadata/metadata-writer.js';
+import { decidePreferredLeaders } from '../partitions/preferred-leaders.js';
 import { hasReplica } from '../partitions/transitions.js';
 import { isMoving } from '../placement/cluster-load.js';
 import {
@@ -96,6 +97,7 @@ export class MoveManager {
   async rebalance(signal: AbortSignal): Promise<RebalanceResponse> {
     const preferredLeadersChanged = await this.#submit(decideRebalance, signal);
     await this.advance(signal, { balanceFully: true });
+    while ((await this.#submit(decidePreferredLeaders, signal)) > 0) {}
     return { movingPartitionCount: this.#state.load.moving.size, preferredLeadersChanged };
   }
 

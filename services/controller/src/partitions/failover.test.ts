@@ -69,6 +69,16 @@ test('leadership returns to the preferred replica after it has been in sync for 
   expect(await cluster.partition()).toMatchObject({ leader: brokers[0].id, leaderEpoch: 2 });
 });
 
+test('rebalancing returns leadership without that wait', async () => {
+  const { cluster, brokers } = await clusterOfThree();
+  brokers[0].silence();
+  const back = await cluster.addBroker(brokers[0].id, { tornShards: [0] });
+  await cluster.run(brokers[1].report(adding(await cluster.partition(), back)));
+  expect((await cluster.partition()).leader).toBe(brokers[1].id);
+  await cluster.run(cluster.admin.rebalance({}));
+  expect((await cluster.partition()).leader).toBe(brokers[0].id);
+});
+
 test('after a power cut tears every journal, the longest log leads', async () => {
   const { cluster, brokers } = await clusterOfThree();
   await cluster.restart();
