@@ -67,7 +67,7 @@ describe('records', () => {
 
   test('come from every one of 2,000 partitions, past the empty ones', async () => {
     const written = range(0, 1000).map((number) => ({ partition: number * 2, value: String(number) }));
-    const topic = await topicWith([written], { partitions: 2000 });
+    const topic = await topicWith([written], { partitions: 2000, replicas: 1 });
     const numbers = numbersOf(await readToEnd(consumerOf(cluster, topic)));
     expect(numbers.sort((a, b) => a - b)).toEqual(range(0, 1000));
     // Otherwise a later test waits for a checkpoint to sync a thousand files.
@@ -319,7 +319,7 @@ describe('faults', () => {
   });
 
   test('a loop rides out a restart, and one that runs out of patience says why', async () => {
-    const topic = await topicWith([numbered(0, 5)]);
+    const topic = await topicWith([numbered(0, 5)], { replicas: 1 });
     const [{ leader }] = (await admin.describeTopic(topic)).partitions;
     const hasty = consumerOf(cluster, topic, { retryTimeoutMs: 200 });
     const [patientLoop, hastyLoop] = [consumerOf(cluster, topic).batches(), hasty.batches()];
