@@ -269,8 +269,10 @@ export class LogStore {
 
   #synced(sequence: number): void {
     const logs: PartitionLog[] = [];
+    let sizeBytes = 0;
     for (let next = this.#unsynced.at(0); next && next.sequence <= sequence; next = this.#unsynced.at(0)) {
       this.#unsynced.shift();
+      sizeBytes += next.end.position - next.log.synced.position;
       next.log.synced = next.end;
       if (logs.at(-1) !== next.log) logs.push(next.log);
     }
@@ -279,7 +281,7 @@ export class LogStore {
       log.onSynced?.();
       this.#flusher.note(log, nowMs);
     }
-    this.#flusher.run();
+    this.#flusher.afterCommit(sizeBytes);
     this.#afterJournalProgress();
   }
 

@@ -2,6 +2,9 @@ import type { StorageContext } from './context.js';
 import type { ChunkPool } from './journal/chunk-pool.js';
 import type { PartitionLog } from './log/partition-log.js';
 
+/** Segment writes may run this much faster than the journal, so that they catch up after a pause. */
+const PACE = 1.5;
+
 /**
  * Decides when tails go to their segments: when they are large, or old, or the pool is short. Waiting keeps segment
  * writes large even when each request brings a few bytes for each of thousands of partitions.
@@ -14,6 +17,11 @@ export class TailFlusher {
   readonly #waiting = new Map<PartitionLog, number>();
   readonly #large = new Set<PartitionLog>();
   readonly #running = new Map<PartitionLog, Promise<void>>();
+  /**
+   * What large tails may still write before the next commit. Evenly loaded partitions grow large together, and written
+   * together they would hold up the journal's syncs for as long as the device takes over all of them.
+   */
+  #allowedBytes = 0;
   #paused = false;
   #stopped = false;
 
@@ -30,6 +38,12 @@ export class TailFlusher {
     if (log.flushableBytes >= this.#context.limits.tailBytes) this.#large.add(log);
   }
 
+  /** Follows the `note` calls of a commit. */
+  afterCommit(sizeBytes: number): void {
+    this.#allowedBytes = Math.min(this.#allowedBytes, sizeBytes) + sizeBytes * PACE;
+    this.run();
+  }
+
   /** Starts whatever is due. */
   run(): void {
     // One more than can write at once, so that the next is ready when a write finishes.
@@ -37,7 +51,7 @@ export class TailFlusher {
       const log = this.#nextDue();
       if (!log) return;
       this.#waiting.delete(log);
-      this.#large.delete(log);
+      if (this.#large.delete(log) && this.#allowedBytes > 0) this.#allowedBytes -= log.flushableBytes;
       this.#running.set(log, this.#flush(log));
     }
   }
@@ -54,7 +68,7 @@ export class TailFlusher {
   }
 
   #nextDue(): PartitionLog | undefined {
-    for (const log of this.#large) return log;
+    if (this.#allowedBytes > 0) for (const log of this.#large) return log;
     const { clock, limits } = this.#context;
     for (const [log, sinceMs] of this.#waiting) {
       return this.#pool.isShort || clock.monotonic() - sinceMs >= limits.tailMs ? log : undefined;

@@ -10,7 +10,7 @@ import { INDEX_INTERVAL_BYTES, type KeyOf, NO_TIMESTAMP, SparseIndex } from './s
 
 /** Reaches from an index entry to the header of the next. */
 const WALK_WINDOW_BYTES = 2 * INDEX_INTERVAL_BYTES;
-const WRITEBACK_BYTES = 2 ** 20;
+const WRITEBACK_BYTES = 256 * 1024;
 
 /** What a checkpoint records. */
 export interface SegmentState {
