@@ -8,6 +8,8 @@ const SEEDS = Number(process.env.TAILRACE_TEST_SEEDS ?? 25);
 const SEGMENT_BYTES = 20 * 1024;
 const RETENTION_BYTES = 30 * 1024;
 const MAX_IN_FLIGHT = 5;
+/** The high watermark stays this far behind, so that there is something to truncate. */
+const UNCOMMITTED_RECORDS = 12;
 
 /** Producers and an operator at work on a store, who remember what they were promised. */
 class Workload {
@@ -27,7 +29,8 @@ class Workload {
       if (live.length < 3) await this.#create();
       else if (roll < 0.03) await this.#delete(this.#pick(live));
       else if (roll < 0.06) void this.rig.store.checkpoint();
-      else if (roll < 0.16) await this.rig.sleep(this.random.fraction() * 40);
+      else if (roll < 0.12) await this.#truncate(this.#pick(live));
+      else if (roll < 0.22) await this.rig.sleep(this.random.fraction() * 40);
       else await this.#produce(this.#pick(live));
     }
     await this.rig.close();
@@ -39,6 +42,9 @@ class Workload {
       trims: this.topics.length % 2 === 1,
       batches: [],
       acked: 0,
+      floor: 0,
+      cutBytes: 0,
+      epoch: 0,
     };
     this.topics.push(topic);
     this.#adopt(topic, await this.rig.create(topic.name));
@@ -49,7 +55,7 @@ class Workload {
     const retentionBytes = topic.trims ? RETENTION_BYTES : Infinity;
     log.policy = { ...KEEP_EVERYTHING, segmentBytes: SEGMENT_BYTES, retentionBytes };
     log.onSynced = () => {
-      log.highWatermark = log.synced;
+      log.highWatermark = Math.max(log.highWatermark, log.synced.offset - UNCOMMITTED_RECORDS);
       topic.acked = log.synced.offset;
     };
     log.onSynced();
@@ -61,6 +67,27 @@ class Workload {
     topic.deletion = 'done';
   }
 
+  /** As a follower does for a new leader, whose records from there on are other ones. */
+  async #truncate(topic) {
+    await this.rig.synced(topic.log);
+    const floor = Math.max(topic.floor, topic.log.highWatermark);
+    const cuttable = topic.batches.slice(-MAX_IN_FLIGHT).filter((batch) => batch.offset >= floor);
+    if (cuttable.length === 0) return;
+    topic.cut = this.#pick(cuttable).offset;
+    await this.rig.store.truncate(topic.log, topic.cut);
+    this.#noteCut(topic);
+  }
+
+  #noteCut(topic) {
+    const cut = topic.batches.splice(topic.batches.findIndex((batch) => batch.offset === topic.cut));
+    topic.cutBytes += cut.reduce((total, batch) => total + batch.bytes.length, 0);
+    topic.acked = topic.cut;
+    // The producer table remembers only so many batches, so a real producer is never cut further back than this.
+    topic.floor = topic.cut;
+    topic.cut = undefined;
+    topic.epoch++;
+  }
+
   async #produce(topic) {
     if (topic.batches.filter((batch) => batch.offset >= topic.acked).length === MAX_IN_FLIGHT) {
       await this.rig.synced(topic.log);
@@ -70,7 +97,7 @@ class Workload {
     // Now and then a batch larger than a chunk, or than a whole journal file.
     const valueBytes = this.#pick([10, 10, 100, 100, 100, 1000, 1000, 3000, 3000, 3000, 3000, 30_000]);
     const values = Array.from({ length: this.#pick([1, 2, 3]) }, (_, index) =>
-      `${topic.name}@${offset + index}`.padEnd(valueBytes, `.${offset}`),
+      `${topic.name}@${offset + index}/${topic.epoch}`.padEnd(valueBytes, `.${offset}`),
     );
     const bytes = batchOf(values, { producerId: 7, producerEpoch: 0, baseSequence: offset });
     topic.batches.push({ offset, values, bytes });
@@ -88,6 +115,12 @@ class Workload {
         continue;
       }
 
+      if (topic.cut !== undefined) {
+        // It happened wholly or not at all.
+        expect([topic.cut, topic.acked]).toContain(log.end.offset);
+        await rig.store.truncate(log, topic.cut);
+        this.#noteCut(topic);
+      }
       expect(log?.end.offset ?? 0).toBeGreaterThanOrEqual(topic.acked);
       const unacked = topic.batches.filter((batch) => batch.offset >= topic.acked);
       log ??= await rig.create(topic.name);
@@ -106,7 +139,8 @@ class Workload {
       expect(values.join() === kept.flatMap((batch) => batch.values).join()).toBe(true);
       if (log.start.offset > 0) {
         expect(topic.trims).toBe(true);
-        expect(log.end.position - log.start.position).toBeGreaterThanOrEqual(RETENTION_BYTES);
+        const keptBytes = log.end.position - log.start.position;
+        expect(keptBytes + topic.cutBytes).toBeGreaterThanOrEqual(RETENTION_BYTES);
       }
       this.#adopt(topic, log);
     }
@@ -141,22 +175,37 @@ async function runWithCrashes(seed, steps, crashes, diskSeed = seed) {
 }
 
 describe('every acknowledged record is there once and in order', () => {
-  test.each(['power cut', 'kill'])('after a %s at each disk call in turn', async (kind) => {
-    const [seed, steps] = [3, 70];
-    const { rig } = await runWithCrashes(seed, steps, []);
+  const [sweptSeed, sweptSteps] = [3, 80];
+  const SLICES = 4;
+
+  test('in a workload that reaches every kind of step', async () => {
+    const rig = new Rig(sweptSeed);
     const reached = new Set();
-    for (let afterCalls = 1; afterCalls <= rig.drive.callCount; afterCalls++) {
-      const { interrupted } = await runWithCrashes(seed, steps, [{ afterCalls, kind }]).catch((cause) => {
-        throw new Error(`A ${kind} at call ${afterCalls}`, { cause });
-      });
-      for (const { operation, path } of interrupted) reached.add(`${operation} ${path.split(/[./]/).at(-1)}`);
-    }
+    rig.drive.when(
+      ({ operation, path }) => !reached.add(`${operation} ${path.split(/[./]/).at(-1)}`),
+      () => {},
+    );
+    await rig.run(new Workload(rig, sweptSeed).run(sweptSteps));
     expect([...reached]).toEqual(
       expect.arrayContaining([
         ...['write journal', 'allocate journal', 'open log', 'write log', 'sync log', 'write index'],
-        ...['write tmp', 'rename tmp', 'syncFolder logs', 'remove log'],
+        ...['write tmp', 'rename tmp', 'syncFolder logs', 'remove log', 'truncate log'],
       ]),
     );
+  });
+
+  test.each(
+    ['power cut', 'kill'].flatMap((kind) => Array.from({ length: SLICES }, (_, slice) => [kind, slice + 1])),
+  )('after a %s at each disk call of that workload in turn, part %i', async (kind, first) => {
+    const { rig } = await runWithCrashes(sweptSeed, sweptSteps, []);
+    for (let afterCalls = first; afterCalls <= rig.drive.callCount; afterCalls += SLICES) {
+      const { interrupted } = await runWithCrashes(sweptSeed, sweptSteps, [{ afterCalls, kind }]).catch(
+        (cause) => {
+          throw new Error(`A ${kind} at call ${afterCalls}`, { cause });
+        },
+      );
+      expect(interrupted).toHaveLength(1);
+    }
   });
 
   function crashesOf(seed) {

@@ -50,6 +50,17 @@ test.each([
   expect(() => afterSixBatches().check(batch)).toThrow(expect.objectContaining({ code }));
 });
 
+test.each([
+  { offset: 108, next: 8, remembered: 106 },
+  { offset: 102, next: 2, remembered: undefined },
+])('after a roll back to $offset, sequence $next is next', ({ offset, next, remembered }) => {
+  const table = afterSixBatches();
+  table.rollBack(offset);
+  expect(table.check(header(next))).toBeUndefined();
+  expect(() => table.check(header(next + 2))).toThrow(`where ${next} is next`);
+  if (remembered) expect(table.check(header(next - 2))).toBe(remembered);
+});
+
 test('sequences wrap', () => {
   const table = new ProducerTable([]);
   table.record(header(2 ** 31 - 1), 0);

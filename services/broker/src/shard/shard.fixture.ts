@@ -8,7 +8,6 @@ import { pino } from 'pino';
 import { Shard } from './shard.js';
 
 export const TOPIC_ID = 'ab'.repeat(16);
-export const ADDRESS = { host: 'broker', port: 9092 };
 const LIMITS = {
   ...DEFAULT_STORAGE_LIMITS,
   journalFileBytes: 2 ** 20,
@@ -24,18 +23,33 @@ export function topicUpdate({ leaderEpoch = 1, leader = 1, config = {} } = {}) {
   const replicas = [{ brokerId: 1, shard: 0 }];
   return {
     topics: [{ id: TOPIC_ID, name: 'orders', partitionCount: 2, config }],
-    partitions: [0, 1].map((partition) => ({ topicId: TOPIC_ID, partition, replicas, leader, leaderEpoch })),
+    partitions: [0, 1].map((partition) => ({
+      topicId: TOPIC_ID,
+      partition,
+      replicas,
+      leader,
+      leaderEpoch,
+      partitionEpoch: leaderEpoch,
+      inSync: [1],
+      minInSync: 1,
+    })),
   };
 }
 
 /** A shard on a simulated machine, with the test as its controller. */
 export class ShardRig {
-  simulation = new Simulation(1);
-  machine = this.simulation.machine('broker');
-  clientProcess = this.simulation.machine('client').start();
   logged = [];
   failures = [];
+  reports = [];
   #runs = 0;
+
+  constructor(brokerId = 1, simulation = new Simulation(1)) {
+    this.brokerId = brokerId;
+    this.simulation = simulation;
+    this.address = { host: `broker-${brokerId}`, port: 9092 };
+    this.machine = simulation.machine(this.address.host);
+    this.clientProcess = simulation.machine('client').start();
+  }
 
   static async start(update) {
     const rig = new ShardRig();
@@ -50,21 +64,35 @@ export class ShardRig {
   async start(update = topicUpdate()) {
     const platform = this.machine.start();
     const directory = await this.run(
-      DataDirectory.open({ ...platform, path: '/data', brokerId: 1, defaultShards: 1, limits: LIMITS }),
+      DataDirectory.open({
+        ...platform,
+        path: '/data',
+        brokerId: this.brokerId,
+        defaultShards: 1,
+        limits: LIMITS,
+      }),
     );
     const config = {
-      brokerId: 1,
+      brokerId: this.brokerId,
       shard: 0,
       shards: 1,
-      ...ADDRESS,
+      ...this.address,
       folders: directory.shardFolders(0),
       limits: LIMITS,
+      catchUpBytesPerSecond: 1e6,
     };
     const logger = pino({ level: 'warn' }, { write: (line) => this.logged.push(JSON.parse(line).msg) });
-    this.shard = new Shard(config, platform, logger, { fail: (error) => this.failures.push(error) });
+    this.shard = new Shard(config, platform, logger, {
+      fail: (error) => this.failures.push(error),
+      report: async (report) => void this.reports.push(report),
+    });
     await this.run(this.shard.start());
     await this.apply({ snapshot: true, ...update });
-    await this.shard.join({ clusterId: 'c', brokerEpoch: ++this.#runs, adminAddresses: [] });
+    await this.shard.join({
+      clusterId: 'c',
+      brokerEpoch: ++this.#runs,
+      adminAddresses: { main: [], external: [] },
+    });
   }
 
   apply(update) {
@@ -75,7 +103,7 @@ export class ShardRig {
     const frames = [];
     const settings = { platform: this.clientProcess, connectTimeoutMs: 5000, requestTimeoutMs: 600_000 };
     const onPush = (frame) => frames.push(decodeDeliver(frame.body));
-    const connection = await this.run(Connection.open(ADDRESS, settings, { onPush }));
+    const connection = await this.run(Connection.open(this.address, settings, { onPush }));
     const limits = { minBytes: 1, maxWaitMs: 0, maxBytes: 1e6, maxPartitionBytes: 1e6 };
     return {
       connection,
@@ -98,6 +126,10 @@ export class ShardRig {
         const request = { limits: { ...limits, ...changed }, removeStreamIds: [], add };
         return this.run(connection.call(DataCalls.subscribe, request));
       },
+      offsets: async (leaderEpoch) => {
+        const request = { partitions: [{ topicId: TOPIC_ID, partition: 0, leaderEpoch }] };
+        return (await this.run(connection.call(DataCalls.offsets, request))).partitions[0];
+      },
       grant: (bytes) => connection.notify(FrameType.credit, [encodeMessage(Credit, { bytes })]),
     };
   }
@@ -115,7 +147,7 @@ export class ShardRig {
         raw.closed = true;
       },
     };
-    raw.socket = await this.run(this.clientProcess.network.connect(ADDRESS, () => receiver));
+    raw.socket = await this.run(this.clientProcess.network.connect(this.address, () => receiver));
     return raw;
   }
 }

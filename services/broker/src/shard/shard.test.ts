@@ -140,7 +140,7 @@ describe('metadata', () => {
     rig.machine.powerCut();
     await rig.start(topicUpdate({ leaderEpoch: 2 }));
     const { produce } = await rig.connect();
-    expect(await rig.run(produce([batchOf(1)], { leaderEpoch: 2 }))).toEqual([[-1, 'WRONG_DATA_DIRECTORY']]);
+    expect(await rig.run(produce([batchOf(1)], { leaderEpoch: 2 }))).toEqual([[-1, 'NEEDS_RECOVERY']]);
   });
 });
 

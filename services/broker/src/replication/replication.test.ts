@@ -1,0 +1,234 @@
+import { Simulation } from '@tailrace/platform/simulated';
+import { DataCalls } from '@tailrace/rpc';
+import { expect, test } from 'vitest';
+import { batchOf, ShardRig, TOPIC_ID } from '../shard/shard.fixture.js';
+
+const from = (baseSequence, valueBytes = 10) =>
+  batchOf(valueBytes, { producerId: 5, producerEpoch: 0, baseSequence });
+
+/** Three brokers that hold one partition, with the test as their controller. */
+class Trio {
+  simulation = new Simulation(1);
+  brokers = Object.fromEntries([1, 2, 3].map((id) => [id, new ShardRig(id, this.simulation)]));
+  config = {};
+  state = {
+    topicId: TOPIC_ID,
+    partition: 0,
+    replicas: [1, 2, 3].map((brokerId) => ({ brokerId, shard: 0 })),
+    leader: 1,
+    leaderEpoch: 1,
+    partitionEpoch: 1,
+    inSync: [1, 2, 3],
+    minInSync: 2,
+  };
+
+  static async start(state = {}, config = {}) {
+    const trio = new Trio();
+    Object.assign(trio.state, state);
+    trio.config = config;
+    for (const broker of Object.values(trio.brokers)) await broker.start(trio.#update());
+    await trio.simulation.runFor(300);
+    return trio;
+  }
+
+  /** Only the brokers in `told` hear of it. */
+  async change(state, told = [1, 2, 3]) {
+    Object.assign(this.state, state, { partitionEpoch: this.state.partitionEpoch + 1 });
+    for (const id of told) await this.brokers[id].apply(this.#update());
+  }
+
+  /** Returns the function that heals it. */
+  cutOff(id, others = [1, 2, 3].filter((other) => other !== id)) {
+    const heals = others.map((other) => this.brokers[id].machine.partitionTo(this.brokers[other].machine));
+    return () => heals.map((heal) => heal());
+  }
+
+  async outcomeAfter(durationMs, promise) {
+    await this.simulation.runFor(durationMs);
+    return Promise.race([promise, 'waiting']);
+  }
+
+  segments(id) {
+    return this.brokers[id].machine.drive.listFiles('/data').filter((path) => path.endsWith('.log'));
+  }
+
+  async storedBytes(id) {
+    await this.simulation.runFor(3000);
+    const { drive } = this.brokers[id].machine;
+    return Buffer.concat(this.segments(id).map((path) => drive.readFile(path))).toString('base64');
+  }
+
+  lastReport(id) {
+    return this.brokers[id].reports.at(-1);
+  }
+
+  #update() {
+    return {
+      brokers: Object.values(this.brokers).map(({ brokerId, address }) => ({
+        id: brokerId,
+        epoch: 1,
+        live: true,
+        shards: [{ main: address }],
+      })),
+      topics: [{ id: TOPIC_ID, name: 'orders', partitionCount: 1, config: this.config }],
+      partitions: [this.state],
+    };
+  }
+}
+
+test("a record is acknowledged once the slowest replica has synced it, or under acks 'leader' once the leader has", async () => {
+  const trio = await Trio.start();
+  const { produce } = await trio.brokers[1].connect();
+  trio.brokers[3].machine.drive.latencyMs = 3000;
+  const [all, leader] = [produce([from(0)]), produce([from(1)], { acks: 'leader' })];
+  expect(await trio.outcomeAfter(50, all)).toBe('waiting');
+  expect(await trio.outcomeAfter(0, leader)).toEqual([1]);
+  trio.brokers[3].machine.drive.latencyMs = 1;
+  expect(await trio.simulation.run(all)).toEqual([0]);
+});
+
+test('a new leader recognizes a retry, and the old one gives up what only it had', async () => {
+  const trio = await Trio.start();
+  const first = await trio.brokers[1].connect();
+  await trio.simulation.run(first.produce([from(0)]));
+  const heal = trio.cutOff(1);
+  const stranded = first.produce([from(1, 500), from(2, 500)]);
+  await trio.simulation.runFor(2000);
+
+  await trio.change({ leader: 2, leaderEpoch: 2, inSync: [2, 3] }, [2, 3]);
+  const second = await trio.brokers[2].connect();
+  expect(await trio.simulation.run(second.produce([from(0), from(1)], { leaderEpoch: 2 }))).toEqual([0, 1]);
+
+  // The old leader learns from its followers, before any controller tells it.
+  heal();
+  expect(await trio.simulation.run(stranded)).toEqual([
+    [-1, 'NOT_LEADER'],
+    [-1, 'NOT_LEADER'],
+  ]);
+  await trio.change({});
+  expect(await trio.storedBytes(1)).toBe(await trio.storedBytes(2));
+  expect(trio.lastReport(2).inSyncChanges).toMatchObject([{ add: [{ brokerId: 1, brokerEpoch: 1 }] }]);
+});
+
+test("a new leader gives no end offset until its high watermark has reached its epoch's start", async () => {
+  const trio = await Trio.start();
+  await trio.simulation.run((await trio.brokers[1].connect()).produce([from(0)]));
+  trio.cutOff(1);
+  const heal = trio.cutOff(2, [3]);
+  await trio.change({ leader: 2, leaderEpoch: 2, inSync: [2, 3] }, [2, 3]);
+  const { offsets } = await trio.brokers[2].connect();
+  expect((await offsets(2)).failure.message).toContain('waiting for its followers');
+  heal();
+  await trio.simulation.runFor(3000);
+  expect(await offsets(2)).toMatchObject({ failure: undefined, endOffset: 1 });
+});
+
+test('a silent follower is waited for until the controller has agreed to its removal', async () => {
+  const trio = await Trio.start();
+  trio.cutOff(3);
+  const pending = (await trio.brokers[1].connect()).produce([from(0)]);
+  expect(await trio.outcomeAfter(10_000, pending)).toBe('waiting');
+  const asked = { partitionEpoch: 1, add: [], remove: [3] };
+  expect(trio.brokers[1].reports.slice(-2)).toMatchObject([
+    { inSyncChanges: [asked] },
+    { inSyncChanges: [asked] },
+  ]);
+  await trio.change({ inSync: [1, 2] }, [1]);
+  expect(await trio.outcomeAfter(10, pending)).toEqual([0]);
+});
+
+test('below the minimum in-sync set nothing commits, and producers are told which case is theirs', async () => {
+  const trio = await Trio.start();
+  const { produce, offsets } = await trio.brokers[1].connect();
+  trio.cutOff(1);
+  const pending = produce([from(0)]);
+  await trio.simulation.runFor(50);
+  await trio.change({ inSync: [1], eligible: [2, 3] });
+  expect(await trio.simulation.run(pending)).toEqual([[-1, 'NOT_COMMITTED']]);
+  expect(await trio.simulation.run(produce([from(0), from(1)]))).toEqual([
+    [-1, 'NOT_COMMITTED'],
+    [-1, 'NOT_ENOUGH_REPLICAS'],
+  ]);
+  expect((await offsets(1)).endOffset).toBe(0);
+});
+
+test('backlog is copied no faster than the limit, and the follower is then proposed', async () => {
+  const trio = await Trio.start({
+    replicas: [1, 2].map((brokerId) => ({ brokerId, shard: 0 })),
+    inSync: [1, 2],
+  });
+  const { produce, offsets } = await trio.brokers[1].connect();
+  for (let sequence = 0; sequence < 100; sequence++)
+    await trio.simulation.run(produce([from(sequence, 50_000)]));
+  await trio.change({ replicas: [1, 2, 3].map((brokerId) => ({ brokerId, shard: 0 })) });
+
+  // 5 MB at 1 MB a second.
+  await trio.simulation.runFor(2500);
+  const { endOffset } = (await offsets(1)).replicas.find(({ brokerId }) => brokerId === 3);
+  expect(endOffset).toBeGreaterThan(30);
+  expect(endOffset).toBeLessThan(70);
+  expect(await trio.outcomeAfter(100, produce([from(100)]))).toEqual([100]);
+  expect(trio.brokers[1].reports).toEqual([]);
+
+  await trio.simulation.runFor(3000);
+  expect(trio.lastReport(1).inSyncChanges).toMatchObject([{ add: [{ brokerId: 3 }] }]);
+  expect(await trio.storedBytes(3)).toBe(await trio.storedBytes(1));
+});
+
+test('a follower that retention has left behind begins afresh, with the producers that it missed', async () => {
+  const trio = await Trio.start({ inSync: [1, 2] }, { 'retention.ms': '1000' });
+  const heal = trio.cutOff(3);
+  await trio.change({});
+  await trio.simulation.runFor(6000);
+  trio.brokers[1].machine.resetConnectionsWith(trio.brokers[3].machine);
+  await trio.change({});
+  const { produce } = await trio.brokers[1].connect();
+  await trio.simulation.run(produce([from(0), from(1)]));
+  await trio.simulation.runFor(20_000);
+  expect(trio.segments(1)).toEqual([]);
+
+  heal();
+  await trio.simulation.runFor(5000);
+  await trio.change({ leader: 3, leaderEpoch: 2, inSync: [1, 2, 3] });
+  const second = await trio.brokers[3].connect();
+  expect(await trio.simulation.run(second.produce([from(1), from(2)], { leaderEpoch: 2 }))).toEqual([1, 2]);
+});
+
+test('a leader that finds a flipped byte gives way, and keeps its copy until it is no longer trusted', async () => {
+  const trio = await Trio.start();
+  const { produce, connection } = await trio.brokers[1].connect();
+  await trio.simulation.run(produce([from(0), from(1)]));
+  const sound = await trio.storedBytes(1);
+  const verify = (offset) =>
+    trio.simulation.run(
+      connection.call(DataCalls.verify, { topicId: TOPIC_ID, partition: 0, leaderEpoch: 1, offset }),
+    );
+  trio.brokers[1].machine.drive.flipByte(trio.segments(1)[0], from(0).length + 65);
+  const damaged = await trio.storedBytes(1);
+
+  await verify(0);
+  expect(await trio.outcomeAfter(100, trio.brokers[1].reports)).toEqual([]);
+  expect(await verify(1)).toEqual({ retry: true });
+  await trio.simulation.runFor(100);
+  expect(trio.lastReport(1).damage).toEqual([{ topicId: TOPIC_ID, partition: 0, partitionEpoch: 1 }]);
+
+  await trio.change({ leader: 2, leaderEpoch: 2 });
+  expect(await trio.storedBytes(1)).toBe(damaged);
+  await trio.change({ inSync: [2, 3] });
+  expect(await trio.storedBytes(1)).toBe(sound);
+});
+
+test('a replica is deleted when its partition stops listing it, and reports its end while there is no leader', async () => {
+  const trio = await Trio.start();
+  await trio.simulation.run((await trio.brokers[1].connect()).produce([from(0)]));
+  await trio.simulation.runFor(3000);
+  await trio.change({
+    replicas: trio.state.replicas.slice(0, 2),
+    leader: -1,
+    leaderEpoch: 2,
+    inSync: [1, 2],
+  });
+  await trio.simulation.runFor(100);
+  expect([1, 2, 3].map((id) => trio.segments(id).length)).toEqual([1, 1, 0]);
+  expect(trio.lastReport(2).ends).toMatchObject([{ leaderEpoch: 2, lastEpoch: 1, endOffset: 1 }]);
+});
