@@ -111,6 +111,7 @@ class Workload {
       if (topic.deletion === 'done') expect(log).toBeUndefined();
       if (topic.deletion) {
         if (log) await this.#delete(Object.assign(topic, { log }));
+        await rig.store.checkpoint();
         expect(rig.files(new RegExp(`/${topic.name}-`))).toEqual([]);
         continue;
       }

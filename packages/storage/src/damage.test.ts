@@ -99,8 +99,14 @@ describe('the journal', () => {
 
   test("refuses the start when it is another directory's", async () => {
     const rig = await crashedWithJournal();
-    rig.drive.flipByte(JOURNAL, 20);
+    for (let position = 16; position < 32; position++) rig.drive.flipByte(JOURNAL, position);
     await expectRefusal(rig, 'WRONG_DATA_DIRECTORY', /belongs to another data directory/);
+  });
+
+  test.each([0, 12, 20, 100])('takes a flip at byte %i of its first block for damage', async (position) => {
+    const rig = await crashedWithJournal();
+    rig.drive.flipByte(JOURNAL, position);
+    await expectRefusal(rig, 'CORRUPT_DATA', /first block .* is damaged/);
   });
 
   test('refuses the start when it has been cut short', async () => {

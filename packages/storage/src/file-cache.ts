@@ -149,13 +149,17 @@ export class CachedFile {
     });
   }
 
-  /** Unlinks first and closes last: a send that is under way finishes from the open file. */
-  async remove(): Promise<void> {
+  /** Refuses further calls, and closes the file once it is idle. A send that is under way finishes from the open file. */
+  async retire(): Promise<void> {
     this.#removed = true;
     // An open that is under way would create the file again.
     await Promise.allSettled([this.#opening]);
-    await this.#cache.syncs(() => this.#cache.context.disk.remove(this.path));
     if (this.#users === 0) this.#cache.discard(this);
+  }
+
+  async remove(): Promise<void> {
+    await this.retire();
+    await this.#cache.syncs(() => this.#cache.context.disk.remove(this.path));
   }
 
   async #use<T>(use: (file: DiskFile) => Promise<T>): Promise<T> {

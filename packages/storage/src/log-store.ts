@@ -140,12 +140,12 @@ export class LogStore {
     return this.#logs.byId.get(id) as PartitionLog;
   }
 
-  /** Resolves when the deletion is durable and the files are gone. */
+  /** Resolves when the deletion is durable. The files go soon after, holding up nothing else. */
   async deleteLog(log: PartitionLog): Promise<void> {
     const payload = Buffer.alloc(0);
     while (this.#changeMustWait(payload)) await this.roomChanged();
-    await this.#change(EntryKind.delete, log.id, payload);
-    if (this.#failed) throw this.#refusal;
+    void this.#change(EntryKind.delete, log.id, payload);
+    await this.synced();
   }
 
   async setLabel(log: PartitionLog, label: unknown): Promise<void> {

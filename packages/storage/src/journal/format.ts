@@ -58,6 +58,12 @@ export function fileHeader(layout: JournalLayout, file: number): Buffer {
   return block;
 }
 
+/** Two random ids share hardly a byte, while a damaged one keeps most of its own. */
+export function namesAnotherJournal(header: Buffer, layout: JournalLayout): boolean {
+  const shared = Buffer.from(layout.id, 'hex').filter((byte, index) => byte === header[16 + index]);
+  return header.toString('latin1', 0, FILE_MAGIC.length) === FILE_MAGIC && shared.length < ID_BYTES / 2;
+}
+
 export function wholeBlocks(sizeBytes: number): number {
   return Math.ceil(sizeBytes / BLOCK_BYTES) * BLOCK_BYTES;
 }

@@ -10,6 +10,7 @@ import {
   type JournalLayout,
   type JournalPoint,
   journalFilePath,
+  namesAnotherJournal,
   readCommitHeader,
   resemblesCommit,
   wholeBlocks,
@@ -94,8 +95,12 @@ export class JournalReader {
     }
     const file = new WindowedFile(path, await disk.open(path, 'write'), sizeBytes);
     this.#files.push(file);
-    if (!(await file.read(0, BLOCK_BYTES, 0)).equals(fileHeader(this.#layout, number))) {
-      throw refusal(`The journal file ${path} is damaged, or belongs to another data directory.`);
+    const header = await file.read(0, BLOCK_BYTES, 0);
+    if (namesAnotherJournal(header, this.#layout)) {
+      throw refusal(`The journal file ${path} belongs to another data directory.`);
+    }
+    if (!header.equals(fileHeader(this.#layout, number))) {
+      throw corrupt(`The first block of the journal file ${path} is damaged. Nothing was changed.`);
     }
     const wasUsed = number === this.next.file || readCommitHeader(await file.firstCommitBlock(), this.#id);
     if (wasUsed && sizeBytes < this.#layout.fileBytes) {

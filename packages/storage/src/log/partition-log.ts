@@ -227,7 +227,7 @@ export class PartitionLog {
     this.#removed = true;
     await Promise.allSettled([this.#flushing]);
     this.tail.cut(this.tail.start);
-    await finishAll(this.segments.map((segment) => segment.remove()));
+    await finishAll(this.segments.map((segment) => segment.retire()));
     await this.#files.syncs(() => this.#files.context.disk.remove(this.folder));
   }
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { hasCode } from '@tailrace/errors';
 import { type BatchHeader, readBatchHeader } from '@tailrace/records/header';
 import { corrupt, finishAll } from '../faults.js';
-import type { FileCache } from '../file-cache.js';
+import type { CachedFile, FileCache } from '../file-cache.js';
 import { IndexFile } from './index-file.js';
 import { earlier, type LogPoint } from './log-point.js';
 import { type PlacedBatch, SegmentFile } from './segment-file.js';
@@ -210,9 +210,18 @@ export class Segment {
     return end;
   }
 
-  async remove(): Promise<void> {
+  remove(): Promise<void> {
+    return finishAll(this.#allFiles().map((file) => file.remove()));
+  }
+
+  /** Before the whole folder is removed. */
+  retire(): Promise<void> {
+    return finishAll(this.#allFiles().map((file) => file.retire()));
+  }
+
+  #allFiles(): CachedFile[] {
     const { offsets, times } = this.#openIndexes();
-    await finishAll([this.file.remove(), offsets.remove(), times.remove()]);
+    return [this.file, offsets.file, times.file];
   }
 
   #headers({ offset, position }: LogPoint): AsyncGenerator<PlacedBatch> {

@@ -35,7 +35,7 @@ interface Found extends PlacedBatch {
  * it, and entries that are missing or damaged are made again from the segment.
  */
 export class SparseIndex {
-  readonly #file: IndexFile;
+  readonly file: IndexFile;
   readonly #segment: IndexedSegment;
   readonly #keyOf: KeyOf;
   readonly #logger: Logger;
@@ -46,7 +46,7 @@ export class SparseIndex {
   #unknownBelow: number;
 
   constructor(file: IndexFile, segment: IndexedSegment, keyOf: KeyOf, logger: Logger) {
-    this.#file = file;
+    this.file = file;
     this.#segment = segment;
     this.#keyOf = keyOf;
     this.#logger = logger;
@@ -68,7 +68,7 @@ export class SparseIndex {
       await this.#inTurn(() => this.#save());
     } catch (error) {
       if (hasCode(error, 'OFFSET_LOST', 'UNAVAILABLE')) return;
-      this.#logger.warn({ err: error }, `Could not update ${this.#file.path}.`);
+      this.#logger.warn({ err: error }, `Could not update ${this.file.path}.`);
     }
   }
 
@@ -79,7 +79,7 @@ export class SparseIndex {
         await this.#save();
         const { found, damagedIndex } = await this.#search(this.#savedCount, holds);
         if (damagedIndex === undefined || repaired) return found;
-        this.#logger.warn(`${this.#file.path} is damaged, and is being rebuilt from its segment.`);
+        this.#logger.warn(`${this.file.path} is damaged, and is being rebuilt from its segment.`);
         this.#unknownBelow = this.#unsaved[0]?.position ?? this.#segment.writtenBytes;
         await this.#catchUp(damagedIndex);
       }
@@ -95,16 +95,12 @@ export class SparseIndex {
     });
   }
 
-  remove(): Promise<void> {
-    return this.#file.remove();
-  }
-
   async #save(): Promise<void> {
     try {
-      if (this.#unknownBelow > 0) await this.#catchUp(await this.#file.storedCount());
+      if (this.#unknownBelow > 0) await this.#catchUp(await this.file.storedCount());
       const entries = [...this.#unsaved];
       if (entries.length === 0) return;
-      await this.#file.writeEntries(this.#savedCount, entries);
+      await this.file.writeEntries(this.#savedCount, entries);
       this.#savedCount += entries.length;
       this.#unsaved = this.#unsaved.slice(entries.length);
     } catch (error) {
@@ -135,7 +131,7 @@ export class SparseIndex {
       }
     } catch (error) {
       if (!hasCode(error, 'CORRUPT_DATA')) throw error;
-      this.#logger.error({ err: error }, `${this.#file.path} cannot cover its whole segment.`);
+      this.#logger.error({ err: error }, `${this.file.path} cannot cover its whole segment.`);
     }
     this.#savedCount = found ? found.index + 1 : 0;
     this.#unsaved = entries.concat(this.#unsaved);
@@ -148,7 +144,7 @@ export class SparseIndex {
   ): Promise<{ found: Found | undefined; damagedIndex: number | undefined }> {
     let damagedIndex: number | undefined;
     for (let below = count; below > 0; ) {
-      const { index, entry } = await this.#file.withEntries(count, (entryAt) => {
+      const { index, entry } = await this.file.withEntries(count, (entryAt) => {
         const index =
           partitionPoint(below, (probe) => {
             const entry = entryAt(probe);

@@ -232,3 +232,15 @@ test('a replica is deleted when its partition stops listing it, and reports its 
   expect([1, 2, 3].map((id) => trio.segments(id).length)).toEqual([1, 1, 0]);
   expect(trio.lastReport(2).ends).toMatchObject([{ leaderEpoch: 2, lastEpoch: 1, endOffset: 1 }]);
 });
+
+test('a leader goes on when a follower hears first that it has been moved away', async () => {
+  const trio = await Trio.start();
+  const { produce } = await trio.brokers[1].connect();
+  trio.brokers[3].machine.drive.latencyMs = 100;
+  const pending = produce([from(0)]);
+  await trio.simulation.runFor(10);
+  await trio.change({ replicas: trio.state.replicas.slice(0, 2), inSync: [1, 2] }, [3]);
+  await trio.simulation.runFor(500);
+  await trio.change({}, [1, 2]);
+  expect(await trio.simulation.run(pending)).toEqual([0]);
+});

@@ -132,7 +132,14 @@ describe('metadata', () => {
     expect(segments(rig)).toHaveLength(1);
     expect(rig.logged).toEqual([expect.stringContaining('does not know topic orders')]);
     await rig.apply({ deletedTopicIds: [TOPIC_ID] });
+    await rig.simulation.runFor(100);
     expect(segments(rig)).toEqual([]);
+  });
+
+  test('is not held up by the removal of files', async () => {
+    const rig = await withRecord();
+    await rig.apply({ deletedTopicIds: [TOPIC_ID] });
+    expect(segments(rig)).toHaveLength(1);
   });
 
   test('older than the epochs on disk is not acted on', async () => {
