@@ -233,6 +233,7 @@ describe('removing a broker', () => {
   test('replaces its replicas, and can be sent again', () => {
     const { layout, now } = single(4, 3);
     expect(remove(layout, 2)).toMatchObject({ removed: true, replacedCount: 1, shrunkCount: 0 });
+    expect(now().minInSync).toBe(2);
     layout.settle();
     expect(now()).toMatchObject({ inSync: [1, 3, 4], minInSync: 2 });
     expect(layout.decide(decideRemoval, { brokerId: 2 })).toMatchObject({ removed: false });

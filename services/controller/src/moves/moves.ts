@@ -19,7 +19,13 @@ export function topicOf(state: ClusterState, partition: Partition): Topic {
 /** The same record if its minimum in-sync set is already what the topic's settings ask for. */
 export function withTopicMinimum(partition: Partition, topic: Topic): Partition {
   const settledCount = isMoving(partition) ? partition.origin.length : partition.replicas.length;
-  const minInSync = minInSyncOf(topic.config, settledCount);
+  // Losing a replica that is to be replaced does not lower the minimum, as long as those left can meet it.
+  const keptMinimum = Math.min(
+    partition.minInSync,
+    minInSyncOf(topic.config, topic.replicaCount),
+    settledCount,
+  );
+  const minInSync = Math.max(minInSyncOf(topic.config, settledCount), keptMinimum);
   return minInSync === partition.minInSync ? partition : withMinInSync(partition, minInSync);
 }
 
