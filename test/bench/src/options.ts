@@ -41,7 +41,7 @@ export function parseOptions(argv: readonly string[]): Options {
     )
     .addOption(someOf('--systems <name...>', 'systems to measure', SYSTEM_NAMES))
     .option('--runs <count>', 'runs of each system', count, 5)
-    .option('--duration <seconds>', 'how long each run produces', seconds, 4)
+    .option('--duration <seconds>', 'how long each run produces', seconds, 3)
     .option('--warm-up <seconds>', 'how long each system produces before its first run', seconds, 6)
     .addOption(
       new Option('--sweep <mode>', "the search for Kafka's best settings")

@@ -30,7 +30,7 @@ const small = new Throughput(SMALL);
 const large = new Throughput(LARGE);
 const json = new Throughput(JSON_LZ4, { durationFactor: 1.5 });
 const wide = new Throughput(WIDE);
-const replicated = new Throughput(REPLICATED, { tunedAs: SMALL });
+const replicated = new Throughput(REPLICATED, { durationFactor: 1.5, warmUpFactor: 2, tunedAs: SMALL });
 const rollingRestart = new Failover(ROLLING_RESTART, REPLICATED);
 
 function producing(experiment: Throughput) {

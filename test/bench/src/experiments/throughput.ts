@@ -3,7 +3,8 @@ import { Lab } from '../harness/lab.js';
 import { type Load, prepareLoad, Rig, type Topic } from '../harness/rig.js';
 import type { Options } from '../options.js';
 import { deploy } from '../products/deploy.js';
-import { hasManyPartitions, REPLICATION_SETTINGS } from '../products/kafka/axes.js';
+import { CONSUMER_AXES, hasManyPartitions, REPLICATION_SETTINGS } from '../products/kafka/axes.js';
+import { startingPoint } from '../products/kafka/search.js';
 import { type ProductName, SYSTEMS, type SystemName } from '../systems.js';
 import type { Workload } from '../workloads.js';
 import { type Context, type Experiment, type Sample, type Series, systemsOf } from './experiment.js';
@@ -11,6 +12,8 @@ import { type Context, type Experiment, type Sample, type Series, systemsOf } fr
 interface Variation {
   /** For a workload that fills segments slowly, to run for longer than the others. */
   readonly durationFactor?: number;
+  /** For several JVMs that compile their code on the same cores. */
+  readonly warmUpFactor?: number;
   /** The workload whose sweep gives Kafka's client settings, when this one has no sweep of its own. */
   readonly tunedAs?: Workload;
 }
@@ -28,16 +31,18 @@ export class Throughput implements Experiment {
   readonly produce: string;
   readonly consume: string;
   readonly #durationFactor: number;
+  readonly #warmUpFactor: number;
   readonly #tunedAs: Workload;
 
   constructor(
     private readonly workload: Workload,
-    { durationFactor = 1, tunedAs = workload }: Variation = {},
+    { durationFactor = 1, warmUpFactor = 1, tunedAs = workload }: Variation = {},
   ) {
     this.name = workload.name;
     this.produce = `produce ${workload.name}`;
     this.consume = `consume ${workload.name}`;
     this.#durationFactor = durationFactor;
+    this.#warmUpFactor = warmUpFactor;
     this.#tunedAs = tunedAs;
   }
 
@@ -64,7 +69,9 @@ export class Throughput implements Experiment {
       rigs.set(product, rig);
       const tuning = product === 'kafka' ? kafka?.clients[this.#tunedAs.name] : undefined;
       const producer = { ...producerSettings, ...tuning?.producers[system] };
-      contestants.push({ system, rig, producer, consumer: tuning?.consumer ?? {} });
+      // Where only the read-back consumes, a good guess keeps it short.
+      const consumer = tuning ? { ...startingPoint(CONSUMER_AXES), ...tuning.consumer } : {};
+      contestants.push({ system, rig, producer, consumer });
     }
 
     if (hasManyPartitions(load)) yield* this.#onKeptTopics(contestants, load, options);
@@ -74,7 +81,7 @@ export class Throughput implements Experiment {
   async *#onNewTopics(contestants: Contestant[], load: Load, options: Options, wanted: readonly Series[]) {
     for (const { system, rig, producer, consumer } of contestants) {
       const topic = await rig.createTopic(load, SYSTEMS[system].topicConfig);
-      await rig.warmUp(topic, producer, options.warmUp);
+      await rig.warmUp(topic, producer, options.warmUp * this.#warmUpFactor);
       if (this.#timesConsumer(wanted, system)) await rig.consume(topic, consumer, 'valueEnds');
       await rig.deleteTopic(topic);
     }
@@ -100,7 +107,7 @@ export class Throughput implements Experiment {
     for (const contestant of contestants) {
       const { system, rig, producer } = contestant;
       const topic = await rig.createTopic(load, SYSTEMS[system].topicConfig);
-      await rig.warmUp(topic, producer, options.warmUp);
+      await rig.warmUp(topic, producer, options.warmUp * this.#warmUpFactor);
       topics.set(contestant, topic);
     }
     for (let run = 0; run < options.runs; run++) {

@@ -45,7 +45,9 @@ export class Drill {
       await this.lab.sleep(MARGIN_SECONDS);
     });
     if (!fault.countsErrors) refuse(sent.errors);
-    const read = fault.countsErrors ? await this.#driver.call('stopFollowing', {}) : undefined;
+    const read = fault.countsErrors
+      ? await this.#driver.call('stopFollowing', {}, RECOVERY_TIMEOUT_MS)
+      : undefined;
     await fault.repair?.(stage);
     await this.#settle();
 

@@ -1,4 +1,4 @@
-import { SYSTEMS, type SystemName } from '../systems.js';
+import type { SystemName } from '../systems.js';
 import { formatMetric } from './metrics.js';
 import type { Outcome } from './outcome.js';
 
@@ -6,14 +6,20 @@ const WIDTH = 760;
 const MARGIN = 16;
 const LINE_HEIGHT = 20;
 const BAR_HEIGHT = 14;
-const BAR_START = 250;
-const LONGEST_BAR = 410;
+const BAR_START = 200;
+const LONGEST_BAR = 460;
 
-const COLOURS = { tailrace: '#0b7285', kafka: '#e8a33d', ceiling: '#ced4da' };
+const LEGEND =
+  'A bar is a median, and its line spans all runs. Each group has its own scale. M/s is million records a second.';
 
-function colour(system: SystemName): string {
-  return COLOURS[SYSTEMS[system].product];
-}
+/** Light enough for the dark line to show on them. */
+const COLOURS: Readonly<Record<SystemName, string>> = {
+  tailrace: '#3bb8cc',
+  'tailrace-many': '#3bb8cc',
+  kafka: '#e8a33d',
+  'kafka-synced': '#f5d49f',
+  ceiling: '#ced4da',
+};
 
 function limitBar(length: number, figure: string): string {
   return (
@@ -23,14 +29,13 @@ function limitBar(length: number, figure: string): string {
   );
 }
 
-/** Each row is a group of bars on a scale of its own. A bar is a median, and its line spans all runs. */
 function group({ row, subject, contests }: Outcome): string[] {
   const bars = [
     { ...subject, system: row.system },
     ...contests.map((contest) => ({ ...contest, system: contest.comparison.system })),
   ].flatMap(({ summary, ...bar }) => (summary ? [{ ...bar, ...summary }] : []));
-  // A count that should be zero has no length to draw.
-  if (bars.length === 0 || row.limit === 0) return [];
+  // A bar with nothing beside it, or beside a limit of zero, would show nothing.
+  if (bars.length < (row.limit ? 1 : 2)) return [];
 
   const longest = Math.max(row.limit ?? 0, ...bars.map(({ max }) => max));
   const length = (value: number) => Math.round((value / longest) * LONGEST_BAR);
@@ -40,7 +45,7 @@ function group({ row, subject, contests }: Outcome): string[] {
     ...bars.map(
       ({ label, system, median, min, max }) =>
         `<text x="${BAR_START - 8}" text-anchor="end">${label}</text>` +
-        `<rect x="${BAR_START}" y="-11" width="${length(median)}" height="${BAR_HEIGHT}" fill="${colour(system)}"/>` +
+        `<rect x="${BAR_START}" y="-11" width="${length(median)}" height="${BAR_HEIGHT}" fill="${COLOURS[system]}"/>` +
         `<path d="M${BAR_START + length(min)} -4H${BAR_START + length(max)}" stroke="#212529"/>` +
         `<text x="${BAR_START + length(max) + 6}">${formatMetric(row.metric, median)}</text>`,
     ),
@@ -50,10 +55,10 @@ function group({ row, subject, contests }: Outcome): string[] {
 }
 
 export function renderChart(outcomes: readonly Outcome[]): string {
-  const lines = outcomes.flatMap(group);
-  const height = MARGIN + lines.length * LINE_HEIGHT;
+  const lines = [...outcomes.flatMap(group), `<text x="${MARGIN}" fill="#495057">${LEGEND}</text>`];
+  const height = MARGIN + (lines.length + 0.5) * LINE_HEIGHT;
   return [
-    `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" font-family="sans-serif" font-size="12">`,
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" viewBox="0 0 ${WIDTH} ${height}" font-family="sans-serif" font-size="12">`,
     '<title>Tailrace beside Apache Kafka</title>',
     '<rect width="100%" height="100%" fill="white"/>',
     ...lines.map((line, index) => `<g transform="translate(0 ${8 + (index + 1) * LINE_HEIGHT})">${line}</g>`),
