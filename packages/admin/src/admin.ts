@@ -5,10 +5,9 @@ import {
   clientSettings,
   Router,
   type Rules,
-  withSignals,
 } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
-import { abortable, randomId } from '@tailrace/platform';
+import { abortable, randomId, withSignals } from '@tailrace/platform';
 import { type AdminApi, checkTopicName } from '@tailrace/rpc';
 import { ChangeReader, type ClusterChange, isEmpty } from './changes.js';
 import {

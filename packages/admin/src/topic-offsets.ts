@@ -25,14 +25,11 @@ export async function withOffsets(
 
   const described = await Promise.all(
     Array.from(byLeader, async ([leader, partitions]) => {
-      const answer = live.has(leader)
-        ? await askLeader(router, clock, topic, leader, partitions)
-        : new TailraceError(
-            'UNAVAILABLE',
-            leader < 0 ? 'The partition has no leader.' : `Broker ${leader} is down.`,
-          );
+      if (!live.has(leader))
+        return partitions.map((each) => partitionOf(each, false, whyOffline(each, live)));
+      const answer = await askLeader(router, clock, topic, leader, partitions);
       return partitions.map((partition, index) =>
-        partitionOf(partition, live.has(leader), answer instanceof Error ? answer : present(answer[index])),
+        partitionOf(partition, true, answer instanceof Error ? answer : present(answer[index])),
       );
     }),
   );
@@ -40,6 +37,11 @@ export async function withOffsets(
     response,
     described.flat().sort((a, b) => a.partition - b.partition),
   );
+}
+
+function whyOffline({ inSync, eligible }: Partition, live: ReadonlySet<number>): TailraceError {
+  const reasons = [...inSync, ...eligible].filter((id) => !live.has(id)).map((id) => `Broker ${id} is down.`);
+  return new TailraceError('UNAVAILABLE', reasons.join(' ') || 'The partition has no leader.');
 }
 
 async function askLeader(

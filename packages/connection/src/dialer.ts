@@ -1,11 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
-import { parseAddress } from '@tailrace/platform';
+import { parseAddress, withSignals } from '@tailrace/platform';
 import type { ClientSettings } from './client-options.js';
 import { Connection, type OpenOptions } from './connection.js';
 import { NeverReachedError } from './retry.js';
 import type { ClusterInfo } from './routes.js';
-import { withSignals } from './signals.js';
 
 /** Longer than the controller takes to drop a dead broker from the metadata. */
 const DOUBT_ADVERTISED_MS = 5000;

@@ -1,5 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
-import { type Deferred, deferred, repeat, type Timer } from '@tailrace/platform';
+import { type Deferred, deferred, repeat, type Timer, withSignals } from '@tailrace/platform';
 import type { DataCall } from '@tailrace/rpc';
 import type { ClientSettings } from './client-options.js';
 import type { Connection, OpenOptions } from './connection.js';
@@ -8,7 +8,6 @@ import { type Expectations, MetadataSource } from './metadata-source.js';
 import { ConnectionPool } from './pool.js';
 import { NeverReachedError, type RetryOptions, retry, worthRetrying } from './retry.js';
 import type { ClusterInfo, RoutedTopic } from './routes.js';
-import { withSignals } from './signals.js';
 import { Watchdog } from './watchdog.js';
 
 type Failures = ReadonlyMap<string, TailraceError>;

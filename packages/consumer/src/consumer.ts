@@ -1,6 +1,6 @@
-import { checkOptions, checkValue, followSignals, is, Router } from '@tailrace/connection';
+import { checkOptions, checkValue, is, Router } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
-import { abortable } from '@tailrace/platform';
+import { abortable, followSignals } from '@tailrace/platform';
 import type { PartitionRecord } from '@tailrace/records';
 import type { Cursor } from './assigned-topic.js';
 import { Assignment } from './assignment.js';

@@ -7,4 +7,5 @@ export * from './network.js';
 export * from './platform.js';
 export * from './queue.js';
 export * from './random.js';
+export * from './signals.js';
 export * from './state-file.js';
