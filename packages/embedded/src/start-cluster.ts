@@ -8,7 +8,7 @@ import {
 } from '@tailrace/controller';
 import { TailraceError } from '@tailrace/errors';
 import { serverPlatform } from '@tailrace/linux';
-import { deferred } from '@tailrace/platform';
+import { deferred, sleep } from '@tailrace/platform';
 import pino from 'pino';
 import { BrokerSlot } from './broker-slot.js';
 import type { Cluster } from './cluster.js';
@@ -143,6 +143,9 @@ class EmbeddedCluster implements Cluster {
   #slotFor(id: number, { control, address }: RunningController): BrokerSlot {
     const { port: firstPort = 0, shards = 1, storage } = this.#options;
     const ownPort = firstPort === 0 ? 0 : firstPort + (id - 1) * shards;
+    // When all brokers stop there is nobody to hand over to, and each keeps its place for the next start.
+    const unregister: typeof control.unregister = async (request, options) =>
+      this.#closed ? {} : control.unregister(request, options);
     return new BrokerSlot(ownPort, this.#platform.random, async (port) => {
       const broker = await startBroker({
         id,
@@ -150,7 +153,7 @@ class EmbeddedCluster implements Cluster {
         host: HOST,
         port,
         shards,
-        control,
+        control: { ...control, unregister },
         adminAddresses: [address],
         logger: this.#logger,
         signal: this.#cannotStart.signal,
@@ -176,7 +179,7 @@ class EmbeddedCluster implements Cluster {
   }
 
   #checkOpen(): void {
-    if (this.#closed) throw new TailraceError('CLOSED', 'The cluster is closed.');
+    if (this.#closed) throw closedError();
   }
 
   #slot(id: number): BrokerSlot {
@@ -189,14 +192,20 @@ class EmbeddedCluster implements Cluster {
     );
   }
 
-  /** Every step runs, whichever failed before it. Brokers go first, since they tell the controller. */
+  /** Every step runs, whichever failed before it. */
   async #close(): Promise<void> {
-    const outcomes = [
-      ...(await Promise.allSettled(this.#slots.map((slot) => slot.stop()))),
-      ...(await Promise.allSettled([this.#controller?.close()])),
-    ];
+    this.#cannotStart.abort(closedError());
+    const outcomes = await Promise.allSettled([
+      ...this.#slots.map((slot) => slot.stop()),
+      // After the brokers have stopped following it, and before it takes them for dead.
+      sleep(this.#platform.clock, 0).then(() => this.#controller?.close()),
+    ]);
     await this.#folder.release();
     const failure = outcomes.find((outcome) => outcome.status === 'rejected');
     if (failure) throw failure.reason;
   }
+}
+
+function closedError(): TailraceError {
+  return new TailraceError('CLOSED', 'The cluster is closed.');
 }
