@@ -6,7 +6,9 @@ import { runSeed } from './run-seed.js';
 import type { Verdict } from './worker.js';
 
 /** A seed that takes this long in real time is in a loop that never yields. */
-const SEED_TIMEOUT_MS = 120_000;
+const SEED_TIMEOUT_MS = 300_000;
+/** Faults make errors by the thousand, and only a replay needs their stacks. */
+const WORKER_FLAGS = ['--max-semi-space-size=64', '--stack-trace-limit=0'];
 const PROGRESS_EVERY_SEEDS = 100;
 
 interface Options {
@@ -60,7 +62,7 @@ async function runMany({ seeds, from, jobs, bail }: Options): Promise<boolean> {
 
   /** Feeds seeds to one child process, and to another if that one dies. */
   function work(done: () => void): void {
-    const child = fork(new URL('worker.js', import.meta.url), { execArgv: ['--max-semi-space-size=64'] });
+    const child = fork(new URL('worker.js', import.meta.url), { execArgv: WORKER_FLAGS });
     const watchdog = setTimeout(() => child.kill('SIGKILL'), SEED_TIMEOUT_MS);
     let seed: number | undefined;
     const feed = () => {

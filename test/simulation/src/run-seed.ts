@@ -69,7 +69,7 @@ function startWorkload(cluster: Cluster, clientErrors: ReadonlySet<ErrorCode>): 
     producers: 3,
     consumers: 2,
     burstRecords: 6,
-    pauseMs: 200,
+    pauseMs: 250,
     maxValueBytes,
     maxPendingRecords: 60,
     observeIntervalMs: 200,

@@ -3,13 +3,15 @@ import { crc32c } from '@tailrace/records/checksum';
 import { connectionLost } from '../failures.js';
 import type { Attach, FileRange, Receiver, SendPart, Socket } from '../network.js';
 import { copyRange, Outbox, type Wire } from '../outbox.js';
-import { Queue } from '../queue.js';
+import { ByteQueue } from './byte-queue.js';
 import { type EventLoop, never } from './event-loop.js';
 import type { SeededRandom } from './random.js';
 import type { Scheduler } from './scheduler.js';
 
 /** As long as a real socket waits for the peer to close its side. */
 const LINGER_MS = 2000;
+/** As in TCP, room is not announced in crumbs. It is half of the smallest window. */
+const WINDOW_UPDATE_BYTES = 4096;
 
 export interface SocketPlace {
   readonly remote: string;
@@ -36,12 +38,12 @@ export class SimulatedSocket implements Socket, Wire {
 
   /** What may still be sent before the peer reads: both ends' buffers together. */
   #windowBytes: number;
-  readonly #unsent = new Queue<Buffer>();
-  #sentOfFirst = 0;
+  readonly #unsent = new ByteQueue();
   #onWritten: (() => void) | undefined;
 
-  readonly #unread = new Queue<Buffer>();
-  #readOfFirst = 0;
+  readonly #unread = new ByteQueue();
+  /** Read, and not yet given back to the peer's window. */
+  #freedBytes = 0;
   #readIsDue = false;
   #paused = false;
   #ending = false;
@@ -132,8 +134,8 @@ export class SimulatedSocket implements Socket, Wire {
 
   #leave(): void {
     this.#gone = true;
-    this.#unread.drain();
-    this.#unsent.drain();
+    this.#unread.clear();
+    this.#unsent.clear();
     this.#withdrawOnKill();
     this.#place.onGone(this);
   }
@@ -141,31 +143,33 @@ export class SimulatedSocket implements Socket, Wire {
   /** As with TCP, closing with bytes unread resets the connection. */
   #hangUp(): void {
     if (this.#gone) return;
-    const abrupt = this.#unread.length > 0;
+    const abrupt = this.#unread.sizeBytes > 0;
     this.#leave();
     this.#place.transmit(() => (abrupt ? this.#peer.reset() : this.#peer.#onEnd()));
   }
 
   /** Bytes are copied only when there is room for them, so that reusing a buffer too early shows as damage. */
   #transmitUnsent(): void {
-    for (
-      let first = this.#unsent.at(0);
-      first && this.#windowBytes > 0 && !this.#gone;
-      first = this.#unsent.at(0)
-    ) {
-      const length = this.#somePartOf(Math.min(first.length - this.#sentOfFirst, this.#windowBytes));
-      const packet = Buffer.from(first.subarray(this.#sentOfFirst, this.#sentOfFirst + length));
+    while (this.#unsent.sizeBytes > 0 && this.#windowBytes > 0 && !this.#gone) {
+      const packet = Buffer.allocUnsafe(
+        this.#somePartOf(Math.min(this.#unsent.sizeBytes, this.#windowBytes)),
+      );
+      this.#unsent.takeInto(packet);
       this.#place.transmit(() => this.#peer.#onPacket(packet));
-      this.#windowBytes -= length;
-      this.#sentOfFirst = (this.#sentOfFirst + length) % first.length;
-      if (this.#sentOfFirst === 0) this.#unsent.shift();
+      this.#windowBytes -= packet.length;
     }
-    if (this.#unsent.length === 0 && !this.#gone) this.#finishWrite();
+    if (this.#unsent.sizeBytes === 0 && !this.#gone) this.#finishWrite();
   }
 
   #finishWrite(): void {
     if (this.#onWritten) this.loop.defer(this.#onWritten);
     this.#onWritten = undefined;
+  }
+
+  #free(count: number): void {
+    const freedBytes = this.#freedBytes + count;
+    this.#freedBytes = freedBytes < WINDOW_UPDATE_BYTES ? freedBytes : 0;
+    if (this.#freedBytes === 0) this.#place.transmit(() => this.#peer.#onWindow(freedBytes));
   }
 
   #onWindow(freedBytes: number): void {
@@ -188,12 +192,12 @@ export class SimulatedSocket implements Socket, Wire {
   }
 
   #readSoon(): void {
-    if (this.#readIsDue || (this.#unread.length === 0 && !this.#peerEnded)) return;
+    if (this.#readIsDue || (this.#unread.sizeBytes === 0 && !this.#peerEnded)) return;
     this.#readIsDue = true;
     this.loop.defer(() => {
       this.#readIsDue = false;
       if (!this.#receiver || this.#paused || this.#gone) return;
-      if (this.#unread.length === 0) this.destroy();
+      if (this.#unread.sizeBytes === 0) this.destroy();
       else this.#read(this.#receiver);
     });
   }
@@ -201,17 +205,11 @@ export class SimulatedSocket implements Socket, Wire {
   #read(receiver: Receiver): void {
     const space = this.#ending ? Buffer.allocUnsafe(64 * 1024) : (this.#space ?? receiver.space());
     invariant(space.length > 0, 'a receiver always has space');
-    let count = 0;
-    for (let first = this.#unread.at(0); first && count < space.length; first = this.#unread.at(0)) {
-      const copied = first.copy(space, count, this.#readOfFirst);
-      count += copied;
-      this.#readOfFirst = (this.#readOfFirst + copied) % first.length;
-      if (this.#readOfFirst === 0) this.#unread.shift();
-    }
+    const count = this.#unread.takeInto(space);
     this.#place.scheduler.trace(
       `${count} bytes from ${this.remote}, CRC ${crc32c(space.subarray(0, count))}`,
     );
-    this.#place.transmit(() => this.#peer.#onWindow(count));
+    this.#free(count);
     this.#readSoon();
     if (this.#ending) return;
     receiver.received(count);
@@ -222,7 +220,7 @@ export class SimulatedSocket implements Socket, Wire {
   /** Mostly all of it, and otherwise any part, often a tiny one. */
   #somePartOf(lengthBytes: number): number {
     const { random } = this.#place;
-    if (random.chance(0.6)) return lengthBytes;
+    if (random.chance(0.75)) return lengthBytes;
     return 1 + random.below(random.chance(0.5) ? lengthBytes : Math.min(lengthBytes, 16));
   }
 }

@@ -17,6 +17,7 @@ export class BrokerNode extends Node {
   readonly id: number;
   /** Bytes were flipped on its disk. Nothing reads an idle follower's segments, so they may stay that way. */
   isDamaged = false;
+  wasWiped = false;
   readonly #cluster: Cluster;
 
   constructor(cluster: Cluster, id: number) {

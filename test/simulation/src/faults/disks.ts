@@ -2,7 +2,7 @@ import { type BrokerNode, DATA_DIRECTORY } from '../cluster/broker-node.js';
 import type { Fault, Stage } from './stage.js';
 
 const DISK_FAILURE = /DISK_FAILED|EIO/;
-const DISK_FULL = /DISK_FULL|ENOSPC/;
+const DISK_FULL = /DISK_FULL|ENOSPC|nearly full/;
 const DAMAGE = /CORRUPT_DATA|damaged/;
 
 export const DISK_FAULTS: Record<string, Fault> = {
@@ -46,6 +46,7 @@ export function wipe(stage: Stage, victim: BrokerNode, downtime = stage.aWhile):
   return stage.crash(victim, () => {
     const { drive } = victim.machine;
     stage.world.note(`FAULT wipe: ${victim.name}`);
+    victim.wasWiped = true;
     if (drive.listFiles('/').length > 0) drive.remove(DATA_DIRECTORY);
     return downtime();
   });

@@ -85,9 +85,15 @@ export const OPERATIONS: Record<string, Fault> = {
       cluster,
       'recover',
       async () => {
-        await cluster.admin.recoverCluster({ acceptDataLoss: false });
-        const { brokers, needsRecovery } = await cluster.admin.describeCluster({});
-        if (needsRecovery || !world.healed || brokers.length < cluster.brokers.length) {
+        const { brokers, needsRecovery, waitingBrokerIds } = await cluster.admin.describeCluster({});
+        const live = brokers.filter(({ broker }) => broker?.live);
+        // A broker that comes back empty is no witness, so the operator has to go on without it. Nothing may be lost.
+        const acceptDataLoss =
+          world.healed &&
+          cluster.brokers.some(({ wasWiped }) => wasWiped) &&
+          waitingBrokerIds.length === cluster.brokers.length;
+        if (needsRecovery) await cluster.admin.recoverCluster({ acceptDataLoss });
+        if (needsRecovery || !world.healed || live.length < cluster.brokers.length) {
           throw new TailraceError('UNAVAILABLE', 'Not every broker is back for good.');
         }
       },
