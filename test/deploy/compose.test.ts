@@ -11,6 +11,7 @@ const compose = [join(TOOLS, 'bin/docker-compose'), '--file', join(REPOSITORY, '
 const { services } = JSON.parse(await run([...compose, 'config', '--format', 'json']));
 const BROKERS = ['broker-1', 'broker-2', 'broker-3'];
 const CONTROLLERS = ['controller-1', 'controller-2'];
+const POLL = { timeout: 60_000, interval: 500 };
 
 test('ports are published on loopback only, and every service is looked after', () => {
   expect(Object.keys(services).sort()).toEqual([...BROKERS, ...CONTROLLERS, 'etcd']);
@@ -52,9 +53,13 @@ describe('the image and the services', () => {
     expect(lines.sort()).toEqual(sent.toSorted());
   }
 
-  async function inSyncCounts() {
-    const { partitions } = JSON.parse(await fromHost(['topic', 'describe', 'orders', '--json']));
-    return partitions.map(({ inSync }) => inSync.length);
+  function untilHealthy() {
+    return expect.poll(() => fromHost(['cluster', 'status', '--check']), POLL).toContain('Healthy.');
+  }
+
+  function emptyVolume(name: string) {
+    const volume = join(folder, `volume-${name}`);
+    for (const entry of readdirSync(volume)) rmSync(join(volume, entry), { recursive: true });
   }
 
   beforeAll(async () => {
@@ -78,7 +83,8 @@ describe('the image and the services', () => {
   test('the host, with no flags, and a container read what both wrote', async () => {
     // Enough partitions for every shard, and so every published port, to lead some.
     await fromHost(['topic', 'create', 'orders', '--partitions=12']);
-    expect(await inSyncCounts()).toEqual(Array(12).fill(3));
+    const { partitions } = JSON.parse(await fromHost(['topic', 'describe', 'orders', '--json']));
+    expect(partitions.map(({ inSync }) => inSync.length)).toEqual(Array(12).fill(3));
     expect(await fromContainer(['topic', 'list'])).toContain('orders');
     await produce(fromHost);
     await produce(fromContainer);
@@ -95,7 +101,7 @@ describe('the image and the services', () => {
     await expectEverything(fromContainer);
 
     await project.start('broker-1');
-    await expect.poll(inSyncCounts, { timeout: 60_000, interval: 500 }).toEqual(Array(12).fill(3));
+    await untilHealthy();
   });
 
   test.each(CONTROLLERS)('the host reaches the admin API while %s is stopped', async (name) => {
@@ -103,6 +109,28 @@ describe('the image and the services', () => {
     expect(await project.isHealthy(name)).toBe(false);
     expect(await fromHost(['topic', 'list'])).toContain('orders');
     await project.start(name);
+  });
+
+  test('a broker whose volume was emptied fills it from its peers', async () => {
+    await project.stop('broker-2', 'SIGKILL');
+    emptyVolume('broker-2');
+    await project.start('broker-2');
+    await untilHealthy();
+    await expectEverything(fromHost);
+  });
+
+  test('the steps in the operations page bring back a lost etcd', async () => {
+    for (const name of ['etcd', ...CONTROLLERS]) await project.stop(name, 'SIGKILL');
+    emptyVolume('etcd');
+    await Promise.all(['etcd', ...CONTROLLERS].map((name) => project.start(name)));
+    const cluster = (command: string) => fromHost(['cluster', command, '--admin=127.0.0.1:9190', '--json']);
+    await expect
+      .poll(async () => JSON.parse(await cluster('status')).waitingBrokers, POLL)
+      .toEqual([1, 2, 3]);
+    await cluster('recover');
+    await untilHealthy();
+    await produce(fromHost);
+    await expectEverything(fromHost);
   });
 
   test('SIGTERM stops every service cleanly, and the volumes keep everything', async () => {
