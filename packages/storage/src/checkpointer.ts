@@ -75,13 +75,13 @@ export class Checkpointer {
     await finishAll(changed.map(({ log, end }) => log.flush(end)));
     await finishAll([...changed.map(({ log, end }) => this.#syncSegments(log, end)), ...removals]);
     await logs.syncFolder();
-    // A truncation since the cut may have dropped bytes that the checkpoint counts on. Its entry must outlast them.
+    // A truncation or trim since the cut may have dropped bytes that the checkpoint counts on. Its entry must outlast them.
     await journal.synced();
     await writeCheckpoint(this.#context.disk, folders, checkpoint);
 
     this.#sequence = checkpoint.next.sequence;
     for (const { log, end, truncations } of changed)
-      if (log.truncations === truncations) log.checkpointed = end;
+      if (log.truncations === truncations && end.position > log.checkpointed.position) log.checkpointed = end;
     journalFiles.releaseBefore(checkpoint.next.file);
   }
 

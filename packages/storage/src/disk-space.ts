@@ -29,14 +29,16 @@ export class DiskSpace {
     return this.#takenBytes >= this.#spareBytes;
   }
 
+  refusal(): TailraceError {
+    return new TailraceError(
+      'DISK_FULL',
+      `The disk that holds ${this.#folder} is nearly full, so the broker accepts no records. Free some space, ` +
+        "delete a topic or shorten a topic's retention.ms; writes resume by themselves.",
+    );
+  }
+
   take(sizeBytes: number): void {
-    if (this.isFull) {
-      throw new TailraceError(
-        'DISK_FULL',
-        `The disk that holds ${this.#folder} is nearly full, so the broker accepts no records. Free some space, ` +
-          "delete a topic or lower a topic's retention; writes resume by themselves.",
-      );
-    }
+    if (this.#takenBytes + sizeBytes > this.#spareBytes) throw this.refusal();
     this.#takenBytes += sizeBytes;
     // Other shards and programs fill the same disk, so a measurement is not trusted for long.
     if (this.#takenBytes > this.#reserveBytes / 8) void this.measure();

@@ -225,6 +225,49 @@ describe('a full disk', () => {
     await expectRecovery(rig);
   });
 
+  test('is freed by retention even when no checkpoint fits', async () => {
+    const rig = await opened({ tailBytes: Infinity, tailMs: 1e9, checkpointIntervalMs: 1e9 }, smallDisk);
+    await rig.create('small');
+    const log = await rig.create('large');
+    await rig.run(rig.appendSynced(log, ...fillers(110)));
+    rig.drive.capacityBytes = rig.drive.usedBytes;
+    await rig.run(fill(rig, log));
+    log.policy = { ...log.policy, retentionMs: 0 };
+    await rig.simulation.runFor(100);
+    expect(rig.files(/large.*\.log$/)).toEqual([]);
+
+    const { end } = log;
+    rig.machine.powerCut();
+    await rig.run(rig.open());
+    expect(rig.log('large')).toMatchObject({ start: { offset: end.offset }, damage: undefined });
+    rig.drive.capacityBytes *= 4;
+    await expectRecovery(rig);
+  });
+
+  test('refuses new logs before they use up the room that deletions need', async () => {
+    const rig = await opened({}, smallDisk);
+    await rig.create('small');
+    const log = await rig.create('large');
+    await rig.run(rig.appendSynced(log, ...fillers(300)));
+    rig.drive.capacityBytes = rig.drive.usedBytes;
+    const createMany = async () => {
+      for (let index = 0; index < 10_000; index++)
+        await rig.store.setLabel(await rig.create(`t${index}`), 'x');
+    };
+    await expect(rig.run(createMany())).rejects.toMatchObject({ code: 'DISK_FULL' });
+    await rig.run(rig.store.deleteLog(log));
+    await expectRecovery(rig);
+  });
+
+  test('refuses a batch that is larger than the room left', async () => {
+    const rig = await opened({}, smallDisk);
+    const log = await rig.create('large');
+    await expect(rig.append(log, batchOf(['x'.repeat(2000 * KIB)]))).rejects.toMatchObject({
+      code: 'DISK_FULL',
+    });
+    await rig.run(rig.appendSynced(log, ...fillers(1)));
+  });
+
   test.each(['no restart', 'clean restart', 'kill', 'power cut'])(
     'filled to the brim by another program loses nothing, with %s',
     async (restart) => {

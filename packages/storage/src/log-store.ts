@@ -27,7 +27,7 @@ import type { Cut, LogSeed, PartitionLog } from './log/partition-log.js';
 import { shouldRoll } from './log/policy.js';
 import type { Creation, LogSet } from './log-set.js';
 import { type Recovered, recover } from './recovery.js';
-import { planRetention } from './retention.js';
+import { trimOffset } from './retention.js';
 import { TailFlusher } from './tail-flusher.js';
 
 const TICK_MS = 500;
@@ -123,6 +123,10 @@ export class LogStore {
     return this.#logs.byId.values();
   }
 
+  get isFull(): boolean {
+    return this.#space.isFull;
+  }
+
   /** How long the journal's current sync has taken so far. */
   get stalledMs(): number {
     return this.#journal.stalledMs;
@@ -130,11 +134,12 @@ export class LogStore {
 
   /**
    * The log can be appended to at once: its creation reaches the disk no later than its first batch. A log that it
-   * replaces is deleted in the same step.
+   * replaces is deleted in the same step. Fails with `DISK_FULL` when only the room kept for deletions is left.
    */
   async createLog(seed: LogSeed, replaced?: PartitionLog): Promise<PartitionLog> {
     const payload = json({ ...seed, replaces: replaced?.id } satisfies Creation);
-    while (this.#changeMustWait(payload)) await this.roomChanged();
+    while (this.#additionMustWait(payload)) await this.roomChanged();
+    if (!this.#journal.hasRoomForAddition(payload.length)) throw this.#space.refusal();
     const id = this.#logs.nextLogId;
     void this.#change(EntryKind.create, id, payload);
     return this.#logs.byId.get(id) as PartitionLog;
@@ -143,15 +148,17 @@ export class LogStore {
   /** Resolves when the deletion is durable. The files go soon after, holding up nothing else. */
   async deleteLog(log: PartitionLog): Promise<void> {
     const payload = Buffer.alloc(0);
-    while (this.#changeMustWait(payload)) await this.roomChanged();
+    while (this.#removalMustWait(payload)) await this.roomChanged();
     void this.#change(EntryKind.delete, log.id, payload);
     await this.synced();
   }
 
+  /** When only the room kept for deletions is left, the label is not durable until the next checkpoint. */
   async setLabel(log: PartitionLog, label: unknown): Promise<void> {
     const payload = json(label);
-    while (this.#changeMustWait(payload)) await this.roomChanged();
-    void this.#change(EntryKind.label, log.id, payload);
+    while (this.#additionMustWait(payload)) await this.roomChanged();
+    if (this.#journal.hasRoomForAddition(payload.length)) void this.#change(EntryKind.label, log.id, payload);
+    else log.label = label;
   }
 
   /** Durably ends a log before the batch that holds `offset`. Nothing may be appended to it meanwhile. */
@@ -164,7 +171,7 @@ export class LogStore {
       keptBytes: end.position - log.segmentAt(end.offset).start.position,
     };
     const payload = json(cut);
-    while (this.#changeMustWait(payload) || log.flushing) {
+    while (this.#removalMustWait(payload) || log.flushing) {
       await Promise.allSettled([log.flushing ?? this.roomChanged()]);
     }
     if (cut.offset < log.start.offset)
@@ -177,7 +184,7 @@ export class LogStore {
   storeHighWatermarks(logs: readonly PartitionLog[]): void {
     if (logs.length === 0 || this.#refusal) return;
     const payload = json(logs.map((log) => [log.id, log.highWatermark]));
-    if (this.#journal.hasRoomForBatch(payload.length))
+    if (this.#journal.hasRoomForAddition(payload.length))
       void this.#change(EntryKind.highWatermarks, 0, payload);
   }
 
@@ -200,7 +207,9 @@ export class LogStore {
   /** Copies a valid batch to the end of a log. It is durable once the log's `synced` has passed it. */
   append(log: PartitionLog, batch: Buffer, leaderEpoch: number): void {
     if (this.#refusal) throw this.#refusal;
-    this.#space.take(batch.length);
+    // A batch that is larger than a journal file makes that file grow too.
+    const { fileBytes } = this.#journalFiles.layout;
+    this.#space.take(batch.length < fileBytes / 2 ? batch.length : 2 * batch.length);
     const timeMs = this.#context.clock.now();
     const active = log.segments.at(-1);
     const kind =
@@ -247,9 +256,14 @@ export class LogStore {
     ];
   }
 
-  #changeMustWait(payload: Buffer): boolean {
+  #additionMustWait(payload: Buffer): boolean {
     if (this.#refusal) throw this.#refusal;
-    return !this.#journal.hasRoomForChange(payload.length);
+    return !this.#journal.hasRoomForAddition(payload.length) && !this.#space.isFull;
+  }
+
+  #removalMustWait(payload: Buffer): boolean {
+    if (this.#refusal) throw this.#refusal;
+    return !this.#journal.hasRoomForRemoval(payload.length);
   }
 
   /** Journals and applies an entry that is not a batch. Resolves when any files that it gives up are gone. */
@@ -308,11 +322,10 @@ export class LogStore {
     const nowMs = clock.now();
     for (const log of this.logs) {
       log.producers.forgetSilentSince(nowMs - limits.producerExpiryMs);
-      const { trimTo, needsCheckpoint } = planRetention(log, nowMs);
-      if (needsCheckpoint) this.#checkpointSoon();
+      const trimTo = trimOffset(log, nowMs);
       if (trimTo === undefined) continue;
       const payload = json(trimTo);
-      if (this.#journal.hasRoomForChange(payload.length)) void this.#change(EntryKind.trim, log.id, payload);
+      if (this.#journal.hasRoomForRemoval(payload.length)) void this.#change(EntryKind.trim, log.id, payload);
     }
   }
 

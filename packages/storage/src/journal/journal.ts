@@ -12,7 +12,7 @@ import {
 } from './format.js';
 import type { JournalFiles } from './journal-files.js';
 
-/** The share of the last usable file that records may not take, so that deletions can be journaled on a full disk. */
+/** The share of the last usable file that is kept for deletions, so that they can be journaled on a full disk. */
 const RESERVED_SHARE = 1 / 8;
 
 interface Commit extends JournalPoint {
@@ -77,11 +77,15 @@ export class Journal {
   }
 
   hasRoomForBatch(sizeBytes: number): boolean {
-    return this.#pool.hasRoom && this.#hasRoom(sizeBytes, this.#files.layout.fileBytes * RESERVED_SHARE);
+    return this.#pool.hasRoom && this.hasRoomForAddition(sizeBytes);
   }
 
   /** Entries other than batches hold no memory once synced, so they do not wait for the pool. */
-  hasRoomForChange(sizeBytes: number): boolean {
+  hasRoomForAddition(sizeBytes: number): boolean {
+    return this.#hasRoom(sizeBytes, this.#files.layout.fileBytes * RESERVED_SHARE);
+  }
+
+  hasRoomForRemoval(sizeBytes: number): boolean {
     return this.#hasRoom(sizeBytes, 0);
   }
 

@@ -52,8 +52,11 @@ export class IndexFile extends CachedFile {
         this.#mapped = { file, view: file.view(capacityBytes), capacityBytes };
       }
       const { view } = this.#mapped;
+      // Someone may have cut or replaced the file, and touching a map past its file's end kills the process.
+      const fileBytes = await file.size();
       return use((index) => {
         const at = positionOf(index);
+        if (at + ENTRY_BYTES > fileBytes) return undefined;
         const entry = {
           key: view.float64(at),
           position: view.uint32(at + 8),

@@ -129,3 +129,12 @@ test('a run stops at its limit, and leaves a first batch that is too large', asy
   const request = { from: log.start, limit, maxBytes: 100, maxFirstBatchBytes: 0 };
   expect(await rig.run(readRun(log, request))).toBeUndefined();
 });
+
+test('an index that is emptied while in use is rebuilt', async () => {
+  const { rig, log } = await longSegment();
+  const [path] = rig.files(/\.index$/);
+  const sound = rig.drive.readFile(path);
+  rig.drive.truncate(path, 0);
+  expect(await rig.run(locate(log, 200))).toMatchObject({ offset: 200 });
+  expect(rig.drive.readFile(path)).toEqual(sound);
+});

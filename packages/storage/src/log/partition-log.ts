@@ -176,6 +176,8 @@ export class PartitionLog {
     const kept = this.segments.findIndex((segment) => segment.end.offset > offset);
     const dropped = this.segments.splice(0, kept < 0 ? this.segments.length : kept);
     this.start = dropped.at(-1)?.end ?? this.start;
+    this.tail.skipTo(this.start);
+    if (this.checkpointed.position < this.start.position) this.checkpointed = this.start;
     this.#epochs = this.epochsBetween(this.start.offset, Infinity);
     if (this.damage) this.noteDamage();
     this.highWatermark = Math.max(this.highWatermark, this.start.offset);

@@ -54,6 +54,11 @@ export class Tail {
     }
   }
 
+  /** Drops the batches before `start`. If there are any, no `writeOut` may be under way. */
+  skipTo(start: LogPoint): void {
+    while (this.start.position < start.position) this.#dropFirst();
+  }
+
   /** Drops the batches from `end` on. No `writeOut` may be under way. */
   cut(end: LogPoint): void {
     for (const batch of this.#batches.drain()) {

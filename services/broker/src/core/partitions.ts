@@ -1,4 +1,4 @@
-import { TailraceError } from '@tailrace/errors';
+import { hasCode, TailraceError } from '@tailrace/errors';
 import { type Platform, repeat, type Timer } from '@tailrace/platform';
 import {
   ClusterView,
@@ -9,6 +9,7 @@ import {
   type Partition,
 } from '@tailrace/rpc';
 import type { LogStore, PartitionLog } from '@tailrace/storage';
+import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { Follower } from '../replication/follower.js';
 import { Peers } from '../replication/peers.js';
@@ -41,6 +42,10 @@ export class Partitions {
   readonly #ticker: Timer;
   /** By topic id and then partition. */
   readonly #held = new Map<string, Map<number, Holding>>();
+  /** By topic id: why some of its logs could not be created. Waiting for room would hold up the deletion that makes it. */
+  readonly #uncreated = new Map<string, TailraceError>();
+  readonly #inTurn = pLimit(1);
+  #seen: MetadataVersion = { termId: '', version: 0 };
   #closed = false;
 
   constructor(options: PartitionsOptions) {
@@ -89,7 +94,7 @@ export class Partitions {
     if (role instanceof Leader && role.epoch === leaderEpoch && !role.resignation) return role;
     const topic = this.cluster.topics.get(topicId)?.topic.name ?? 'that topic';
     throw (
-      holding?.refusal ??
+      (holding ? holding.refusal : this.#uncreated.get(topicId)) ??
       new TailraceError(
         'NOT_LEADER',
         `Broker ${this.#options.brokerId} does not lead partition ${partition} of ${topic} in epoch ${leaderEpoch}.`,
@@ -109,30 +114,22 @@ export class Partitions {
     );
   }
 
-  /** One call runs at a time. When it resolves, all that the update asks of this shard is durable. */
-  async apply(update: MetadataUpdate): Promise<void> {
-    this.cluster.apply(update);
-    if (update.snapshot) this.#idleUnknownTopics(new Set(update.deletedTopicIds));
-    const deleted = update.deletedTopicIds.flatMap((id) => [...(this.#held.get(id)?.values() ?? [])]);
-    const changed = new Set(update.partitions);
-    for (const { id } of update.topics) {
-      for (const partition of this.cluster.topics.get(id)?.partitions ?? []) changed.add(partition);
-    }
-
-    const seen = { termId: update.termId, version: update.version };
-    const removals = deleted.map((holding) => this.#delete(holding));
-    const [holdings] = await Promise.all([
-      Promise.all(Array.from(changed, (partition) => this.#hear(partition, seen))),
-      ...removals,
-    ]);
-    // A recovery takes the newest label for the truth, so no replica acts on one that it could forget.
-    await this.#options.store.synced();
-    if (this.#closed) return;
-    await Promise.all(holdings.map((holding) => holding?.act(this.#peers)));
-    if (this.#closed) this.close();
-    if (update.brokers.length === 0) return;
-    for (const { role } of this.#all())
-      if (role instanceof Leader && role.followers.length > 0) role.update();
+  /** When it resolves, all that the update asks of this shard is durable. */
+  apply(update: MetadataUpdate): Promise<void> {
+    return this.#inTurn(async () => {
+      this.cluster.apply(update);
+      this.#seen = { termId: update.termId, version: update.version };
+      if (update.snapshot) this.#idleUnknownTopics(new Set(update.deletedTopicIds));
+      const deleted = update.deletedTopicIds.flatMap((id) => [...(this.#held.get(id)?.values() ?? [])]);
+      const changed = new Set([
+        ...update.partitions,
+        ...this.#partitionsOf(update.topics.map(({ id }) => id)),
+      ]);
+      await Promise.all([...deleted.map((holding) => this.#delete(holding)), this.#follow([...changed])]);
+      if (update.brokers.length === 0) return;
+      for (const { role } of this.#all())
+        if (role instanceof Leader && role.followers.length > 0) role.update();
+    });
   }
 
   close(): void {
@@ -142,26 +139,53 @@ export class Partitions {
     this.#peers.closeUnused();
   }
 
-  async #hear(partition: Partition, seen: MetadataVersion): Promise<Holding | undefined> {
+  #partitionsOf(topicIds: readonly string[]): Partition[] {
+    return topicIds.flatMap((id) => this.cluster.topics.get(id)?.partitions ?? []);
+  }
+
+  async #follow(partitions: readonly Partition[]): Promise<void> {
+    const holdings = await Promise.all(partitions.map((partition) => this.#hear(partition)));
+    // A recovery takes the newest label for the truth, so no replica acts on one that it could forget.
+    await this.#options.store.synced();
+    if (this.#closed) return;
+    await Promise.all(holdings.map((holding) => holding?.act(this.#peers)));
+    if (this.#closed) this.close();
+  }
+
+  async #hear(partition: Partition): Promise<Holding | undefined> {
     const topic = this.cluster.topics.get(partition.topicId)?.topic;
     if (!topic) return undefined;
-    const { brokerId, shard, store } = this.#options;
+    const { brokerId, shard } = this.#options;
     const isOurs = partition.replicas.some(
       (replica) => replica.brokerId === brokerId && replica.shard === shard,
     );
     const holding = this.#held.get(topic.id)?.get(partition.partition);
-    const label: Label = { topic, partition, seen };
-    if (!holding) {
-      if (!isOurs) return undefined;
-      const name = { topicId: topic.id, topic: topic.name, partition: partition.partition };
-      return this.#hold(await store.createLog({ name, label, startOffset: 0, producers: [] }));
-    }
+    const label: Label = { topic, partition, seen: this.#seen };
+    if (!holding) return isOurs ? this.#create(label) : undefined;
     if (!isOurs && partition.partitionEpoch > holding.label.partition.partitionEpoch) {
       await this.#delete(holding);
       return undefined;
     }
     await holding.hear(label);
     return holding;
+  }
+
+  async #create(label: Label): Promise<Holding | undefined> {
+    const name = { topicId: label.topic.id, topic: label.topic.name, partition: label.partition.partition };
+    try {
+      return this.#hold(await this.#options.store.createLog({ name, label, startOffset: 0, producers: [] }));
+    } catch (error) {
+      if (!hasCode(error, 'DISK_FULL')) throw error;
+      this.#uncreated.set(name.topicId, error as TailraceError);
+      return undefined;
+    }
+  }
+
+  async #createWhatWaited(): Promise<void> {
+    const topicIds = [...this.#uncreated.keys()];
+    this.#uncreated.clear();
+    // It fails only when the store has, and that is reported elsewhere.
+    await Promise.allSettled([this.#inTurn(() => this.#follow(this.#partitionsOf(topicIds)))]);
   }
 
   #delete(holding: Holding): Promise<void> {
@@ -198,6 +222,7 @@ export class Partitions {
       if (holding.takeHighWatermarkChange()) risen.push(holding.log);
     }
     this.#options.store.storeHighWatermarks(risen);
+    if (this.#uncreated.size > 0 && !this.#options.store.isFull) void this.#createWhatWaited();
     this.#reporter.tick();
     this.#peers.closeUnused();
   }

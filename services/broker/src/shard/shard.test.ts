@@ -136,6 +136,33 @@ describe('metadata', () => {
     expect(segments(rig)).toEqual([]);
   });
 
+  test('goes on being applied on a full disk, and logs that had no room are created when there is some', async () => {
+    const rig = await withRecord();
+    const { drive } = rig.machine;
+    drive.capacityBytes = drive.usedBytes;
+    const id = 'cd'.repeat(16);
+    const [template] = topicUpdate().partitions;
+    const partitions = Array.from({ length: 6000 }, (_, partition) => ({
+      ...template,
+      topicId: id,
+      partition,
+    }));
+    await rig.apply({ topics: [{ id, name: 'wide', partitionCount: 6000 }], partitions });
+    const { connection } = await rig.connect();
+    const lastFailure = async () => {
+      const request = { partitions: [{ topicId: id, partition: 5999, leaderEpoch: 1 }] };
+      return (await rig.run(connection.call(DataCalls.offsets, request))).partitions[0].failure;
+    };
+    expect((await lastFailure()).message).toContain('nearly full');
+
+    await rig.apply({ deletedTopicIds: [TOPIC_ID] });
+    await rig.simulation.runFor(100);
+    expect(segments(rig)).toEqual([]);
+    drive.capacityBytes *= 100;
+    await rig.simulation.runFor(3000);
+    expect(await lastFailure()).toBeUndefined();
+  });
+
   test('is not held up by the removal of files', async () => {
     const rig = await withRecord();
     await rig.apply({ deletedTopicIds: [TOPIC_ID] });
@@ -158,13 +185,14 @@ describe('a bad client', () => {
     ['an unknown request', [encodePreface(), ...frameOf(999, [])]],
     ['a cut produce request', [encodePreface(), ...frameOf(FrameType.produce, [Buffer.of(2, 0, 0, 0, 9)])]],
     ['bad protobuf', [encodePreface(), ...frameOf(FrameType.metadata, [Buffer.of(10, 200)])]],
+    ['a million queries', [encodePreface(), ...frameOf(FrameType.offsets, [Buffer.alloc(2e6, '\x0a\x00')])]],
     ['nothing', []],
   ])('that sends %s loses its own connection only', async (_, parts) => {
     const rig = await ShardRig.start();
     const good = await rig.connect();
     const bad = await rig.rawSocket();
     bad.socket.send(parts);
-    await rig.simulation.runFor(parts.length > 0 ? 100 : 11_000);
+    await rig.simulation.runFor(parts.length > 0 ? 3000 : 11_000);
     expect(bad.closed).toBe(true);
     expect(rig.logged).toEqual([expect.stringContaining('Closed the connection from client:')]);
     expect(await rig.run(good.produce([batchOf(1)]))).toEqual([0]);
