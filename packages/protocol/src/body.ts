@@ -1,6 +1,6 @@
 import type { TailraceError } from '@tailrace/errors';
 import { readInt64, writeInt64 } from '@tailrace/records/header';
-import { decodeErrorBody, encodeErrorBody, violation } from './frame.js';
+import { decodeErrorBody, encodeErrorBody, MAX_REQUEST_ENTRIES, violation } from './frame.js';
 
 const ID_BYTES = 16;
 
@@ -48,7 +48,10 @@ export class BodyReader {
   /** A uint32 count, then the items. Each item takes bytes, so a forged count fails at the body's end. */
   list<T>(readItem: () => T): T[] {
     const items: T[] = [];
-    for (let left = this.uint32(); left > 0; left--) items.push(readItem());
+    const count = this.uint32();
+    if (count > MAX_REQUEST_ENTRIES)
+      throw violation(`a list of ${count} is over the limit of ${MAX_REQUEST_ENTRIES}`);
+    for (let left = count; left > 0; left--) items.push(readItem());
     return items;
   }
 

@@ -12,6 +12,9 @@ import { fromWireError, TailraceError, toWireError } from '@tailrace/errors';
 export const FRAME_HEADER_BYTES = 12;
 export const MAX_FRAME_BODY_BYTES = 64 * 1024 * 1024;
 
+/** Of any one list in a request. It is above the number of partitions that a cluster can have. */
+export const MAX_REQUEST_ENTRIES = 500_000;
+
 export const FrameType = {
   ping: 1,
   metadata: 2,

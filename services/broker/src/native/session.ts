@@ -1,5 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
-import { Queue, type SendPart, type Socket } from '@tailrace/platform';
+import { Queue, type SendPart, type Socket, sleep } from '@tailrace/platform';
 import {
   decodeDeliver,
   decodeProduceRequest,
@@ -16,6 +16,7 @@ import {
 } from '@tailrace/protocol';
 import {
   Credit,
+  checkFieldCount,
   type DataCall,
   DataCalls,
   decodeBody,
@@ -32,6 +33,8 @@ import { Subscription } from './subscription.js';
 
 /** Requests whose replies have not left yet. At this many the socket is not read, so a client that never reads stalls. */
 const MAX_UNANSWERED = 256;
+/** A long request lets others have the shard this often. */
+const QUERIES_PER_TURN = 1000;
 
 /** One connection that speaks Tailrace's own protocol. Requests start in order, and are answered as they finish. */
 export class Session implements FrontEnd {
@@ -132,7 +135,10 @@ export class Session implements FrontEnd {
       case FrameType.offsets:
         return this.#call(frame, DataCalls.offsets, async (request) => {
           const partitions: OffsetsAnswer[] = [];
-          for (const query of request.partitions) partitions.push(await core.offsets(query));
+          for (const query of request.partitions) {
+            if (partitions.push(await core.offsets(query)) % QUERIES_PER_TURN === 0)
+              await sleep(core.clock, 0);
+          }
           return { partitions };
         });
       default:
@@ -167,6 +173,7 @@ export class Session implements FrontEnd {
     call: DataCall<Request, Response>,
     handle: (request: Request) => Promise<Response>,
   ): true {
+    checkFieldCount(body);
     const request = decodeBody(call.request, body);
     this.#unanswered++;
     handle(request).then(
