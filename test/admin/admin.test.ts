@@ -25,6 +25,7 @@ test('a topic is usable at once through any broker, and can be described, altere
   const created = await admin.createTopic({
     name: 'orders',
     partitions: 4,
+    replicas: 1,
     config: { 'retention.ms': '7d' },
   });
   expect(created).toMatchObject({
@@ -65,7 +66,7 @@ test('a topic is usable at once through any broker, and can be described, altere
 
 test('a topic is still described while a broker is down, and a deletion reaches that broker later', async () => {
   const admin = open(Admin);
-  await admin.createTopic({ name: 'half', partitions: 2 });
+  await admin.createTopic({ name: 'half', partitions: 2, replicas: 1 });
   await cluster.stopBroker(2);
   const { partitions } = await admin.describeTopic('half');
   expect(partitions.toSorted((a, b) => a.replicas[0] - b.replicas[0])).toMatchObject([
@@ -90,7 +91,7 @@ test('mistakes get errors that name them', async () => {
     [() => admin.describeTopic(), 'INVALID_ARGUMENT', 'not a topic name'],
     [() => admin.createTopic({ name: 'a', partition: 2 }), 'INVALID_ARGUMENT', 'Did you mean "partitions"?'],
     [() => admin.createTopic({ name: 'a', partitions: 1.5 }), 'INVALID_ARGUMENT', 'whole number'],
-    [() => admin.createTopic({ name: 'a', replicas: 2 }), 'INVALID_ARGUMENT', 'one replica'],
+    [() => admin.createTopic({ name: 'a', replicas: 0 }), 'INVALID_ARGUMENT', 'whole number'],
     [() => admin.alterTopic('taken', { config: { 'segment.ms': true } }), 'INVALID_ARGUMENT', 'segment.ms'],
     [() => admin.alterTopic('taken', { config: { 'segmnt.ms': null } }), 'INVALID_ARGUMENT', '"segment.ms"?'],
   ];

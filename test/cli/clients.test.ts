@@ -57,7 +57,7 @@ test('a topic is created, altered, listed, described and deleted', async () => {
 
   const table = await tailrace(['topic', 'list'], { env: { ...env, TAILRACE_JSON: 'false' } });
   expect(`${table.stdout}`).toMatch(
-    /^NAME +PARTITIONS +SETTINGS\n(.*\n)*orders +2 +.*segment.bytes=67108864/,
+    /^NAME +PARTITIONS +REPLICAS +SETTINGS\n(.*\n)*orders +2 +1 +.*segment.bytes=67108864/,
   );
   const described = JSON.parse(await output(['topic', 'describe', 'orders', '--json']));
   expect(described.config).toEqual({ 'retention.bytes': '1073741824', 'segment.bytes': '67108864' });

@@ -83,6 +83,21 @@ test('a controller and a broker serve on etcd, log JSON, and stop cleanly', asyn
   }
 });
 
+test('clients of the external listener are given the external admin address', async () => {
+  const etcd = await startEtcd();
+  onTestFinished(etcd.close);
+  const controller = await startController({ etcd: etcd.url, args: ['--advertise', 'localhost'] });
+  const port = await freePorts(3);
+  const [external, nowhere] = [1, 2].map((next) => `127.0.0.1:${port + next}`);
+  const args = ['--external-port', port + 1, '--external-advertise', external, '--external-admin', nowhere];
+  const broker = await startBroker({ id: 1, controllers: controller.address, port, args });
+  const [inside, outside] = await Promise.all(
+    [broker.address, external].map((brokers) => tailrace(['cluster', 'status', '--brokers', brokers])),
+  );
+  expect(`${inside.stdout}`).toContain(`The active controller is localhost:${controller.port}.`);
+  expect(outside).toMatchObject({ code: 1, stderr: expect.stringContaining(`Cannot reach ${nowhere}`) });
+});
+
 test('a broker that is still waiting for its controller stops on a signal', async () => {
   const controllers = `127.0.0.1:${await freePorts(1)}`;
   const broker = new TailraceProcess([
