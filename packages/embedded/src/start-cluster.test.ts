@@ -68,7 +68,9 @@ test('a start that fails removes its folder', async () => {
 
 test('a data directory keeps its topics and its size, and serves one cluster at a time', async () => {
   const options = { dataDirectory: join(folder, 'data'), storage: SMALL_STORAGE_LIMITS };
-  await (await startCluster({ ...options, size: 2, topics: [{ name: 'kept', partitions: 2, replicas: 1 }] })).close();
+  await (
+    await startCluster({ ...options, size: 2, topics: [{ name: 'kept', partitions: 2, replicas: 1 }] })
+  ).close();
   await expect(startCluster({ ...options, size: 1 })).rejects.toThrow('holds the data of 2 brokers');
 
   await using cluster = await startCluster({ ...options, topics: ['kept'] });
