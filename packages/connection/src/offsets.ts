@@ -9,6 +9,8 @@ export interface OffsetLookup {
   readonly topic: string;
   readonly partition: number;
   readonly timestamp?: number | undefined;
+  /** Accepts an end offset of -1 from a new leader that cannot give one yet. */
+  readonly startOnly?: boolean | undefined;
 }
 
 export interface PartitionOffsets {
@@ -67,12 +69,12 @@ export async function tryOffsets(
 
   const outcomes: OffsetsOutcome[] = new Array(lookups.length);
   const byLeader = new Map<string, Question[]>();
-  for (const [index, { topic: name, partition, timestamp }] of lookups.entries()) {
+  for (const [index, { topic: name, partition, timestamp, startOnly }] of lookups.entries()) {
     const topic = topics.get(name) as RoutedTopic;
     try {
       const { leader, leaderEpoch } = leaderOf(topic, partition);
       const questions = byLeader.get(leader) ?? [];
-      questions.push({ index, topic: name, topicId: topic.id, partition, leaderEpoch, timestamp });
+      questions.push({ index, topic: name, topicId: topic.id, partition, leaderEpoch, timestamp, startOnly });
       byLeader.set(leader, questions);
     } catch (error) {
       outcomes[index] = asOutcome(error);

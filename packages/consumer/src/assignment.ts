@@ -21,7 +21,8 @@ export class Assignment {
     this.#settings = settings;
     this.#topics = new Map(settings.topics.map((choice) => [choice.topic, new AssignedTopic(choice)]));
     const { from } = settings;
-    this.placer = new Placer(router, timestampOf(from), (offsets) => this.#offsetOf(from, offsets));
+    const query = { timestamp: timestampOf(from), startOnly: from === 'earliest' };
+    this.placer = new Placer(router, query, (offsets) => this.#offsetOf(from, offsets));
   }
 
   get cursors(): Cursor[] {

@@ -1,4 +1,5 @@
 import {
+  type OffsetLookup,
   type OffsetsOutcome,
   type PartitionOffsets,
   type Router,
@@ -8,6 +9,8 @@ import {
 import { TailraceError } from '@tailrace/errors';
 import { type Cursor, UNPLACED } from './assigned-topic.js';
 
+type Query = Pick<OffsetLookup, 'timestamp' | 'startOnly'>;
+
 interface Group {
   readonly cursors: Cursor[];
   readonly outcomes: Promise<OffsetsOutcome[]>;
@@ -16,15 +19,15 @@ interface Group {
 /** Gives cursors their first offsets. Each leader is asked apart, so one that is away holds up only its own. */
 export class Placer {
   readonly #router: Router;
-  readonly #timestamp: number | undefined;
+  readonly #query: Query;
   readonly #choose: (offsets: PartitionOffsets) => number;
   readonly #attempts = new Map<Cursor, Promise<void>>();
   /** By leader, the cursors that will share a request. */
   readonly #gathering = new Map<string | undefined, Group>();
 
-  constructor(router: Router, timestamp: number | undefined, choose: (offsets: PartitionOffsets) => number) {
+  constructor(router: Router, query: Query, choose: (offsets: PartitionOffsets) => number) {
     this.#router = router;
-    this.#timestamp = timestamp;
+    this.#query = query;
     this.#choose = choose;
   }
 
@@ -56,10 +59,9 @@ export class Placer {
     const cursors: Cursor[] = [];
     const outcomes = Promise.resolve().then(() => {
       this.#gathering.delete(leader);
-      const timestamp = this.#timestamp;
       return tryOffsets(
         this.#router,
-        cursors.map(({ topic, partition }) => ({ topic, partition, timestamp })),
+        cursors.map(({ topic, partition }) => ({ topic, partition, ...this.#query })),
       );
     });
     const group = { cursors, outcomes };

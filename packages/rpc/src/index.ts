@@ -3,6 +3,7 @@ import type { ControlServiceDefinition } from './generated/tailrace/v1/control.j
 import type { Service } from './service.js';
 
 export * from './call-scope.js';
+export * from './candidates.js';
 export * from './cluster-view.js';
 export * from './data-calls.js';
 export * from './generated/tailrace/v1/admin.js';

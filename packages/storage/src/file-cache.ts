@@ -12,6 +12,8 @@ export class FileCache {
   readonly reads: LimitFunction;
   readonly writes: LimitFunction;
   readonly syncs: LimitFunction;
+  /** Writes and syncs that have ended, to tell a slow disk from a hung one. */
+  finishedCount = 0;
   readonly #idle = new Set<CachedFile>();
   /** Files that are open or opening. */
   #openCount = 0;
@@ -130,8 +132,9 @@ export class CachedFile {
     return this.#cache.reads(() => this.#use(use));
   }
 
-  write(sources: readonly Buffer[], position: number): Promise<void> {
-    return this.#cache.writes(() => this.#use((file) => file.write(sources, position)));
+  async write(sources: readonly Buffer[], position: number): Promise<void> {
+    await this.#cache.writes(() => this.#use((file) => file.write(sources, position)));
+    this.#cache.finishedCount++;
   }
 
   truncate(sizeBytes: number): Promise<void> {
@@ -146,6 +149,7 @@ export class CachedFile {
   sync(): Promise<void> {
     return this.#cache.syncs(async () => {
       if (!this.#removed) await this.#use((file) => mustSync(this.path, file.sync()));
+      this.#cache.finishedCount++;
     });
   }
 

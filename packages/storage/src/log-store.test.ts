@@ -61,6 +61,18 @@ describe('writing', () => {
     expect(await rig.run(rig.values(logs[19]))).toHaveLength(30);
   });
 
+  test('a hung segment write counts as a stall once it holds up appends, though the journal is idle', async () => {
+    const rig = await opened();
+    const log = await rig.create('a');
+    await rig.run(rig.appendSynced(log, ...fillers(5)));
+    log.segments[0].file.write = () => new Promise(() => {});
+    await rig.simulation.runFor(20_000);
+    expect(rig.store.isStalled).toBe(false);
+    void rig.appendSynced(log, ...fillers(100));
+    await rig.simulation.runFor(20_000);
+    expect(rig.store.isStalled).toBe(true);
+  });
+
   test('a clean stop leaves nothing to replay', async () => {
     const rig = await opened(JOURNAL_ONLY);
     await rig.append(await rig.create('a'), batchOf(['x']));

@@ -31,6 +31,9 @@ import { trimOffset } from './retention.js';
 import { TailFlusher } from './tail-flusher.js';
 
 const TICK_MS = 500;
+const JOURNAL_STALL_MS = 2000;
+/** Longer, since one sync of a segment can have hundreds of megabytes to write. */
+const SEGMENT_STALL_MS = 10_000;
 
 export interface LogStoreOptions {
   readonly disk: Disk;
@@ -62,6 +65,9 @@ export class LogStore {
   #backingOff = false;
   #refusal: Error | undefined;
   #failed = false;
+  #wasRefusedRoom = false;
+  /** How long there has been no room for a batch, with the count of finished disk calls unchanged. */
+  #starved = { forMs: 0, finishedCount: 0 };
 
   static async open(options: LogStoreOptions): Promise<LogStore> {
     let store: LogStore | undefined;
@@ -127,9 +133,9 @@ export class LogStore {
     return this.#space.isFull;
   }
 
-  /** How long the journal's current sync has taken so far. */
-  get stalledMs(): number {
-    return this.#journal.stalledMs;
+  /** Whether a journal sync hangs, or appends are held up by segments that make no progress. */
+  get isStalled(): boolean {
+    return this.#journal.stalledMs >= JOURNAL_STALL_MS || this.#starved.forMs >= SEGMENT_STALL_MS;
   }
 
   /**
@@ -195,7 +201,9 @@ export class LogStore {
 
   /** Whether the disk is behind, so that `append` may not be called until `roomChanged`. */
   mustWait(batchBytes: number): boolean {
-    return !this.#journal.hasRoomForBatch(batchBytes) && !this.#space.isFull && !this.#refusal;
+    const mustWait = !this.#journal.hasRoomForBatch(batchBytes) && !this.#space.isFull && !this.#refusal;
+    this.#wasRefusedRoom ||= mustWait;
+    return mustWait;
   }
 
   roomChanged(): Promise<void> {
@@ -249,8 +257,9 @@ export class LogStore {
     await this.checkpoint();
     for (const log of this.logs) if (log.flushableBytes > 0) this.#flusher.note(log, clock.monotonic());
     if (this.#refusal) return;
+    const tickMs = Math.min(TICK_MS, limits.tailMs);
     this.#timers = [
-      repeat(clock, Math.min(TICK_MS, limits.tailMs), () => this.#tick()),
+      repeat(clock, tickMs, () => this.#tick(tickMs)),
       repeat(clock, limits.checkpointIntervalMs, () => this.#checkpointSoon()),
       repeat(clock, limits.retentionIntervalMs, () => this.#enforceRetention()),
     ];
@@ -309,7 +318,12 @@ export class LogStore {
     if (!isRunning && !isCurrent && !this.#backingOff && !this.#refusal) void this.checkpoint();
   }
 
-  #tick(): void {
+  #tick(tickMs: number): void {
+    const { finishedCount } = this.#files;
+    const isStarved = this.#wasRefusedRoom && finishedCount === this.#starved.finishedCount;
+    this.#starved = { forMs: isStarved ? this.#starved.forMs + tickMs : 0, finishedCount };
+    // Whoever still waits asks again at the end of this tick.
+    this.#wasRefusedRoom = false;
     this.#backingOff = false;
     if (!this.#space.isFull) this.#journalFiles.prepareSpare();
     void this.#space.measure().then(this.#announceRoom);

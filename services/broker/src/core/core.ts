@@ -117,7 +117,13 @@ export class Core {
     };
   }
 
-  async offsets({ topicId, partition, leaderEpoch, timestamp }: OffsetsQuery): Promise<OffsetsAnswer> {
+  async offsets({
+    topicId,
+    partition,
+    leaderEpoch,
+    timestamp,
+    startOnly,
+  }: OffsetsQuery): Promise<OffsetsAnswer> {
     try {
       const leader = this.partitions.leader(topicId, partition, leaderEpoch);
       const offsetAtTime = timestamp === undefined ? undefined : await leader.offsetAtTime(timestamp);
@@ -125,8 +131,8 @@ export class Core {
         { brokerId: this.#options.brokerId, synced: leader.ownSynced },
         ...leader.followers,
       ].flatMap(({ brokerId, synced }) => (synced ? [{ brokerId, endOffset: synced.offset }] : []));
-      const { endOffset, log } = leader;
-      return { failure: undefined, startOffset: log.startOffset, endOffset, offsetAtTime, replicas };
+      const endOffset = startOnly && !leader.knowsEnd ? -1 : leader.endOffset;
+      return { failure: undefined, startOffset: leader.log.startOffset, endOffset, offsetAtTime, replicas };
     } catch (error) {
       return { failure: toWireError(asReadFailure(error)), startOffset: -1, endOffset: -1, replicas: [] };
     }

@@ -1,10 +1,10 @@
 import { TailraceError } from '@tailrace/errors';
-import { NO_LEADER, topicSettings } from '@tailrace/rpc';
+import { isCandidate, NO_LEADER, topicSettings } from '@tailrace/rpc';
 import type { PartitionLog } from '@tailrace/storage';
 import { Follower } from '../replication/follower.js';
 import type { Peers } from '../replication/peers.js';
 import { Leader } from './leader.js';
-import { isElectable, type Label, Replica, type ReplicaContext } from './replica.js';
+import { type Label, Replica, type ReplicaContext } from './replica.js';
 import type { Report } from './reporter.js';
 
 /** A replica together with the part that it plays in the current leader epoch. */
@@ -44,7 +44,8 @@ export class Holding extends Replica {
     if (this.refusal) return;
     const { topic, partition } = this.label;
     this.log.policy = topicSettings(topic.config);
-    this.log.deletedBelow = Math.max(this.log.deletedBelow, partition.deletedBelow);
+    // A forced election can lower it, and that is always a new epoch.
+    this.log.deletedBelow = Math.max(this.role ? this.log.deletedBelow : 0, partition.deletedBelow);
     if (partition.leader === this.context.brokerId) this.role ??= await Leader.begin(this, peers);
     else this.role ??= partition.leader === NO_LEADER ? 'idle' : new Follower(this, partition.leaderEpoch);
     if (this.role instanceof Leader) this.role.update();
@@ -65,7 +66,7 @@ export class Holding extends Replica {
     if (role instanceof Leader && role.proposal) inSyncChanges.push(role.proposal);
     if (role === 'idle')
       ends.push({ topicId, partition, leaderEpoch, lastEpoch: log.lastEpoch, endOffset: log.end.offset });
-    const givesWay = role && this.damage && isElectable(this.label.partition, this.context.brokerId);
+    const givesWay = role && this.damage && isCandidate(this.label.partition, this.context.brokerId);
     if (givesWay && this.label.partition.replicas.length > 1)
       damage.push({ topicId, partition, partitionEpoch });
     return inSyncChanges.length + ends.length + damage.length > countBefore;

@@ -34,6 +34,7 @@ export class Leader implements Standing {
   readonly #untilCommitted = new Waiters();
   readonly #watchers = new Set<() => void>();
   #maxMessageBytes = 0;
+  #isUpdating = false;
   #resignation: TailraceError | undefined;
 
   /** All of the log has been synced. `update` must follow. */
@@ -79,8 +80,12 @@ export class Leader implements Standing {
   }
 
   /** Until the high watermark has reached this epoch's start, it may be lower than one that was given out before. */
+  get knowsEnd(): boolean {
+    return this.highWatermark.offset >= this.epochStartOffset;
+  }
+
   get endOffset(): number {
-    if (this.highWatermark.offset >= this.epochStartOffset) return this.highWatermark.offset;
+    if (this.knowsEnd) return this.highWatermark.offset;
     throw new TailraceError(
       'UNAVAILABLE',
       `The new leader of ${this.replica.name} is waiting for its followers.`,
@@ -104,14 +109,17 @@ export class Leader implements Standing {
         return before.find((follower) => follower.peer === peer) ?? new RemoteReplica(this, peer);
       });
     for (const follower of before) if (!this.followers.includes(follower)) follower.close();
+    // Each can ask for a review, which must not propose another on what that one said before this change.
+    this.#isUpdating = true;
     for (const follower of this.followers) follower.update();
+    this.#isUpdating = false;
     if (!hasEnoughInSync(partition)) this.#untilCommitted.failAll(this.#tooFewInSync('NOT_COMMITTED'));
     this.review();
   }
 
   /** Follows anything that may move the high watermark or change who is in sync. */
   review(): void {
-    if (this.#resignation) return;
+    if (this.#resignation || this.#isUpdating) return;
     const highWatermark = nextHighWatermark(this);
     if (highWatermark !== this.highWatermark) {
       this.highWatermark = highWatermark;

@@ -1,4 +1,4 @@
-import type { MetadataVersion, Partition, Topic } from '@tailrace/rpc';
+import { hasLiveStandIn, type MetadataVersion, type Partition, type Topic } from '@tailrace/rpc';
 import type { LogSeed, LogStore, PartitionLog } from '@tailrace/storage';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
@@ -17,11 +17,6 @@ export interface ReplicaContext {
   isLive(brokerId: number): boolean;
   /** The replica may have something to tell the controller. */
   onNews(replica: Replica): void;
-}
-
-/** Whether a replica is trusted to hold every committed record. */
-export function isElectable({ inSync, eligible }: Partition, brokerId: number): boolean {
-  return inSync.includes(brokerId) || eligible.includes(brokerId);
 }
 
 /** This shard's copy of a partition. It outlasts the terms in which it leads or follows. */
@@ -56,8 +51,7 @@ export class Replica {
 
   /** Whether the controller could give this replica's place to another now. */
   get hasLiveStandIn(): boolean {
-    const { inSync, eligible } = this.label.partition;
-    return [...inSync, ...eligible].some((id) => id !== this.context.brokerId && this.context.isLive(id));
+    return hasLiveStandIn(this.label.partition, this.context.brokerId, this.context.isLive);
   }
 
   markDamaged(damage: Error): void {

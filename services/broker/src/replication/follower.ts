@@ -21,7 +21,13 @@ export class Follower {
 
   /** Cuts the log back to where it agrees with the leader's, and resolves to that offset once all before it is synced. */
   async reconcile(request: Reconcile, onStreamEnd: () => void): Promise<number> {
-    const { streamId } = request;
+    const { streamId, minPartitionEpoch } = request;
+    if (this.replica.label.partition.partitionEpoch < minPartitionEpoch) {
+      throw new TailraceError(
+        'UNAVAILABLE',
+        `This broker's metadata for ${this.replica.name} is behind its leader's.`,
+      );
+    }
     if (streamId > this.#newestStreamId) {
       this.endStream(this.#superseded());
       this.#newestStreamId = streamId;

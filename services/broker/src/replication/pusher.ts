@@ -75,7 +75,8 @@ export class Pusher {
     const pushed: Pushed[] = [];
     const visited: RemoteReplica[] = [];
     for (const remote of this.#ready) {
-      if (frame.isFull || frame.batchBytes >= frameBytes) break;
+      // Once the connection has gone, these followers' streams belong to the next one's pusher.
+      if (!this.#connection.isOpen || frame.isFull || frame.batchBytes >= frameBytes) break;
       this.#ready.delete(remote);
       if (!remote.hasNews) continue;
       remote.isGathering = true;

@@ -1,9 +1,8 @@
 import { hasCode, type TailraceError } from '@tailrace/errors';
-import type { Reconcile } from '@tailrace/rpc';
+import { isCandidate, type Reconcile } from '@tailrace/rpc';
 import { type LogPoint, locate, readRun } from '@tailrace/storage';
 import type { Leader } from '../core/leader.js';
 import type { StreamRun } from '../core/log-stream.js';
-import { isElectable } from '../core/replica.js';
 import { hasEnoughInSync, isAwaited, isProposed, type Progress } from './in-sync.js';
 import type { Peer } from './peer.js';
 
@@ -28,12 +27,14 @@ export class RemoteReplica implements Progress {
   #restart: 'behind' | 'unusable' | undefined;
   #lagMs = 0;
   #lagTarget: LogPoint;
+  #partitionEpoch: number;
   #closed = false;
 
   constructor(leader: Leader, peer: Peer) {
     this.leader = leader;
     this.peer = peer;
     this.#lagTarget = leader.log.end;
+    this.#partitionEpoch = leader.state.partitionEpoch;
     peer.add(this);
   }
 
@@ -62,6 +63,11 @@ export class RemoteReplica implements Progress {
   /** Follows a change of metadata. */
   update(): void {
     const { leader, brokerId } = this;
+    const { partitionEpoch, inSync } = leader.state;
+    const hasChanged = partitionEpoch !== this.#partitionEpoch;
+    this.#partitionEpoch = partitionEpoch;
+    // In metadata that this leader skipped, the follower may have been moved away and back, and lost its log.
+    if (hasChanged && !inSync.includes(brokerId) && this.streamId !== 0) this.#retry(undefined);
     if (leader.state.inSync.includes(brokerId) || !leader.replica.context.isLive(brokerId))
       this.isJoining = false;
     this.peer.offer(this);
@@ -92,7 +98,7 @@ export class RemoteReplica implements Progress {
     const { state, log, epoch, epochs, proposal } = this.leader;
     const startOffset = log.start.offset;
     // A replica that could be elected must keep what it has, unless all of that is gone from the leader anyway.
-    const isTrusted = isElectable(state, this.brokerId) || isProposed(proposal, this.brokerId);
+    const isTrusted = isCandidate(state, this.brokerId) || isProposed(proposal, this.brokerId);
     const restarts = this.#restart === 'behind' || (this.#restart === 'unusable' && !isTrusted);
     this.streamId = streamId;
     this.#restart = undefined;
@@ -100,6 +106,7 @@ export class RemoteReplica implements Progress {
       topicId: state.topicId,
       partition: state.partition,
       leaderEpoch: epoch,
+      minPartitionEpoch: state.inSync.includes(this.brokerId) ? 0 : state.partitionEpoch,
       streamId,
       startOffset,
       epochs,

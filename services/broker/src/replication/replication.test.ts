@@ -118,6 +118,7 @@ test("a new leader gives no end offset until its high watermark has reached its 
   await trio.change({ leader: 2, leaderEpoch: 2, inSync: [2, 3] }, [2, 3]);
   const { offsets } = await trio.brokers[2].connect();
   expect((await offsets(2)).failure.message).toContain('waiting for its followers');
+  expect(await offsets(2, true)).toMatchObject({ failure: undefined, startOffset: 0, endOffset: -1 });
   heal();
   await trio.simulation.runFor(3000);
   expect(await offsets(2)).toMatchObject({ failure: undefined, endOffset: 1 });
@@ -243,4 +244,30 @@ test('a leader goes on when a follower hears first that it has been moved away',
   await trio.simulation.runFor(500);
   await trio.change({}, [1, 2]);
   expect(await trio.simulation.run(pending)).toEqual([0]);
+});
+
+test.each([
+  { name: 'the follower hears late', toldAway: [1, 2], toldBack: [1, 2], late: 3 },
+  { name: 'the leader skips the move', toldAway: [2, 3], toldBack: [1, 2, 3] },
+])('a replica that is moved away and back is not vouched for on its old log when $name', async (order) => {
+  const trio = await Trio.start({ inSync: [1, 2] });
+  const { replicas } = trio.state;
+  await trio.simulation.run((await trio.brokers[1].connect()).produce([from(0)]));
+  await trio.simulation.runFor(3000);
+  // From here on, what broker 3 has is all that it will have.
+  if (!order.late) trio.cutOff(1, [3]);
+  await trio.change({ replicas: replicas.slice(0, 2) }, order.toldAway);
+  await trio.change({ replicas }, order.toldBack);
+  await trio.simulation.runFor(1000);
+  const current = ({ partitionEpoch }) => partitionEpoch === trio.state.partitionEpoch;
+  expect(trio.brokers[1].reports.flatMap((report) => report.inSyncChanges).filter(current)).toEqual([]);
+});
+
+test('records written after a forced election are not taken for the deleted ones', async () => {
+  const trio = await Trio.start();
+  await trio.change({ deletedBelow: 6 });
+  await trio.change({ leader: 3, leaderEpoch: 2, deletedBelow: 0 });
+  const { produce, offsets } = await trio.brokers[3].connect();
+  await trio.simulation.run(produce([from(0), from(1)], { leaderEpoch: 2 }));
+  expect(await offsets(2)).toMatchObject({ startOffset: 0, endOffset: 2 });
 });

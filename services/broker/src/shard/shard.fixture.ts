@@ -126,8 +126,8 @@ export class ShardRig {
         const request = { limits: { ...limits, ...changed }, removeStreamIds: [], add };
         return this.run(connection.call(DataCalls.subscribe, request));
       },
-      offsets: async (leaderEpoch) => {
-        const request = { partitions: [{ topicId: TOPIC_ID, partition: 0, leaderEpoch }] };
+      offsets: async (leaderEpoch, startOnly) => {
+        const request = { partitions: [{ topicId: TOPIC_ID, partition: 0, leaderEpoch, startOnly }] };
         return (await this.run(connection.call(DataCalls.offsets, request))).partitions[0];
       },
       grant: (bytes) => connection.notify(FrameType.credit, [encodeMessage(Credit, { bytes })]),

@@ -47,8 +47,8 @@ export interface ShardHandle {
   apply(update: MetadataUpdate): Promise<void>;
   join(membership: Membership): Promise<void>;
   inventory(): Promise<Inventory>;
-  /** How long the journal's current sync has taken so far. Answering at all shows that the event loop runs. */
-  stalledMs(): Promise<number>;
+  /** Whether its disk has stopped making progress. Answering at all shows that the event loop runs. */
+  isStalled(): Promise<boolean>;
   close(): Promise<void>;
 }
 
@@ -107,8 +107,8 @@ export class Shard implements ShardHandle {
     return this.#core?.partitions.inventory() ?? { topics: [], partitions: [] };
   }
 
-  async stalledMs(): Promise<number> {
-    return this.#core?.store.stalledMs ?? 0;
+  async isStalled(): Promise<boolean> {
+    return this.#core?.store.isStalled ?? false;
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,6 @@
 import { backoffMs } from '@tailrace/connection';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
-import { type Clock, type Random, sleep } from '@tailrace/platform';
+import { type Clock, type Random, sleep, withSignals } from '@tailrace/platform';
 import type { Logger } from 'pino';
 
 export interface ControlLinkOptions {
@@ -25,17 +25,14 @@ export class ControlLink {
     send: (options: { signal: AbortSignal }) => Promise<T>,
   ): Promise<T> {
     signal?.throwIfAborted();
-    const ending = new AbortController();
-    const abort = () => ending.abort(signal?.reason);
+    const deadline = new AbortController();
     const timer = this.#options.clock.after(timeoutMs, () =>
-      ending.abort(new TailraceError('TIMEOUT', `No controller answered within ${timeoutMs} ms.`)),
+      deadline.abort(new TailraceError('TIMEOUT', `No controller answered within ${timeoutMs} ms.`)),
     );
-    signal?.addEventListener('abort', abort);
     try {
-      return await send({ signal: ending.signal });
+      return await withSignals([signal, deadline.signal], (either) => send({ signal: either }));
     } finally {
       timer.cancel();
-      signal?.removeEventListener('abort', abort);
     }
   }
 

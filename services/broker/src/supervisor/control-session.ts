@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { messageOf, TailraceError } from '@tailrace/errors';
 import { type Clock, sleep } from '@tailrace/platform';
 import type { BrokerRun, Control, MetadataUpdate, MetadataVersion, RegisterResponse } from '@tailrace/rpc';
@@ -30,6 +31,8 @@ export class ControlSession {
 
   constructor(options: ControlSessionOptions) {
     this.#options = options;
+    // Each update starts a heartbeat, and they overlap until their deadline while a controller is slow.
+    setMaxListeners(0, this.#ending.signal);
   }
 
   /** Follows metadata and sends heartbeats. It rejects on `end`, or on a refusal that is final, with nothing running. */

@@ -5,8 +5,6 @@ import type { Membership } from '../core/core.js';
 import type { ShardConfig, ShardHandle, ShardHost, ShardStart } from '../shard/shard.js';
 import type { BrokerEnvironment, BrokerOptions } from './broker-options.js';
 
-/** A shard whose journal has been stuck this long costs the broker its heartbeats. */
-const MAX_STALL_MS = 2000;
 const DEFAULT_CATCH_UP_BYTES_PER_SECOND = 64 * 2 ** 20;
 
 export interface StartedShards {
@@ -64,8 +62,8 @@ export class ShardSet {
   }
 
   async isMakingProgress(): Promise<boolean> {
-    const stalls = await Promise.all(this.#handles.map((shard) => shard.stalledMs()));
-    return Math.max(...stalls) < MAX_STALL_MS;
+    const stalls = await Promise.all(this.#handles.map((shard) => shard.isStalled()));
+    return !stalls.includes(true);
   }
 
   async inventory(): Promise<Inventory> {

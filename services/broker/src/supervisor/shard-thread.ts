@@ -37,7 +37,7 @@ export function spawnShardThread(config: ShardConfig, logger: Logger, host: Shar
     apply: (update) => shard.apply(update),
     join: (membership) => shard.join(membership),
     inventory: () => shard.inventory(),
-    stalledMs: () => shard.stalledMs(),
+    isStalled: () => shard.isStalled(),
     async close() {
       closing = true;
       try {

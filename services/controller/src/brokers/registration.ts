@@ -1,19 +1,19 @@
 import { TailraceError } from '@tailrace/errors';
-import type { AbandonShardRequest, Broker, Partition, RegisterRequest } from '@tailrace/rpc';
+import {
+  type AbandonShardRequest,
+  type Broker,
+  candidatesOf,
+  isCandidate,
+  type Partition,
+  type RegisterRequest,
+} from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import { Draft } from '../metadata/draft.js';
 import type { Decision } from '../metadata/metadata-writer.js';
 import { settleAll } from '../partitions/election.js';
 import { namesOf } from '../partitions/names.js';
 import type { ReplicaEnds } from '../partitions/replica-ends.js';
-import {
-  candidatesOf,
-  disqualified,
-  isCandidate,
-  revised,
-  withLeader,
-  withUnsure,
-} from '../partitions/transitions.js';
+import { disqualified, revised, withLeader, withUnsure } from '../partitions/transitions.js';
 
 /** Of a broker that was missing when the cluster was recovered. */
 export const UNKNOWN_DIRECTORY = '';

@@ -1,6 +1,7 @@
+import { candidatesOf } from '@tailrace/rpc';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { candidatesOf, withInSync, withUnsure } from '../partitions/transitions.js';
+import { withInSync, withUnsure } from '../partitions/transitions.js';
 import { plannedIds, replicaIds } from '../placement/cluster-load.js';
 import { Layout, spread } from '../placement/layout.fixture.js';
 import { decideCancellation, decideDrain, decideReassignment, decideRebalance } from './move-decisions.js';

@@ -1,9 +1,8 @@
-import { minInSyncOf, type Partition, type Replica, type Topic } from '@tailrace/rpc';
+import { isCandidate, minInSyncOf, type Partition, type Replica, type Topic } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import {
   canTakeOver,
   hasReplica,
-  isCandidate,
   revised,
   withLeader,
   withMinInSync,

@@ -1,17 +1,16 @@
 import { TailraceError } from '@tailrace/errors';
-import { type Partition, type RemoveBrokerRequest, RemoveBrokerResponse } from '@tailrace/rpc';
+import {
+  hasLiveStandIn,
+  isCandidate,
+  type Partition,
+  type RemoveBrokerRequest,
+  RemoveBrokerResponse,
+} from '@tailrace/rpc';
 import { sampleOf } from '../admin/descriptions.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import type { Decision } from '../metadata/metadata-writer.js';
 import { namesOf } from '../partitions/names.js';
-import {
-  candidatesOf,
-  hasReplica,
-  isCandidate,
-  revised,
-  withoutReplica,
-  withSoleLeader,
-} from '../partitions/transitions.js';
+import { hasReplica, revised, withoutReplica, withSoleLeader } from '../partitions/transitions.js';
 import { isMoving, plannedIds, replicaIds } from '../placement/cluster-load.js';
 import { least, type Site, sitesOf, takeShard } from '../placement/sites.js';
 import { topicOf, withTopicMinimum } from './moves.js';
@@ -54,10 +53,8 @@ export function decideRemoval(
   };
 }
 
-/** An unsure replica counts only when there is another to compare it with. */
 function dependsOn(partition: Partition, brokerId: number): boolean {
-  const others = candidatesOf(partition).filter((id) => id !== brokerId);
-  const isCovered = others.length > 1 || others.some((id) => !partition.unsure.includes(id));
+  const isCovered = hasLiveStandIn(partition, brokerId, () => true);
   return !isCovered && (isCandidate(partition, brokerId) || partition.replicas.length === 1);
 }
 
@@ -69,7 +66,9 @@ function without(partition: Partition, brokerId: number): Partition {
 }
 
 /** Goes on from the best that is left: the longest of several logs, the only one, or a new and empty one. */
-function revived(partition: Partition, open: readonly Site[]): Partition {
+function revived(lost: Partition, open: readonly Site[]): Partition {
+  // The log may now end below what had been deleted, and new records must not be taken for those.
+  const partition = { ...lost, deletedBelow: 0 };
   const survivors = replicaIds(partition);
   if (survivors.length > 1) return revised({ ...partition, eligible: survivors, unsure: survivors });
   if (survivors[0] !== undefined) return withSoleLeader(partition, survivors[0]);
@@ -82,5 +81,5 @@ function revived(partition: Partition, open: readonly Site[]): Partition {
     );
   }
   site.replicas++;
-  return withSoleLeader(revised(partition, { replicas: [takeShard(site)], deletedBelow: 0 }), site.id);
+  return withSoleLeader(revised(partition, { replicas: [takeShard(site)] }), site.id);
 }

@@ -1,7 +1,7 @@
-import { type Broker, NO_LEADER, type Partition } from '@tailrace/rpc';
+import { type Broker, candidatesOf, NO_LEADER, type Partition } from '@tailrace/rpc';
 import type { Draft } from '../metadata/draft.js';
 import { greatestEnd, type ReplicaEnds } from './replica-ends.js';
-import { candidatesOf, withInSync, withLeader, withoutLeader, withSoleLeader } from './transitions.js';
+import { withInSync, withLeader, withoutLeader, withSoleLeader } from './transitions.js';
 
 /** Brings every partition in line with which brokers are live. */
 export function settleAll(draft: Draft, ends: ReplicaEnds): void {

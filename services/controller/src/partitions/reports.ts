@@ -1,10 +1,18 @@
-import type { Broker, InSyncChange, Partition, ReplicaDamage, ReportReplicasRequest } from '@tailrace/rpc';
+import {
+  type Broker,
+  hasLiveStandIn,
+  type InSyncChange,
+  isCandidate,
+  type Partition,
+  type ReplicaDamage,
+  type ReportReplicasRequest,
+} from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import { Draft } from '../metadata/draft.js';
 import type { Decision } from '../metadata/metadata-writer.js';
 import { Election } from './election.js';
 import type { ReplicaEnds } from './replica-ends.js';
-import { candidatesOf, disqualified, hasReplica, isCandidate, withInSync } from './transitions.js';
+import { disqualified, hasReplica, withInSync } from './transitions.js';
 
 /** Takes any number of reports as one change, and adds the ends in them to `ends`. Outdated runs are not heard. */
 export function decideReports(
@@ -56,6 +64,6 @@ function afterInSyncChange(
 function afterDamage(draft: Draft, partition: Partition, from: Broker, damage: ReplicaDamage): Partition {
   if (partition.partitionEpoch !== damage.partitionEpoch || !isCandidate(partition, from.id))
     return partition;
-  const hasLivePeer = candidatesOf(partition).some((id) => id !== from.id && draft.broker(id)?.live);
-  return hasLivePeer ? disqualified(partition, from.id) : partition;
+  const isLive = (id: number) => draft.broker(id)?.live === true;
+  return hasLiveStandIn(partition, from.id, isLive) ? disqualified(partition, from.id) : partition;
 }

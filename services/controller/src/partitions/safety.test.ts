@@ -1,11 +1,10 @@
-import { ReportReplicasRequest } from '@tailrace/rpc';
+import { candidatesOf, ReportReplicasRequest } from '@tailrace/rpc';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decideLiveness } from '../brokers/liveness.js';
 import { StoredMetadata } from '../metadata/stored.fixture.js';
 import { partitionWith, topicWith } from './partition.fixture.js';
 import { decideReports } from './reports.js';
-import { candidatesOf } from './transitions.js';
 
 const IDS = [1, 2, 3];
 

@@ -1,20 +1,11 @@
 import { invariant } from '@tailrace/errors';
-import { NO_LEADER, type Partition } from '@tailrace/rpc';
+import { candidatesOf, NO_LEADER, type Partition } from '@tailrace/rpc';
 
 // Each transition returns a new record with a higher partition epoch, and they can be chained. All keep these rules:
 //
 // - The leader is in sync, and is not unsure.
 // - No replica is both in sync and eligible, and each unsure one is one or the other.
 // - None is eligible while records can commit without it.
-
-/** The replicas that hold every committed record, unless they are unsure. Only they may be elected. */
-export function candidatesOf(partition: Partition): number[] {
-  return [...partition.inSync, ...partition.eligible];
-}
-
-export function isCandidate(partition: Partition, brokerId: number): boolean {
-  return partition.inSync.includes(brokerId) || partition.eligible.includes(brokerId);
-}
 
 export function hasReplica(partition: Partition, brokerId: number): boolean {
   return partition.replicas.some((replica) => replica.brokerId === brokerId);

@@ -2,6 +2,7 @@ import { TailraceError } from '@tailrace/errors';
 import {
   type ElectLeaderRequest,
   type ElectLeaderResponse,
+  isCandidate,
   NO_LEADER,
   type Partition,
   type ReplicaStanding,
@@ -9,7 +10,7 @@ import {
 import type { ClusterState } from '../metadata/cluster-state.js';
 import type { Decision } from '../metadata/metadata-writer.js';
 import { greatestEnd, type ReplicaEnds } from '../partitions/replica-ends.js';
-import { hasReplica, isCandidate, withForcedLeader, withoutLeader } from '../partitions/transitions.js';
+import { hasReplica, withForcedLeader, withoutLeader } from '../partitions/transitions.js';
 import { existingPartition } from '../topics/look-up.js';
 
 /** Replicas report their ends only while there is no leader. The one that is not live stays eligible. */

@@ -1,5 +1,12 @@
 import { TailraceError } from '@tailrace/errors';
-import { Broker, minInSyncOf, Partition, RecoverClusterResponse, type Topic } from '@tailrace/rpc';
+import {
+  Broker,
+  candidatesOf,
+  minInSyncOf,
+  Partition,
+  RecoverClusterResponse,
+  type Topic,
+} from '@tailrace/rpc';
 import { epochOnDisk, UNKNOWN_DIRECTORY } from '../brokers/registration.js';
 import type { Registration } from '../metadata/change.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
@@ -7,7 +14,7 @@ import { keyOf } from '../metadata/draft.js';
 import { currentTermId, withNewTerm } from '../metadata/history.js';
 import type { Decision } from '../metadata/metadata-writer.js';
 import { someOf } from '../partitions/names.js';
-import { candidatesOf, disqualified, withoutLeader } from '../partitions/transitions.js';
+import { disqualified, withoutLeader } from '../partitions/transitions.js';
 import type { Offer } from './offers.js';
 import { type SurvivingTopic, survivingTopics } from './surviving-topics.js';
 import { clusterIdOf, type Witness, witnessesOf } from './witnesses.js';

@@ -56,7 +56,13 @@ function wasDeleted({ topic, partitions }: SurvivingTopic, witnesses: ReadonlyMa
   const expected = [...replicaIds].map((id) => witnesses.get(id));
   // It may instead have moved to a broker that is missing, so a missing one keeps it.
   if (expected.includes(undefined)) return false;
-  return expected.some((witness) => witness && holders.every((holder) => hasSeenMore(witness, holder)));
+  // One that a move was taking it away from may have seen that move finish.
+  const staying = partitions.flatMap((each) =>
+    each?.target.length ? each.target : (each?.replicas.map(({ brokerId }) => brokerId) ?? []),
+  );
+  return [...new Set(staying)]
+    .map((id) => witnesses.get(id))
+    .some((witness) => witness && holders.every((holder) => hasSeenMore(witness, holder)));
 }
 
 function hasSeenMore(a: Witness, b: Witness): boolean {
