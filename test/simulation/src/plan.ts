@@ -53,8 +53,8 @@ export function makePlan(random: SeededRandom): Plan {
     diskLatencyMs: random.pick([0.3, 2, 6]),
     catchUpBytesPerSecond: random.pick([64 * KIB, 64 * KIB * KIB]),
     flakiness: random.pick([0, 0.02, 0.1]),
-    faultCount: 4 + random.below(8),
-    faultGapMs: random.pick([300, 1000, 2000]),
+    faultCount: 6 + random.below(10),
+    faultGapMs: random.pick([200, 500, 1200]),
     deliveryTimeoutMs: random.pick([1500, 6000, 60_000]),
     maxValueBytes: random.pick([40, 300, 1500]),
   };

@@ -18,6 +18,8 @@ export class World {
   readonly random: SeededRandom;
   readonly clock: Clock;
   readonly plan: Plan;
+  /** Exits and logged errors that match are no failure, on any machine. */
+  readonly excuses = new Set<RegExp>();
   readonly #log: Output['log'];
   readonly #failure = deferred<never>();
   readonly #healing = new AbortController();

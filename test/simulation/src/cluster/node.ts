@@ -83,6 +83,6 @@ export abstract class Node {
   }
 
   #explains(line: string): boolean {
-    return [...this.#excuses].some((pattern) => pattern.test(line));
+    return [...this.#excuses, ...this.world.excuses].some((pattern) => pattern.test(line));
   }
 }

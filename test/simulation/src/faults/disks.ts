@@ -3,7 +3,7 @@ import type { Fault, Stage } from './stage.js';
 
 const DISK_FAILURE = /DISK_FAILED|EIO/;
 const DISK_FULL = /DISK_FULL|ENOSPC|nearly full/;
-const DAMAGE = /CORRUPT_DATA|damaged/;
+const DAMAGE = /^(?!WRONG_DATA_DIRECTORY).*(CORRUPT_DATA|damaged|starts empty)/;
 
 export const DISK_FAULTS: Record<string, Fault> = {
   async slowDisk(stage) {

@@ -23,9 +23,9 @@ function chooseFaults({ world, cluster }: Stage): [string, Fault][] {
   return [
     ...some(PROCESS_FAULTS, 1, 3),
     ...some(NETWORK_FAULTS, 0, 2),
-    ...some(DISK_FAULTS, 0, 1),
-    ...some(STORIES, 1, 2),
-    ...some(OPERATIONS, 0, 3),
+    ...some(DISK_FAULTS, 0, 2),
+    ...some(STORIES, 1, 3),
+    ...some(OPERATIONS, 0, 5),
     ...(victim ? some(victimFaults(cluster.broker(victim)), 1, 3) : []),
   ];
 }

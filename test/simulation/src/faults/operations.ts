@@ -78,7 +78,7 @@ export const OPERATIONS: Record<string, Fault> = {
     const snapshot = new Map(world.random.chance(0.5) ? cluster.etcd.entries : []);
     if (snapshot.size > 0) await stage.aWhile();
     world.note(`FAULT etcd goes back to ${snapshot.size} keys`);
-    for (const node of [...cluster.brokers, ...cluster.controllers]) node.excuse(/recover/);
+    world.excuses.add(/cluster recover/);
     cluster.etcd.restore(snapshot);
     await stage.aWhile();
     await insist(

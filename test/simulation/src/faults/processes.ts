@@ -33,10 +33,7 @@ export const PROCESS_FAULTS: Record<string, Fault> = {
   /** It comes as a broker is writing, so that commits are torn. */
   async powerCutOfAll(stage) {
     const { world, cluster } = stage;
-    const writing = new Promise<void>((resolve) =>
-      stage.broker().machine.drive.when((call) => call.operation === 'write', resolve),
-    );
-    await Promise.race([writing, world.hold(500)]);
+    await stage.diskCall(stage.broker(), ({ operation }) => operation === 'write');
     await cutPower(stage, [...cluster.brokers, ...(world.random.chance(0.5) ? cluster.controllers : [])]);
   },
 

@@ -1,6 +1,6 @@
 import type { Workload } from '@tailrace/checker';
 import type { ErrorCode } from '@tailrace/errors';
-import type { Machine } from '@tailrace/platform/simulated';
+import type { DiskCall, Machine } from '@tailrace/platform/simulated';
 import type { Partition } from '@tailrace/rpc';
 import type { SideTopic } from '../checks/side-topic.js';
 import type { BrokerNode } from '../cluster/broker-node.js';
@@ -68,6 +68,12 @@ export class Stage {
     return this.world.hold(
       this.world.random.fraction() * this.world.pick([2, 10, 10 * this.world.plan.diskLatencyMs]),
     );
+  }
+
+  /** Resolves as the node begins such a call, or when it has not for a while. */
+  diskCall({ machine }: Node, matches: (call: DiskCall) => boolean): Promise<void> {
+    const begun = new Promise<void>((resolve) => machine.drive.when(matches, resolve));
+    return Promise.race([begun, this.world.hold(500)]);
   }
 
   crash(node: Node, downtime: () => Promise<unknown> = this.aWhile): Promise<void> {

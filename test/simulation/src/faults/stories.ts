@@ -27,6 +27,28 @@ export const STORIES: Record<string, Fault> = {
     await Promise.all(crashes);
   },
 
+  /**
+   * A leader dies before its followers know that its last records have committed. Its successor dies as a follower is
+   * writing down their reconciliation, and leaves that follower to lead with what it has kept.
+   */
+  async unfinishedReconciliation(stage) {
+    const { world, cluster } = stage;
+    const partition = stage.partition();
+    await cluster.moments.next('acknowledgement', 1000);
+    const first = stage.leader(partition);
+    const firstCrash = first.stop('kill', () => world.hold(1500));
+    await cluster.moments.next('election', LONGEST_WAIT_MS);
+    const follower = stage.followers(partition).find((each) => each !== first);
+    // The first commit holds the new epoch, and a truncation comes next.
+    for (let left = world.pick([1, 2, 2, 2, 3]); follower && left > 0; left--) {
+      await stage.diskCall(
+        follower,
+        ({ operation, path }) => operation === 'write' && path.endsWith('.journal'),
+      );
+    }
+    await Promise.all([firstCrash, stage.crash(stage.leader(partition), () => world.hold(1500))]);
+  },
+
   /** A leader goes on taking records from clients while another is elected, and then has to give them up. */
   async deposedLeader(stage) {
     const { world, cluster } = stage;
