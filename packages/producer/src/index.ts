@@ -10,3 +10,4 @@ export type { Partitioner, PartitionerInput, ProducerOptions, WaitOptions } from
 export { Producer, type ProducerRecord, type TopicRecord } from './producer.js';
 export type { Receipts } from './receipts.js';
 export { type Receipt, SendError, SendManyError } from './send-error.js';
+export type { SendCallback } from './send-results.js';

@@ -6,7 +6,7 @@ import { type ProducerOptions, producerSettings, signalOf, type WaitOptions } fr
 import { type Outcome, Placements, worstFailure } from './outcome.js';
 import { Receipts } from './receipts.js';
 import { asTailraceError, type Receipt } from './send-error.js';
-import { SendPromises } from './send-promises.js';
+import { type SendCallback, SendResults } from './send-results.js';
 import { Sender } from './sender.js';
 import { TopicWriter } from './topic-writer.js';
 
@@ -29,7 +29,7 @@ const RECORDS_RULE = { expected: 'an array', accepts: Array.isArray };
 export class Producer implements AsyncDisposable {
   readonly #sender: Sender;
   readonly #writers = new Map<string, TopicWriter>();
-  readonly #promises = new SendPromises();
+  readonly #results = new SendResults();
   #lastWriter: TopicWriter | undefined;
   #sweeper: Timer | undefined;
   #closed: TailraceError | undefined;
@@ -43,10 +43,17 @@ export class Producer implements AsyncDisposable {
   }
 
   /** Copies the record now, and resolves once it has been acknowledged. Fails with a `SendError`. */
-  send(record: TopicRecord, options?: WaitOptions): Promise<Receipt> {
+  send(record: TopicRecord, options?: WaitOptions): Promise<Receipt>;
+  /** With a callback in place of the promise, which costs more than all the rest of a small record's way. */
+  send(record: TopicRecord, callback: SendCallback): void;
+  send(record: TopicRecord, options?: WaitOptions | SendCallback): Promise<Receipt> | undefined {
+    if (typeof options === 'function') {
+      this.#results.callBack(this.#accept(record?.topic, record), options);
+      return undefined;
+    }
     try {
       const signal = signalOf('send', options);
-      return abortable(this.#promises.forNewest(this.#accept(record?.topic, record)), signal);
+      return abortable(this.#results.promise(this.#accept(record?.topic, record)), signal);
     } catch (error) {
       return Promise.reject(error);
     }
@@ -86,7 +93,7 @@ export class Producer implements AsyncDisposable {
     sender.wake();
     try {
       const failure = await abortable(worstFailure([...outcomes, ...sender.refusals]), signal);
-      await this.#promises.caughtUp;
+      await this.#results.caughtUp;
       if (failure) throw failure;
     } finally {
       sender.flushCount--;

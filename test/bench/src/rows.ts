@@ -58,12 +58,15 @@ function timesKafka(asShipped: number, synced: number): Comparison[] {
 }
 
 const CALLS = [
-  { call: 'send', system: 'tailrace' },
+  { call: 'send with a promise', system: 'tailrace' },
   { call: 'sendMany', system: 'tailrace-many' },
 ] as const;
 
+/** As Kafka's Java client is driven. */
+const CALLBACK = { call: 'send with a callback', system: 'tailrace-callback' } as const;
+
 export const ROWS: readonly Row[] = [
-  ...CALLS.map<Row>(({ call, system }) => ({
+  ...[...CALLS, CALLBACK].map<Row>(({ call, system }) => ({
     number: '1',
     title: `Produce 100-byte records by ${call}`,
     ...producing(small),

@@ -10,12 +10,18 @@ interface System {
   readonly producerSettings?: Settings;
 }
 
-export type SystemName = 'tailrace' | 'kafka' | 'tailrace-many' | 'kafka-synced' | 'ceiling';
+export type SystemName =
+  'tailrace' | 'kafka' | 'tailrace-callback' | 'tailrace-many' | 'kafka-synced' | 'ceiling';
 
 /** In the order in which they take turns. */
 export const SYSTEMS: Readonly<Record<SystemName, System>> = {
   tailrace: { title: 'Tailrace', product: 'tailrace', producerSettings: { call: 'send' } },
   kafka: { title: 'Kafka as shipped', product: 'kafka' },
+  'tailrace-callback': {
+    title: 'Tailrace, callback',
+    product: 'tailrace',
+    producerSettings: { call: 'callback' },
+  },
   'tailrace-many': {
     title: 'Tailrace, sendMany',
     product: 'tailrace',

@@ -19,7 +19,7 @@ const brokers = process.argv.slice(2);
 class Sender {
   readonly producer: Producer;
   readonly #topic: string;
-  readonly #many: boolean;
+  readonly #call: unknown;
   readonly #steps: PayloadRecord[][] = [];
   #stepsSent = 0;
   #acknowledged = 0;
@@ -27,7 +27,7 @@ class Sender {
   constructor({ topic, compression, settings }: Input<'openProducer'>, payload: readonly PayloadRecord[]) {
     this.producer = new Producer({ brokers, compression });
     this.#topic = topic;
-    this.#many = settings.call === 'sendMany';
+    this.#call = settings.call;
     for (let start = 0; start < payload.length; start += RECORDS_PER_STEP) {
       this.#steps.push(payload.slice(start, start + RECORDS_PER_STEP));
     }
@@ -39,7 +39,8 @@ class Sender {
     let sent = 0;
     while (sent < minRecords || secondsSince(startMs) < minSeconds) {
       const step = this.#steps[this.#stepsSent++ % this.#steps.length] as PayloadRecord[];
-      if (this.#many) this.#sendMany(step);
+      if (this.#call === 'sendMany') this.#sendMany(step);
+      else if (this.#call === 'callback') this.#sendEachWithCallback(step);
       else this.#sendEach(step);
       sent += step.length;
       await this.producer.ready();
@@ -56,11 +57,21 @@ class Sender {
     for (const { key, value } of records) this.producer.send({ topic, key, value }).then(this.#countOne);
   }
 
+  #sendEachWithCallback(records: readonly PayloadRecord[]): void {
+    const topic = this.#topic;
+    for (const { key, value } of records) this.producer.send({ topic, key, value }, this.#countOrThrow);
+  }
+
   #sendMany(records: readonly PayloadRecord[]): void {
     this.producer.sendMany(this.#topic, records).then(() => {
       this.#acknowledged += records.length;
     });
   }
+
+  readonly #countOrThrow = (error: Error | null) => {
+    if (error) throw error;
+    this.#acknowledged++;
+  };
 
   readonly #countOne = () => {
     this.#acknowledged++;

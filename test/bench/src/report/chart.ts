@@ -15,6 +15,7 @@ const LEGEND =
 /** Light enough for the dark line to show on them. */
 const COLOURS: Readonly<Record<SystemName, string>> = {
   tailrace: '#3bb8cc',
+  'tailrace-callback': '#2a93c4',
   'tailrace-many': '#3bb8cc',
   kafka: '#e8a33d',
   'kafka-synced': '#f5d49f',

@@ -1,18 +1,18 @@
 import { setImmediate } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Outcome, Placements } from './outcome.js';
-import { SendPromises } from './send-promises.js';
+import { SendResults } from './send-results.js';
 
 function sendTo(promises, outcome, settled) {
   outcome.count++;
-  promises.forNewest(outcome).then(
+  promises.promise(outcome).then(
     ({ partition, offset }) => settled.push(`${partition}@${offset}`),
     (error) => settled.push(error.message),
   );
 }
 
 test("promises settle in the order of their sends, and none waits for another partition's", async () => {
-  const promises = new SendPromises();
+  const promises = new SendResults();
   const [early, late, stalled] = [0, 1, 2].map((partition) => new Outcome('t', partition));
   const settled = [];
   const expected = [];
@@ -32,7 +32,7 @@ test("promises settle in the order of their sends, and none waits for another pa
 });
 
 test('a promise follows its record to the outcome that it moves to', async () => {
-  const promises = new SendPromises();
+  const promises = new SendResults();
   const [held, batch] = [new Outcome(), new Outcome('t', 3)];
   const settled = [];
   sendTo(promises, held, settled);
@@ -45,4 +45,36 @@ test('a promise follows its record to the outcome that it moves to', async () =>
   batch.succeed(100);
   await setImmediate();
   expect(settled).toEqual(['3@104']);
+});
+
+test('callbacks get a receipt or an error, and may send or throw without harming the others', async () => {
+  const results = new SendResults();
+  const [written, later, refused] = [0, 1, 2].map((partition) => new Outcome('t', partition));
+  const seen = [];
+  const send = (outcome, then = () => {}) => {
+    outcome.count++;
+    results.callBack(outcome, (error, receipt) => {
+      seen.push(error?.message ?? `${receipt.partition}@${receipt.offset}`);
+      then();
+    });
+  };
+  const thrown = [];
+  vi.stubGlobal('queueMicrotask', (task) => thrown.push(task));
+  onTestFinished(() => vi.unstubAllGlobals());
+  send(refused);
+  send(written, () => send(later));
+  send(written, () => {
+    throw new Error('mine');
+  });
+  send(written);
+  written.succeed(10);
+  await results.caughtUp;
+  expect(seen).toEqual(['0@10', '0@11', '0@12']);
+  expect(thrown).toHaveLength(1);
+  expect(thrown[0]).toThrow('mine');
+
+  later.succeed(0);
+  refused.fail(new Error('refused'));
+  await results.caughtUp;
+  expect(seen.slice(3)).toEqual(['refused', '1@0']);
 });
