@@ -87,3 +87,12 @@ test.each([
   const stored = await storedWith({ ...ON_SHARD_1, ...before });
   expect(() => abandon(stored, fields)).toThrow(expect.objectContaining({ code }));
 });
+
+test('a shard can be abandoned after a run that died before it stored its epoch', async () => {
+  const stored = await storedWith({ ...ON_SHARD_1, inSync: [1, 2] });
+  const broker = stored.state.brokers.get(1);
+  stored.commit({ change: { brokers: [{ ...broker, live: false }] } });
+  stored.commit(abandon(stored, { previousEpoch: 0 }));
+  expect(stored.state.partitions()).toMatchObject([{ leader: 2, inSync: [2], eligible: [] }]);
+  expect(stored.state.brokers.get(1).stopped).toBe(false);
+});

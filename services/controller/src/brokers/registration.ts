@@ -64,9 +64,11 @@ export function decideAbandonment(
   const known = state.brokers.get(brokerId);
   // The registration of another directory disqualifies every replica.
   if (!known || !isSameDirectory(known, request)) return { result: undefined };
-  if (previousEpoch < epochOnDisk(state, known) && known.directoryId !== UNKNOWN_DIRECTORY) {
-    throw superseded(known);
-  }
+  // Either the request is a late copy, or the broker never stored its epoch: it died first, or missed a recovery.
+  const isBehind = previousEpoch < epochOnDisk(state, known) && known.directoryId !== UNKNOWN_DIRECTORY;
+  const last = state.registrationOf(known);
+  const hasRunSince = last?.runId !== undefined && previousEpoch < last.previousEpoch;
+  if (isBehind && (known.live || hasRunSince)) throw superseded(known);
 
   const isLost = (partition: Partition) =>
     shardOf(partition, brokerId) === shard && isCandidate(partition, brokerId);
@@ -79,7 +81,7 @@ export function decideAbandonment(
     );
   }
   const draft = new Draft(state);
-  if (!known.stopped) draft.setBroker({ ...known, live: false, stopped: true });
+  if (!known.stopped && !isBehind) draft.setBroker({ ...known, live: false, stopped: true });
   draft.reviseAll((partition) => (isLost(partition) ? disqualified(partition, brokerId) : partition));
   settleAll(draft, ends);
   return { change: draft.change(), result: undefined };
