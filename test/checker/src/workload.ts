@@ -136,8 +136,8 @@ export class Workload {
       );
       await Promise.all(this.#readers.map(({ consumer }) => consumer.close()));
       this.#observer.close();
-      step = 'the log cannot be read to its end';
-      return this.#readFinalLog();
+      step = 'a new consumer cannot read as far as records were acknowledged';
+      return this.#readFinalLog(ends);
     };
     try {
       return await Promise.race([this.failure, settle()]);
@@ -233,7 +233,7 @@ export class Workload {
     }
   }
 
-  async #readFinalLog(): Promise<number[]> {
+  async #readFinalLog(ends: readonly number[]): Promise<number[]> {
     const witnesses = [...this.#readers];
     const reader = this.#reader('final-reader', this.#released);
     this.#readers.push(reader);
@@ -244,8 +244,12 @@ export class Workload {
           { offset: reader.trail(partition).offset },
         );
       }
-      for await (const records of reader.consumer.batches({ untilEnd: true }))
-        reader.take(records, witnesses);
+      // A new client may first ask a deposed leader that has not heard of its successor, and be told an old end.
+      do {
+        for await (const records of reader.consumer.batches({ untilEnd: true }))
+          reader.take(records, witnesses);
+        await this.#sleep(RETRY_PAUSE_MS);
+      } while (ends.some((end, partition) => reader.trail(partition).offset < end));
     });
     return this.#histories.map((history, partition) => {
       history.finish(reader.trail(partition));

@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { replayAdvice } from './replay-advice.js';
 import { runSeed } from './run-seed.js';
 
-const QUICK_SEEDS = Array.from({ length: 12 }, (_, index) => index + 1);
+/** The first few, and those that have found bugs. */
+const QUICK_SEEDS = [1, 2, 3, 4, 267, 295, 328];
 
 test.each(QUICK_SEEDS)('seed %i breaks no promise', async (seed) => {
   const { acknowledged } = await runSeed(seed).catch((cause) => {

@@ -25,7 +25,8 @@ export class Metadata {
     this.#topicId ??= topics.find(({ name }) => name === this.#topic)?.id;
     for (const { id, epoch, directoryId } of brokers) {
       const known = this.#directories.get(id);
-      if (known && epoch <= known.epoch) continue;
+      // A recovery lists a missing broker without a directory.
+      if (directoryId === '' || (known && epoch <= known.epoch)) continue;
       this.#directories.set(id, { id: directoryId, epoch });
       if (known && known.id !== directoryId) this.#durability.forget(id);
     }

@@ -87,17 +87,19 @@ export const OPERATIONS: Record<string, Fault> = {
       async () => {
         const { brokers, needsRecovery, waitingBrokerIds } = await cluster.admin.describeCluster({});
         const live = brokers.filter(({ broker }) => broker?.live);
-        // A broker that comes back empty is no witness, so the operator has to go on without it. Nothing may be lost.
-        const acceptDataLoss =
-          world.healed &&
-          cluster.brokers.some(({ wasWiped }) => wasWiped) &&
-          waitingBrokerIds.length === cluster.brokers.length;
-        if (needsRecovery) await cluster.admin.recoverCluster({ acceptDataLoss });
+        // An empty store cannot miss a broker that no other mentions, so the operator waits for all that can report.
+        // One that has lost its files cannot, and going on without it must lose nothing.
+        const sound = cluster.brokers.filter(({ wasWiped, isDamaged }) => !wasWiped && !isDamaged);
+        if (needsRecovery && sound.every(({ id }) => waitingBrokerIds.includes(id))) {
+          await cluster.admin.recoverCluster({
+            acceptDataLoss: world.healed && sound.length < cluster.brokers.length,
+          });
+        }
         if (needsRecovery || !world.healed || live.length < cluster.brokers.length) {
           throw new TailraceError('UNAVAILABLE', 'Not every broker is back for good.');
         }
       },
-      ['WOULD_LOSE_DATA'],
+      ['WOULD_LOSE_DATA', 'NOT_ENOUGH_BROKERS'],
     );
   },
 };
