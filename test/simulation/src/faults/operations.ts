@@ -1,15 +1,38 @@
 import { TailraceError } from '@tailrace/errors';
+import { DATA_DIRECTORY } from '../cluster/broker-node.js';
 import { TOPIC } from '../cluster/cluster.js';
 import { attempt, insist } from '../cluster/operator.js';
 import type { Fault, Stage } from './stage.js';
 
 const MAX_BROKERS = 5;
 const MAX_PARTITIONS = 4;
+const FOUNDERS_WAIT_MS = 5000;
 
 function alter({ cluster }: Stage, change: { partitions: number } | { replicas: number }): Promise<void> {
   return attempt(cluster, `alter ${JSON.stringify(change)}`, () =>
     cluster.admin.alterTopic({ name: TOPIC, setConfig: {}, resetConfig: [], ...change }),
   );
+}
+
+/**
+ * A broker with an empty directory that reaches a wiped store first founds a new cluster, which refuses the others. The
+ * operator empties the store and that directory again, and lets the other brokers come first.
+ */
+async function undoNewCluster({ world, cluster }: Stage, clusterId: string): Promise<void> {
+  const { topics } = await cluster.admin.listTopics({});
+  if (!world.healed || topics.some(({ name }) => name === TOPIC)) return;
+  const found = await cluster.admin.describeCluster({});
+  if (found.clusterId !== clusterId || found.needsRecovery || found.brokers.length === 0) return;
+  world.note('OPERATOR empties the store again');
+  const stops = found.brokers.map(({ broker }) => {
+    const node = cluster.broker(broker?.id as number);
+    return node.stop('kill', () => {
+      node.machine.drive.remove(DATA_DIRECTORY);
+      return world.sleep(FOUNDERS_WAIT_MS);
+    });
+  });
+  cluster.etcd.restore(new Map());
+  await Promise.all(stops);
 }
 
 export const OPERATIONS: Record<string, Fault> = {
@@ -85,8 +108,11 @@ export const OPERATIONS: Record<string, Fault> = {
       cluster,
       'recover',
       async () => {
-        const { brokers, needsRecovery, waitingBrokerIds } = await cluster.admin.describeCluster({});
+        const { clusterId, brokers, needsRecovery, waitingBrokerIds } = await cluster.admin.describeCluster(
+          {},
+        );
         const live = brokers.filter(({ broker }) => broker?.live);
+        if (!needsRecovery && snapshot.size === 0) await undoNewCluster(stage, clusterId);
         // An empty store cannot miss a broker that no other mentions, so the operator waits for all that can report.
         // One that has lost its files cannot, and going on without it must lose nothing.
         const sound = cluster.brokers.filter(({ wasWiped, isDamaged }) => !wasWiped && !isDamaged);
