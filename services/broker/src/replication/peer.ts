@@ -107,8 +107,9 @@ export class Peer {
   }
 
   async #stayConnected(address: Address): Promise<void> {
-    const { platform } = this.#context;
+    const { platform, isLive } = this.#context;
     const { signal } = this.#closing;
+    let failuresWhileLive = 0;
     for (let failures = 1; !signal.aborted; failures++) {
       const reason = await new Promise<unknown>((onClose) => {
         const settings = {
@@ -118,6 +119,7 @@ export class Peer {
         };
         Connection.open(address, settings, { signal, onClose }).then((connection) => {
           failures = 1;
+          failuresWhileLive = 0;
           if (signal.aborted) connection.close();
           else this.#connected(connection);
         }, onClose);
@@ -125,7 +127,8 @@ export class Peer {
       if (signal.aborted) return;
       this.#disconnected();
       // The controller notices a broker that has stopped sooner than this.
-      if (failures > 8) this.#warn((reason as Error).message);
+      failuresWhileLive = isLive(this.brokerId) && !this.isUnused ? failuresWhileLive + 1 : 0;
+      if (failuresWhileLive > 15) this.#warn((reason as Error).message);
       await sleep(platform.clock, backoffMs(failures, platform.random), signal).catch(() => {});
     }
   }

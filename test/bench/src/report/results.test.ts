@@ -32,7 +32,7 @@ test('a later invocation replaces its own rows, even where they share a measurem
   expect(merged[0].samples.map(({ measurement }) => measurement)).toEqual(['produce small']);
 
   const markdown = renderMarkdown(merged);
-  expect(markdown).toContain('by send | 1 M/s |');
+  expect(markdown).toContain('by send with a promise | 1 M/s |');
   expect(markdown).toContain('in row 1 | 2 MiB |');
   expect(markdown).toContain('record | 4 s |');
   expect(markdown).toMatch(/## Row 1\n\n.*\(aaa\)/);

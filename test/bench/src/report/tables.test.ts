@@ -32,7 +32,7 @@ const ROW_1 = [
 
 test('holds medians against targets, and never rounds a miss up to its target', () => {
   expect(body(targetTable([outcome('1', ROW_1)]))).toEqual([
-    '| 1 | Produce 100-byte records by send | 3 M/s (2–9) | Kafka as shipped | 1.5 M/s (1.4–1.6) | 2.00× | ≥ 2× | met |',
+    '| 1 | Produce 100-byte records by send with a promise | 3 M/s (2–9) | Kafka as shipped | 1.5 M/s (1.4–1.6) | 2.00× | ≥ 2× | met |',
     '|  |  |  | Kafka synced | 1 M/s | 2.99× | ≥ 3× | **missed** |',
     '|  |  |  | Ceiling | 6 M/s | 0.50× | – | – |',
   ]);
@@ -41,7 +41,7 @@ test('holds medians against targets, and never rounds a miss up to its target', 
 test("compares with another row's measurement, and claims nothing about a system that did not run", () => {
   const samples = [...ROW_1, ...rates('produce wide', 'tailrace', 2.1)];
   expect(body(targetTable([outcome('5', samples)]))).toEqual([
-    '| 5 | Produce to 2,000 partitions by send | 2.1 M/s | Kafka as shipped | – | – | ≥ 3× | not run |',
+    '| 5 | Produce to 2,000 partitions by send with a promise | 2.1 M/s | Kafka as shipped | – | – | ≥ 3× | not run |',
     '|  |  |  | Kafka synced | – | – | ≥ 10× | not run |',
     '|  |  |  | Tailrace (row 1) | 3 M/s (2–9) | 0.70× | ≥ 0.6× | met |',
   ]);
