@@ -28,12 +28,10 @@ import { shouldRoll } from './log/policy.js';
 import type { Creation, LogSet } from './log-set.js';
 import { type Recovered, recover } from './recovery.js';
 import { trimOffset } from './retention.js';
+import { StallWatch } from './stall-watch.js';
 import { TailFlusher } from './tail-flusher.js';
 
 const TICK_MS = 500;
-const JOURNAL_STALL_MS = 2000;
-/** Longer, since one sync of a segment can have hundreds of megabytes to write. */
-const SEGMENT_STALL_MS = 10_000;
 
 export interface LogStoreOptions {
   readonly disk: Disk;
@@ -57,6 +55,7 @@ export class LogStore {
   readonly #flusher: TailFlusher;
   readonly #checkpointer: Checkpointer;
   readonly #space: DiskSpace;
+  readonly #stallWatch: StallWatch;
   readonly #unsynced = new Queue<{ log: PartitionLog; end: LogPoint; sequence: number }>();
   readonly #removals = new Set<Promise<void>>();
   #timers: Timer[] = [];
@@ -65,9 +64,6 @@ export class LogStore {
   #backingOff = false;
   #refusal: Error | undefined;
   #failed = false;
-  #wasRefusedRoom = false;
-  /** How long there has been no room for a batch, with the count of finished disk calls unchanged. */
-  #starved = { forMs: 0, finishedCount: 0 };
 
   static async open(options: LogStoreOptions): Promise<LogStore> {
     let store: LogStore | undefined;
@@ -116,6 +112,7 @@ export class LogStore {
     this.#logs = logs;
     this.#journalFiles = journalFiles;
     this.#journal = journal;
+    this.#stallWatch = new StallWatch(journal, files);
     this.#flusher = new TailFlusher(context, pool, this.#backgroundFailed);
     this.#checkpointer = new Checkpointer(context, parts, checkpoint.next.sequence);
     this.#space = new DiskSpace(context, folders.data, () => {
@@ -135,7 +132,7 @@ export class LogStore {
 
   /** Whether a journal sync hangs, or appends are held up by segments that make no progress. */
   get isStalled(): boolean {
-    return this.#journal.stalledMs >= JOURNAL_STALL_MS || this.#starved.forMs >= SEGMENT_STALL_MS;
+    return this.#stallWatch.isStalled;
   }
 
   /**
@@ -202,7 +199,7 @@ export class LogStore {
   /** Whether the disk is behind, so that `append` may not be called until `roomChanged`. */
   mustWait(batchBytes: number): boolean {
     const mustWait = !this.#journal.hasRoomForBatch(batchBytes) && !this.#space.isFull && !this.#refusal;
-    this.#wasRefusedRoom ||= mustWait;
+    if (mustWait) this.#stallWatch.noteRefusal();
     return mustWait;
   }
 
@@ -319,11 +316,7 @@ export class LogStore {
   }
 
   #tick(tickMs: number): void {
-    const { finishedCount } = this.#files;
-    const isStarved = this.#wasRefusedRoom && finishedCount === this.#starved.finishedCount;
-    this.#starved = { forMs: isStarved ? this.#starved.forMs + tickMs : 0, finishedCount };
-    // Whoever still waits asks again at the end of this tick.
-    this.#wasRefusedRoom = false;
+    this.#stallWatch.tick(tickMs);
     this.#backingOff = false;
     if (!this.#space.isFull) this.#journalFiles.prepareSpare();
     void this.#space.measure().then(this.#announceRoom);
