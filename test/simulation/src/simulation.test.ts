@@ -3,7 +3,7 @@ import { replayAdvice } from './replay-advice.js';
 import { runSeed } from './run-seed.js';
 
 /** The first few, and those that have found bugs. */
-const QUICK_SEEDS = [1, 2, 3, 4, 267, 295, 328];
+const QUICK_SEEDS = [1, 2, 3, 4, 267, 295, 328, 646, 1744];
 
 test.each(QUICK_SEEDS)('seed %i breaks no promise', async (seed) => {
   const { acknowledged } = await runSeed(seed).catch((cause) => {

@@ -12,6 +12,8 @@ export class Metadata {
   readonly #durability: Durability;
   readonly #moments: Moments;
   readonly #directories = new Map<number, { id: string; epoch: number }>();
+  /** `partitions` as they were when a broker that was running was last told anything. */
+  #heard: Partition[] = [];
   #topicId: string | undefined;
 
   constructor(world: World, topic: string, durability: Durability, moments: Moments) {
@@ -21,7 +23,12 @@ export class Metadata {
     this.#moments = moments;
   }
 
-  apply({ topics, brokers, partitions }: MetadataUpdate): void {
+  /** What was sent only to brokers that were down is gone with a restored store, as if it had never been decided. */
+  forgetUnheard(): void {
+    this.partitions.splice(0, Infinity, ...this.#heard);
+  }
+
+  apply({ topics, brokers, partitions }: MetadataUpdate, isHeard: boolean): void {
     this.#topicId ??= topics.find(({ name }) => name === this.#topic)?.id;
     for (const { id, epoch, directoryId } of brokers) {
       const known = this.#directories.get(id);
@@ -38,6 +45,7 @@ export class Metadata {
     } catch (error) {
       this.#world.fail(error);
     }
+    if (isHeard) this.#heard = [...this.partitions];
   }
 
   #change(next: Partition): void {

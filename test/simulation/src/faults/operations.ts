@@ -4,6 +4,9 @@ import { TOPIC } from '../cluster/cluster.js';
 import { attempt, insist } from '../cluster/operator.js';
 import type { Fault, Stage } from './stage.js';
 
+/** Longer than a broker can be silent and still count as live. */
+const SETTLE_MS = 4000;
+
 const MAX_BROKERS = 5;
 const MAX_PARTITIONS = 4;
 const FOUNDERS_WAIT_MS = 5000;
@@ -103,7 +106,9 @@ export const OPERATIONS: Record<string, Fault> = {
     world.note(`FAULT etcd goes back to ${snapshot.size} keys`);
     world.excuses.add(/cluster recover/);
     cluster.etcd.restore(snapshot);
+    cluster.metadata.forgetUnheard();
     await stage.aWhile();
+    let wasWell = false;
     await insist(
       cluster,
       'recover',
@@ -121,9 +126,13 @@ export const OPERATIONS: Record<string, Fault> = {
             acceptDataLoss: world.healed && sound.length < cluster.brokers.length,
           });
         }
-        if (needsRecovery || !world.healed || live.length < cluster.brokers.length) {
-          throw new TailraceError('UNAVAILABLE', 'Not every broker is back for good.');
-        }
+        // A controller that has only just started takes the restored metadata's word until it hears from the brokers.
+        const isWell = !needsRecovery && world.healed && live.length === cluster.brokers.length;
+        const hasStayedWell = isWell && wasWell;
+        wasWell = isWell;
+        if (hasStayedWell) return;
+        if (isWell) await world.sleep(SETTLE_MS);
+        throw new TailraceError('UNAVAILABLE', 'Not every broker is back for good.');
       },
       ['WOULD_LOSE_DATA', 'NOT_ENOUGH_BROKERS'],
     );
