@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -12,6 +11,7 @@ import {
   tailrace,
   temporaryFolder,
 } from '../support/processes.js';
+import { hasStrace } from '../support/strace.js';
 
 const consume = async (topic, { address }) =>
   `${(await tailrace(['consume', topic, '--until-end', '--brokers', address])).stdout}`;
@@ -116,8 +116,6 @@ test('a broker that is still waiting for its controller stops on a signal', asyn
   await broker.printed(new RegExp(controllers));
   expect((await broker.stop()).code).toBe(0);
 });
-
-const hasStrace = spawnSync('strace', ['-V']).status === 0;
 
 test.runIf(hasStrace)('a failed sync gives exit code 1, even with the log on the failed disk', async () => {
   const cwd = temporaryFolder();

@@ -5,6 +5,7 @@ import { SeededRandom } from '@tailrace/platform/simulated';
 import { expect, onTestFinished, test } from 'vitest';
 import { startEtcd } from '../support/etcd.js';
 import { startBroker, startController, startDev, tailrace, temporaryFolder } from '../support/processes.js';
+import { hasStrace } from '../support/strace.js';
 
 const digest = (bytes) => createHash('sha256').update(bytes).digest('hex');
 
@@ -59,33 +60,30 @@ test('two brokers of two shards on etcd give a file back identical under every c
   }
 });
 
-test.runIf(process.platform === 'linux')(
-  'a backlog leaves by sendfile, found through a mapped index',
-  async () => {
-    const file = logFile(20e6);
-    const first = await startDev();
-    const client = ['--brokers', first.address];
-    await succeed(['produce', 'log', '--raw', '--compression', 'none', ...client], file);
-    await first.stop();
+test.runIf(hasStrace)('a backlog leaves by sendfile, found through a mapped index', async () => {
+  const file = logFile(20e6);
+  const first = await startDev();
+  const client = ['--brokers', first.address];
+  await succeed(['produce', 'log', '--raw', '--compression', 'none', ...client], file);
+  await first.stop();
 
-    const trace = join(temporaryFolder(), 'trace');
-    const under = ['strace', '--daemonize', '-f', '--seccomp-bpf', '-y', '-e', 'trace=sendfile', '-o', trace];
-    const traced = await startDev({ port: first.port, data: first.data, under });
-    expect(digest(await succeed(['consume', 'log', '--until-end', ...client]))).toBe(digest(file));
-    await succeed(['consume', 'log', '--from', new Date(0).toISOString(), '--max', 1, ...client]);
-    const maps = readFileSync(`/proc/${traced.pid}/maps`, 'utf8');
-    expect(maps).toMatch(/ r--s .*\/0{20}\.index$/m);
-    expect(maps).toMatch(/ r--s .*\/0{20}\.timeindex$/m);
-    await traced.stop();
+  const trace = join(temporaryFolder(), 'trace');
+  const under = ['strace', '--daemonize', '-f', '--seccomp-bpf', '-y', '-e', 'trace=sendfile', '-o', trace];
+  const traced = await startDev({ port: first.port, data: first.data, under });
+  expect(digest(await succeed(['consume', 'log', '--until-end', ...client]))).toBe(digest(file));
+  await succeed(['consume', 'log', '--from', new Date(0).toISOString(), '--max', 1, ...client]);
+  const maps = readFileSync(`/proc/${traced.pid}/maps`, 'utf8');
+  expect(maps).toMatch(/ r--s .*\/0{20}\.index$/m);
+  expect(maps).toMatch(/ r--s .*\/0{20}\.timeindex$/m);
+  await traced.stop();
 
-    const sends = readFileSync(trace, 'utf8').matchAll(
-      /sendfile\(\d+<(?:socket|TCP)[^,]*, \d+<[^>]*\.log>.* = (\d+)$/gm,
-    );
-    expect([...sends].reduce((total, [, bytes]) => total + Number(bytes), 0)).toBeGreaterThan(
-      file.length * 0.9,
-    );
-  },
-);
+  const sends = readFileSync(trace, 'utf8').matchAll(
+    /sendfile\(\d+<(?:socket|TCP)[^,]*, \d+<[^>]*\.log>.* = (\d+)$/gm,
+  );
+  expect([...sends].reduce((total, [, bytes]) => total + Number(bytes), 0)).toBeGreaterThan(
+    file.length * 0.9,
+  );
+});
 
 test('a broker whose journal is missing says so and does not start', async () => {
   const dev = await startDev();

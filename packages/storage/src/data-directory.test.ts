@@ -39,6 +39,16 @@ test('a directory keeps its ids and shard count, and joins only one cluster', as
   await expect(rig.directory.noteRegistration('c2', 8)).rejects.toThrow('belongs to cluster c1, not to c2');
 });
 
+test('a broker can register again on a full disk', async () => {
+  const rig = await used();
+  rig.drive.capacityBytes = rig.drive.usedBytes;
+  await rig.run(rig.directory.noteRegistration('c1', 8));
+  expect(rig.directory.identity.brokerEpoch).toBe(8);
+  rig.machine.powerCut();
+  await rig.run(rig.open());
+  expect(rig.directory.identity).toMatchObject({ clusterId: 'c1', brokerEpoch: 7 });
+});
+
 test('brokers can share a journal device', async () => {
   const rig = await used({ journalPath: '/fast' });
   rig.machine.powerCut();

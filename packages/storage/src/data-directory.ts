@@ -11,6 +11,7 @@ import {
   writeStateFile,
 } from '@tailrace/platform';
 import { logsFolder, type ShardFolders, writeCheckpoint } from './checkpoint-file.js';
+import { isDiskFull } from './faults.js';
 import { FIRST_COMMIT_POSITION, wholeBlocks } from './journal/format.js';
 import { createJournal } from './journal/journal-files.js';
 import type { StorageLimits } from './limits.js';
@@ -91,7 +92,12 @@ export class DataDirectory {
       );
     }
     const identity = { ...this.#identity, clusterId, brokerEpoch };
-    await writeStateFile(this.#options.disk, identityPath(this.#options), FORMAT, identity);
+    try {
+      await writeStateFile(this.#options.disk, identityPath(this.#options), FORMAT, identity);
+    } catch (error) {
+      // A broker must start on a full disk. An older epoch here only makes its replicas unsure at the next start.
+      if (!isDiskFull(error) || this.#identity.clusterId === '') throw error;
+    }
     this.#identity = identity;
   }
 
