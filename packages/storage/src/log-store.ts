@@ -212,7 +212,7 @@ export class LogStore {
   /** Copies a valid batch to the end of a log. It is durable once the log's `synced` has passed it. */
   append(log: PartitionLog, batch: Buffer, leaderEpoch: number): void {
     if (this.#refusal) throw this.#refusal;
-    // A batch that is larger than a journal file makes that file grow too.
+    // A batch near a journal file's size or over it may make that file grow too, so it counts twice.
     const { fileBytes } = this.#journalFiles.layout;
     this.#space.take(batch.length < fileBytes / 2 ? batch.length : 2 * batch.length);
     const timeMs = this.#context.clock.now();

@@ -36,6 +36,7 @@ export class Holding extends Replica {
     const isSame =
       partitionEpoch === before.partition.partitionEpoch &&
       JSON.stringify(label.topic) === JSON.stringify(before.topic);
+    // The turn is taken even with nothing to store: no new role may begin while the log is being cut or replaced.
     await this.inTurn(() => (isSame ? undefined : this.context.store.setLabel(this.log, label)));
   }
 
