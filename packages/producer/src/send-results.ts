@@ -9,11 +9,11 @@ export type SendCallback = (error: SendError | null, receipt: Receipt | undefine
 const RUN_LENGTH = 256;
 const SLOTS_PER_RECORD = 4;
 
-/** One executor serves every record's promise, so that none needs a closure of ours. */
-let newestResolve: Resolve;
-function keepResolve(resolve: Resolve): void {
-  newestResolve = resolve;
-}
+/**
+ * Each run's slots are a copy of this. V8 would learn to make a `new Array` in the old generation, and then storing a
+ * promise's function in it costs a write barrier.
+ */
+const EMPTY_SLOTS: readonly unknown[] = Array.from({ length: RUN_LENGTH * SLOTS_PER_RECORD });
 
 /** Consecutive sends whose callers have not had their results. */
 class Run implements OutcomeWatcher {
@@ -21,7 +21,7 @@ class Run implements OutcomeWatcher {
   count = 0;
   readonly #onDue: (run: Run) => void;
   /** For each record: its outcome, its index there, and either what resolves its promise or its callback. */
-  readonly #slots: unknown[] = new Array(RUN_LENGTH * SLOTS_PER_RECORD);
+  readonly #slots = EMPTY_SLOTS.slice();
   #isDue = false;
 
   constructor(number: number, onDue: (run: Run) => void) {
@@ -109,9 +109,7 @@ export class SendResults {
 
   /** For the record that was added to the outcome last. */
   promise(outcome: Outcome): Promise<Receipt> {
-    const promise = new Promise<Receipt>(keepResolve);
-    this.#add(outcome, newestResolve, undefined);
-    return promise;
+    return new Promise((resolve) => this.#add(outcome, resolve, undefined));
   }
 
   /** For the record that was added to the outcome last. */

@@ -24,6 +24,7 @@ export interface RecordInput {
 }
 
 const NULL_LENGTH = -1;
+const NO_HEADERS_BYTES = 1;
 /** Up to this length a loop is quicker than a call into the runtime. */
 const SHORT_FIELD = 16;
 
@@ -47,29 +48,40 @@ export class RecordDraft {
 
   /** Throws `INVALID_ARGUMENT`. The draft refers to the caller's bytes until it is written. */
   load(key: Field, value: Field, headers: HeadersInput | undefined, timestamp: number): void {
-    if (!Number.isSafeInteger(timestamp) || timestamp < 0) {
-      throw invalid('timestamp', 'a whole number of milliseconds since 1970', timestamp);
-    }
+    if (timestamp !== this.timestamp) this.#loadTimestamp(timestamp);
+    const keyLength = lengthOf(key, 'key');
+    const valueLength = lengthOf(value, 'value');
     this.key = key;
     this.value = value;
-    this.timestamp = timestamp;
-    this.#keyLength = lengthOf(key, 'key');
-    this.#valueLength = lengthOf(value, 'value');
+    this.#keyLength = keyLength;
+    this.#valueLength = valueLength;
     this.#headerFieldCount = 0;
-    this.contentBytes = fieldBytes(this.#keyLength) + fieldBytes(this.#valueLength);
+    this.contentBytes = fieldBytes(keyLength) + fieldBytes(valueLength) + NO_HEADERS_BYTES;
     if (headers !== undefined) this.#loadHeaders(headers);
-    this.contentBytes += varintBytes(this.#headerFieldCount >> 1);
   }
 
   /** Writes `contentBytes` bytes, and returns the position after them. */
   writeContent(bytes: Buffer, at: number): number {
     at = writeField(bytes, at, this.key, this.#keyLength);
     at = writeField(bytes, at, this.value, this.#valueLength);
+    if (this.#headerFieldCount > 0) return this.#writeHeaders(bytes, at);
+    bytes[at] = 0;
+    return at + NO_HEADERS_BYTES;
+  }
+
+  #writeHeaders(bytes: Buffer, at: number): number {
     at = writeVarint(bytes, at, this.#headerFieldCount >> 1);
     for (let index = 0; index < this.#headerFieldCount; index++) {
       at = writeField(bytes, at, this.#headerFields[index] as Field, this.#headerLengths[index] as number);
     }
     return at;
+  }
+
+  #loadTimestamp(timestamp: number): void {
+    if (!Number.isSafeInteger(timestamp) || timestamp < 0) {
+      throw invalid('timestamp', 'a whole number of milliseconds since 1970', timestamp);
+    }
+    this.timestamp = timestamp;
   }
 
   #loadHeaders(headers: HeadersInput): void {
@@ -80,6 +92,7 @@ export class RecordDraft {
     } else {
       throw invalid('headers', 'a plain object or an array of { key, value }', headers);
     }
+    this.contentBytes += varintBytes(this.#headerFieldCount >> 1) - NO_HEADERS_BYTES;
   }
 
   #addHeader(key: unknown, value: Field = null): void {
@@ -97,10 +110,14 @@ export class RecordDraft {
 }
 
 function lengthOf(field: Field, name: string): number {
+  return field instanceof Uint8Array ? field.length : lengthOfOther(field, name);
+}
+
+function lengthOfOther(field: Field, name: string): number {
   if (typeof field === 'string') return isShortAscii(field) ? field.length : Buffer.byteLength(field);
   if (field === null) return NULL_LENGTH;
-  // `instanceof` is quicker, but misses arrays from another realm, such as a test runner's sandbox.
-  if (field instanceof Uint8Array || isUint8Array(field)) return field.length;
+  // `instanceof` misses arrays from another realm, such as a test runner's sandbox.
+  if (isUint8Array(field)) return field.length;
   throw invalid(name, 'a string, a Uint8Array or null', field);
 }
 
@@ -117,19 +134,22 @@ function fieldBytes(length: number): number {
 
 function writeField(bytes: Buffer, at: number, field: Field, length: number): number {
   const start = writeVarint(bytes, at, length);
-  if (field === null || length === 0) return start;
-  if (typeof field !== 'string') {
-    if (length > SHORT_FIELD) bytes.set(field, start);
-    else for (let index = 0; index < length; index++) bytes[start + index] = field[index] as number;
-  } else if (length !== field.length) {
-    bytes.write(field, start, length);
+  if (field === null) return start;
+  if (typeof field === 'string') writeText(bytes, start, field, length);
+  else if (length > SHORT_FIELD) bytes.set(field, start);
+  else for (let index = 0; index < length; index++) bytes[start + index] = field[index] as number;
+  return start + length;
+}
+
+function writeText(bytes: Buffer, at: number, text: string, length: number): void {
+  if (length !== text.length) {
+    bytes.write(text, at, length);
   } else if (length > SHORT_FIELD) {
     // As many bytes as characters means ASCII, which needs no encoding.
-    bytes.write(field, start, length, 'latin1');
+    bytes.write(text, at, length, 'latin1');
   } else {
-    for (let index = 0; index < length; index++) bytes[start + index] = field.charCodeAt(index);
+    for (let index = 0; index < length; index++) bytes[at + index] = text.charCodeAt(index);
   }
-  return start + length;
 }
 
 function invalid(name: string, expected: string, actual: unknown): TailraceError {

@@ -8,9 +8,26 @@ function zigzagWide(value: number): bigint {
   return (wide << 1n) ^ (wide >> 63n);
 }
 
+// The two functions that every record calls are kept tiny, since V8 inlines only so much code into one caller.
+
 export function varintBytes(value: number): number {
-  if (value < 64 && value >= -64) return 1;
-  if (value < 8192 && value >= -8192) return 2;
+  if (value < 0 || value >= 8192) return anyVarintBytes(value);
+  return value < 64 ? 1 : 2;
+}
+
+/** Writes any safe integer, and returns the position after it. */
+export function writeVarint(bytes: Buffer, at: number, value: number): number {
+  if (value < 0 || value >= 8192) return writeAnyVarint(bytes, at, value);
+  if (value >= 64) {
+    bytes[at] = (value << 1) | 0x80;
+    bytes[at + 1] = value >> 6;
+    return at + 2;
+  }
+  bytes[at] = value << 1;
+  return at + 1;
+}
+
+function anyVarintBytes(value: number): number {
   const bits =
     Math.abs(value) < WIDE
       ? 32 - Math.clz32((value << 1) ^ (value >> 31))
@@ -18,8 +35,7 @@ export function varintBytes(value: number): number {
   return Math.ceil(bits / 7);
 }
 
-/** Writes any safe integer, and returns the position after it. */
-export function writeVarint(bytes: Buffer, at: number, value: number): number {
+function writeAnyVarint(bytes: Buffer, at: number, value: number): number {
   if (value >= WIDE || value <= -WIDE) return writeWideVarint(bytes, at, value);
   let rest = (value << 1) ^ (value >> 31);
   for (; rest > 0x7f; rest >>= 7) bytes[at++] = rest | 0x80;
