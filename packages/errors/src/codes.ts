@@ -47,6 +47,12 @@ export const ERROR_CODES = {
   STALE_BROKER_EPOCH: { wire: 100, retriable: false },
   NOT_ACTIVE_CONTROLLER: { wire: 101, retriable: true },
   NEEDS_RECOVERY: { wire: 102, retriable: false },
+
+  UNKNOWN_GROUP: { wire: 120, retriable: false },
+  GROUP_NOT_EMPTY: { wire: 121, retriable: false },
+  UNKNOWN_MEMBER: { wire: 122, retriable: false },
+  INSTANCE_IN_USE: { wire: 123, retriable: true },
+  PARTITION_REVOKED: { wire: 124, retriable: false },
 } as const satisfies Record<string, CodeInfo>;
 
 export type ErrorCode = keyof typeof ERROR_CODES;

@@ -27,6 +27,11 @@ export const FrameType = {
   verify: 9,
   reconcile: 10,
   replicate: 11,
+  groupHeartbeat: 12,
+  groupCommit: 13,
+  groupList: 14,
+  groupInspect: 15,
+  groupForget: 16,
 } as const;
 
 export const FrameFlag = {

@@ -2,6 +2,7 @@ import { BinaryReader } from '@bufbuild/protobuf/wire';
 import { messageOf } from '@tailrace/errors';
 import { FrameType, MAX_REQUEST_ENTRIES, violation } from '@tailrace/protocol';
 import * as data from './generated/tailrace/v1/data.js';
+import * as groups from './generated/tailrace/v1/groups.js';
 import { ReconcileRequest, ReconcileResponse } from './generated/tailrace/v1/replication.js';
 import type { MessageCodec } from './service.js';
 
@@ -28,6 +29,11 @@ export const DataCalls = {
   subscribe: call(FrameType.subscribe, data.SubscribeRequest, data.SubscribeResponse),
   verify: call(FrameType.verify, data.VerifyRequest, data.VerifyResponse),
   reconcile: call(FrameType.reconcile, ReconcileRequest, ReconcileResponse),
+  groupHeartbeat: call(FrameType.groupHeartbeat, groups.GroupHeartbeatRequest, groups.GroupHeartbeatResponse),
+  groupCommit: call(FrameType.groupCommit, groups.GroupCommitRequest, groups.GroupCommitResponse),
+  groupList: call(FrameType.groupList, groups.GroupListRequest, groups.GroupListResponse),
+  groupInspect: call(FrameType.groupInspect, groups.GroupInspectRequest, groups.GroupInspectResponse),
+  groupForget: call(FrameType.groupForget, groups.GroupForgetRequest, groups.GroupForgetResponse),
 };
 
 /** Decodes a frame's body, or fails with `PROTOCOL_VIOLATION`. */

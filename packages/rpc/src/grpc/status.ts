@@ -40,6 +40,11 @@ const STATUS_OF_CODE: Record<ErrorCode, status> = {
   DISK_FULL: status.RESOURCE_EXHAUSTED,
   BUFFER_FULL: status.RESOURCE_EXHAUSTED,
   CORRUPT_DATA: status.DATA_LOSS,
+  UNKNOWN_GROUP: status.NOT_FOUND,
+  UNKNOWN_MEMBER: status.NOT_FOUND,
+  GROUP_NOT_EMPTY: status.FAILED_PRECONDITION,
+  PARTITION_REVOKED: status.FAILED_PRECONDITION,
+  INSTANCE_IN_USE: status.UNAVAILABLE,
 };
 
 export function statusOfError(error: unknown): StatusObject {
