@@ -18,6 +18,9 @@ test.each([
   ['segment.bytes', '1GiB', '1073741824'],
   ['max.message.bytes', '32MiB', '33554432'],
   ['cleanup.policy', 'delete', 'delete'],
+  ['cleanup.policy', 'compact', 'compact'],
+  ['cleanup.policy', 'delete, compact', 'compact,delete'],
+  ['min.cleanable.dirty.ratio', '.25', '0.25'],
   ['min.insync.replicas', ' 2', '2'],
 ])('%s=%s is stored as %s', (name, text, stored) => {
   expect(checkTopicConfig({ [name]: text })).toEqual({ [name]: stored });
@@ -34,7 +37,11 @@ test.each([
   ['segment.bytes', '1023', '1KiB to 1GiB'],
   ['segment.bytes', '1073741825', '1KiB to 1GiB'],
   ['max.message.bytes', '33554433', '32MiB'],
-  ['cleanup.policy', 'compact', 'does not compact'],
+  ['cleanup.policy', 'compacted', 'not a policy'],
+  ['cleanup.policy', '', 'not a policy'],
+  ['delete.retention.ms', '-1', '0 or more'],
+  ['min.cleanable.dirty.ratio', '1.1', 'from 0 to 1'],
+  ['min.cleanable.dirty.ratio', '', 'from 0 to 1'],
   ['min.insync.replicas', '0', 'a whole number from 1'],
   ['min.insync.replicas', '1.5', 'a whole number from 1'],
   ['min.insync.replicas', 'two', 'a whole number from 1'],
@@ -50,6 +57,15 @@ test('the defaults pass their own checks, and checked values reach the settings'
     retentionMs: 1000,
     retentionBytes: Infinity,
   });
+});
+
+test.each([
+  { policy: 'delete', retentionMs: 5, compacts: false },
+  { policy: 'compact', retentionMs: Infinity, compacts: true },
+  { policy: 'compact,delete', retentionMs: 5, compacts: true },
+])('under cleanup.policy=$policy, retention is $retentionMs', ({ policy, retentionMs, compacts }) => {
+  const settings = topicSettings({ 'cleanup.policy': policy, 'retention.ms': '5' });
+  expect([settings.retentionMs, settings.compaction !== undefined]).toEqual([retentionMs, compacts]);
 });
 
 test('a huge value gives a short message', () => {

@@ -31,12 +31,11 @@ function size(minBytes: number, maxBytes: number, range: string): Reduce {
   return quantity(parseSizeBytes, (value) => value >= minBytes && value <= maxBytes, range);
 }
 
-function only(supported: string, reason: string): Reduce {
-  return (text) => {
-    if (text.trim() !== supported)
-      throw new Error(`${quote(text)} is not supported: ${reason}. Give ${supported}.`);
-    return supported;
-  };
+function cleanupPolicy(text: string): string {
+  const parts = new Set(text.split(',').map((part) => part.trim()));
+  const known = ['compact', 'delete'].filter((part) => parts.has(part));
+  if (known.length === parts.size) return known.join(',');
+  throw new Error(`${quote(text)} is not a policy. Give "delete", "compact" or "compact,delete".`);
 }
 
 const SETTINGS: Record<SettingName, Reduce> = {
@@ -49,7 +48,15 @@ const SETTINGS: Record<SettingName, Reduce> = {
     MAX_MESSAGE_BYTES_CEILING,
     `128B to ${MAX_MESSAGE_BYTES_CEILING / 2 ** 20}MiB`,
   ),
-  'cleanup.policy': only('delete', 'this release does not compact topics'),
+  'cleanup.policy': cleanupPolicy,
+  'delete.retention.ms': quantity(parseDurationMs, (value) => value >= 0, '0 or more'),
+  'min.compaction.lag.ms': quantity(parseDurationMs, (value) => value >= 0, '0 or more'),
+  'max.compaction.lag.ms': limit(parseDurationMs),
+  'min.cleanable.dirty.ratio': quantity(
+    (text) => Number(text.trim() || Number.NaN),
+    (value) => value >= 0 && value <= 1,
+    'a number from 0 to 1',
+  ),
   'min.insync.replicas': quantity(
     Number,
     (value) => Number.isInteger(value) && value >= 1 && value <= MAX_REPLICAS,

@@ -7,17 +7,32 @@ export interface TopicSettings {
   readonly segmentMs: number;
   readonly segmentBytes: number;
   readonly maxMessageBytes: number;
+  /** Absent unless the topic is compacted. */
+  readonly compaction?: CompactionSettings;
 }
+
+export interface CompactionSettings {
+  readonly deleteRetentionMs: number;
+  readonly minLagMs: number;
+  readonly maxLagMs: number;
+  readonly minDirtyRatio: number;
+}
+
+const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** The default of `min.insync.replicas` depends on the replica count: see `minInSyncOf`. */
 export const DEFAULT_TOPIC_CONFIG = {
   'retention.ms': '-1',
   'retention.bytes': '-1',
-  'segment.ms': String(7 * 24 * 60 * 60 * 1000),
+  'segment.ms': String(7 * DAY_MS),
   'segment.bytes': String(2 ** 30),
   // Room for a value of 1 MiB with its key, its headers and the batch's own fields.
   'max.message.bytes': String(2 ** 20 + 2 ** 16),
   'cleanup.policy': 'delete',
+  'delete.retention.ms': String(DAY_MS),
+  'min.compaction.lag.ms': '0',
+  'max.compaction.lag.ms': String(7 * DAY_MS),
+  'min.cleanable.dirty.ratio': '0.5',
 } as const;
 
 export const MAX_MESSAGE_BYTES_CEILING = MAX_BATCH_BYTES;
@@ -28,12 +43,22 @@ export function topicSettings(config: Readonly<Record<string, string>>): TopicSe
     const value = Number(config[name] ?? DEFAULT_TOPIC_CONFIG[name]);
     return value < 0 ? Infinity : value;
   };
+  const cleanup = (config['cleanup.policy'] ?? DEFAULT_TOPIC_CONFIG['cleanup.policy']).split(',');
+  const deletes = cleanup.includes('delete');
   return {
-    retentionMs: limit('retention.ms'),
-    retentionBytes: limit('retention.bytes'),
+    retentionMs: deletes ? limit('retention.ms') : Infinity,
+    retentionBytes: deletes ? limit('retention.bytes') : Infinity,
     segmentMs: limit('segment.ms'),
     segmentBytes: limit('segment.bytes'),
     maxMessageBytes: limit('max.message.bytes'),
+    ...(cleanup.includes('compact') && {
+      compaction: {
+        deleteRetentionMs: limit('delete.retention.ms'),
+        minLagMs: limit('min.compaction.lag.ms'),
+        maxLagMs: limit('max.compaction.lag.ms'),
+        minDirtyRatio: limit('min.cleanable.dirty.ratio'),
+      },
+    }),
   };
 }
 
