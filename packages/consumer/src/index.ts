@@ -10,3 +10,4 @@ export type {
   TopicChoice,
   TopicPartition,
 } from './options.js';
+export { DEAD_LETTER_HEADERS } from './run/dead-letter-headers.js';
