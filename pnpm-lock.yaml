@@ -345,6 +345,9 @@ importers:
       '@tailrace/rpc':
         specifier: workspace:*
         version: link:../rpc
+      '@tailrace/serde':
+        specifier: workspace:*
+        version: link:../serde
 
   packages/protocol:
     dependencies:
@@ -418,6 +421,12 @@ importers:
       ts-proto:
         specifier: 'catalog:'
         version: 2.23.11
+
+  packages/serde:
+    dependencies:
+      '@tailrace/errors':
+        specifier: workspace:*
+        version: link:../errors
 
   packages/storage:
     dependencies:

@@ -14,6 +14,7 @@ const ORDER = [
   'rpc',
   'linux',
   'storage',
+  'serde',
   'connection',
   'producer',
   'consumer',

@@ -32,6 +32,10 @@ export const is = {
     expected: choices.map(show).join(' or '),
     accepts: (value) => choices.includes(value),
   }),
+  withMethods: (...names: readonly string[]): Rule => ({
+    expected: `an object with the methods ${names.join(', ')}`,
+    accepts: (value) => names.every((name) => typeof Object(value)[name] === 'function'),
+  }),
   listOf: (item: Rule): Rule => ({
     expected: `a non-empty array, each item ${item.expected}`,
     accepts: (value) =>
@@ -42,6 +46,19 @@ export const is = {
     accepts: (value) => rules.some((rule) => rule.accepts(value)),
   }),
   required: (rule: Rule): Rule => ({ ...rule, isRequired: true }),
+};
+
+const SERDE_RULE = is.withMethods('encode', 'decode');
+
+/** For the `serde` option of the producer and the consumer. */
+export const SERDES_RULE: Rule = {
+  expected: `{ key, value }, each left out or ${SERDE_RULE.expected}, such as serdes.string or serdes.json()`,
+  accepts: (value) =>
+    isObject(value) &&
+    Object.entries(value as object).every(
+      ([name, serde]) =>
+        (name === 'key' || name === 'value') && (serde === undefined || SERDE_RULE.accepts(serde)),
+    ),
 };
 
 /**

@@ -2,6 +2,7 @@ import { formatAddress, parseAddress } from '@tailrace/platform';
 import { nodeClock, nodeNetwork, nodeRandom } from '@tailrace/platform/node';
 import { is, MAX_DELAY_MS, type Rules } from './check-options.js';
 import type { ClientPlatform, ConnectionSettings } from './connection.js';
+import { type ClientKind, Diagnostics, LOG_LEVELS, type Logger } from './diagnostics.js';
 
 /** The options that every client takes. */
 export interface ClientOptions {
@@ -13,6 +14,8 @@ export interface ClientOptions {
   readonly requestTimeoutMs?: number | undefined;
   /** How often to check for new leaders and partitions when nothing has gone wrong. Default: 5 seconds. */
   readonly metadataRefreshMs?: number | undefined;
+  /** Gets the client's events: a pino logger, or anything of that shape. Default: none. */
+  readonly logger?: Logger | undefined;
   /** Replaces the clock, randomness and network, to run the client in a simulation. */
   readonly platform?: ClientPlatform | undefined;
 }
@@ -20,6 +23,7 @@ export interface ClientOptions {
 export interface ClientSettings extends ConnectionSettings {
   readonly brokers: readonly string[];
   readonly metadataRefreshMs: number;
+  readonly diagnostics: Diagnostics;
 }
 
 export const CLIENT_RULES: Rules<ClientOptions> = {
@@ -30,17 +34,19 @@ export const CLIENT_RULES: Rules<ClientOptions> = {
   connectTimeoutMs: is.integer(1, MAX_DELAY_MS),
   requestTimeoutMs: is.integer(1, MAX_DELAY_MS),
   metadataRefreshMs: is.integer(1, MAX_DELAY_MS),
+  logger: is.withMethods(...LOG_LEVELS),
   platform: is.object,
 };
 
 /** Fills in the defaults, once the options have passed `CLIENT_RULES`. */
-export function clientSettings(options: ClientOptions): ClientSettings {
+export function clientSettings(options: ClientOptions, kind: ClientKind = 'admin'): ClientSettings {
   const addresses = [options.brokers].flat().flatMap((list) => list.split(','));
   return {
     brokers: addresses.map((address) => formatAddress(parseAddress(address))),
     connectTimeoutMs: options.connectTimeoutMs ?? 3000,
     requestTimeoutMs: options.requestTimeoutMs ?? 30_000,
     metadataRefreshMs: options.metadataRefreshMs ?? 5000,
+    diagnostics: new Diagnostics(kind, options.logger),
     platform: options.platform ?? { clock: nodeClock, random: nodeRandom, network: nodeNetwork },
   };
 }

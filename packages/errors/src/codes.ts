@@ -36,6 +36,7 @@ export const ERROR_CODES = {
   OFFSET_OUT_OF_RANGE: { wire: 60, retriable: false },
   OFFSET_LOST: { wire: 61, retriable: false },
   LOG_DIVERGED: { wire: 62, retriable: false },
+  UNDECODABLE_RECORD: { wire: 63, retriable: false },
 
   DISK_FULL: { wire: 80, retriable: false },
   DISK_FAILED: { wire: 81, retriable: false },

@@ -86,7 +86,7 @@ export function producerSettings(options: ProducerOptions): ProducerSettings {
     });
   }
   return {
-    ...clientSettings(options),
+    ...clientSettings(options, 'producer'),
     acks: options.acks ?? 'all',
     compression: options.compression ?? 'lz4',
     lingerMs,
