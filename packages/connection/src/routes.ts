@@ -32,6 +32,7 @@ export interface RoutedTopic {
   readonly name: string;
   readonly id: string;
   readonly maxMessageBytes: number;
+  readonly isCompacted: boolean;
   readonly partitions: readonly Route[];
 }
 
@@ -44,13 +45,14 @@ export function clusterOf({ clusterId, adminAddresses, shards, external }: Metad
 }
 
 export function topicOf(
-  { name, id, maxMessageBytes, partitions }: TopicRoutes,
+  { name, id, maxMessageBytes, compacted, partitions }: TopicRoutes,
   cluster: ClusterInfo,
 ): RoutedTopic {
   return {
     name,
     id,
     maxMessageBytes,
+    isCompacted: compacted,
     partitions: partitions.map(({ leader, leaderEpoch, brokerId }) => ({
       leader: cluster.shards[leader]?.address,
       leaderEpoch,

@@ -54,6 +54,11 @@ export const ERROR_CODES = {
   UNKNOWN_MEMBER: { wire: 122, retriable: false },
   INSTANCE_IN_USE: { wire: 123, retriable: true },
   PARTITION_REVOKED: { wire: 124, retriable: false },
+
+  HANDLER_FAILED: { wire: 140, retriable: false },
+  HANDLER_STUCK: { wire: 141, retriable: false },
+  DEAD_LETTER_FAILED: { wire: 142, retriable: false },
+  TOO_MANY_DEAD_LETTERS: { wire: 143, retriable: false },
 } as const satisfies Record<string, CodeInfo>;
 
 export type ErrorCode = keyof typeof ERROR_CODES;

@@ -41,6 +41,8 @@ export interface ProducerOptions extends ClientOptions {
   readonly overflowBytes?: number | undefined;
   /** How long to keep trying a record. Default: 2 minutes. */
   readonly deliveryTimeoutMs?: number | undefined;
+  /** Whether a send creates a missing topic, where the cluster allows that. Default: true. */
+  readonly createTopics?: boolean | undefined;
   /** Chooses the partition of each record that names none. */
   readonly partitioner?: Partitioner | undefined;
 }
@@ -59,6 +61,7 @@ const RULES: Rules<ProducerOptions> = {
   bufferBytes: is.integer(KIB),
   overflowBytes: is.integer(0),
   deliveryTimeoutMs: is.integer(1, MAX_DELAY_MS),
+  createTopics: is.boolean,
   partitioner: is.function,
 };
 
@@ -72,6 +75,7 @@ export interface ProducerSettings extends ClientSettings {
   readonly bufferBytes: number;
   readonly overflowBytes: number;
   readonly deliveryTimeoutMs: number;
+  readonly createTopics: boolean;
   readonly partitioner: Partitioner | undefined;
 }
 
@@ -96,6 +100,7 @@ export function producerSettings(options: ProducerOptions): ProducerSettings {
     bufferBytes: options.bufferBytes ?? 64 * MIB,
     overflowBytes: options.overflowBytes ?? 256 * MIB,
     deliveryTimeoutMs,
+    createTopics: options.createTopics ?? true,
     partitioner: options.partitioner,
   };
 }

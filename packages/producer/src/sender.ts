@@ -36,7 +36,7 @@ export class Sender implements LaneContext {
 
   constructor(settings: ProducerSettings) {
     this.settings = settings;
-    this.router = new Router(settings, { createTopics: true });
+    this.router = new Router(settings, { createTopics: settings.createTopics });
     this.pool = new MemoryPool(settings);
     this.recordClock = new RecordClock(settings.platform.clock);
   }

@@ -52,14 +52,15 @@ export function routesOf(
         brokerId: (replica ?? replicas[0])?.brokerId ?? -1,
       };
     });
-    const { maxMessageBytes } = topicSettings(view.topic.config);
-    return { name, failure: undefined, id: view.topic.id, maxMessageBytes, partitions };
+    const { maxMessageBytes, compaction } = topicSettings(view.topic.config);
+    const compacted = compaction !== undefined;
+    return { name, failure: undefined, id: view.topic.id, maxMessageBytes, compacted, partitions };
   });
   return { shards, topics };
 }
 
 export function failedRoutes(name: string, error: unknown): TopicRoutes {
-  return { name, failure: toWireError(error), id: '', maxMessageBytes: 0, partitions: [] };
+  return { name, failure: toWireError(error), id: '', maxMessageBytes: 0, compacted: false, partitions: [] };
 }
 
 function unknownTopic(cluster: ClusterView, name: string, suggest: boolean): TailraceError {
