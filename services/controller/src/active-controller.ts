@@ -19,6 +19,7 @@ const LEADER_RETURN_INTERVAL_MS = 1_000;
 
 /** Everything that a controller has only during a term. Nothing here outlives it: the next term loads afresh. */
 export class ActiveController {
+  readonly options: ControllerOptions;
   readonly state: ClusterState;
   readonly brokers: BrokerManager;
   readonly leaderships: LeadershipManager;
@@ -29,7 +30,6 @@ export class ActiveController {
   readonly topics: TopicManager;
   /** Closes when the term ends. */
   readonly calls = new CallScope();
-  readonly #options: ControllerOptions;
   readonly #term: Term;
 
   private constructor(options: ControllerOptions, term: Term, state: ClusterState) {
@@ -46,7 +46,7 @@ export class ActiveController {
     this.moves = new MoveManager(options, state, writer);
     this.leaders = new LeaderQueries(options.platform, state);
     this.topics = new TopicManager(options, state, writer, this);
-    this.#options = options;
+    this.options = options;
     this.#term = term;
     term.ended.addEventListener('abort', () => this.calls.close(term.ended.reason));
   }
@@ -74,7 +74,7 @@ export class ActiveController {
 
   /** Goes on trying while the store is full, or the cluster waits for recovery. */
   async #repeat(intervalMs: number, step: () => Promise<void>): Promise<never> {
-    const { platform, logger } = this.#options;
+    const { platform, logger } = this.options;
     for (;;) {
       await sleep(platform.clock, intervalMs, this.#term.ended);
       try {

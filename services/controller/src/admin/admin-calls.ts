@@ -1,6 +1,9 @@
 import type { AdminApi, CallOptions } from '@tailrace/rpc';
 import type { ActiveController } from '../active-controller.js';
+import { listGroups } from './coordinators.js';
 import { describeCluster, describeTopic, listTopics } from './descriptions.js';
+import { resetGroup } from './group-reset.js';
+import { deleteGroup, describeGroup } from './groups.js';
 import { listOffsets, listReassignments } from './offsets.js';
 
 type Handler<Request, Result> = (active: ActiveController, request: Request, signal: AbortSignal) => Result;
@@ -24,6 +27,11 @@ export function adminCalls({ call, stream }: TermCalls, address: () => string | 
     deleteTopic: call(({ topics }, request, signal) => topics.delete(request, signal)),
     listOffsets: call(listOffsets),
     deleteRecords: call(({ topics }, request, signal) => topics.deleteRecords(request, signal)),
+
+    listGroups: call((active, _request, signal) => listGroups(active, signal)),
+    describeGroup: call(describeGroup),
+    resetGroup: call(resetGroup),
+    deleteGroup: call(deleteGroup),
 
     describeCluster: call(async ({ state, recovery }) => ({
       ...describeCluster(state),

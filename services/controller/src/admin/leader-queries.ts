@@ -1,22 +1,29 @@
 import { Connection } from '@tailrace/connection';
-import { fromWireError, TailraceError, toWireError } from '@tailrace/errors';
+import { TailraceError } from '@tailrace/errors';
 import { abortable, sleep } from '@tailrace/platform';
-import { DataCalls, type Endpoint, OffsetsAnswer, type Partition } from '@tailrace/rpc';
+import type { Endpoint, Partition } from '@tailrace/rpc';
 import type { ControllerOptions } from '../controller-options.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
 
 const TIMEOUTS = { connectTimeoutMs: 2_000, requestTimeoutMs: 5_000 };
-const QUERIES_PER_REQUEST = 2_000;
+/** Few enough that a leader which must read a batch for each still answers in time. */
+const PARTITIONS_PER_EXCHANGE = 250;
 const ATTEMPTS = 5;
 const RETRY_AFTER_MS = 100;
 
-export interface LeaderAnswer {
+export interface LeaderAnswer<Answer> {
   /** As it was when its leader was asked. */
   partition: Partition;
-  answer: OffsetsAnswer;
+  answer: Answer | TailraceError;
 }
 
-/** Asks partitions' leaders what the controller does not keep: their offsets. */
+/** Asks one shard about some of the partitions that it leads, and gives an answer or an error for each, in order. */
+export type Exchange<Answer> = (
+  connection: Connection,
+  partitions: readonly Partition[],
+) => Promise<(Answer | TailraceError)[]>;
+
+/** Asks partitions' leaders what the controller does not keep: their offsets, and the groups that they coordinate. */
 export class LeaderQueries {
   readonly #platform: ControllerOptions['platform'];
   readonly #state: ClusterState;
@@ -26,31 +33,35 @@ export class LeaderQueries {
     this.#state = state;
   }
 
-  /** One answer for each partition, in order. A leader that cannot be asked gives answers with a failure. */
-  async offsets(
+  /** One answer for each partition, in order. A leader that is down or frozen costs only its own partitions theirs. */
+  async ask<Answer>(
     partitions: readonly Partition[],
+    exchange: Exchange<Answer>,
     signal: AbortSignal,
-    timestamp?: number,
-  ): Promise<LeaderAnswer[]> {
-    const all = partitions.map((partition) => ({ partition, answer: OffsetsAnswer.create() }));
+  ): Promise<LeaderAnswer<Answer>[]> {
+    const omitted = new TailraceError(
+      'PROTOCOL_VIOLATION',
+      'The leader left the partition out of its reply.',
+    );
+    const all: LeaderAnswer<Answer>[] = partitions.map((partition) => ({ partition, answer: omitted }));
     let open = all;
     for (let attempt = 1; ; attempt++) {
       const asked = [...this.#byShard(open)].map(([shard, queries]) =>
-        this.#ask(shard, queries, signal, timestamp),
+        this.#askShard(shard, queries, exchange, signal),
       );
       // A leader that has only just been chosen needs a moment before it can answer.
       open = (await Promise.all(asked))
         .flat()
-        .filter(({ answer }) => answer.failure && fromWireError(answer.failure).retriable);
+        .filter(({ answer }) => answer instanceof TailraceError && answer.retriable);
       if (open.length === 0 || attempt === ATTEMPTS) return all;
       await sleep(this.#platform.clock, RETRY_AFTER_MS, signal);
     }
   }
 
-  /** Those with no live leader are left out, and get their failure here. */
-  #byShard(queries: readonly LeaderAnswer[]): Map<Endpoint, LeaderAnswer[]> {
-    const leaderless = failed(new TailraceError('UNAVAILABLE', 'The partition has no live leader.'));
-    const byShard = new Map<Endpoint, LeaderAnswer[]>();
+  /** Those with no live leader are left out, and get their error here. */
+  #byShard<Query extends LeaderAnswer<unknown>>(queries: readonly Query[]): Map<Endpoint, Query[]> {
+    const byShard = new Map<Endpoint, Query[]>();
+    const errors = new Map<string, TailraceError>();
     for (const query of queries) {
       const { topicId, partition } = query.partition;
       query.partition = this.#state.topics.get(topicId)?.partitions[partition] ?? query.partition;
@@ -58,52 +69,44 @@ export class LeaderQueries {
       const broker = this.#state.brokers.get(leader);
       const replica = replicas.find(({ brokerId }) => brokerId === leader);
       const endpoint = broker?.live && replica && broker.shards[replica.shard]?.main;
-      if (!endpoint) query.answer = leaderless;
-      else if (byShard.has(endpoint)) byShard.get(endpoint)?.push(query);
+      if (!endpoint) {
+        const reason = this.#whyOffline(query.partition);
+        if (!errors.has(reason)) errors.set(reason, new TailraceError('UNAVAILABLE', reason));
+        query.answer = errors.get(reason);
+      } else if (byShard.has(endpoint)) byShard.get(endpoint)?.push(query);
       else byShard.set(endpoint, [query]);
     }
     return byShard;
   }
 
-  /** Fills in the answers. Returns the queries if the shard answered them, and none if it could not be reached. */
-  async #ask(
+  #whyOffline({ inSync, eligible }: Partition): string {
+    const down = [...inSync, ...eligible].filter((id) => !this.#state.brokers.get(id)?.live);
+    return down.map((id) => `Broker ${id} is down.`).join(' ') || 'The partition has no leader.';
+  }
+
+  /** Fills in the answers. Returns the queries if the shard is worth asking again, and none if it cannot be reached. */
+  async #askShard<Answer>(
     shard: Endpoint,
-    queries: readonly LeaderAnswer[],
+    queries: readonly LeaderAnswer<Answer>[],
+    exchange: Exchange<Answer>,
     signal: AbortSignal,
-    timestamp: number | undefined,
-  ): Promise<readonly LeaderAnswer[]> {
+  ): Promise<readonly LeaderAnswer<Answer>[]> {
     let connection: Connection | undefined;
     try {
       connection = await Connection.open(shard, { platform: this.#platform, ...TIMEOUTS }, { signal });
-      for (let start = 0; start < queries.length; start += QUERIES_PER_REQUEST) {
-        const some = queries.slice(start, start + QUERIES_PER_REQUEST);
-        const partitions = some.map(({ partition: { topicId, partition, leaderEpoch } }) => ({
-          topicId,
-          partition,
-          leaderEpoch,
-          timestamp,
-        }));
-        const reply = await abortable(connection.call(DataCalls.offsets, { partitions }), signal);
-        for (const [index, query] of some.entries()) {
-          query.answer =
-            reply.partitions[index] ??
-            failed(
-              new TailraceError('PROTOCOL_VIOLATION', 'The leader left the partition out of its reply.'),
-            );
-        }
+      for (let start = 0; start < queries.length; start += PARTITIONS_PER_EXCHANGE) {
+        const some = queries.slice(start, start + PARTITIONS_PER_EXCHANGE);
+        const partitions = some.map(({ partition }) => partition);
+        const answers = await abortable(exchange(connection, partitions), signal);
+        for (const [index, query] of some.entries()) query.answer = answers[index] ?? query.answer;
       }
-      return queries;
+      return connection.isOpen ? queries : [];
     } catch (error) {
       if (signal.aborted || !(error instanceof TailraceError)) throw error;
-      const answer = failed(error);
-      for (const query of queries) query.answer = answer;
+      for (const query of queries) query.answer = error;
       return [];
     } finally {
       connection?.close();
     }
   }
-}
-
-function failed(error: TailraceError): OffsetsAnswer {
-  return OffsetsAnswer.create({ failure: toWireError(error) });
 }

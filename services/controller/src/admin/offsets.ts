@@ -3,6 +3,7 @@ import type {
   ListOffsetsResponse,
   ListReassignmentsRequest,
   ListReassignmentsResponse,
+  PartitionOffsets,
 } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import { topicOf } from '../moves/moves.js';
@@ -10,9 +11,10 @@ import { canTakeOver } from '../partitions/transitions.js';
 import { isMoving } from '../placement/cluster-load.js';
 import { existingPartition, existingTopic } from '../topics/look-up.js';
 import { byName } from './descriptions.js';
+import { askOffsets, type LeaderOffsets } from './leader-offsets.js';
 import type { LeaderQueries } from './leader-queries.js';
 
-interface Sources {
+export interface Sources {
   readonly state: ClusterState;
   readonly leaders: LeaderQueries;
 }
@@ -26,15 +28,13 @@ export async function listOffsets(
     numbers.length > 0
       ? numbers.map((partition) => existingPartition(state, { topic, partition }))
       : existingTopic(state, topic).partitions;
-  const answers = await leaders.offsets(wanted, signal, timestamp);
-  return {
-    partitions: answers.map(({ partition: { partition, deletedBelow }, answer }) => {
-      const { failure, endOffset, offsetAtTime } = answer;
-      // A leader applies a deletion a moment after it hears of it.
-      const startOffset = Math.max(answer.startOffset, Math.min(deletedBelow, endOffset));
-      return { partition, failure, startOffset, endOffset, offsetAtTime };
-    }),
-  };
+  const answers = await askOffsets(leaders, wanted, signal, () => ({ timestamp }));
+  return { partitions: answers.map(partitionOffsetsOf) };
+}
+
+export function partitionOffsetsOf(answer: LeaderOffsets): PartitionOffsets {
+  const { partition, failure, startOffset, endOffset, offsetAtTime } = answer;
+  return { partition: partition.partition, failure, startOffset, endOffset, offsetAtTime };
 }
 
 export async function listReassignments(
@@ -47,14 +47,14 @@ export async function listReassignments(
   const moves = partitions
     .map((partition) => ({ partition, name: topicOf(state, partition).name }))
     .sort((a, b) => byName(a, b) || a.partition.partition - b.partition.partition);
-  const answers = await leaders.offsets(
+  const answers = await askOffsets(
+    leaders,
     moves.map((move) => move.partition),
     signal,
   );
 
   const reassignments = moves.map(({ partition, name }, index) => {
-    const asked = answers[index];
-    const answer = asked?.answer.failure ? undefined : asked?.answer;
+    const answer = answers[index]?.failure ? undefined : answers[index];
     const endOf = (id?: number) => answer?.replicas.find(({ brokerId }) => brokerId === id)?.endOffset;
     return {
       topic: name,
@@ -62,7 +62,7 @@ export async function listReassignments(
       origin: partition.origin,
       target: partition.target,
       leaderStartOffset: answer?.startOffset,
-      leaderEndOffset: endOf(asked?.partition.leader),
+      leaderEndOffset: endOf(answer?.partition.leader),
       progress: partition.target.map((brokerId) => ({
         brokerId,
         inSync: canTakeOver(partition, brokerId),

@@ -12,7 +12,8 @@ import {
   type EnsureTopicRequest,
   type EnsureTopicResponse,
 } from '@tailrace/rpc';
-import type { LeaderAnswer, LeaderQueries } from '../admin/leader-queries.js';
+import { askOffsets, type LeaderOffsets } from '../admin/leader-offsets.js';
+import type { LeaderQueries } from '../admin/leader-queries.js';
 import type { BrokerManager } from '../brokers/broker-manager.js';
 import type { ControllerOptions } from '../controller-options.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
@@ -113,7 +114,7 @@ export class TopicManager {
   async deleteRecords(request: DeleteRecordsRequest, signal: AbortSignal): Promise<DeleteRecordsResponse> {
     const { topic, partition: number, beforeOffset } = request;
     const stored = existingPartition(this.#state, request);
-    const [{ partition, answer }] = (await this.#leaders.offsets([stored], signal)) as [LeaderAnswer];
+    const [answer] = (await askOffsets(this.#leaders, [stored], signal)) as [LeaderOffsets];
     if (answer.failure) throw fromWireError(answer.failure);
     if (beforeOffset < 0 || beforeOffset > answer.endOffset) {
       throw new TailraceError(
@@ -122,7 +123,7 @@ export class TopicManager {
       );
     }
     const deletedBelow = await this.#writer.submit(
-      (state) => decideRecordDeletion(state, partition, beforeOffset),
+      (state) => decideRecordDeletion(state, answer.partition, beforeOffset),
       {
         essential: true,
         signal,
