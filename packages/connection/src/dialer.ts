@@ -3,6 +3,8 @@ import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { parseAddress, withSignals } from '@tailrace/platform';
 import type { ClientSettings } from './client-options.js';
 import { Connection, type OpenOptions } from './connection.js';
+import { failureFields } from './diagnostics.js';
+import { CONNECTION_EVENTS } from './events.js';
 import { NeverReachedError } from './retry.js';
 import type { ClusterInfo } from './routes.js';
 
@@ -42,9 +44,12 @@ export class Dialer {
   }
 
   async dial(address: string, options: OpenOptions = {}): Promise<Connection> {
+    const { diagnostics } = this.#settings;
     let connection: Connection | undefined;
     const onClose = (error: TailraceError) => {
       if (connection) this.#connections.delete(connection);
+      const event = hasCode(error, 'CLOSED') ? CONNECTION_EVENTS.closed : CONNECTION_EVENTS.lost;
+      diagnostics.report(event, () => ({ address, ...failureFields(error) }));
       options.onClose?.(error);
     };
     try {
@@ -52,8 +57,12 @@ export class Dialer {
         Connection.open(parseAddress(address), this.#settings, { ...options, signal, onClose }),
       );
     } catch (error) {
+      if (!this.closing.aborted && !options.signal?.aborted) {
+        diagnostics.report(CONNECTION_EVENTS.connectFailed, () => ({ address, ...failureFields(error) }));
+      }
       throw this.#explain(address, error);
     }
+    diagnostics.report(CONNECTION_EVENTS.connect, () => ({ address }));
     this.#reached.add(address);
     if (this.closing.aborted) connection.close(this.closing.reason);
     if (connection.isOpen) this.#connections.add(connection);

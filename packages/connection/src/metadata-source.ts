@@ -3,6 +3,7 @@ import { DataCalls } from '@tailrace/rpc';
 import { canvass } from './canvass.js';
 import type { ClientSettings } from './client-options.js';
 import type { Dialer } from './dialer.js';
+import { CONNECTION_EVENTS } from './events.js';
 import type { ConnectionPool } from './pool.js';
 import { RouteCache } from './route-cache.js';
 import type { ClusterInfo } from './routes.js';
@@ -48,7 +49,9 @@ export class MetadataSource {
           .get(address)
           .then((connection) => connection.call(DataCalls.metadata, request))
           .finally(() => this.#owe(address, -1));
+        const knownVersion = this.cache.version;
         this.cache.absorb(address, response, failures);
+        if (this.cache.version > knownVersion) this.#reportChange();
         const isCurrent = response.version >= this.cache.version;
         if (isCurrent) this.#noteShards(this.cache.cluster as ClusterInfo);
         onAnswer();
@@ -59,6 +62,14 @@ export class MetadataSource {
       },
     });
     return failures;
+  }
+
+  #reportChange(): void {
+    this.#settings.diagnostics.report(CONNECTION_EVENTS.metadataChange, () => {
+      const { clusterId, shards } = this.cache.cluster as ClusterInfo;
+      const live = new Set(shards.filter(({ isDown }) => !isDown).map(({ brokerId }) => brokerId));
+      return { clusterId, version: this.cache.version, liveBrokerIds: [...live] };
+    });
   }
 
   #owe(address: string, change: number): void {

@@ -63,7 +63,7 @@ export class HeldRecords {
 
   failAll(cause: TailraceError): void {
     for (const { batch } of this.#takeRuns()) {
-      batch.outcome.fail(new SendError(cause, false));
+      this.#sender.fail(batch.outcome, new SendError(cause, false));
       batch.release();
     }
   }

@@ -6,8 +6,15 @@ export {
   type HeadersInput,
   partitionOfKey,
 } from '@tailrace/records';
-export type { Partitioner, PartitionerInput, ProducerOptions, WaitOptions } from './options.js';
+export type {
+  Partitioner,
+  PartitionerInput,
+  ProducerOptions,
+  ProducerStreamOptions,
+  WaitOptions,
+} from './options.js';
 export { Producer, type ProducerRecord, type TopicRecord } from './producer.js';
 export type { Receipts } from './receipts.js';
+export type { RecordWritable } from './record-stream.js';
 export { type Receipt, SendError, SendManyError } from './send-error.js';
 export type { SendCallback } from './send-results.js';

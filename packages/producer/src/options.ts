@@ -8,11 +8,13 @@ import {
   is,
   MAX_DELAY_MS,
   type Rules,
+  SERDES_RULE,
 } from '@tailrace/connection';
 import { type Acks, MAX_FRAME_BODY_BYTES } from '@tailrace/protocol';
-import { COMPRESSIONS, type Compression, MAX_BATCH_BYTES } from '@tailrace/records';
+import { COMPRESSIONS, type Compression, type Field, MAX_BATCH_BYTES } from '@tailrace/records';
+import type { RecordSerdes } from '@tailrace/serde';
 
-/** Strings arrive as their UTF-8. The buffers are valid only during the call. */
+/** The key and value are the bytes that will be written. The buffers are valid only during the call. */
 export interface PartitionerInput {
   readonly topic: string;
   readonly key: Buffer | null;
@@ -22,7 +24,9 @@ export interface PartitionerInput {
 
 export type Partitioner = (record: PartitionerInput) => number;
 
-export interface ProducerOptions extends ClientOptions {
+export interface ProducerOptions<K = Field, V = Field> extends ClientOptions {
+  /** Encodes keys and values, and gives records their types. A field that has none takes a string or bytes. */
+  readonly serde?: RecordSerdes<K, V> | undefined;
   /** When a record counts as delivered: once committed, synced by the leader, or merely taken. Default: `'all'`. */
   readonly acks?: Acks | undefined;
   /** Skipped for a batch that is tiny or does not shrink. Default: `'lz4'`. */
@@ -52,6 +56,7 @@ const MIB = 1024 * KIB;
 
 const RULES: Rules<ProducerOptions> = {
   ...CLIENT_RULES,
+  serde: SERDES_RULE,
   acks: is.oneOf('all', 'leader', 'none'),
   compression: is.oneOf(...COMPRESSIONS),
   lingerMs: is.either(is.oneOf('auto'), is.integer(0, MAX_DELAY_MS)),
@@ -79,7 +84,7 @@ export interface ProducerSettings extends ClientSettings {
   readonly partitioner: Partitioner | undefined;
 }
 
-export function producerSettings(options: ProducerOptions): ProducerSettings {
+export function producerSettings(options: ProducerOptions<unknown, unknown>): ProducerSettings {
   checkOptions('Producer', options, RULES);
   const { lingerMs = 'auto', deliveryTimeoutMs = 120_000 } = options;
   if (lingerMs !== 'auto') {
@@ -107,6 +112,13 @@ export function producerSettings(options: ProducerOptions): ProducerSettings {
 
 export interface WaitOptions {
   /** Ends the wait with the signal's reason. Records that were already accepted are still sent. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface ProducerStreamOptions {
+  /** Where every record goes, whatever topic it names. Without it, each must name one. */
+  readonly topic?: string | undefined;
+  /** Destroys the stream. Records that were already accepted are still sent. */
   readonly signal?: AbortSignal | undefined;
 }
 

@@ -52,6 +52,9 @@ export interface OutcomeWatcher {
  * known. It holds none of their bytes, so callers can keep it.
  */
 export class Outcome {
+  readonly topic: string;
+  /** -1 until it is known. */
+  readonly partition: number;
   count = 0;
   isSettled = false;
   error: SendError | undefined;
@@ -59,16 +62,14 @@ export class Outcome {
   /** On the monotonic clock. */
   deadlineMs = Infinity;
 
-  readonly #topic: string;
-  readonly #partition: number;
   #baseOffset = -1;
   #settled: Deferred<void> | undefined;
   #watchers: OutcomeWatcher[] | undefined;
   #lastWatcher: OutcomeWatcher | undefined;
 
   constructor(topic = '', partition = -1) {
-    this.#topic = topic;
-    this.#partition = partition;
+    this.topic = topic;
+    this.partition = partition;
   }
 
   /** Only while it is not settled. Never rejects. */
@@ -78,7 +79,7 @@ export class Outcome {
   }
 
   receipt(index: number): Receipt {
-    return { topic: this.#topic, partition: this.#partition, offset: this.#baseOffset + index };
+    return { topic: this.topic, partition: this.partition, offset: this.#baseOffset + index };
   }
 
   /** It is told when this settles, unless that has happened already. */

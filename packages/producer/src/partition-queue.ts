@@ -1,9 +1,10 @@
-import { worthRetrying } from '@tailrace/connection';
+import { failureFields, worthRetrying } from '@tailrace/connection';
 import { hasCode, TailraceError } from '@tailrace/errors';
 import { Queue } from '@tailrace/platform';
 import type { ProduceEntry } from '@tailrace/protocol';
 import type { RecordDraft } from '@tailrace/records';
 import { Batch } from './batch.js';
+import { PRODUCER_EVENTS } from './events.js';
 import type { LagQuery } from './lag.js';
 import type { BatchSource, Lane, Lanes } from './lane.js';
 import type { Outcome } from './outcome.js';
@@ -139,6 +140,7 @@ export class PartitionQueue implements BatchSource {
     }
     if (!batch.outcome.isSettled) {
       batch.outcome.succeed(baseOffset);
+      this.#reportWritten(batch, baseOffset);
       batch.release();
       this.failureCount = 0;
       this.#lastSetback = undefined;
@@ -167,6 +169,9 @@ export class PartitionQueue implements BatchSource {
 
   reroute(route: PartitionRoute): void {
     if (route.leaderEpoch > this.#route.leaderEpoch) {
+      if (this.#inFlightCount > 0) {
+        this.#reportRetry(new TailraceError('NOT_LEADER', `The leader of ${this.#name} has changed.`));
+      }
       this.#abandonAttempts();
       this.failureCount = 0;
       this.#isLagging = false;
@@ -199,7 +204,7 @@ export class PartitionQueue implements BatchSource {
     this.#sequencer.restart();
     for (const batch of this.#batches.drain()) {
       if (batch.outcome.isSettled) continue;
-      batch.outcome.fail(new SendError(cause, batch.isInDoubt || batch.isInFlight));
+      this.#sender.fail(batch.outcome, new SendError(cause, batch.isInDoubt || batch.isInFlight));
       batch.release();
     }
   }
@@ -286,7 +291,28 @@ export class PartitionQueue implements BatchSource {
     this.failureCount++;
     const setback = this.#batches.at(0)?.setback;
     if (setback) this.#actOn(setback);
+    if (setback && this.#batches.length > 0) this.#reportRetry(setback);
     this.#onStall(this);
+  }
+
+  #reportWritten({ outcome, sizeBytes }: Batch, baseOffset: number): void {
+    const { diagnostics, platform, deliveryTimeoutMs } = this.#sender.settings;
+    diagnostics.report(PRODUCER_EVENTS.acknowledged, () => ({
+      topic: this.#topic,
+      partition: this.#partition,
+      baseOffset,
+      recordCount: outcome.count,
+      sizeBytes,
+      latencyMs: platform.clock.monotonic() - (outcome.deadlineMs - deliveryTimeoutMs),
+    }));
+  }
+
+  #reportRetry(cause: TailraceError): void {
+    this.#sender.settings.diagnostics.report(PRODUCER_EVENTS.retry, () => ({
+      topic: this.#topic,
+      partition: this.#partition,
+      ...failureFields(cause),
+    }));
   }
 
   #actOn(setback: TailraceError): void {

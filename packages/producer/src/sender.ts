@@ -1,6 +1,7 @@
-import { Router } from '@tailrace/connection';
+import { failureFields, Router } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { type Deferred, deferred } from '@tailrace/platform';
+import { PRODUCER_EVENTS } from './events.js';
 import { Lane, type LaneContext, type Lanes } from './lane.js';
 import { MAX_RECORD_COUNT, MemoryPool } from './memory-pool.js';
 import type { ProducerSettings } from './options.js';
@@ -21,8 +22,6 @@ export class Sender implements LaneContext {
   readonly pool: MemoryPool;
   readonly recordClock: RecordClock;
   readonly producerId: ProducerIdSlot = { current: undefined };
-  /** Nothing lingers while this is above 0. */
-  flushCount = 0;
   /** Of the records taken in this turn. */
   turnBytes = 0;
 
@@ -30,6 +29,10 @@ export class Sender implements LaneContext {
   /** They fail when the turn ends, so that a loop which retries at once still lets the event loop run. */
   readonly #refusals = new Map<Outcome, SendError>();
   #overflowRefusal: Outcome | undefined;
+  #overflowCount = 0;
+  /** Nothing lingers while this is above 0. */
+  #flushCount = 0;
+  #isFullReported = false;
   #turnBatchCount = 0;
   #isAwake = false;
   #turnEnd: Deferred<void> | undefined;
@@ -64,6 +67,24 @@ export class Sender implements LaneContext {
     this.settings.platform.clock.defer(this.#endTurn);
   }
 
+  /** Lets nothing linger until `wait` settles. */
+  async hurry<T>(wait: Promise<T>): Promise<T> {
+    this.#flushCount++;
+    this.wake();
+    try {
+      return await wait;
+    } finally {
+      this.#flushCount--;
+    }
+  }
+
+  /** Fails records that were taken. */
+  fail(outcome: Outcome, error: SendError): void {
+    outcome.fail(error);
+    const { topic, partition, count } = outcome;
+    this.#reportFailure(error, count, partition < 0 ? { topic } : { topic, partition });
+  }
+
   lanesTo(address: string): Lanes {
     const lanes = this.#lanes.get(address) ?? {
       main: new Lane(this, address, false),
@@ -91,6 +112,7 @@ export class Sender implements LaneContext {
   /** A runaway loop can be refused millions of times in a turn, so those records share one error. */
   refuseOverflow(): Outcome {
     const { bufferBytes, overflowBytes } = this.settings;
+    this.#overflowCount++;
     this.#overflowRefusal ??= this.refuse(
       new TailraceError(
         'BUFFER_FULL',
@@ -110,20 +132,44 @@ export class Sender implements LaneContext {
     );
   }
 
+  #reportFailure(error: SendError, recordCount: number, place?: { topic: string; partition?: number }): void {
+    this.settings.diagnostics.report(PRODUCER_EVENTS.failure, () => ({
+      ...place,
+      recordCount,
+      mayHaveBeenWritten: error.mayHaveBeenWritten,
+      ...failureFields(error),
+    }));
+  }
+
+  /** A busy producer hovers around full, so it has to drain by half before that is news again. */
+  #reportIfFull(): void {
+    const { isFull, usedBytes, recordCount } = this.pool;
+    const { bufferBytes, diagnostics } = this.settings;
+    if (isFull && !this.#isFullReported) {
+      diagnostics.report(PRODUCER_EVENTS.bufferFull, () => ({ usedBytes, bufferBytes, recordCount }));
+    }
+    this.#isFullReported = isFull || (this.#isFullReported && usedBytes > bufferBytes / 2);
+  }
+
   readonly #endTurn = (): void => {
     this.#isAwake = false;
     this.turnBytes = 0;
     this.#turnBatchCount = 0;
     this.recordClock.expire();
     for (const { main, lagging } of this.#lanes.values()) {
-      const isHurried = this.flushCount > 0 || this.pool.isFull;
+      const isHurried = this.#flushCount > 0 || this.pool.isFull;
       main.pump(isHurried);
       lagging.pump(isHurried);
     }
 
-    for (const [outcome, error] of this.#refusals) outcome.fail(error);
+    this.#reportIfFull();
+    for (const [outcome, error] of this.#refusals) {
+      outcome.fail(error);
+      this.#reportFailure(error, outcome === this.#overflowRefusal ? this.#overflowCount : 1);
+    }
     this.#refusals.clear();
     this.#overflowRefusal = undefined;
+    this.#overflowCount = 0;
     this.#turnEnd?.resolve();
     this.#turnEnd = undefined;
   };

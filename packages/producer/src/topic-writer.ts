@@ -1,4 +1,11 @@
-import { leaderOf, RetryTimer, type RoutedTopic, routeOf, worthRetrying } from '@tailrace/connection';
+import {
+  failureFields,
+  leaderOf,
+  RetryTimer,
+  type RoutedTopic,
+  routeOf,
+  worthRetrying,
+} from '@tailrace/connection';
 import { hasCode, TailraceError } from '@tailrace/errors';
 import { PRODUCE_ENTRY_OVERHEAD_BYTES, PRODUCE_OVERHEAD_BYTES } from '@tailrace/protocol';
 import {
@@ -9,6 +16,7 @@ import {
   partitionOfKey,
   RecordDraft,
 } from '@tailrace/records';
+import { PRODUCER_EVENTS } from './events.js';
 import { HeldRecords } from './held-records.js';
 import type { Partitioner } from './options.js';
 import type { Outcome } from './outcome.js';
@@ -186,7 +194,11 @@ export class TopicWriter {
       this.#lookUpFailure = error;
       this.#lookUpFailureCount++;
       if (hasCode(error, 'UNKNOWN_TOPIC')) this.#forget();
-      if (worthRetrying(error)) return;
+      if (worthRetrying(error)) {
+        const describe = () => ({ topic: this.name, ...failureFields(error) });
+        this.#sender.settings.diagnostics.report(PRODUCER_EVENTS.retry, describe);
+        return;
+      }
       this.#held.failAll(error);
       for (const queue of this.#stalled) queue.failAll(error);
     }

@@ -5,7 +5,7 @@ import { messageOf, TailraceError } from '@tailrace/errors';
 
 /** Turns keys or values into bytes and back. Null never reaches it: a tombstone is null under every serde. */
 export interface Serde<T> {
-  /** A string is written as UTF-8. Bytes are copied before the next call, so their memory may be reused. */
+  /** A string is written as UTF-8. */
   encode(value: T): Uint8Array | string;
   decode(bytes: Buffer): T;
 }

@@ -1,0 +1,8 @@
+import type { EventType } from '@tailrace/connection';
+
+export const PRODUCER_EVENTS = {
+  acknowledged: { name: 'batch-acknowledged', level: 'debug', message: 'A batch was acknowledged.' },
+  retry: { name: 'retry', level: 'warn', message: 'Delivery was held up, and will be tried again.' },
+  failure: { name: 'failure', level: 'error', message: 'Records were not delivered.' },
+  bufferFull: { name: 'buffer-full', level: 'warn', message: "The producer's buffer is full." },
+} as const satisfies Record<string, EventType>;
