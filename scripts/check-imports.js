@@ -11,6 +11,7 @@ const ORDER = [
   'records',
   'protocol',
   'platform',
+  'kafka-protocol',
   'rpc',
   'linux',
   'storage',

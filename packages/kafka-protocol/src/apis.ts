@@ -1,0 +1,114 @@
+import { alterConfigs } from './admin/alter-configs.js';
+import { createPartitions } from './admin/create-partitions.js';
+import { createTopics } from './admin/create-topics.js';
+import { deleteRecords } from './admin/delete-records.js';
+import { deleteTopics } from './admin/delete-topics.js';
+import { describeAcls } from './admin/describe-acls.js';
+import { describeCluster } from './admin/describe-cluster.js';
+import { describeConfigs } from './admin/describe-configs.js';
+import { describeLogDirs } from './admin/describe-log-dirs.js';
+import { incrementalAlterConfigs } from './admin/incremental-alter-configs.js';
+import { listPartitionReassignments } from './admin/list-partition-reassignments.js';
+import { deleteGroups } from './classic-groups/delete-groups.js';
+import { describeGroups } from './classic-groups/describe-groups.js';
+import { findCoordinator } from './classic-groups/find-coordinator.js';
+import { heartbeat } from './classic-groups/heartbeat.js';
+import { joinGroup } from './classic-groups/join-group.js';
+import { leaveGroup } from './classic-groups/leave-group.js';
+import { listGroups } from './classic-groups/list-groups.js';
+import { offsetCommit } from './classic-groups/offset-commit.js';
+import { offsetDelete } from './classic-groups/offset-delete.js';
+import { offsetFetch } from './classic-groups/offset-fetch.js';
+import { syncGroup } from './classic-groups/sync-group.js';
+import { Codec } from './codec/codec.js';
+import type { Field } from './codec/schema.js';
+import { consumerGroupDescribe } from './consumer-groups/consumer-group-describe.js';
+import { consumerGroupHeartbeat } from './consumer-groups/consumer-group-heartbeat.js';
+import { apiVersions } from './data/api-versions.js';
+import { fetch } from './data/fetch.js';
+import { initProducerId } from './data/init-producer-id.js';
+import { listOffsets } from './data/list-offsets.js';
+import { metadata } from './data/metadata.js';
+import { offsetForLeaderEpoch } from './data/offset-for-leader-epoch.js';
+import { produce } from './data/produce.js';
+
+export interface Api<
+  Name extends string = ApiName,
+  Request extends Field = Field,
+  Response extends Field = Field,
+> {
+  readonly key: number;
+  readonly name: Name;
+  readonly minVersion: number;
+  readonly maxVersion: number;
+  readonly firstFlexibleVersion: number;
+  readonly request: Codec<Request>;
+  readonly response: Codec<Response>;
+}
+
+function api<Name extends string, Request extends Field, Response extends Field>(
+  key: number,
+  name: Name,
+  [minVersion, maxVersion]: readonly [number, number],
+  firstFlexibleVersion: number,
+  schemas: { readonly request: Request; readonly response: Response },
+): Api<Name, Request, Response> {
+  const request = new Codec(schemas.request, firstFlexibleVersion);
+  const response = new Codec(schemas.response, firstFlexibleVersion);
+  return { key, name, minVersion, maxVersion, firstFlexibleVersion, request, response };
+}
+
+const NEVER = Infinity;
+
+/**
+ * Key, name, versions, first flexible version and schemas. The versions are those that can be encoded and decoded:
+ * every stable one of Kafka 4.4. Which of them a broker serves and advertises is for its handlers to say.
+ */
+export const APIS = {
+  Produce: api(0, 'Produce', [3, 13], 9, produce),
+  Fetch: api(1, 'Fetch', [4, 18], 12, fetch),
+  ListOffsets: api(2, 'ListOffsets', [1, 11], 6, listOffsets),
+  Metadata: api(3, 'Metadata', [0, 13], 9, metadata),
+  ApiVersions: api(18, 'ApiVersions', [0, 5], 3, apiVersions),
+  InitProducerId: api(22, 'InitProducerId', [0, 5], 2, initProducerId),
+  OffsetForLeaderEpoch: api(23, 'OffsetForLeaderEpoch', [2, 4], 4, offsetForLeaderEpoch),
+
+  OffsetCommit: api(8, 'OffsetCommit', [2, 10], 8, offsetCommit),
+  OffsetFetch: api(9, 'OffsetFetch', [1, 10], 6, offsetFetch),
+  FindCoordinator: api(10, 'FindCoordinator', [0, 6], 3, findCoordinator),
+  JoinGroup: api(11, 'JoinGroup', [0, 9], 6, joinGroup),
+  Heartbeat: api(12, 'Heartbeat', [0, 4], 4, heartbeat),
+  LeaveGroup: api(13, 'LeaveGroup', [0, 5], 4, leaveGroup),
+  SyncGroup: api(14, 'SyncGroup', [0, 5], 4, syncGroup),
+  DescribeGroups: api(15, 'DescribeGroups', [0, 6], 5, describeGroups),
+  ListGroups: api(16, 'ListGroups', [0, 5], 3, listGroups),
+  DeleteGroups: api(42, 'DeleteGroups', [0, 3], 2, deleteGroups),
+  OffsetDelete: api(47, 'OffsetDelete', [0, 0], NEVER, offsetDelete),
+
+  ConsumerGroupHeartbeat: api(68, 'ConsumerGroupHeartbeat', [0, 1], 0, consumerGroupHeartbeat),
+  ConsumerGroupDescribe: api(69, 'ConsumerGroupDescribe', [0, 1], 0, consumerGroupDescribe),
+
+  CreateTopics: api(19, 'CreateTopics', [2, 7], 5, createTopics),
+  DeleteTopics: api(20, 'DeleteTopics', [1, 6], 4, deleteTopics),
+  DeleteRecords: api(21, 'DeleteRecords', [0, 2], 2, deleteRecords),
+  DescribeAcls: api(29, 'DescribeAcls', [1, 3], 2, describeAcls),
+  DescribeConfigs: api(32, 'DescribeConfigs', [1, 4], 4, describeConfigs),
+  AlterConfigs: api(33, 'AlterConfigs', [0, 2], 2, alterConfigs),
+  DescribeLogDirs: api(35, 'DescribeLogDirs', [1, 5], 2, describeLogDirs),
+  CreatePartitions: api(37, 'CreatePartitions', [0, 3], 2, createPartitions),
+  IncrementalAlterConfigs: api(44, 'IncrementalAlterConfigs', [0, 1], 1, incrementalAlterConfigs),
+  ListPartitionReassignments: api(46, 'ListPartitionReassignments', [0, 0], 0, listPartitionReassignments),
+  DescribeCluster: api(60, 'DescribeCluster', [0, 2], 0, describeCluster),
+};
+
+export type ApiName = keyof typeof APIS;
+
+const BY_KEY = new Map<number, Api>(Object.values(APIS).map((each) => [each.key, each]));
+
+export function apiByKey(key: number): Api | undefined {
+  return BY_KEY.get(key);
+}
+
+export function hasVersion({ minVersion, maxVersion }: Api, version: number): boolean {
+  return version >= minVersion && version <= maxVersion;
+}
