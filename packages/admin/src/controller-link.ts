@@ -71,7 +71,7 @@ export class ControllerLink {
   }
 
   async #connect(): Promise<Client> {
-    // grpc-js is slow to load, and most programs that import the clients never make an admin call.
+    // Most programs that import the clients never make an admin call, and need not load HTTP/2.
     const { connectService } = await import('@tailrace/rpc/grpc');
     const addresses = this.#givenAddresses ?? (await this.#router.refreshCluster()).adminAddresses;
     if (this.#closed) throw new TailraceError('CLOSED', 'The client has been closed.');

@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { abortable, formatAddress, sleep } from '@tailrace/platform';
 import { nodePlatform } from '@tailrace/platform/node';
 import { type AdminApi, AdminServiceDefinition, type Control, ControlServiceDefinition } from '@tailrace/rpc';
-import { bindService, serveServices } from '@tailrace/rpc/grpc';
+import { bindService, type ServeOptions, serveServices } from '@tailrace/rpc/grpc';
 import { bindReflection, HealthService } from '@tailrace/rpc/grpc-standard';
 import { Controller } from './controller.js';
 import type { ControllerOptions } from './controller-options.js';
@@ -10,7 +10,9 @@ import { AdminForwarder } from './forwarding.js';
 
 const HEALTH_INTERVAL_MS = 500;
 
-export interface StartControllerOptions extends Omit<ControllerOptions, 'platform' | 'address'> {
+export interface StartControllerOptions
+  extends Omit<ControllerOptions, 'platform' | 'address'>,
+    ServeOptions {
   readonly host: string;
   /** 0 takes a free port. */
   readonly port: number;
@@ -36,7 +38,7 @@ export async function startController(options: StartControllerOptions): Promise<
   const { host, port, store, signal } = options;
   const { advertise = host === '0.0.0.0' || host === '::' ? hostname() : host } = options;
   const health = new HealthService(['', AdminServiceDefinition.fullName]);
-  const server = await serveServices({ host, port }, [health.binding, bindReflection()]).catch(
+  const server = await serveServices({ host, port }, [health.binding, bindReflection()], options).catch(
     async (error) => {
       await store.close();
       throw error;

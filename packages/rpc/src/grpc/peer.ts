@@ -1,15 +1,10 @@
-import {
-  type ChannelOptions,
-  Client,
-  connectivityState,
-  credentials,
-  Metadata,
-  type ServiceError,
-} from '@grpc/grpc-js';
-import { hasCode } from '@tailrace/errors';
-import { deferred } from '@tailrace/platform';
-import { errorOfStatus, unreachable } from './status.js';
-import { FORWARDED_HEADER, type WireMethod } from './wire-method.js';
+import type { IncomingHttpHeaders } from 'node:http2';
+import { unescape as percentDecode } from 'node:querystring';
+import { ERROR_CODES, type ErrorCode, messageOf, TailraceError } from '@tailrace/errors';
+import { withSignals } from '@tailrace/platform';
+import { nodeClock } from '@tailrace/platform/node';
+import { Session } from './session.js';
+import { CODE_TRAILER, FORWARDED_HEADER, type WireMethod } from './wire-method.js';
 
 export interface OutgoingCall {
   readonly method: WireMethod;
@@ -18,118 +13,131 @@ export interface OutgoingCall {
   readonly forwarded: boolean | undefined;
 }
 
-const CHANNEL_OPTIONS: ChannelOptions = {
-  // A snapshot of a cluster at its partition limit is one message.
-  'grpc.max_receive_message_length': 256 * 2 ** 20,
-  // Pings find a server that is frozen or cut off long before a call's deadline would, and break its streams.
-  // They take as long as a silent controller's lease does to expire.
-  'grpc.keepalive_time_ms': 500,
-  'grpc.keepalive_timeout_ms': 2_500,
-  // Otherwise a new channel inherits the old one's connection, and its reconnect backoff.
-  'grpc.use_local_subchannel_pool': 1,
-  'grpc.enable_retries': 0,
-  'grpc.enable_http_proxy': 0,
-  'grpc.enable_channelz': 0,
-  'grpc.service_config_disable_resolution': 1,
-};
+/** Before each message: a byte that says it is not compressed, then its length, big-endian. */
+const PREFIX_BYTES = 5;
+/** A snapshot of a cluster at its partition limit is one message. */
+const MAX_MESSAGE_BYTES = 256 * 2 ** 20;
+const Status = { ok: '0', resourceExhausted: '8', unimplemented: '12' } as const;
 
-/** Calls to one address. A channel that fails is dropped, so that the next call connects at once. */
+/**
+ * gRPC calls to one address. A connection that fails is dropped, so that the next call connects at once.
+ * It does without grpc-js's client, which runs on the global timers and so hangs when an application's tests fake them.
+ */
 export class Peer {
   readonly #address: string;
   readonly #connectTimeoutMs: number;
-  #client: Client | undefined;
+  #session: Session | undefined;
 
   constructor(address: string, connectTimeoutMs: number) {
     this.#address = address;
     this.#connectTimeoutMs = connectTimeoutMs;
   }
 
-  async unary({ method, request, signal, forwarded }: OutgoingCall, timeoutMs: number): Promise<unknown> {
-    const client = this.#connect();
-    const reply = deferred<unknown>();
-    const call = client.makeUnaryRequest(
-      method.path,
-      method.requestSerialize,
-      method.responseDeserialize,
-      request,
-      headersOf(forwarded),
-      { deadline: Date.now() + timeoutMs },
-      (error, response) => (error ? reply.reject(error) : reply.resolve(response)),
+  async unary(call: OutgoingCall, timeoutMs: number): Promise<unknown> {
+    const deadline = new AbortController();
+    const timer = nodeClock.after(timeoutMs, () =>
+      deadline.abort(new TailraceError('TIMEOUT', `${this.#address} did not answer in time.`)),
     );
-    const watch = this.#watch(client, call, signal);
-    try {
-      return await reply.promise;
-    } catch (error) {
-      throw watch.explain(error);
-    } finally {
-      watch.end();
-    }
+    return withSignals([call.signal, deadline.signal], async (signal) => {
+      let reply: unknown;
+      for await (reply of this.stream({ ...call, signal }));
+      if (reply === undefined) throw this.#unreachable('its reply was empty');
+      return reply;
+    }).finally(timer.cancel);
   }
 
   async *stream({ method, request, signal, forwarded }: OutgoingCall): AsyncGenerator<unknown> {
-    const client = this.#connect();
-    const call = client.makeServerStreamRequest(
-      method.path,
-      method.requestSerialize,
-      method.responseDeserialize,
-      request,
-      headersOf(forwarded),
-    );
-    // Cancelling raises an error after the loop below has stopped listening.
-    call.on('error', () => {});
-    const watch = this.#watch(client, call, signal);
+    const body = method.requestSerialize(request);
+    const prefix = Buffer.alloc(PREFIX_BYTES);
+    prefix.writeUInt32BE(body.length, 1);
+    if (!this.#session?.isUsable) this.#session = new Session(this.#address, this.#connectTimeoutMs);
+    const session = this.#session;
+    const headers = {
+      ':method': 'POST',
+      ':path': method.path,
+      'content-type': 'application/grpc',
+      te: 'trailers',
+      ...(forwarded && { [FORWARDED_HEADER]: 'true' }),
+    };
+
+    // A call that fails before its first message has its status among the headers.
+    let ending: IncomingHttpHeaders = {};
+    const note = (received: IncomingHttpHeaders) => {
+      ending = received;
+    };
     try {
-      for await (const message of call) {
+      const stream = session.request(headers, signal).on('response', note).on('trailers', note);
+      stream.end(Buffer.concat([prefix, body]));
+      for await (const bytes of this.#messagesOf(stream)) {
         signal.throwIfAborted();
-        yield message;
+        yield method.responseDeserialize(bytes);
       }
     } catch (error) {
-      throw watch.explain(error);
-    } finally {
-      watch.end();
-      call.cancel();
+      signal.throwIfAborted();
+      throw error instanceof TailraceError ? error : this.#unreachable(messageOf(session.failure ?? error));
     }
+    if (ending['grpc-status'] === Status.ok) return;
+    signal.throwIfAborted();
+    throw this.#errorOf(ending, session);
   }
 
   disconnect(): void {
-    this.#client?.close();
-    this.#client = undefined;
+    this.#session?.destroy(new Error('this side hung up'));
   }
 
-  #connect(): Client {
-    this.#client ??= new Client(`dns:${this.#address}`, credentials.createInsecure(), CHANNEL_OPTIONS);
-    return this.#client;
+  async *#messagesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    let held: Buffer[] = [];
+    let heldBytes = 0;
+    let messageBytes: number | undefined;
+    for await (const chunk of chunks) {
+      held.push(chunk);
+      heldBytes += chunk.length;
+      while (heldBytes >= (messageBytes ?? PREFIX_BYTES)) {
+        const bytes = held.length === 1 ? (held[0] as Buffer) : Buffer.concat(held);
+        const part = bytes.subarray(0, messageBytes ?? PREFIX_BYTES);
+        held = [bytes.subarray(part.length)];
+        heldBytes -= part.length;
+        if (messageBytes === undefined) {
+          if (part[0] !== 0) throw this.#unreachable('it does not answer in gRPC');
+          messageBytes = part.readUInt32BE(1);
+          if (messageBytes > MAX_MESSAGE_BYTES) throw this.#tooLarge(`${messageBytes} bytes.`);
+        } else {
+          messageBytes = undefined;
+          yield part;
+        }
+      }
+    }
   }
 
-  /** Cancels the call when the signal aborts or connecting takes too long, which grpc-js does not bound. */
-  #watch(client: Client, call: { cancel(): void }, signal: AbortSignal) {
-    let neverConnected = false;
-    const cancel = () => call.cancel();
-    const timer = setTimeout(() => {
-      neverConnected = client.getChannel().getConnectivityState(false) === connectivityState.CONNECTING;
-      if (neverConnected) cancel();
-    }, this.#connectTimeoutMs);
-    signal.addEventListener('abort', cancel);
+  #errorOf(ending: IncomingHttpHeaders, session: Session): TailraceError {
+    const details = percentDecode(String(ending['grpc-message'] ?? ''));
+    const sent = ending[CODE_TRAILER];
+    if (typeof sent === 'string') {
+      return new TailraceError(Object.hasOwn(ERROR_CODES, sent) ? (sent as ErrorCode) : 'INTERNAL', details);
+    }
 
-    return {
-      explain: (status: unknown): unknown => {
-        if (signal.aborted) return signal.reason;
-        const error = neverConnected
-          ? unreachable(this.#address, `no connection within ${this.#connectTimeoutMs} ms`)
-          : errorOfStatus(status as ServiceError, this.#address);
-        if (hasCode(error, 'UNREACHABLE') && client === this.#client) this.disconnect();
-        return error;
-      },
-      end: () => {
-        clearTimeout(timer);
-        signal.removeEventListener('abort', cancel);
-      },
-    };
+    // With no trailer, the status comes from gRPC itself, or there is none.
+    switch (ending['grpc-status']) {
+      case Status.unimplemented:
+        return new TailraceError(
+          'UNSUPPORTED_VERSION',
+          `${this.#address} does not offer this call: ${details}`,
+        );
+      case Status.resourceExhausted:
+        return this.#tooLarge(details);
+      default:
+        return this.#unreachable(details || messageOf(session.failure ?? 'the call was cut off'));
+    }
   }
-}
 
-function headersOf(forwarded: boolean | undefined): Metadata {
-  const headers = new Metadata();
-  if (forwarded) headers.set(FORWARDED_HEADER, 'true');
-  return headers;
+  #tooLarge(details: string): TailraceError {
+    return new TailraceError(
+      'INVALID_ARGUMENT',
+      `A message to or from ${this.#address} is too large: ${details}`,
+    );
+  }
+
+  #unreachable(reason: string): TailraceError {
+    return new TailraceError('UNREACHABLE', `Cannot reach ${this.#address} (${reason}).`);
+  }
 }

@@ -1,22 +1,20 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import {
-  type handleServerStreamingCall,
-  type handleUnaryCall,
-  type Metadata,
-  Server,
-  ServerCredentials,
-} from '@grpc/grpc-js';
+import type { Server } from '@grpc/grpc-js';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
-import { type Address, abortable, formatAddress } from '@tailrace/platform';
-import type { CallOptions, Service, ServiceDefinition } from '../service.js';
-import { statusOfError } from './status.js';
-import { FORWARDED_HEADER, wireMethod } from './wire-method.js';
+import { type Address, deferred, formatAddress } from '@tailrace/platform';
+import type { Service, ServiceDefinition } from '../service.js';
 
-type Handler<Result> = (request: unknown, options: CallOptions) => Result;
+/** A service and its implementation. It loads the libraries that it needs only once it is served. */
+export type ServiceBinding = (server: Server) => Promise<void>;
 
-/** A service and its implementation, ready to be served. */
-export type ServiceBinding = (server: Server) => void;
+export interface ServeOptions {
+  /**
+   * For a server inside an application's process: gRPC is loaded at the first connection, which spares the start, and
+   * clients are not pinged, since grpc-js would do that on timers that the application's tests may fake.
+   */
+  readonly isEmbedded?: boolean | undefined;
+}
 
 export interface GrpcServer {
   /** The port really bound, which differs from the one asked for when that was 0. */
@@ -27,54 +25,61 @@ export interface GrpcServer {
   close(): Promise<void>;
 }
 
+/** Pings end the streams of a client that vanished without closing. */
+const PING_OPTIONS = { 'grpc.keepalive_time_ms': 10_000, 'grpc.keepalive_timeout_ms': 20_000 };
+
 export function bindService<D extends ServiceDefinition>(definition: D, service: Service<D>): ServiceBinding {
-  return (server) => {
-    for (const [name, method] of Object.entries(definition.methods)) {
-      const handler = (service[name] as Handler<never>).bind(service);
-      const handle = method.responseStream ? streaming(handler) : unary(handler);
-      server.addService({ [name]: wireMethod(definition, method) }, { [name]: handle });
-    }
-  };
+  return async (server) => (await import('./handlers.js')).addHandlers(server, definition, service);
 }
 
 /** Fails with `PORT_IN_USE`. */
 export async function serveServices(
   address: Address,
   bindings: readonly ServiceBinding[],
+  { isEmbedded = false }: ServeOptions = {},
 ): Promise<GrpcServer> {
-  const server = new Server({
-    'grpc.enable_channelz': 0,
-    // Pings end the streams of a client that vanished without closing.
-    'grpc.keepalive_time_ms': 10_000,
-    'grpc.keepalive_timeout_ms': 20_000,
-  });
-  for (const bind of bindings) bind(server);
+  const wanted = deferred();
+  let serving = wanted.promise.then(() => loadServer(isEmbedded));
+  const add = (bind: ServiceBinding) => {
+    serving = serving.then((loaded) => bind(loaded.server).then(() => loaded));
+  };
+  for (const bind of bindings) add(bind);
+  if (!isEmbedded) {
+    wanted.resolve();
+    await serving;
+  }
 
   // grpc-js's own listener loses the system's error code and prints to standard error.
-  const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
   const sockets = new Set<Socket>();
-  const listener = createServer({ noDelay: true }, (socket) => {
+  const listener = createServer({ noDelay: true }, async (socket) => {
     sockets.add(socket);
-    socket.once('close', () => sockets.delete(socket));
-    injector.injectConnection(socket);
+    socket.on('error', () => {}).once('close', () => sockets.delete(socket));
+    wanted.resolve();
+    const { injector } = await serving;
+    if (!socket.destroyed) injector.injectConnection(socket);
   });
   try {
     await once(listener.listen(address), 'listening');
   } catch (cause) {
-    server.forceShutdown();
     throw listenFailure(address, cause);
   }
 
   return {
     port: (listener.address() as AddressInfo).port,
-    add: (bind) => bind(server),
+    add,
     close: () =>
       new Promise((resolve) => {
         listener.close(() => resolve());
-        server.forceShutdown();
         for (const socket of sockets) socket.destroy();
+        void serving.then(({ server }) => server.forceShutdown());
       }),
   };
+}
+
+async function loadServer(isEmbedded: boolean) {
+  const grpc = await import('@grpc/grpc-js');
+  const server = new grpc.Server({ 'grpc.enable_channelz': 0, ...(!isEmbedded && PING_OPTIONS) });
+  return { server, injector: server.createConnectionInjector(grpc.ServerCredentials.createInsecure()) };
 }
 
 function listenFailure(address: Address, cause: unknown): TailraceError {
@@ -88,40 +93,4 @@ function listenFailure(address: Address, cause: unknown): TailraceError {
         },
       )
     : new TailraceError('INVALID_ARGUMENT', `Cannot listen on ${where}: ${messageOf(cause)}`, { cause });
-}
-
-interface IncomingCall {
-  readonly metadata: Metadata;
-  once(event: 'cancelled', listener: () => void): unknown;
-}
-
-function optionsOf(call: IncomingCall): { signal: AbortSignal; forwarded: boolean } {
-  const cancellation = new AbortController();
-  call.once('cancelled', () => cancellation.abort());
-  return { signal: cancellation.signal, forwarded: call.metadata.get(FORWARDED_HEADER).length > 0 };
-}
-
-function unary(handler: Handler<Promise<unknown>>): handleUnaryCall<unknown, unknown> {
-  return async (call, reply) => {
-    try {
-      reply(null, await handler(call.request, optionsOf(call)));
-    } catch (error) {
-      reply(statusOfError(error));
-    }
-  };
-}
-
-function streaming(handler: Handler<AsyncIterable<unknown>>): handleServerStreamingCall<unknown, unknown> {
-  return async (call) => {
-    const { signal, forwarded } = optionsOf(call);
-    try {
-      for await (const message of handler(call.request, { signal, forwarded })) {
-        // The next message is asked for only when flow control has let this one go.
-        await abortable(new Promise((written) => call.write(message, written)), signal);
-      }
-      call.end();
-    } catch (error) {
-      if (!signal.aborted) call.emit('error', statusOfError(error));
-    }
-  };
 }

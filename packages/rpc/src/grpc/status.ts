@@ -1,7 +1,6 @@
 import { Metadata, type StatusObject, status } from '@grpc/grpc-js';
-import { ERROR_CODES, type ErrorCode, messageOf, TailraceError } from '@tailrace/errors';
-
-const CODE_TRAILER = 'tailrace-error-code';
+import { type ErrorCode, messageOf, TailraceError } from '@tailrace/errors';
+import { CODE_TRAILER } from './wire-method.js';
 
 const STATUS_OF_CODE: Record<ErrorCode, status> = {
   INTERNAL: status.INTERNAL,
@@ -57,30 +56,4 @@ export function statusOfError(error: unknown): StatusObject {
   const metadata = new Metadata();
   metadata.set(CODE_TRAILER, code);
   return { code: STATUS_OF_CODE[code], details: messageOf(error), metadata };
-}
-
-export function errorOfStatus({ code, details, metadata }: StatusObject, address: string): TailraceError {
-  const [sent] = metadata.get(CODE_TRAILER);
-  if (typeof sent === 'string') {
-    return new TailraceError(Object.hasOwn(ERROR_CODES, sent) ? (sent as ErrorCode) : 'INTERNAL', details);
-  }
-
-  // With no trailer, the status comes from gRPC itself.
-  switch (code) {
-    case status.DEADLINE_EXCEEDED:
-      return new TailraceError('TIMEOUT', `${address} did not answer in time.`);
-    case status.UNIMPLEMENTED:
-      return new TailraceError('UNSUPPORTED_VERSION', `${address} does not offer this call: ${details}`);
-    case status.RESOURCE_EXHAUSTED:
-      return new TailraceError(
-        'INVALID_ARGUMENT',
-        `A message to or from ${address} is too large: ${details}`,
-      );
-    default:
-      return unreachable(address, details.replace(/\.? *Resolution note: *$/, ''));
-  }
-}
-
-export function unreachable(address: string, reason: string): TailraceError {
-  return new TailraceError('UNREACHABLE', `Cannot reach ${address} (${reason}).`);
 }

@@ -4,6 +4,9 @@ import { encodeMessage, type MethodDefinition, type ServiceDefinition } from '..
 /** The header that carries `CallOptions.forwarded`. */
 export const FORWARDED_HEADER = 'tailrace-forwarded';
 
+/** The trailer that carries a `TailraceError`'s code. */
+export const CODE_TRAILER = 'tailrace-error-code';
+
 export type WireMethod = GrpcMethod<unknown, unknown>;
 
 export function wireMethod(service: ServiceDefinition, method: MethodDefinition): WireMethod {
