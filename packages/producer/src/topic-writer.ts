@@ -77,6 +77,7 @@ export class TopicWriter {
     this.#sender.turnBytes += draft.contentBytes;
 
     if (!this.#routes) return this.#hold(draft, partition);
+    if (key === null && this.#routes.isCompacted) throw this.#keyless();
     if (partition !== undefined)
       return this.#queues[partition]?.append(draft) ?? this.#hold(draft, partition);
     const { partitioner } = this.#sender.settings;
@@ -139,6 +140,14 @@ export class TopicWriter {
       if (queues[this.#stickyIndex]?.isHealthy) break;
     }
     return queues[this.#stickyIndex] as PartitionQueue;
+  }
+
+  /** The broker would refuse the record's whole batch. */
+  #keyless(): TailraceError {
+    return new TailraceError(
+      'INVALID_ARGUMENT',
+      `It has no key, and ${this.name} is compacted (cleanup.policy). Give every record a key.`,
+    );
   }
 
   #tooLarge(draft: RecordDraft): TailraceError {
