@@ -11,10 +11,10 @@ import { crc32c } from './checksum.js';
 import { COMPRESSIONS, type Compression } from './compression/codecs.js';
 import { VarintCursor } from './varint.js';
 
-const CODEC_BITS = 0b111;
+export const CODEC_BITS = 0b111;
 /** Attributes, two deltas, two lengths and a header count, of one byte each. */
 export const MIN_RECORD_BYTES = 6;
-const NO_TIMESTAMP = -1;
+export const NO_TIMESTAMP = -1;
 
 /** What the CRC field of exactly one batch should hold. */
 export function batchChecksum(batch: Buffer): number {
@@ -61,8 +61,12 @@ export function validateBatch(batch: Buffer): BatchHeader {
     if (compressionOf(header) === 'none') walkRecordLengths(batch, recordCount);
     return header;
   } catch (error) {
-    throw new TailraceError('INVALID_BATCH', `The record batch was refused: ${messageOf(error)}.`);
+    throw invalidBatch(messageOf(error));
   }
+}
+
+export function invalidBatch(reason: string): TailraceError {
+  return new TailraceError('INVALID_BATCH', `The record batch was refused: ${reason}.`);
 }
 
 function isTimestamp(value: number): boolean {

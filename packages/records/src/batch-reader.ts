@@ -54,14 +54,14 @@ export class BatchReader {
   #left: number;
 
   /** `topic` and `partition` are copied into each record, and named in errors. */
-  constructor(batch: Buffer, topic = '', partition = -1) {
+  constructor(batch: Buffer, topic = '', partition = -1, maxPlainBytes = MAX_DECOMPRESSED_BYTES) {
     this.#batch = batch;
     this.#topic = topic;
     this.#partition = partition;
     try {
       this.header = readIntactHeader(batch);
       const stored = batch.subarray(BATCH_HEADER_BYTES);
-      const records = decompress(compressionOf(this.header), stored, MAX_DECOMPRESSED_BYTES);
+      const records = decompress(compressionOf(this.header), stored, maxPlainBytes);
       this.#cursor = new VarintCursor(records, 0);
       this.#memory = records.buffer;
       this.#memoryStart = records.byteOffset;
@@ -75,6 +75,16 @@ export class BatchReader {
   /** How many records `next` has still to give. */
   get remaining(): number {
     return this.#left;
+  }
+
+  /** The records' bytes, decompressed. */
+  get plain(): Buffer {
+    return this.#cursor.bytes;
+  }
+
+  /** Where the next record starts in `plain`. */
+  get position(): number {
+    return this.#cursor.position;
   }
 
   next(): PartitionRecord | undefined {

@@ -1,5 +1,6 @@
 export * from './batch-builder.js';
 export { batchChecksum, readIntactHeader, validateBatch } from './batch-checks.js';
+export * from './batch-filter.js';
 export * from './batch-header.js';
 export * from './batch-reader.js';
 export * from './batch-run.js';

@@ -1,0 +1,80 @@
+import { messageOf } from '@tailrace/errors';
+import { sealBatch } from './batch-builder.js';
+import { batchChecksum, CODEC_BITS, compressionOf, invalidBatch, NO_TIMESTAMP } from './batch-checks.js';
+import {
+  BATCH_HEADER_BYTES,
+  BATCH_MAGIC,
+  BatchField,
+  MAX_BATCH_BYTES,
+  stampBatch,
+  writeInt64,
+} from './batch-header.js';
+import { BatchReader, type BatchRecord } from './batch-reader.js';
+import { compress } from './compression/codecs.js';
+
+/** The most offsets that one batch can cover. */
+export const MAX_BATCH_SPAN = 2 ** 31 - 1;
+
+/**
+ * A batch with only the records that `keep` passes, or the same batch if that is all of them. It covers the same offsets
+ * and keeps its epoch, producer and codec, except that an empty batch is never compressed. Throws `CORRUPT_DATA`.
+ */
+export function filterBatch(batch: Buffer, keep: (record: BatchRecord) => boolean): Buffer {
+  const reader = new BatchReader(batch);
+  const { header, plain } = reader;
+  const kept = Buffer.allocUnsafe(plain.length);
+  let keptBytes = 0;
+  let count = 0;
+  let maxTimestamp = NO_TIMESTAMP;
+  // Neighbours that stay are copied together.
+  let [runStart, runEnd] = [0, 0];
+  for (let record = reader.next(); record; record = reader.next()) {
+    if (keep(record)) {
+      count++;
+      maxTimestamp = Math.max(maxTimestamp, record.timestamp);
+    } else {
+      if (runEnd > runStart) keptBytes += plain.copy(kept, keptBytes, runStart, runEnd);
+      runStart = reader.position;
+    }
+    runEnd = reader.position;
+  }
+  if (count === header.recordCount) return batch;
+  keptBytes += plain.copy(kept, keptBytes, runStart, runEnd);
+
+  const parts = count === 0 ? [] : compress(compressionOf(header), kept.subarray(0, keptBytes));
+  const filtered = Buffer.concat([batch.subarray(0, BATCH_HEADER_BYTES), ...parts]);
+  filtered.writeInt32BE(filtered.length - BatchField.leaderEpoch, BatchField.length);
+  if (count === 0) filtered.writeInt16BE(header.attributes & ~CODEC_BITS, BatchField.attributes);
+  writeInt64(filtered, BatchField.maxTimestamp, maxTimestamp);
+  filtered.writeInt32BE(count, BatchField.recordCount);
+  filtered.writeUInt32BE(batchChecksum(filtered), BatchField.crc);
+  return filtered;
+}
+
+/** A batch of no records and no producer, which stands for offsets whose records are gone. */
+export function fillerBatch(baseOffset: number, endOffset: number, leaderEpoch: number): Buffer {
+  const batch = Buffer.alloc(BATCH_HEADER_BYTES);
+  stampBatch(batch, baseOffset, leaderEpoch);
+  batch.writeInt32BE(batch.length - BatchField.leaderEpoch, BatchField.length);
+  batch[BatchField.magic] = BATCH_MAGIC;
+  batch.writeInt32BE(endOffset - baseOffset - 1, BatchField.lastOffsetDelta);
+  writeInt64(batch, BatchField.baseTimestamp, NO_TIMESTAMP);
+  writeInt64(batch, BatchField.maxTimestamp, NO_TIMESTAMP);
+  return sealBatch(batch);
+}
+
+/** The broker's further check of a batch produced to a compacted topic. Throws `INVALID_BATCH`. */
+export function requireKeys(batch: Buffer, topic: string): void {
+  let record: BatchRecord | undefined;
+  try {
+    const reader = new BatchReader(batch, topic, -1, MAX_BATCH_BYTES);
+    do record = reader.next();
+    while (record?.key);
+  } catch (error) {
+    throw invalidBatch(messageOf((error as Error).cause));
+  }
+  if (!record) return;
+  throw invalidBatch(
+    `one of its records has no key, and ${topic} is compacted (cleanup.policy). Give every record a key`,
+  );
+}
