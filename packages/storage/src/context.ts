@@ -1,4 +1,4 @@
-import type { Clock, Disk } from '@tailrace/platform';
+import type { Clock, Disk, Random } from '@tailrace/platform';
 import type { Logger } from 'pino';
 import type { StorageLimits } from './limits.js';
 
@@ -6,6 +6,7 @@ import type { StorageLimits } from './limits.js';
 export interface StorageContext {
   readonly disk: Disk;
   readonly clock: Clock;
+  readonly random: Random;
   readonly logger: Logger;
   readonly limits: StorageLimits;
   /** Reports a fault after which nothing more may be written or acknowledged. */

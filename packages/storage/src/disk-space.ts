@@ -37,8 +37,10 @@ export class DiskSpace {
     );
   }
 
-  take(sizeBytes: number): void {
-    if (this.#takenBytes + sizeBytes > this.#spareBytes) throw this.refusal();
+  /** `reserveShare` is how much of the reserve may be used too. */
+  take(sizeBytes: number, reserveShare = 0): void {
+    if (this.#takenBytes + sizeBytes > this.#spareBytes + reserveShare * this.#reserveBytes)
+      throw this.refusal();
     this.#takenBytes += sizeBytes;
     // Other shards and programs fill the same disk, so a measurement is not trusted for long.
     if (this.#takenBytes > this.#reserveBytes / 8) void this.measure();

@@ -2,7 +2,16 @@ export type { ShardFolders } from './checkpoint-file.js';
 export * from './data-directory.js';
 export * from './limits.js';
 export { earlier, type LogPoint } from './log/log-point.js';
-export * from './log/log-reader.js';
+export {
+  type LogRun,
+  locate,
+  offsetAtTime,
+  pointAt,
+  type RunRequest,
+  readIntactBatches,
+  readRun,
+  verifyBatch,
+} from './log/log-reader.js';
 export type { LogName, LogSeed, PartitionLog } from './log/partition-log.js';
 export type { LogPolicy } from './log/policy.js';
 export * from './log-store.js';

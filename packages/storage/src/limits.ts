@@ -20,7 +20,12 @@ export interface StorageLimits {
   readonly openFiles: number;
   /** Calls in flight at once for each of reading, writing and syncing segments. */
   readonly diskConcurrency: number;
+  /** How often logs are looked over for retention and for compaction. */
   readonly retentionIntervalMs: number;
+  /** Memory for the keys of one pass of compaction. It is held only while compaction runs. */
+  readonly compactionKeyBytes: number;
+  /** Read and written together. */
+  readonly compactionBytesPerSecond: number;
   /** How long a silent producer's retries are still recognized. */
   readonly producerExpiryMs: number;
 }
@@ -38,6 +43,8 @@ export const DEFAULT_STORAGE_LIMITS: StorageLimits = {
   openFiles: 8192,
   diskConcurrency: 1,
   retentionIntervalMs: 5000,
+  compactionKeyBytes: 64 * MIB,
+  compactionBytesPerSecond: 128 * MIB,
   producerExpiryMs: 24 * 60 * 60 * 1000,
 };
 
@@ -50,4 +57,5 @@ export const SMALL_STORAGE_LIMITS: Partial<StorageLimits> = {
   reserveBytes: 64 * MIB,
   openFiles: 256,
   retentionIntervalMs: 500,
+  compactionKeyBytes: 8 * MIB,
 };

@@ -39,6 +39,11 @@ export class LogSet {
         return this.#get(logId).trim(change);
       case EntryKind.truncate:
         return this.#get(logId).truncate(change);
+      case EntryKind.swap:
+        return this.#get(logId).swap(change);
+      case EntryKind.compacted:
+        this.#get(logId).compaction = change;
+        return undefined;
       case EntryKind.label:
         this.#get(logId).label = change;
         return undefined;

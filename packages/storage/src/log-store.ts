@@ -5,6 +5,7 @@ import {
   type Disk,
   deferred,
   Queue,
+  type Random,
   repeat,
   type Timer,
 } from '@tailrace/platform';
@@ -12,9 +13,10 @@ import { stampBatch } from '@tailrace/records/header';
 import type { Logger } from 'pino';
 import type { ShardFolders } from './checkpoint-file.js';
 import { Checkpointer } from './checkpointer.js';
+import { Compactor } from './compaction/compactor.js';
 import type { StorageContext } from './context.js';
 import { DiskSpace } from './disk-space.js';
-import { isDiskFull, isShortage } from './faults.js';
+import { corrupt, isDiskFull, isShortage } from './faults.js';
 import { FileCache } from './file-cache.js';
 import { ChunkPool } from './journal/chunk-pool.js';
 import { EntryKind } from './journal/entries.js';
@@ -32,10 +34,13 @@ import { StallWatch } from './stall-watch.js';
 import { TailFlusher } from './tail-flusher.js';
 
 const TICK_MS = 500;
+/** As large as any entry that compaction makes. */
+const COMPACTION_ENTRY_BYTES = 2048;
 
 export interface LogStoreOptions {
   readonly disk: Disk;
   readonly clock: Clock;
+  readonly random: Random;
   readonly logger: Logger;
   readonly folders: ShardFolders;
   readonly limits: StorageLimits;
@@ -54,6 +59,7 @@ export class LogStore {
   readonly #journal: Journal;
   readonly #flusher: TailFlusher;
   readonly #checkpointer: Checkpointer;
+  readonly #compactor: Compactor;
   readonly #space: DiskSpace;
   readonly #stallWatch: StallWatch;
   readonly #unsynced = new Queue<{ log: PartitionLog; end: LogPoint; sequence: number }>();
@@ -120,6 +126,12 @@ export class LogStore {
       for (const log of this.logs) total += log.end.position - log.tail.start.position;
       return total;
     });
+    this.#compactor = new Compactor(context, {
+      files,
+      space: this.#space,
+      checkpoint: () => this.checkpoint(),
+      commit: (kind, log, make) => this.#commit(kind, log, make),
+    });
   }
 
   get logs(): Iterable<PartitionLog> {
@@ -141,7 +153,7 @@ export class LogStore {
    */
   async createLog(seed: LogSeed, replaced?: PartitionLog): Promise<PartitionLog> {
     const payload = json({ ...seed, replaces: replaced?.id } satisfies Creation);
-    while (this.#additionMustWait(payload)) await this.roomChanged();
+    while (this.#additionMustWait(payload.length)) await this.roomChanged();
     if (!this.#journal.hasRoomForAddition(payload.length)) throw this.#space.refusal();
     const id = this.#logs.nextLogId;
     void this.#change(EntryKind.create, id, payload);
@@ -159,7 +171,7 @@ export class LogStore {
   /** When only the room kept for deletions is left, the label is not durable until the next checkpoint. */
   async setLabel(log: PartitionLog, label: unknown): Promise<void> {
     const payload = json(label);
-    while (this.#additionMustWait(payload)) await this.roomChanged();
+    while (this.#additionMustWait(payload.length)) await this.roomChanged();
     if (this.#journal.hasRoomForAddition(payload.length)) void this.#change(EntryKind.label, log.id, payload);
     else log.label = label;
   }
@@ -179,6 +191,8 @@ export class LogStore {
     }
     if (cut.offset < log.start.offset)
       throw new TailraceError('OFFSET_LOST', `Offset ${offset} has been removed.`);
+    if (cut.offset < log.highWatermark && log.isCompacted)
+      throw corrupt(`Compaction has relied on the records from offset ${offset}, which are to be cut.`);
     await this.#change(EntryKind.truncate, log.id, payload);
     if (this.#failed) throw this.#refusal;
   }
@@ -217,8 +231,8 @@ export class LogStore {
     this.#space.take(batch.length < fileBytes / 2 ? batch.length : 2 * batch.length);
     const timeMs = this.#context.clock.now();
     const active = log.segments.at(-1);
-    const kind =
-      !active || shouldRoll(log.policy, active, batch.length, timeMs) ? EntryKind.roll : EntryKind.append;
+    const rolls = !active || active.isSealed || shouldRoll(log.policy, active, batch.length, timeMs);
+    const kind = rolls ? EntryKind.roll : EntryKind.append;
     const { payload, chunk, sequence } = this.#journal.add({ kind, logId: log.id, timeMs, payload: batch });
     stampBatch(payload, log.end.offset, leaderEpoch);
     this.#logs.apply({ kind, logId: log.id, timeMs, payload }, chunk);
@@ -238,6 +252,7 @@ export class LogStore {
   /** Syncs what was appended and checkpoints, so that the next start has nothing to replay. */
   async close(): Promise<void> {
     this.#refuse(new TailraceError('UNAVAILABLE', 'The broker is stopping.'));
+    await this.#compactor.stop();
     if (!this.#failed) await this.checkpoint();
     // A checkpoint that stopped for lack of room may not have waited for the last commit.
     await Promise.allSettled([this.#journal.synced(), this.#flusher.stop(), this.#checkpointer.idle()]);
@@ -259,12 +274,13 @@ export class LogStore {
       repeat(clock, tickMs, () => this.#tick(tickMs)),
       repeat(clock, limits.checkpointIntervalMs, () => this.#checkpointSoon()),
       repeat(clock, limits.retentionIntervalMs, () => this.#enforceRetention()),
+      repeat(clock, limits.retentionIntervalMs, () => this.#compactor.review(this.logs)),
     ];
   }
 
-  #additionMustWait(payload: Buffer): boolean {
+  #additionMustWait(sizeBytes: number): boolean {
     if (this.#refusal) throw this.#refusal;
-    return !this.#journal.hasRoomForAddition(payload.length) && !this.#space.isFull;
+    return !this.#journal.hasRoomForAddition(sizeBytes) && !this.#space.isFull;
   }
 
   #removalMustWait(payload: Buffer): boolean {
@@ -285,6 +301,15 @@ export class LogStore {
       .finally(() => this.#removals.delete(done));
     this.#removals.add(done);
     return done;
+  }
+
+  async #commit(kind: number, log: PartitionLog, make: () => unknown): Promise<void> {
+    const mustWait = () => this.#additionMustWait(COMPACTION_ENTRY_BYTES) && this.#logs.byId.has(log.id);
+    while (mustWait()) await this.roomChanged();
+    if (!this.#logs.byId.has(log.id)) throw new TailraceError('OFFSET_LOST', 'The log has been deleted.');
+    if (!this.#journal.hasRoomForAddition(COMPACTION_ENTRY_BYTES)) throw this.#space.refusal();
+    await this.#change(kind, log.id, json(make()));
+    await this.synced();
   }
 
   #synced(sequence: number): void {
@@ -363,6 +388,7 @@ export class LogStore {
     this.#refuse(error);
     void this.#journal.stop(error);
     void this.#flusher.stop();
+    void this.#compactor.stop();
   }
 }
 

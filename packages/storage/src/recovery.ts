@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename, join, parse } from 'node:path';
 import { makeDurableFolder, mustSync } from '@tailrace/platform';
 import { type Checkpoint, logsFolder, readCheckpoint, type ShardFolders } from './checkpoint-file.js';
 import type { StorageContext } from './context.js';
@@ -37,16 +37,23 @@ export async function recover(
     finishAll(Array.from(logs.byId.values(), check));
 
   // Before replay, which could hide a short file by writing past its end.
-  await eachLog((log) => findShortSegments(context, log));
+  await eachLog((log) => findShortSegments(context, log.segments));
   const reader = new JournalReader(context, folders.journal, checkpoint.journal, checkpoint.next);
   await replay(context, reader, logs);
-  await eachLog((log) => checkFolder(context, log));
-  await setAsideUnknownFolders(context, logs, folders);
-
+  // Replay can bring in compacted segments, and never writes to them.
+  await eachLog((log) =>
+    findShortSegments(
+      context,
+      log.segments.filter((segment) => segment.generation),
+    ),
+  );
   for (const log of logs.byId.values()) {
     log.noteDamage();
     if (log.damage) context.logger.error(log.damage.message);
   }
+  await eachLog((log) => checkFolder(context, log));
+  await setAsideUnknownFolders(context, logs, folders);
+
   return {
     checkpoint,
     logs,
@@ -56,8 +63,8 @@ export async function recover(
   };
 }
 
-async function findShortSegments({ disk }: StorageContext, log: PartitionLog): Promise<void> {
-  for (const segment of log.segments) {
+async function findShortSegments({ disk }: StorageContext, segments: readonly Segment[]): Promise<void> {
+  for (const segment of segments) {
     const sizeBytes = await disk.sizeOf(segment.file.path);
     if (sizeBytes === undefined) segment.markDamaged('is missing', 0);
     else if (sizeBytes < segment.sizeBytes)
@@ -97,13 +104,17 @@ async function checkFolder({ disk }: StorageContext, log: PartitionLog): Promise
   if (last && ((await disk.sizeOf(last.file.path)) ?? 0) > last.sizeBytes)
     throw journalBehind(last.file.path, log);
 
+  const stems = new Set(log.segments.map((segment) => parse(segment.file.path).name));
   for (const name of await disk.list(log.folder)) {
     const baseOffset = baseOffsetOf(name);
     if (baseOffset === undefined) continue;
     const path = join(log.folder, name);
     if (baseOffset >= log.end.offset) throw journalBehind(path, log);
     // Retention removed it, and a power cut brought it back.
-    if (baseOffset < log.start.offset) await disk.remove(path);
+    const isTrimmed = baseOffset < log.start.offset;
+    // From one side or the other of a swap. In a damaged log it could be the only copy of some records.
+    const isLeftOver = !stems.has(parse(name).name) && !log.damage;
+    if (isTrimmed || isLeftOver) await disk.remove(path);
   }
 }
 

@@ -24,6 +24,7 @@ export const TINY_LIMITS = {
   openFiles: 4,
   diskConcurrency: 2,
   retentionIntervalMs: 20,
+  compactionKeyBytes: KIB,
 };
 
 /** Nothing reaches a segment or a checkpoint unless the test asks. */
@@ -81,7 +82,7 @@ export class Rig {
     const folders = this.directory.shardFolders(0);
     const onFailure = (error) => this.failures.push(error);
     try {
-      this.store = await LogStore.open({ disk, clock, logger, folders, limits, onFailure });
+      this.store = await LogStore.open({ disk, clock, random, logger, folders, limits, onFailure });
     } catch (error) {
       await this.directory.close();
       throw error;

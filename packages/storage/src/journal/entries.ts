@@ -26,6 +26,10 @@ export const EntryKind = {
   label: 7,
   /** Payload: a JSON list of [log id, high watermark]. The entry's own log id is 0. */
   highWatermarks: 8,
+  /** Payload: a `Swap`, as JSON. */
+  swap: 9,
+  /** Payload: the log's new `CompactionProgress`, as JSON. */
+  compacted: 10,
 } as const;
 
 export interface Entry {

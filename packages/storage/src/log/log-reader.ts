@@ -1,6 +1,6 @@
 import { messageOf, TailraceError } from '@tailrace/errors';
 import type { SendPart } from '@tailrace/platform';
-import { BatchRun, firstAtOrAfter, readIntactHeader } from '@tailrace/records';
+import { BatchRun, fillerBatch, firstAtOrAfter, readBatchHeader, readIntactHeader } from '@tailrace/records';
 import { corrupt } from '../faults.js';
 import type { LogPoint } from './log-point.js';
 import type { PartitionLog } from './partition-log.js';
@@ -8,10 +8,13 @@ import type { Segment } from './segment.js';
 
 /** A smaller range costs less as one read and a share of a vectored write than as a sendfile of its own. */
 const MIN_SENDFILE_BYTES = 32 * 1024;
+/** Marks a point inside an empty batch, where no position can stand for it. */
+const IN_HOLE = -1;
 
 /** Whole batches with no gap between them, ready to send. */
 export interface LogRun {
   readonly part: SendPart;
+  readonly sizeBytes: number;
   readonly end: LogPoint;
   /** To be called once the part has been sent. */
   readonly release?: () => void;
@@ -24,58 +27,78 @@ export interface RunRequest {
   readonly maxBytes: number;
   /** The size above which even the first batch is left unread. */
   readonly maxFirstBatchBytes: number;
+  /** The part is to be a buffer, never a range of a file. */
+  readonly copies?: boolean;
 }
 
 /** The start of the batch that holds `offset`, or the log's end if that is what `offset` is. */
 export async function locate(log: PartitionLog, offset: number): Promise<LogPoint> {
   checkHeld(log, offset);
   if (offset >= log.tail.start.offset) return log.tail.locate(offset);
-  return soundSegmentAt(log, offset).locate(offset);
+  return inSegment(log, offset, (segment) => segment.locate(offset));
 }
 
-/** Undefined when the first batch is too large. A run never spans two segments, or a segment and the tail. */
+/** A point for reading from exactly `offset`, given what `locate` found. There is none among a batch's records. */
+export async function pointAt(
+  log: PartitionLog,
+  offset: number,
+  located: LogPoint,
+): Promise<LogPoint | undefined> {
+  if (located.offset === offset) return located;
+  const { bytes } = await readBytes(log, located, log.end, 0);
+  if (readBatchHeader(bytes).recordCount > 0) return undefined;
+  return { offset, position: located.position, generation: IN_HOLE };
+}
+
+/**
+ * The run starts exactly at `from`, and never spans two segments, or a segment and the tail. Undefined when the first
+ * batch is too large.
+ */
 export async function readRun(log: PartitionLog, request: RunRequest): Promise<LogRun | undefined> {
-  const { from, maxBytes, maxFirstBatchBytes } = request;
-  const fits = (end: LogPoint) => end.position - from.position <= Math.max(maxBytes, maxFirstBatchBytes);
+  const { from, limit, maxBytes, maxFirstBatchBytes } = request;
+  const maxRunBytes = Math.max(maxBytes, maxFirstBatchBytes);
   checkHeld(log, from.offset);
 
-  if (from.position >= log.tail.start.position) {
-    const batches = log.tail.run(from, request.limit, maxBytes);
+  if (from.offset >= log.tail.start.offset) {
+    const start = from.generation === IN_HOLE ? log.tail.locate(from.offset) : from;
+    if (start.offset < from.offset) return restOfHole(log, start, request);
+    const batches = log.tail.run(start, limit, maxBytes);
     const end = batches.at(-1)?.end as LogPoint;
+    const sizeBytes = end.position - start.position;
+    if (sizeBytes > maxRunBytes) return undefined;
     // A copy, because a slow reader would otherwise pin the memory that producers need.
-    return fits(end) ? { part: Buffer.concat(batches.map((batch) => batch.bytes)), end } : undefined;
+    return { part: Buffer.concat(batches.map((batch) => batch.bytes)), sizeBytes, end };
   }
 
-  const segment = soundSegmentAt(log, from.offset);
-  const end = await segment.endOfRun(from, request.limit, maxBytes);
-  if (!fits(end)) return undefined;
-  const position = from.position - segment.start.position;
-  const sizeBytes = end.position - from.position;
-  // What has not committed could be truncated while it waits in a socket's queue.
-  if (sizeBytes < MIN_SENDFILE_BYTES || end.offset > log.highWatermark)
-    return { part: await segment.file.bytesAt(position, sizeBytes), end };
-  return {
-    part: await segment.file.openRange(position, sizeBytes),
-    end,
-    release: () => segment.file.release(),
-  };
+  return inSegment(log, from.offset, async (segment) => {
+    const start = await segment.relocate(from);
+    if (start.offset < from.offset) return restOfHole(log, start, request);
+    const end = await segment.endOfRun(start, limit, maxBytes);
+    const position = start.position - segment.start.position;
+    const sizeBytes = end.position - start.position;
+    if (sizeBytes > maxRunBytes) return undefined;
+    // What has not committed could be truncated while it waits in a socket's queue.
+    if (request.copies || sizeBytes < MIN_SENDFILE_BYTES || end.offset > log.highWatermark)
+      return { part: await segment.file.bytesAt(position, sizeBytes), sizeBytes, end };
+    const part = await segment.file.openRange(position, sizeBytes);
+    return { part, sizeBytes, end, release: () => segment.file.release() };
+  });
 }
 
 /** The offset of the first record before `limit` whose timestamp is at least this, in any order of timestamps. */
 export async function offsetAtTime(log: PartitionLog, timestamp: number, limit: LogPoint): Promise<number> {
   const { startOffset } = log;
-  const segment = log.segments.find(
+  const first = log.segments.find(
     ({ maxTimestamp, end }) => maxTimestamp >= timestamp && end.offset > startOffset,
   );
-  if (!segment) return limit.offset;
-  if (segment.damage) throw segment.damage;
+  if (!first) return limit.offset;
 
-  let from = await segment.pointBeforeTime(timestamp);
+  let from = await inSegment(log, first.baseOffset, (segment) => segment.pointBeforeTime(timestamp));
   if (from.offset < startOffset) from = await locate(log, startOffset);
-  while (from.position < limit.position) {
-    const { batch, end } = await readBatch(log, from, limit);
-    const found = firstAtOrAfter(batch, timestamp, startOffset);
-    if (found) return found.offset;
+  while (from.offset < limit.offset) {
+    const { bytes, end } = await readBytes(log, from, limit, 0);
+    const found = firstAtOrAfter(bytes, timestamp, startOffset);
+    if (found) return Math.min(found.offset, limit.offset);
     from = end;
   }
   return limit.offset;
@@ -83,37 +106,64 @@ export async function offsetAtTime(log: PartitionLog, timestamp: number, limit: 
 
 /** Reads the batch that holds `offset`, and fails with `CORRUPT_DATA` unless it is as it was written. */
 export async function verifyBatch(log: PartitionLog, offset: number): Promise<void> {
-  const from = await locate(log, offset);
-  const { batch, end } = await readBatch(log, from, log.end);
-  const epochs = log.epochsBetween(from.offset, end.offset);
-  try {
-    const run = new BatchRun(batch, { baseOffset: from.offset, endOffset: end.offset, epochs });
-    for (let next = run.next(); next; next = run.next()) readIntactHeader(next);
-  } catch (error) {
-    throw corrupt(`The batch at offset ${from.offset} in ${log.folder} is damaged: ${messageOf(error)}`);
-  }
+  await readIntactBatches(log, await locate(log, offset), 0);
 }
 
-async function readBatch(log: PartitionLog, from: LogPoint, limit: LogPoint) {
-  const { part, end, release } = (await readRun(log, {
-    from,
-    limit,
-    maxBytes: 0,
-    maxFirstBatchBytes: Infinity,
-  })) as LogRun;
-  if (Buffer.isBuffer(part)) return { batch: part, end };
-  release?.();
-  checkHeld(log, from.offset);
-  return { batch: await log.segmentAt(from.offset).file.bytesAt(part.position, part.lengthBytes), end };
+/** One run's batches. It fails with `CORRUPT_DATA` unless they are as they were written. */
+export async function readIntactBatches(
+  log: PartitionLog,
+  from: LogPoint,
+  maxBytes: number,
+): Promise<{ batches: Buffer[]; end: LogPoint }> {
+  const { epochs } = log;
+  const { bytes, end } = await readBytes(log, from, log.end, maxBytes);
+  const run = new BatchRun(bytes, { baseOffset: from.offset, endOffset: end.offset, epochs });
+  const batches: Buffer[] = [];
+  try {
+    for (let batch = run.next(); batch; batch = run.next()) {
+      readIntactHeader(batch);
+      batches.push(batch);
+    }
+  } catch (error) {
+    throw corrupt(`The batch at offset ${run.offset} in ${log.folder} is damaged: ${messageOf(error)}`);
+  }
+  return { batches, end };
+}
+
+async function readBytes(log: PartitionLog, from: LogPoint, limit: LogPoint, maxBytes: number) {
+  const request = { from, limit, maxBytes, maxFirstBatchBytes: Infinity, copies: true };
+  const { part, end } = (await readRun(log, request)) as LogRun;
+  return { bytes: part as Buffer, end };
+}
+
+/** For a reader whose place has become the inside of the empty batch at `hole`: a filler that starts at its place. */
+async function restOfHole(log: PartitionLog, hole: LogPoint, { from }: RunRequest): Promise<LogRun> {
+  const { batches, end } = await readIntactBatches(log, hole, 0);
+  const { recordCount, leaderEpoch } = readBatchHeader(batches[0] as Buffer);
+  if (recordCount > 0) throw corrupt(`No batch in ${log.folder} starts at offset ${from.offset}.`);
+  const part = fillerBatch(from.offset, end.offset, leaderEpoch);
+  return { part, sizeBytes: part.length, end };
+}
+
+/** A read that fails because compaction took the segment away is made again in the one that replaced it. */
+async function inSegment<T>(
+  log: PartitionLog,
+  offset: number,
+  read: (segment: Segment) => Promise<T>,
+): Promise<T> {
+  for (;;) {
+    checkHeld(log, offset);
+    const segment = log.segmentAt(offset);
+    if (segment.damage) throw segment.damage;
+    try {
+      return await read(segment);
+    } catch (error) {
+      if (!segment.isReplaced) throw error;
+    }
+  }
 }
 
 function checkHeld(log: PartitionLog, offset: number): void {
   if (offset >= log.start.offset && !log.removed) return;
   throw new TailraceError('OFFSET_LOST', `Offset ${offset} has been removed.`);
-}
-
-function soundSegmentAt(log: PartitionLog, offset: number): Segment {
-  const segment = log.segmentAt(offset);
-  if (segment.damage) throw segment.damage;
-  return segment;
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { invariant } from '@tailrace/errors';
 import { mustSync } from '@tailrace/platform';
 import { type EpochStart, readBatchHeader } from '@tailrace/records/header';
+import { type CompactionProgress, NO_PROGRESS } from '../compaction/progress.js';
 import { finishAll } from '../faults.js';
 import type { FileCache } from '../file-cache.js';
 import type { Chunk } from '../journal/chunk-pool.js';
@@ -27,16 +28,26 @@ export interface LogState {
   readonly segments: readonly SegmentState[];
   readonly epochs: readonly EpochStart[];
   readonly producers: readonly ProducerState[];
+  readonly compaction?: CompactionProgress;
+  readonly tombstoneFloor?: number;
 }
 
 /** How a log begins. */
-export type LogSeed = Pick<LogState, 'name' | 'label' | 'startOffset' | 'producers'>;
+export type LogSeed = Pick<LogState, 'name' | 'label' | 'startOffset' | 'producers' | 'tombstoneFloor'>;
 
 /** Where a truncation ends a log. */
 export interface Cut {
   readonly offset: number;
   /** Of the segment that holds the offset. */
   readonly keptBytes: number;
+}
+
+/** A compacted segment, already durable, that takes the place of those with the same offsets. */
+export interface Swap {
+  readonly segment: SegmentState;
+  /** What compaction relied on. Both are otherwise stored only now and then. */
+  readonly highWatermark: number;
+  readonly tombstoneFloor: number;
 }
 
 /** Gives up files. It may run only once the entry that asked for it is durable. */
@@ -64,6 +75,11 @@ export class PartitionLog {
   highWatermark: number;
   /** Set by the owner: the records below this offset are no longer wanted. It is not stored. */
   deletedBelow = 0;
+  compaction: CompactionProgress;
+  /** Set by the owner: every replica has compacted below this offset. What is stored is a lower bound. */
+  tombstoneFloor: number;
+  /** Settles when compaction has let go of the log's folder. */
+  compacting: Promise<void> | undefined;
   /** Whatever JSON the owner keeps with the log. */
   label: unknown;
   /** Rises with each truncation, after which positions past the cut mean other bytes. */
@@ -71,6 +87,10 @@ export class PartitionLog {
   policy: LogPolicy = KEEP_EVERYTHING;
   /** Called after `synced` has moved. */
   onSynced: (() => void) | undefined;
+  /** Called after compaction has made progress. */
+  onCompacted: (() => void) | undefined;
+  /** Called when compaction meets a batch that is not as it was written. */
+  onDamage: ((damage: Error) => void) | undefined;
   /** Set at start-up when a segment has lost bytes. */
   damage: Error | undefined;
   readonly #files: FileCache;
@@ -92,6 +112,8 @@ export class PartitionLog {
     this.synced = this.end;
     this.checkpointed = this.end;
     this.highWatermark = state.highWatermark;
+    this.compaction = state.compaction ?? NO_PROGRESS;
+    this.tombstoneFloor = state.tombstoneFloor ?? 0;
     this.label = state.label;
     this.tail = new Tail(this.end);
     this.producers = new ProducerTable(state.producers);
@@ -121,6 +143,11 @@ export class PartitionLog {
     return this.#epochs.at(-1)?.epoch ?? -1;
   }
 
+  /** Whether committed records may have been removed in favour of later ones, here or on a replica that was copied. */
+  get isCompacted(): boolean {
+    return this.policy.compaction !== undefined || this.segments.some((segment) => segment.generation);
+  }
+
   /** Synced and waiting in the tail. */
   get flushableBytes(): number {
     return this.synced.position - this.tail.start.position;
@@ -136,6 +163,8 @@ export class PartitionLog {
       segments: this.segments.map((segment) => segment.state()),
       epochs: this.#epochs,
       producers: this.producers.state(),
+      ...(this.compaction !== NO_PROGRESS && { compaction: this.compaction }),
+      ...(this.tombstoneFloor > 0 && { tombstoneFloor: this.tombstoneFloor }),
     };
   }
 
@@ -211,6 +240,24 @@ export class PartitionLog {
     };
   }
 
+  swap({ segment: state, highWatermark, tombstoneFloor }: Swap): Removal {
+    const { segments } = this;
+    const first = segments.indexOf(this.segmentAt(state.baseOffset));
+    const last = this.segmentAt(state.endOffset - 1);
+    invariant(
+      segments[first]?.baseOffset === state.baseOffset && last.end.offset === state.endOffset,
+      'a swap replaces whole segments',
+    );
+    // It ends where they did, so no later position changes.
+    const segment = new Segment(this.#files, this.folder, last.end.position - state.sizeBytes, state);
+    const replaced = segments.splice(first, segments.indexOf(last) + 1 - first, segment);
+    for (const old of replaced) old.isReplaced = true;
+    if (first === 0) this.start = segment.start;
+    this.highWatermark = Math.max(this.highWatermark, highWatermark);
+    this.tombstoneFloor = tombstoneFloor;
+    return () => finishAll(replaced.map((old) => old.remove()));
+  }
+
   noteDamage(): void {
     this.damage = this.segments.find((segment) => segment.damage)?.damage;
   }
@@ -227,7 +274,7 @@ export class PartitionLog {
 
   async removeFiles(): Promise<void> {
     this.#removed = true;
-    await Promise.allSettled([this.#flushing]);
+    await Promise.allSettled([this.#flushing, this.compacting]);
     this.tail.cut(this.tail.start);
     await finishAll(this.segments.map((segment) => segment.retire()));
     await this.#files.syncs(() => this.#files.context.disk.remove(this.folder));

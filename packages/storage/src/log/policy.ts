@@ -1,9 +1,17 @@
-/** When a log's segments roll and are deleted. A limit that is off is `Infinity`. */
+/** When a log's segments roll, are compacted and are deleted. A limit that is off is `Infinity`. */
 export interface LogPolicy {
   readonly segmentBytes: number;
   readonly segmentMs: number;
   readonly retentionBytes: number;
   readonly retentionMs: number;
+  readonly compaction?: CompactionPolicy;
+}
+
+export interface CompactionPolicy {
+  readonly deleteRetentionMs: number;
+  readonly minLagMs: number;
+  readonly maxLagMs: number;
+  readonly minDirtyRatio: number;
 }
 
 /** A log has this until its topic's settings arrive, so nothing is deleted before then. */
@@ -24,16 +32,32 @@ interface SegmentFacts {
   readonly lastAppendMs: number;
 }
 
-/** Retention deletes whole segments, so none is allowed to outgrow the retention itself. */
+// Retention deletes whole segments, so none is allowed to outgrow the retention itself.
+
+function maxSegmentBytes({ segmentBytes, retentionBytes }: LogPolicy): number {
+  return Math.min(segmentBytes, Math.max(retentionBytes, MIN_DERIVED_SEGMENT_BYTES));
+}
+
+function maxSpanMs({ retentionMs }: LogPolicy): number {
+  return Math.max(retentionMs, MIN_DERIVED_SEGMENT_MS);
+}
+
 export function shouldRoll(
   policy: LogPolicy,
   active: SegmentFacts,
   batchBytes: number,
   nowMs: number,
 ): boolean {
-  const maxBytes = Math.min(policy.segmentBytes, Math.max(policy.retentionBytes, MIN_DERIVED_SEGMENT_BYTES));
-  const maxMs = Math.min(policy.segmentMs, Math.max(policy.retentionMs, MIN_DERIVED_SEGMENT_MS));
-  return active.sizeBytes + batchBytes > maxBytes || nowMs - active.firstAppendMs >= maxMs;
+  const maxMs = Math.min(policy.segmentMs, maxSpanMs(policy));
+  return active.sizeBytes + batchBytes > maxSegmentBytes(policy) || nowMs - active.firstAppendMs >= maxMs;
+}
+
+/** Whether a segment that compaction is writing takes in what is left of the next one too. */
+export function shouldMerge(policy: LogPolicy, written: SegmentFacts, next: SegmentFacts): boolean {
+  return (
+    written.sizeBytes < maxSegmentBytes(policy) / 2 &&
+    next.lastAppendMs - written.firstAppendMs < maxSpanMs(policy)
+  );
 }
 
 /**

@@ -7,6 +7,7 @@ const header = (baseSequence, fields = {}) => ({
   baseSequence,
   recordCount: 2,
   baseOffset: 100 + baseSequence,
+  endOffset: 102 + baseSequence,
   ...fields,
 });
 

@@ -53,7 +53,7 @@ export class ProducerTable {
   }
 
   record(
-    { producerId, producerEpoch, baseSequence, recordCount, baseOffset }: BatchHeader,
+    { producerId, producerEpoch, baseSequence, baseOffset, endOffset }: BatchHeader,
     timeMs: number,
   ): void {
     if (producerId === NO_PRODUCER_ID) return;
@@ -64,7 +64,19 @@ export class ProducerTable {
     }
     state.lastAppendMs = timeMs;
     if (state.batches.length === REMEMBERED_BATCHES) state.batches.shift();
-    state.batches.push([baseSequence, recordCount, baseOffset]);
+    // Not the record count, which compaction lowers.
+    state.batches.push([baseSequence, endOffset - baseOffset, baseOffset]);
+  }
+
+  /**
+   * Whether a replica that copies the log needs this header to build the same table. That goes for the batch before
+   * the remembered ones too, since all of those may be uncommitted.
+   */
+  needs({ producerId, producerEpoch, baseSequence, baseOffset, endOffset }: BatchHeader): boolean {
+    const known = this.#producers.get(producerId);
+    if (known?.epoch !== producerEpoch) return false;
+    const nextSequence = advanceSequence(baseSequence, endOffset - baseOffset);
+    return known.batches.some((batch) => batch[2] === baseOffset || batch[0] === nextSequence);
   }
 
   /** Forgets the batches from this offset on. */

@@ -23,6 +23,8 @@ export interface SegmentState {
   readonly lastAppendMs: number;
   /** Bytes are missing from the middle, which the file's size no longer shows. */
   readonly hasHole?: true;
+  /** Set on a segment that compaction wrote, and higher than that of any which it replaced. */
+  readonly generation?: number | undefined;
 }
 
 /** A batch on its way into a segment. */
@@ -45,7 +47,7 @@ export function emptySegment(baseOffset: number, timeMs: number): SegmentState {
 
 /** The base offset in the name of one of a segment's files. */
 export function baseOffsetOf(fileName: string): number | undefined {
-  const digits = /^(\d{20})\.(log|index|timeindex)$/.exec(fileName)?.[1];
+  const digits = /^(\d{20})(\.\d+)?\.(log|index|timeindex)$/.exec(fileName)?.[1];
   return digits === undefined ? undefined : Number(digits);
 }
 
@@ -54,12 +56,17 @@ export class Segment {
   readonly file: SegmentFile;
   readonly start: LogPoint;
   readonly firstAppendMs: number;
+  readonly generation: number | undefined;
   end: LogPoint;
   written: LogPoint;
   maxTimestamp: number;
   lastAppendMs: number;
   /** Set at start-up when the file lacks bytes that it once had. */
   damage: Error | undefined;
+  /** The log's next batch starts another segment. */
+  isSealed: boolean;
+  /** Compaction has put another in its place, and its files may go at any moment. */
+  isReplaced = false;
   readonly #files: FileCache;
   readonly #stem: string;
   #hasHole = false;
@@ -71,7 +78,14 @@ export class Segment {
 
   constructor(files: FileCache, folder: string, position: number, state: SegmentState) {
     this.#files = files;
-    this.#stem = join(folder, String(state.baseOffset).padStart(20, '0'));
+    const { generation } = state;
+    // No name ever stands for two contents, so neither a reader nor a replay can take one for the other.
+    this.#stem = join(
+      folder,
+      String(state.baseOffset).padStart(20, '0') + (generation ? `.${generation}` : ''),
+    );
+    this.generation = generation;
+    this.isSealed = generation !== undefined;
     this.file = new SegmentFile(files, `${this.#stem}.log`);
     this.start = { offset: state.baseOffset, position };
     this.end = { offset: state.endOffset, position: position + state.sizeBytes };
@@ -106,6 +120,7 @@ export class Segment {
       firstAppendMs: this.firstAppendMs,
       lastAppendMs: this.lastAppendMs,
       ...(this.#hasHole && { hasHole: true }),
+      generation: this.generation,
     };
   }
 
@@ -181,6 +196,12 @@ export class Segment {
     throw corrupt(`${this.file.path} is damaged: it ends before offset ${offset}.`);
   }
 
+  /** As `locate`, without a look-up while the point's position still holds. */
+  relocate(point: LogPoint): LogPoint | Promise<LogPoint> {
+    const holds = point.generation === this.generation && point.offset > this.start.offset;
+    return holds ? point : this.locate(point.offset);
+  }
+
   /** A point before which no record has this timestamp or a later one. */
   async pointBeforeTime(timestamp: number): Promise<LogPoint> {
     return this.#startOf(await this.#openIndexes().times.last((entry) => entry.key < timestamp));
@@ -188,7 +209,8 @@ export class Segment {
 
   /** The end of a run of written batches that fills about `maxBytes`. It is longer only if its one batch is. */
   async endOfRun(from: LogPoint, limit: LogPoint, maxBytes: number): Promise<LogPoint> {
-    const stop = earlier(limit, this.written);
+    // All of a compacted segment has committed, and a limit inside it may be a position in an older one.
+    const stop = this.generation ? this.written : earlier(this.written, limit);
     const maxPosition = from.position + maxBytes;
     if (stop.position <= maxPosition) return stop;
 
@@ -199,7 +221,11 @@ export class Segment {
     let end = from;
     try {
       for await (const { header } of this.#headers(from)) {
-        const next = { offset: header.endOffset, position: end.position + header.sizeBytes };
+        const next = {
+          offset: header.endOffset,
+          position: end.position + header.sizeBytes,
+          generation: this.generation,
+        };
         if (next.position > maxPosition) return end === from ? next : end;
         end = next;
       }
@@ -231,7 +257,11 @@ export class Segment {
 
   #startOf(batch: PlacedBatch | undefined): LogPoint {
     if (!batch) return this.start;
-    return { offset: batch.header.baseOffset, position: this.start.position + batch.position };
+    return {
+      offset: batch.header.baseOffset,
+      position: this.start.position + batch.position,
+      generation: this.generation,
+    };
   }
 
   #openIndexes(): { offsets: SparseIndex; times: SparseIndex } {

@@ -1,6 +1,6 @@
 import { hasCode, TailraceError } from '@tailrace/errors';
 import type { Acks } from '@tailrace/protocol';
-import { type EpochStart, validateBatch } from '@tailrace/records';
+import { type EpochStart, requireKeys, validateBatch } from '@tailrace/records';
 import { type InSyncChange, type Partition, topicSettings } from '@tailrace/rpc';
 import { type LogPoint, locate, offsetAtTime, type PartitionLog, verifyBatch } from '@tailrace/storage';
 import { hasEnoughInSync, nextHighWatermark, nextProposal, type Standing } from '../replication/in-sync.js';
@@ -59,6 +59,8 @@ export class Leader implements Standing {
     this.epochStartOffset = this.log.end.offset;
     this.highWatermark = highWatermark;
     this.#peers = peers;
+    // After a forced election, offsets below the old floor can be given out again.
+    this.log.tombstoneFloor = Math.min(this.log.tombstoneFloor, this.epochStartOffset);
     this.log.onSynced = () => {
       this.#untilSynced.reach(this.log.synced.offset);
       this.review();
@@ -115,6 +117,15 @@ export class Leader implements Standing {
     this.#isUpdating = false;
     if (!hasEnoughInSync(partition)) this.#untilCommitted.failAll(this.#tooFewInSync('NOT_COMMITTED'));
     this.review();
+    this.log.onCompacted = () => this.raiseTombstoneFloor();
+    this.raiseTombstoneFloor();
+  }
+
+  /** Every assigned replica counts, in sync or not: one that is away still holds what the tombstones delete. */
+  raiseTombstoneFloor(): void {
+    const { log } = this;
+    const cleanOffsets = this.followers.map((follower) => follower.cleanOffset);
+    log.tombstoneFloor = Math.max(log.tombstoneFloor, Math.min(log.compaction.cleanOffset, ...cleanOffsets));
   }
 
   /** Follows anything that may move the high watermark or change who is in sync. */
@@ -143,11 +154,16 @@ export class Leader implements Standing {
     const baseOffset = storedAt ?? log.end.offset;
     if (storedAt === undefined) {
       this.#checkSize(batch);
-      if (acks === 'all' && !hasEnoughInSync(this.state)) throw this.#tooFewInSync('NOT_ENOUGH_REPLICAS');
+      if (log.policy.compaction) requireKeys(batch, log.name.topic);
+      if (acks === 'all') this.checkEnoughInSync();
       this.replica.context.store.append(log, batch, this.epoch);
       for (const follower of this.followers) follower.onAppended(batch.length);
     }
     return { baseOffset, endOffset: baseOffset + header.recordCount };
+  }
+
+  checkEnoughInSync(): void {
+    if (!hasEnoughInSync(this.state)) throw this.#tooFewInSync('NOT_ENOUGH_REPLICAS');
   }
 
   /** Settles once the records below `endOffset` are as safe as `acks` asks, which can be at once. */
@@ -227,6 +243,7 @@ export class Leader implements Standing {
     this.#resignation = new TailraceError('NOT_LEADER', message);
     this.proposal = undefined;
     this.log.onSynced = undefined;
+    this.log.onCompacted = undefined;
     for (const follower of this.followers) follower.close();
     this.#untilSynced.failAll(this.#resignation);
     this.#untilCommitted.failAll(this.#resignation);

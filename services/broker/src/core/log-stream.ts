@@ -5,7 +5,6 @@ import type { Leader } from './leader.js';
 
 export interface StreamRun extends LogRun {
   readonly start: LogPoint;
-  readonly sizeBytes: number;
 }
 
 /** A reader's place in a partition. It yields a gap-free run of committed batches, until it fails. */
@@ -28,10 +27,11 @@ export class LogStream {
     return this.#failure ?? this.leader.resignation;
   }
 
+  /** Exact at the end of the log, and an estimate among compacted segments. */
   get readableBytes(): number {
     const { highWatermark } = this.leader;
     return this.#point && this.#offset < highWatermark.offset
-      ? highWatermark.position - this.#point.position
+      ? Math.max(1, highWatermark.position - this.#point.position)
       : 0;
   }
 
@@ -60,7 +60,7 @@ export class LogStream {
       }
       this.#point = run.end;
       this.#offset = run.end.offset;
-      return { ...run, start, sizeBytes: run.end.position - start.position };
+      return { ...run, start };
     } catch (error) {
       this.#fail(error);
       return undefined;

@@ -29,7 +29,7 @@ export class Replica {
 
   constructor(context: ReplicaContext, log: PartitionLog) {
     this.context = context;
-    this.#log = log;
+    this.#log = this.#watched(log);
   }
 
   get log(): PartitionLog {
@@ -62,14 +62,21 @@ export class Replica {
   }
 
   /** Discards the log and begins an empty one. */
-  async restart(start: Pick<LogSeed, 'startOffset' | 'producers'>): Promise<void> {
+  async restart(start: Pick<LogSeed, 'startOffset' | 'producers' | 'tombstoneFloor'>): Promise<void> {
     const old = this.#log;
     const { store, logger } = this.context;
     if (this.damage)
       logger.warn(`The damaged replica of ${this.name} is being copied again from its leader.`);
-    this.#log = await store.createLog({ name: old.name, label: old.label, ...start }, old);
+    this.#log = this.#watched(await store.createLog({ name: old.name, label: old.label, ...start }, old));
     this.#log.policy = old.policy;
     this.#log.deletedBelow = this.label.partition.deletedBelow;
     this.#damage = undefined;
+  }
+
+  #watched(log: PartitionLog): PartitionLog {
+    log.onDamage = (damage) => {
+      if (log === this.#log) this.markDamaged(damage);
+    };
+    return log;
   }
 }

@@ -78,6 +78,13 @@ export class Follower {
     log.deletedBelow = Math.max(log.deletedBelow, startOffset);
   }
 
+  /** Returns the offset below which this replica has compacted. */
+  learnTombstoneFloor(offset: number): number {
+    const { log } = this.replica;
+    log.tombstoneFloor = Math.max(log.tombstoneFloor, offset);
+    return log.compaction.cleanOffset;
+  }
+
   whenSynced(endOffset: number, settle: Settle): void {
     this.#waiters.add(endOffset, this.replica.log.synced.offset, settle);
   }
@@ -100,7 +107,10 @@ export class Follower {
 
   async #agree({ startOffset, epochs, restart }: Reconcile): Promise<number> {
     const { replica } = this;
-    if (restart) await replica.restart({ startOffset, producers: JSON.parse(restart.producers) });
+    if (restart) {
+      const { producers, tombstoneFloor } = restart;
+      await replica.restart({ startOffset, producers: JSON.parse(producers), tombstoneFloor });
+    }
     const { log, damage } = replica;
     if (damage) throw new TailraceError('CORRUPT_DATA', damage.message);
 

@@ -45,7 +45,7 @@ export function nextHighWatermark(standing: Standing): LogPoint {
   for (const follower of standing.followers) {
     if (isAwaited(standing, follower)) syncedByAll = earlier(syncedByAll, follower.synced ?? highWatermark);
   }
-  return syncedByAll.position > highWatermark.position ? syncedByAll : highWatermark;
+  return syncedByAll.offset > highWatermark.offset ? syncedByAll : highWatermark;
 }
 
 /** What to ask of the controller next, if anything. */

@@ -16,7 +16,7 @@ export class Inbound {
     this.#core = core;
   }
 
-  async reconcile({ brokerEpoch, partitions }: ReconcileRequest): Promise<ReconcileResponse> {
+  async reconcile({ brokerEpoch, partitions, floors }: ReconcileRequest): Promise<ReconcileResponse> {
     this.#core.checkBrokerEpoch(brokerEpoch);
     const answers = partitions.map(async (request): Promise<Reconciled> => {
       const { topicId, partition, leaderEpoch, streamId } = request;
@@ -24,12 +24,17 @@ export class Inbound {
         const follower = this.#core.partitions.follower(topicId, partition, leaderEpoch);
         const endOffset = await follower.reconcile(request, () => this.#streams.delete(streamId));
         if (follower.isOn(streamId)) this.#streams.set(streamId, follower);
-        return { code: 0, message: '', endOffset };
+        const { compaction, tombstoneFloor } = follower.replica.log;
+        const settledOffset = Math.max(compaction.cleanOffset, tombstoneFloor);
+        return { code: 0, message: '', endOffset, settledOffset };
       } catch (error) {
-        return { ...toWireError(asReadFailure(error)), endOffset: -1 };
+        return { ...toWireError(asReadFailure(error)), endOffset: -1, settledOffset: -1 };
       }
     });
-    return { partitions: await Promise.all(answers) };
+    const cleanOffsets = floors.map(
+      ({ streamId, offset }) => this.#streams.get(streamId)?.learnTombstoneFloor(offset) ?? 0,
+    );
+    return { partitions: await Promise.all(answers), cleanOffsets };
   }
 
   /** A result's offset is where the follower's log ends: all synced, or with an error, where it stopped. */

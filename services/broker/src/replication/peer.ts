@@ -42,6 +42,8 @@ export class Peer {
   readonly #context: PeerContext;
   readonly #remotes = new Set<RemoteReplica>();
   readonly #unreconciled = new Set<RemoteReplica>();
+  readonly #uncompared = new Set<RemoteReplica>();
+  #isComparing = false;
   /** Waiting out a failure. Those with as many failures share a timer, and so a request. */
   readonly #paused = new Map<number, { remotes: RemoteReplica[]; timer: Timer }>();
   readonly #closing = new AbortController();
@@ -71,6 +73,7 @@ export class Peer {
   remove(remote: RemoteReplica): void {
     this.#remotes.delete(remote);
     this.#unreconciled.delete(remote);
+    this.#uncompared.delete(remote);
     this.#link?.live.remove(remote);
     this.#link?.backlog.remove(remote);
   }
@@ -79,6 +82,14 @@ export class Peer {
   offer(remote: RemoteReplica): void {
     if (!this.#link || !remote.hasNews) return;
     (remote.isCatchingUp ? this.#link.backlog : this.#link.live).add(remote);
+  }
+
+  /** Tells the follower the tombstone floor, and asks how far it has compacted. */
+  compareCompaction(remote: RemoteReplica): void {
+    this.#uncompared.add(remote);
+    if (this.#isComparing) return;
+    this.#isComparing = true;
+    this.#context.platform.clock.defer(() => void this.#compareAll());
   }
 
   retryLater(remote: RemoteReplica, reason: TailraceError | undefined): void {
@@ -169,11 +180,15 @@ export class Peer {
     const partitions = remotes.map((remote) => remote.reconciliation(this.#context.nextStreamId()));
     const streamIdAt = (index: number) => (partitions[index] as Reconcile).streamId;
     try {
-      const reply = await connection.call(DataCalls.reconcile, { brokerEpoch: this.brokerEpoch, partitions });
+      const reply = await connection.call(DataCalls.reconcile, {
+        brokerEpoch: this.brokerEpoch,
+        partitions,
+        floors: [],
+      });
       for (const [index, remote] of remotes.entries()) {
         const answer = reply.partitions[index];
         if (!answer) throw violation('its reply does not match the request');
-        if (answer.code === 0) void remote.onReconciled(streamIdAt(index), answer.endOffset);
+        if (answer.code === 0) void remote.onReconciled(streamIdAt(index), answer);
         else remote.onRefused(streamIdAt(index), fromWireError(answer));
       }
     } catch (error) {
@@ -181,6 +196,25 @@ export class Peer {
       if (!connection.isOpen) return;
       for (const [index, remote] of remotes.entries()) remote.onRefused(streamIdAt(index), error);
     }
+  }
+
+  async #compareAll(): Promise<void> {
+    const waiting = [...this.#uncompared];
+    this.#uncompared.clear();
+    try {
+      while (this.#link && waiting.length > 0) {
+        const remotes = waiting.splice(0, MAX_RECONCILED_AT_ONCE);
+        const floors = remotes.map((remote) => remote.tombstoneFloor);
+        const request = { brokerEpoch: this.brokerEpoch, partitions: [], floors };
+        const { cleanOffsets } = await this.#link.connection.call(DataCalls.reconcile, request);
+        for (const [index, floor] of floors.entries())
+          remotes[index]?.onCompared(floor, cleanOffsets[index] ?? 0);
+      }
+    } catch (error) {
+      // Each asks again for as long as it has no answer.
+      if (!(error instanceof TailraceError)) throw error;
+    }
+    this.#isComparing = false;
   }
 
   #warn(problem: string): void {

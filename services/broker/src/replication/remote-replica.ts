@@ -1,6 +1,6 @@
 import { hasCode, type TailraceError } from '@tailrace/errors';
-import { isCandidate, type Reconcile } from '@tailrace/rpc';
-import { type LogPoint, locate, readRun } from '@tailrace/storage';
+import { isCandidate, type Reconcile, type Reconciled, type TombstoneFloor } from '@tailrace/rpc';
+import { type LogPoint, locate, pointAt, readRun } from '@tailrace/storage';
 import type { Leader } from '../core/leader.js';
 import type { StreamRun } from '../core/log-stream.js';
 import { hasEnoughInSync, isAwaited, isProposed, type Progress } from './in-sync.js';
@@ -8,6 +8,7 @@ import type { Peer } from './peer.js';
 
 /** A follower that has not synced what the leader had this long ago leaves the in-sync set. */
 const MAX_LAG_MS = 5000;
+const COMPARE_INTERVAL_MS = 1000;
 
 /** A leader's dealings with one run of one follower: first to agree on its log's end, then to push from there. */
 export class RemoteReplica implements Progress {
@@ -21,6 +22,10 @@ export class RemoteReplica implements Progress {
   failureCount = 0;
   /** A run has been read for it and not sent yet, so no other may be. */
   isGathering = false;
+  /** It has compacted below this offset. Only its word on this stream counts, since it may have begun afresh. */
+  cleanOffset = 0;
+  #sentTombstoneFloor = 0;
+  #uncomparedMs = 0;
   #sent: LogPoint | undefined;
   #sentHighWatermark = -1;
   /** Why the follower has to begin afresh, if it has. */
@@ -57,7 +62,7 @@ export class RemoteReplica implements Progress {
 
   get hasNews(): boolean {
     if (!this.#sent || this.isGathering) return false;
-    return this.#sent.position < this.leader.log.end.position || this.#sentHighWatermark < 0;
+    return this.#sent.offset < this.leader.log.end.offset || this.#sentHighWatermark < 0;
   }
 
   /** Follows a change of metadata. */
@@ -92,14 +97,31 @@ export class RemoteReplica implements Progress {
       this.#sentHighWatermark = -1;
       this.peer.offer(this);
     }
+    this.#uncomparedMs += intervalMs;
+    const { compaction, tombstoneFloor } = leader.log;
+    const differs = this.cleanOffset < compaction.cleanOffset || this.#sentTombstoneFloor < tombstoneFloor;
+    if (this.#sent && differs && this.#uncomparedMs >= COMPARE_INTERVAL_MS) {
+      this.#uncomparedMs = 0;
+      this.peer.compareCompaction(this);
+    }
+  }
+
+  /** A follower that has yet to be checked against the floor must not take it up. */
+  get tombstoneFloor(): TombstoneFloor {
+    return { streamId: this.streamId, offset: this.#sent ? this.leader.log.tombstoneFloor : 0 };
+  }
+
+  onCompared({ streamId, offset }: TombstoneFloor, cleanOffset: number): void {
+    if (!this.#isOn(streamId) || !this.#sent) return;
+    this.#sentTombstoneFloor = offset;
+    this.cleanOffset = cleanOffset;
+    this.leader.raiseTombstoneFloor();
   }
 
   reconciliation(streamId: number): Reconcile {
-    const { state, log, epoch, epochs, proposal } = this.leader;
+    const { state, log, epoch, epochs } = this.leader;
     const startOffset = log.start.offset;
-    // A replica that could be elected must keep what it has, unless all of that is gone from the leader anyway.
-    const isTrusted = isCandidate(state, this.brokerId) || isProposed(proposal, this.brokerId);
-    const restarts = this.#restart === 'behind' || (this.#restart === 'unusable' && !isTrusted);
+    const restarts = this.#restart === 'behind' || (this.#restart === 'unusable' && !this.#isTrusted);
     this.streamId = streamId;
     this.#restart = undefined;
     return {
@@ -110,30 +132,41 @@ export class RemoteReplica implements Progress {
       streamId,
       startOffset,
       epochs,
-      restart: restarts ? { producers: JSON.stringify(log.producers.stateAt(startOffset)) } : undefined,
+      restart: restarts
+        ? {
+            producers: JSON.stringify(log.producers.stateAt(startOffset)),
+            tombstoneFloor: log.tombstoneFloor,
+          }
+        : undefined,
     };
   }
 
-  async onReconciled(streamId: number, endOffset: number): Promise<void> {
+  async onReconciled(streamId: number, { endOffset, settledOffset }: Reconciled): Promise<void> {
     const { leader } = this;
     const { log } = leader;
     if (!this.#isOn(streamId)) return;
+    // Its log is from a time when it was not assigned, so the floor rose without it and it has missed tombstones.
+    const isStale = settledOffset < log.tombstoneFloor && !this.#isTrusted;
+    let batchStart: LogPoint | undefined;
     let point: LogPoint | undefined;
     try {
-      if (endOffset >= log.start.offset && endOffset <= log.end.offset) point = await locate(log, endOffset);
+      if (!isStale && endOffset >= log.start.offset && endOffset <= log.end.offset) {
+        batchStart = await locate(log, endOffset);
+        point = await pointAt(log, endOffset, batchStart);
+      }
     } catch (error) {
       if (this.#isOn(streamId)) this.#retry(leader.explainReadFailure(error));
       return;
     }
     if (!this.#isOn(streamId)) return;
-    if (point?.offset !== endOffset) {
+    if (!batchStart || !point) {
       this.#restart = endOffset < log.start.offset ? 'behind' : 'unusable';
       this.#retry(undefined);
       return;
     }
     this.#sent = point;
     this.#sentHighWatermark = -1;
-    this.onSynced(streamId, point);
+    this.onSynced(streamId, batchStart);
     this.peer.offer(this);
   }
 
@@ -145,11 +178,11 @@ export class RemoteReplica implements Progress {
     if (!start) return undefined;
     try {
       // What has committed is read apart from the rest, so that it can leave by sendfile.
-      const inSegments = start.position < Math.min(highWatermark.position, log.tail.start.position);
+      const inSegments = start.offset < Math.min(highWatermark.offset, log.tail.start.offset);
       const limit = inSegments ? highWatermark : log.end;
       const run =
-        start.position === log.end.position
-          ? { part: Buffer.alloc(0), end: start }
+        start.offset === log.end.offset
+          ? { part: Buffer.alloc(0), sizeBytes: 0, end: start }
           : await readRun(log, { from: start, limit, maxBytes, maxFirstBatchBytes: Infinity });
       if (!run || !this.#isOn(streamId)) {
         run?.release?.();
@@ -157,7 +190,7 @@ export class RemoteReplica implements Progress {
       }
       this.#sent = run.end;
       this.#sentHighWatermark = leader.highWatermark.offset;
-      return { ...run, start, sizeBytes: run.end.position - start.position };
+      return { ...run, start };
     } catch (error) {
       if (!this.#isOn(streamId)) return undefined;
       this.#retry(start.offset < log.start.offset ? undefined : leader.explainReadFailure(error));
@@ -168,10 +201,10 @@ export class RemoteReplica implements Progress {
   onSynced(streamId: number, point: LogPoint): void {
     if (!this.#isOn(streamId) || !this.#sent) return;
     const { leader } = this;
-    if (this.synced && point.position > this.synced.position) this.failureCount = 0;
-    if (!this.synced || point.position > this.synced.position) this.synced = point;
+    if (this.synced && point.offset > this.synced.offset) this.failureCount = 0;
+    if (!this.synced || point.offset > this.synced.offset) this.synced = point;
     this.#noteProgress();
-    const isClose = this.#sent.position >= leader.highWatermark.position && !this.isLagging;
+    const isClose = this.#sent.offset >= leader.highWatermark.offset && !this.isLagging;
     if (isClose && !isAwaited(leader, this) && leader.replica.context.isLive(this.brokerId))
       this.isJoining = true;
     leader.review();
@@ -204,6 +237,8 @@ export class RemoteReplica implements Progress {
     this.streamId = 0;
     this.#sent = undefined;
     this.synced = undefined;
+    this.cleanOffset = 0;
+    this.#sentTombstoneFloor = 0;
     this.isJoining = false;
     this.leader.review();
   }
@@ -215,12 +250,18 @@ export class RemoteReplica implements Progress {
     this.peer.remove(this);
   }
 
+  /** A replica that could be elected must keep what it has, unless all of that is gone from the leader anyway. */
+  get #isTrusted(): boolean {
+    const { state, proposal } = this.leader;
+    return isCandidate(state, this.brokerId) || isProposed(proposal, this.brokerId);
+  }
+
   #isOn(streamId: number): boolean {
     return streamId === this.streamId && !this.#closed;
   }
 
   #noteProgress(): void {
-    if (!this.synced || this.synced.position < this.#lagTarget.position) return;
+    if (!this.synced || this.synced.offset < this.#lagTarget.offset) return;
     this.#lagTarget = this.leader.log.end;
     this.#lagMs = 0;
   }

@@ -1,0 +1,102 @@
+import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
+import type { StorageContext } from '../context.js';
+import { isShortage } from '../faults.js';
+import type { PartitionLog } from '../log/partition-log.js';
+import { KeyMap } from './key-map.js';
+import { Pacer } from './pacer.js';
+import { type CompactionHost, Pass } from './pass.js';
+import { type Plan, planCompaction } from './rules.js';
+
+/** After a failure, a log is left alone for this long. */
+const RETRY_MS = 30_000;
+
+export interface CompactorHost extends CompactionHost {
+  checkpoint(): Promise<void>;
+}
+
+interface Due {
+  readonly log: PartitionLog;
+  readonly plan: Plan;
+  /** As it was when the plan was made. */
+  readonly truncations: number;
+}
+
+/** Compacts a shard's logs in the background, one at a time. */
+export class Compactor {
+  readonly #context: StorageContext;
+  readonly #host: CompactorHost;
+  readonly #stopping = new AbortController();
+  readonly #pacer: Pacer;
+  readonly #retryAtMs = new WeakMap<PartitionLog, number>();
+  #running: Promise<void> | undefined;
+
+  constructor(context: StorageContext, host: CompactorHost) {
+    this.#context = context;
+    this.#host = host;
+    this.#pacer = new Pacer(context.clock, context.limits.compactionBytesPerSecond, this.#stopping.signal);
+  }
+
+  /** Starts on the logs that are due, unless the last round is still going. */
+  review(logs: Iterable<PartitionLog>): void {
+    if (this.#running) return;
+    const due: Due[] = [];
+    for (const log of logs) {
+      const plan = this.#plan(log);
+      if (plan) due.push({ log, plan, truncations: log.truncations });
+    }
+    if (due.length === 0) return;
+    this.#running = this.#round(due)
+      .catch(this.#context.fail)
+      .finally(() => {
+        this.#running = undefined;
+      });
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping.abort(new TailraceError('UNAVAILABLE', 'The broker is stopping.'));
+    await this.#running;
+  }
+
+  #plan(log: PartitionLog): Plan | undefined {
+    const { clock } = this.#context;
+    const { compaction, segmentMs } = log.policy;
+    if (!compaction || log.damage || log.removed) return undefined;
+    if (clock.monotonic() < (this.#retryAtMs.get(log) ?? -Infinity)) return undefined;
+    const nowMs = clock.now();
+    const active = log.segments.at(-1);
+    // A quiet log has no next batch to roll it.
+    if (active && nowMs - active.firstAppendMs >= Math.min(segmentMs, compaction.maxLagMs))
+      active.isSealed = true;
+    return planCompaction(log, compaction, nowMs);
+  }
+
+  async #round(due: readonly Due[]): Promise<void> {
+    const { limits, random } = this.#context;
+    // Replay must never write to a segment that compaction has replaced.
+    const isCheckpointed = ({ log, plan }: Due) => plan.endOffset <= log.checkpointed.offset;
+    if (!due.every(isCheckpointed)) await this.#host.checkpoint();
+    const keys = new KeyMap(limits.compactionKeyBytes, random.bytes(4).readInt32LE());
+    for (const { log, plan, truncations } of due.filter(isCheckpointed)) {
+      if (this.#stopping.signal.aborted) return;
+      if (log.removed || log.truncations !== truncations) continue;
+      log.compacting = this.#compact(log, plan, keys);
+      await log.compacting;
+    }
+  }
+
+  async #compact(log: PartitionLog, plan: Plan, keys: KeyMap): Promise<void> {
+    try {
+      do {
+        await new Pass(this.#host, { keys, pacer: this.#pacer }, log, plan).run();
+        log.onCompacted?.();
+      } while (log.compaction.cleanOffset < plan.endOffset);
+    } catch (error) {
+      if (hasCode(error, 'OFFSET_LOST', 'UNAVAILABLE')) return;
+      if (!isShortage(error) && !hasCode(error, 'DISK_FULL', 'CORRUPT_DATA', 'RECORD_TOO_LARGE')) throw error;
+      const { clock, logger } = this.#context;
+      this.#retryAtMs.set(log, clock.monotonic() + RETRY_MS);
+      logger.warn(`${log.name.topic}/${log.name.partition} cannot be compacted for now. ${messageOf(error)}`);
+      if (hasCode(error, 'CORRUPT_DATA')) log.onDamage?.(error as Error);
+    }
+  }
+}

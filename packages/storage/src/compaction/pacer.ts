@@ -1,0 +1,42 @@
+import { type Clock, sleep } from '@tailrace/platform';
+
+/** How long compaction keeps the event loop before others get a turn, give or take one batch. */
+const SLICE_MS = 2;
+
+/** Holds background work to short slices of the event loop, and to a share of the disk. */
+export class Pacer {
+  readonly #clock: Clock;
+  readonly #bytesPerMs: number;
+  readonly #signal: AbortSignal;
+  #sliceStartMs = -Infinity;
+  /** When the bytes so far will have been paid for. */
+  #paidAtMs = -Infinity;
+
+  constructor(clock: Clock, bytesPerSecond: number, signal: AbortSignal) {
+    this.#clock = clock;
+    this.#bytesPerMs = bytesPerSecond / 1000;
+    this.#signal = signal;
+  }
+
+  get isSliceOver(): boolean {
+    return this.#clock.monotonic() - this.#sliceStartMs >= SLICE_MS;
+  }
+
+  async nextSlice(): Promise<void> {
+    await new Promise<void>((resolve) => this.#clock.defer(resolve));
+    this.#beginSlice();
+  }
+
+  /** Follows a read or a write. */
+  async spend(sizeBytes: number): Promise<void> {
+    const nowMs = this.#clock.monotonic();
+    this.#paidAtMs = Math.max(this.#paidAtMs + sizeBytes / this.#bytesPerMs, nowMs);
+    if (this.#paidAtMs - nowMs >= SLICE_MS) await sleep(this.#clock, this.#paidAtMs - nowMs, this.#signal);
+    this.#beginSlice();
+  }
+
+  #beginSlice(): void {
+    this.#signal.throwIfAborted();
+    this.#sliceStartMs = this.#clock.monotonic();
+  }
+}

@@ -1,0 +1,204 @@
+import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
+import {
+  type BatchRecord,
+  filterBatch,
+  MAX_BATCH_BYTES,
+  readBatchHeader,
+  readRecords,
+} from '@tailrace/records';
+import type { DiskSpace } from '../disk-space.js';
+import { corrupt, isShortage } from '../faults.js';
+import type { FileCache } from '../file-cache.js';
+import { EntryKind } from '../journal/entries.js';
+import type { LogPoint } from '../log/log-point.js';
+import { locate, readIntactBatches } from '../log/log-reader.js';
+import type { PartitionLog, Swap } from '../log/partition-log.js';
+import { shouldMerge } from '../log/policy.js';
+import type { Segment } from '../log/segment.js';
+import type { KeyMap } from './key-map.js';
+import type { Pacer } from './pacer.js';
+import { type CompactionProgress, withMark } from './progress.js';
+import { type Horizon, type Plan, survives } from './rules.js';
+import { SegmentWriter } from './segment-writer.js';
+
+const STEP_BYTES = 256 * 1024;
+/** On a full disk, compaction may be the only thing that can make room. */
+const RESERVE_SHARE = 1 / 2;
+
+/** What compaction needs of the store. */
+export interface CompactionHost {
+  readonly files: FileCache;
+  readonly space: DiskSpace;
+  /**
+   * Journals and applies a change, and resolves when it is durable. `make` is called at the last moment, and can
+   * refuse by throwing.
+   */
+  commit(kind: number, log: PartitionLog, make: () => unknown): Promise<void>;
+}
+
+/**
+ * One pass over a log. It learns the newest offset of as many keys as fit, from where the last pass stopped, and then
+ * rewrites every segment up to there, oldest first. The log is whole and correct after each swap.
+ */
+export class Pass implements Horizon {
+  readonly dropsTombstonesBelow: number;
+  readonly #host: CompactionHost;
+  readonly #keys: KeyMap;
+  readonly #pacer: Pacer;
+  readonly #log: PartitionLog;
+  readonly #truncations: number;
+  /** Lowered when the keys do not fit. */
+  #endOffset: number;
+  /** After the newest tombstone that this pass has kept. */
+  #tombstonesEnd = 0;
+
+  constructor(host: CompactionHost, tools: { keys: KeyMap; pacer: Pacer }, log: PartitionLog, plan: Plan) {
+    this.#host = host;
+    this.#keys = tools.keys;
+    this.#pacer = tools.pacer;
+    this.#log = log;
+    this.#truncations = log.truncations;
+    this.#endOffset = plan.endOffset;
+    this.dropsTombstonesBelow = plan.dropsTombstonesBelow;
+  }
+
+  latestOffsetOf(key: Buffer): number {
+    return this.#keys.get(key);
+  }
+
+  async run(): Promise<void> {
+    const log = this.#log;
+    await this.#learnKeys();
+    for (let offset = 0; Math.max(offset, log.start.offset) < this.#endOffset; ) {
+      offset = await this.#rewriteFrom(log.segmentAt(Math.max(offset, log.start.offset)));
+    }
+    await this.#host.commit(EntryKind.compacted, log, () => this.#progress());
+  }
+
+  async #learnKeys(): Promise<void> {
+    const log = this.#log;
+    const fromOffset = Math.max(log.compaction.cleanOffset, log.start.offset);
+    this.#keys.reset(Math.max(0, this.#endOffset - fromOffset));
+    if (fromOffset >= this.#endOffset) return;
+    for await (const batch of this.#batches(await reading(locate(log, fromOffset)), this.#endOffset)) {
+      for (const { key, offset } of unlessMalformed(() => readRecords(batch)) ?? []) {
+        if (key === null || offset < fromOffset || this.#keys.set(key, offset)) continue;
+        this.#endOffset = offset;
+        return;
+      }
+    }
+  }
+
+  /** Replaces this segment, and as many after it as are worth merging. Resolves to the offset where they end. */
+  async #rewriteFrom(first: Segment): Promise<number> {
+    const log = this.#log;
+    const writer = new SegmentWriter(this.#host.files, log, first);
+    let isSwapped = false;
+    try {
+      let last = first;
+      for (let next: Segment | undefined = first; next; next = this.#nextToMerge(writer, last)) {
+        last = next;
+        await this.#copy(last, writer);
+      }
+      writer.fillHole();
+      await this.#write(writer);
+      const segment = await writer.finish(last.lastAppendMs);
+      await this.#host.commit(EntryKind.swap, log, (): Swap => {
+        this.#checkWanted(first.baseOffset);
+        isSwapped = true;
+        return { segment, highWatermark: log.highWatermark, tombstoneFloor: log.tombstoneFloor };
+      });
+      return segment.endOffset;
+    } finally {
+      if (!isSwapped) await writer.segment.remove();
+    }
+  }
+
+  #nextToMerge(writer: SegmentWriter, last: Segment): Segment | undefined {
+    this.#checkWanted(writer.segment.baseOffset);
+    if (last.end.offset >= this.#endOffset) return undefined;
+    const next = this.#log.segmentAt(last.end.offset);
+    return shouldMerge(this.#log.policy, writer.segment, next) ? next : undefined;
+  }
+
+  async #copy(segment: Segment, writer: SegmentWriter): Promise<void> {
+    for await (const batch of this.#batches(segment.start, segment.end.offset)) {
+      const kept = unlessMalformed(() => filterBatch(batch, this.#keeps)) ?? batch;
+      const header = readBatchHeader(kept);
+      if (kept.length > MAX_BATCH_BYTES) {
+        const message = `The batch at offset ${header.baseOffset} would be too large once compressed again.`;
+        throw new TailraceError('RECORD_TOO_LARGE', message);
+      }
+      if (header.recordCount === 0 && !this.#log.producers.needs(header)) writer.leaveOut(header);
+      // A copy, since a small batch would otherwise hold on to all that was read with it.
+      else writer.add(kept === batch ? Buffer.from(batch) : kept);
+      if (writer.unwrittenBytes >= STEP_BYTES) await this.#write(writer);
+    }
+  }
+
+  readonly #keeps = (record: BatchRecord): boolean => {
+    if (!survives(record, this)) return false;
+    if (record.key && record.value === null && record.offset < this.#endOffset)
+      this.#tombstonesEnd = record.offset + 1;
+    return true;
+  };
+
+  async #write(writer: SegmentWriter): Promise<void> {
+    const sizeBytes = writer.unwrittenBytes;
+    if (sizeBytes === 0) return;
+    this.#host.space.take(sizeBytes, RESERVE_SHARE);
+    await writer.write();
+    await this.#pacer.spend(sizeBytes);
+  }
+
+  async *#batches(start: LogPoint, endOffset: number): AsyncGenerator<Buffer> {
+    for (let from = start; from.offset < endOffset; ) {
+      this.#checkWanted(from.offset);
+      const { batches, end } = await reading(readIntactBatches(this.#log, from, STEP_BYTES));
+      await this.#pacer.spend(batches.reduce((total, batch) => total + batch.length, 0));
+      for (const batch of batches) {
+        if (this.#pacer.isSliceOver) await this.#pacer.nextSlice();
+        yield batch;
+      }
+      from = end;
+    }
+  }
+
+  #progress(): CompactionProgress {
+    this.#checkWanted(Infinity);
+    const { cleanOffset, tombstones } = this.#log.compaction;
+    const left = tombstones.filter((mark) => mark.endOffset > this.dropsTombstonesBelow);
+    const mark = { endOffset: this.#tombstonesEnd, sinceMs: this.#host.files.context.clock.now() };
+    return {
+      cleanOffset: this.#endOffset,
+      tombstones: mark.endOffset > cleanOffset ? withMark(left, mark) : left,
+    };
+  }
+
+  #checkWanted(offset: number): void {
+    const log = this.#log;
+    const isSameLog = !log.removed && log.truncations === this.#truncations;
+    if (isSameLog && log.policy.compaction && offset >= log.start.offset) return;
+    throw new TailraceError('OFFSET_LOST', 'The log has changed under compaction.');
+  }
+}
+
+/** A batch that is intact but malformed inside came that way from its producer. It stays whole, and displaces nothing. */
+function unlessMalformed<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!hasCode(error, 'CORRUPT_DATA')) throw error;
+    return undefined;
+  }
+}
+
+/** A read that the disk refuses is damage to one log. Unlike a failed write, it does not stop the store. */
+async function reading<T>(read: Promise<T>): Promise<T> {
+  try {
+    return await read;
+  } catch (error) {
+    const isRefused = error instanceof Error && 'code' in error && !(error instanceof TailraceError);
+    throw isRefused && !isShortage(error) ? corrupt(`It cannot be read: ${messageOf(error)}`) : error;
+  }
+}
