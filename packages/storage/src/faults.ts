@@ -1,4 +1,4 @@
-import { hasCode, TailraceError } from '@tailrace/errors';
+import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 
 export function isDiskFull(error: unknown): boolean {
   return hasCode(error, 'ENOSPC', 'EDQUOT');
@@ -11,6 +11,11 @@ export function isShortage(error: unknown): boolean {
 
 export function corrupt(message: string): TailraceError {
   return new TailraceError('CORRUPT_DATA', message);
+}
+
+export function asDiskFailure(cause: unknown): Error {
+  if (cause instanceof TailraceError || (cause instanceof Error && !('code' in cause))) return cause;
+  return new TailraceError('DISK_FAILED', `The disk failed: ${messageOf(cause)}`, { cause });
 }
 
 /** Like `Promise.all`, but leaves nothing running when it rejects, and prefers a fault to a shortage. */

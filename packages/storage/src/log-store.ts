@@ -1,4 +1,4 @@
-import { messageOf, TailraceError } from '@tailrace/errors';
+import { TailraceError } from '@tailrace/errors';
 import {
   type Clock,
   type Deferred,
@@ -16,7 +16,7 @@ import { Checkpointer } from './checkpointer.js';
 import { Compactor } from './compaction/compactor.js';
 import type { StorageContext } from './context.js';
 import { DiskSpace } from './disk-space.js';
-import { corrupt, isDiskFull, isShortage } from './faults.js';
+import { asDiskFailure, corrupt, isDiskFull, isShortage } from './faults.js';
 import { FileCache } from './file-cache.js';
 import { ChunkPool } from './journal/chunk-pool.js';
 import { EntryKind } from './journal/entries.js';
@@ -394,9 +394,4 @@ export class LogStore {
 
 function json(value: unknown): Buffer {
   return Buffer.from(JSON.stringify(value));
-}
-
-function asDiskFailure(cause: unknown): Error {
-  if (cause instanceof TailraceError || (cause instanceof Error && !('code' in cause))) return cause;
-  return new TailraceError('DISK_FAILED', `The disk failed: ${messageOf(cause)}`, { cause });
 }
