@@ -72,10 +72,10 @@ export class Shard implements ShardHandle {
 
   async start(): Promise<ShardStart> {
     const { folders, limits, port, externalPort } = this.#config;
-    const { disk, clock } = this.#platform;
+    const { disk, clock, random } = this.#platform;
     const [logger, host] = [this.#logger, this.#host];
     const onFailure = (error: Error) => host.fail(error);
-    const store = await LogStore.open({ disk, clock, logger, folders, limits, onFailure });
+    const store = await LogStore.open({ disk, clock, random, logger, folders, limits, onFailure });
     const core = new Core({
       ...this.#config,
       platform: this.#platform,
