@@ -30,6 +30,9 @@ catalogs:
     '@types/ms':
       specifier: ^2.1.0
       version: 2.1.0
+    avsc:
+      specifier: ^5.7.9
+      version: 5.7.9
     birpc:
       specifier: ^4.0.0
       version: 4.2.0
@@ -66,9 +69,15 @@ catalogs:
     pino:
       specifier: ^10.4.0
       version: 10.4.0
+    pretty-ms:
+      specifier: ^9.3.0
+      version: 9.3.1
     pure-rand:
       specifier: ^8.4.2
       version: 8.4.2
+    re2js:
+      specifier: ^2.12.0
+      version: 2.12.0
     snappy:
       specifier: ^7.4.4
       version: 7.4.4
@@ -137,9 +146,15 @@ importers:
       pino:
         specifier: ^10.4.0
         version: 10.4.0
+      pretty-ms:
+        specifier: ^9.3.0
+        version: 9.3.1
       pure-rand:
         specifier: ^8.4.2
         version: 8.4.2
+      re2js:
+        specifier: ^2.12.0
+        version: 2.12.0
       snappy:
         specifier: ^7.4.4
         version: 7.4.4
@@ -174,12 +189,21 @@ importers:
       '@tailrace/connection':
         specifier: workspace:*
         version: link:../connection
+      '@tailrace/consumer':
+        specifier: workspace:*
+        version: link:../consumer
       '@tailrace/errors':
         specifier: workspace:*
         version: link:../errors
       '@tailrace/platform':
         specifier: workspace:*
         version: link:../platform
+      '@tailrace/producer':
+        specifier: workspace:*
+        version: link:../producer
+      '@tailrace/protocol':
+        specifier: workspace:*
+        version: link:../protocol
       '@tailrace/rpc':
         specifier: workspace:*
         version: link:../rpc
@@ -225,6 +249,9 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+      pretty-ms:
+        specifier: 'catalog:'
+        version: 9.3.1
 
   packages/connection:
     dependencies:
@@ -252,6 +279,9 @@ importers:
       '@tailrace/platform':
         specifier: workspace:*
         version: link:../platform
+      '@tailrace/producer':
+        specifier: workspace:*
+        version: link:../producer
       '@tailrace/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -294,6 +324,15 @@ importers:
       fastest-levenshtein:
         specifier: 'catalog:'
         version: 1.0.16
+
+  packages/kafka-protocol:
+    dependencies:
+      '@tailrace/errors':
+        specifier: workspace:*
+        version: link:../errors
+      '@tailrace/platform':
+        specifier: workspace:*
+        version: link:../platform
 
   packages/linux:
     dependencies:
@@ -481,6 +520,9 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+      re2js:
+        specifier: 'catalog:'
+        version: 2.12.0
 
   services/controller:
     dependencies:
@@ -562,12 +604,22 @@ importers:
       '@tailrace/rpc':
         specifier: workspace:*
         version: link:../packages/rpc
+      '@tailrace/serde':
+        specifier: workspace:*
+        version: link:../packages/serde
       '@tailrace/storage':
         specifier: workspace:*
         version: link:../packages/storage
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+    devDependencies:
+      '@bufbuild/protobuf':
+        specifier: 'catalog:'
+        version: 2.17.0
+      avsc:
+        specifier: 'catalog:'
+        version: 5.7.9
 
   test/bench:
     dependencies:
@@ -634,9 +686,15 @@ importers:
       '@tailrace/producer':
         specifier: workspace:*
         version: link:../../packages/producer
+      '@tailrace/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
       '@tailrace/records':
         specifier: workspace:*
         version: link:../../packages/records
+      '@tailrace/rpc':
+        specifier: workspace:*
+        version: link:../../packages/rpc
 
   test/hosts: {}
 
@@ -1869,6 +1927,10 @@ packages:
     resolution: {integrity: sha512-kNOjDqAh7px0XWNI+4QbzoiR/nTkHAWNud2uvnJquD1/x5a7EQZMJT0AczqK0Qn67oY/TTQ1LbUKajZpp3I9tQ==}
     engines: {node: '>=8.0.0'}
 
+  avsc@5.7.9:
+    resolution: {integrity: sha512-yOA4wFeI7ET3v32Di/sUybQ+ttP20JHSW3mxLuNGeO0uD6PPcvLrIQXSvy/rhJOWU5JrYh7U4OHplWMmtAtjMg==}
+    engines: {node: '>=0.11'}
+
   bignumber.js@9.3.1:
     resolution: {integrity: sha512-Ko0uX15oIUS7wJ3Rb30Fs6SkVbLmPBAKdlm7q9+ak9bbIeFf0MwuBsQV6z7+X768/cHsfg+WlysDWJcmthjsjQ==}
 
@@ -2100,6 +2162,10 @@ packages:
     resolution: {integrity: sha512-SKgVvDU5TNIxQ4r30U75BNLC6a+6GOEjngrk/ysM5+Zu3oJuk1SC5ApzIzY/7PjCEjoVPMWJ0zho/4QUiEB7TQ==}
     engines: {node: '>=20'}
 
+  parse-ms@4.0.0:
+    resolution: {integrity: sha512-TXfryirbmq34y8QBwgqCVLi+8oA3oWx2eAnSn62ITyEhEYaWRlVZ2DvMM9eZbMs/RfxPu/PK/aBLyGj4IrqMHw==}
+    engines: {node: '>=18'}
+
   pathe@2.0.3:
     resolution: {integrity: sha512-WUjGcAqP1gQacoQe+OBJsFA7Ld4DyXuUIjZ5cc75cLHvJ7dtNsTugphxIADwspS+AraAUePCKrSVtPLFj/F88w==}
 
@@ -2124,6 +2190,10 @@ packages:
     resolution: {integrity: sha512-BcO2AITrmcLMT9E6ePMePF2b8zIO3bDQrwcojnCZFncJ0V5cdITS09TOST7mj1wm/lCCMPmwkYUX3kY5zdLifA==}
     engines: {node: ^10 || ^12 || >=14}
 
+  pretty-ms@9.3.1:
+    resolution: {integrity: sha512-HzMy3Geq23nVALD/M2LliU+F+M+gVNsvkQWWqeBZ8HDiCgzo6YPJ/Omrmtq24EFrIsk0a3EkQGEd7bDOo+IhGA==}
+    engines: {node: '>=18'}
+
   process-warning@5.1.1:
     resolution: {integrity: sha512-oCkNVj4OKnKEcocVBcDfiIugN1/cE6rgfT3nCtzeqZPA8+rIxMaQ0xXzIkGP8Gj2qUaP1UR7uhJ1VD8lUCpzCg==}
 
@@ -2136,6 +2206,10 @@ packages:
 
   quick-format-unescaped@4.0.4:
     resolution: {integrity: sha512-tYC1Q1hgyRuHgloV/YXs2w15unPVh8qfu/qCTfhTYamaw7fyhumKa2yGpdSo87vY32rIclj+4fWYQXUMs9EHvg==}
+
+  re2js@2.12.0:
+    resolution: {integrity: sha512-8S7gr9MkhrcdWTW90sQ/Qr9tpe2yljKXRyLznvrTAjxyz1oa3ZJ21el3Sjiyt9noQ7C9AZnvsKsvACW8WOyGEw==}
+    engines: {node: '>=20.0.0'}
 
   real-require@1.0.0:
     resolution: {integrity: sha512-P4nbQYQfePJxRSmY+v/KINxVucm4NF3p3s7pJveMTtom52FR4YGltUQLB8idDXwDDWW+eYrWDFbuzUnjoWHF7g==}
@@ -3026,6 +3100,8 @@ snapshots:
 
   atomic-sleep@1.0.0: {}
 
+  avsc@5.7.9: {}
+
   bignumber.js@9.3.1: {}
 
   birpc@4.2.0: {}
@@ -3270,6 +3346,8 @@ snapshots:
     dependencies:
       yocto-queue: 1.2.2
 
+  parse-ms@4.0.0: {}
+
   pathe@2.0.3: {}
 
   picocolors@1.1.1: {}
@@ -3302,6 +3380,10 @@ snapshots:
       picocolors: 1.1.1
       source-map-js: 1.3.0
 
+  pretty-ms@9.3.1:
+    dependencies:
+      parse-ms: 4.0.0
+
   process-warning@5.1.1: {}
 
   protobufjs@7.6.6:
@@ -3321,6 +3403,8 @@ snapshots:
   pure-rand@8.4.2: {}
 
   quick-format-unescaped@4.0.4: {}
+
+  re2js@2.12.0: {}
 
   real-require@1.0.0: {}
 

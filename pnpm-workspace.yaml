@@ -24,6 +24,7 @@ catalog:
   "@grpc/reflection": ^1.0.4
   "@node-rs/crc32": ^1.10.8
   "@types/ms": ^2.1.0
+  avsc: ^5.7.9
   bytes-iec: ^3.1.1
   birpc: ^4.0.0
   cockatiel: ^3.2.1
@@ -36,7 +37,9 @@ catalog:
   ms: ^2.1.3
   p-limit: ^7.3.3
   pino: ^10.4.0
+  pretty-ms: ^9.3.0
   pure-rand: ^8.4.2
+  re2js: ^2.12.0
   snappy: ^7.4.4
   tinyqueue: ^3.0.0
   ts-proto: ^2.23.11

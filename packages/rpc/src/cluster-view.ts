@@ -1,5 +1,6 @@
 import type { Broker, Partition, Topic } from './generated/tailrace/v1/cluster.js';
 import type { MetadataUpdate } from './generated/tailrace/v1/control.js';
+import { isInternalTopic } from './internal-topics.js';
 
 export const NO_LEADER = -1;
 
@@ -27,6 +28,13 @@ export class ClusterView {
   /** By topic id. */
   get topics(): ReadonlyMap<string, TopicView> {
     return this.#topics;
+  }
+
+  /** All but the internal ones, which are seen only by those who name them. */
+  userTopics(): Topic[] {
+    return Array.from(this.#topics.values(), ({ topic }) => topic).filter(
+      ({ name }) => !isInternalTopic(name),
+    );
   }
 
   topicNamed(name: string): TopicView | undefined {

@@ -1,20 +1,24 @@
 import { TailraceError, toWireError } from '@tailrace/errors';
 import type { Clock } from '@tailrace/platform';
 import type { ProduceEntry, ProduceRequest, ProduceResult } from '@tailrace/protocol';
-import type {
-  MetadataRequest,
-  MetadataResponse,
-  OffsetsAnswer,
-  OffsetsQuery,
-  VerifyRequest,
-  VerifyResponse,
+import {
+  isInternalTopic,
+  type MetadataRequest,
+  type MetadataResponse,
+  type MetadataUpdate,
+  type OffsetsAnswer,
+  type OffsetsQuery,
+  type VerifyRequest,
+  type VerifyResponse,
 } from '@tailrace/rpc';
 import type { LogStore } from '@tailrace/storage';
 import type { Logger } from 'pino';
+import { Groups } from '../groups/groups.js';
 import { Intake, type IntakeStep } from './intake.js';
 import { Partitions, type PartitionsOptions } from './partitions.js';
 import { ProducerIds } from './producer-ids.js';
 import { asReadFailure } from './read-failure.js';
+import { timestampFrom } from './record-time.js';
 import { failedRoutes, type ListenerName, routesOf } from './routes.js';
 
 const MAX_TOPICS_PER_REQUEST = 10_000;
@@ -39,6 +43,7 @@ export class Core {
   readonly logger: Logger;
   readonly store: LogStore;
   readonly partitions: Partitions;
+  readonly groups: Groups;
   readonly #options: CoreOptions;
   #member: (Membership & { producerIds: ProducerIds }) | undefined;
 
@@ -48,6 +53,13 @@ export class Core {
     this.logger = options.logger;
     this.store = options.store;
     this.partitions = new Partitions(options);
+    this.groups = new Groups(this.partitions, this);
+  }
+
+  /** When it resolves, all that the update asks of this shard's logs is durable. */
+  async apply(update: MetadataUpdate): Promise<void> {
+    await this.partitions.apply(update);
+    this.groups.follow(update);
   }
 
   /** Called once the first metadata of each registration has been applied. Before the first, clients are told to try again. */
@@ -73,6 +85,8 @@ export class Core {
     const step: IntakeStep<ProduceEntry> = ({ topicId, partition, leaderEpoch, batch }, settle) => {
       if (this.store.mustWait(batch.length)) return false;
       const leader = this.partitions.leader(topicId, partition, leaderEpoch);
+      if (isInternalTopic(leader.log.name.topic))
+        throw new TailraceError('INVALID_ARGUMENT', `Only brokers write to ${leader.log.name.topic}.`);
       const { baseOffset, endOffset } = leader.append(batch, acks);
       leader.whenAcknowledged(endOffset, acks, (error) =>
         settle({ baseOffset: error ? -1 : baseOffset, error }),
@@ -100,8 +114,8 @@ export class Core {
     }
 
     const failures = new Map<string, unknown>();
-    for (const name of createMissing && autoCreateTopics ? topics : []) {
-      if (!cluster.topicNamed(name))
+    for (const name of createMissing ? topics : []) {
+      if (!cluster.topicNamed(name) && (autoCreateTopics || isInternalTopic(name)))
         await this.#options.ensureTopic(name).catch((error) => failures.set(name, error));
     }
     const routes = routesOf(cluster, topics, listener);
@@ -123,16 +137,20 @@ export class Core {
     leaderEpoch,
     timestamp,
     startOnly,
+    timeFromOffset,
   }: OffsetsQuery): Promise<OffsetsAnswer> {
     try {
       const leader = this.partitions.leader(topicId, partition, leaderEpoch);
       const offsetAtTime = timestamp === undefined ? undefined : await leader.offsetAtTime(timestamp);
+      const recordTimestamp =
+        timeFromOffset === undefined ? undefined : await timestampFrom(leader, timeFromOffset);
       const replicas = [
         { brokerId: this.#options.brokerId, synced: leader.ownSynced },
         ...leader.followers,
       ].flatMap(({ brokerId, synced }) => (synced ? [{ brokerId, endOffset: synced.offset }] : []));
       const endOffset = startOnly && !leader.knowsEnd ? -1 : leader.endOffset;
-      return { failure: undefined, startOffset: leader.log.startOffset, endOffset, offsetAtTime, replicas };
+      const { startOffset } = leader.log;
+      return { failure: undefined, startOffset, endOffset, offsetAtTime, recordTimestamp, replicas };
     } catch (error) {
       return { failure: toWireError(asReadFailure(error)), startOffset: -1, endOffset: -1, replicas: [] };
     }

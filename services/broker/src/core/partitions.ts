@@ -102,6 +102,17 @@ export class Partitions {
     );
   }
 
+  /** Fails unless this shard leads the partition in the latest epoch that it has heard of. */
+  currentLeader(topicId: string, partition: number): Leader {
+    const leaderEpoch = this.cluster.topics.get(topicId)?.partitions[partition]?.leaderEpoch ?? -1;
+    return this.leader(topicId, partition, leaderEpoch);
+  }
+
+  *leadersOf(topicId: string): Generator<Leader> {
+    for (const { role } of this.#held.get(topicId)?.values() ?? [])
+      if (role instanceof Leader && !role.resignation) yield role;
+  }
+
   /** Fails with `NOT_LEADER` if that epoch is over, and with `UNAVAILABLE` if it has not begun here. */
   follower(topicId: string, partition: number, leaderEpoch: number): Follower {
     const role = this.#held.get(topicId)?.get(partition)?.role;

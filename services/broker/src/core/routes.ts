@@ -65,7 +65,7 @@ export function failedRoutes(name: string, error: unknown): TopicRoutes {
 
 function unknownTopic(cluster: ClusterView, name: string, suggest: boolean): TailraceError {
   const shown = name.slice(0, MAX_SHOWN_NAME_LENGTH);
-  const known = suggest ? Array.from(cluster.topics.values(), ({ topic }) => topic.name) : [];
+  const known = suggest ? cluster.userTopics().map((topic) => topic.name) : [];
   const advice =
     didYouMean(shown, known) || ' Create it with `tailrace topic create` or `Admin.createTopic`.';
   return new TailraceError('UNKNOWN_TOPIC', `There is no topic named ${JSON.stringify(shown)}.${advice}`);

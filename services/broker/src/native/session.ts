@@ -26,6 +26,7 @@ import {
 import type { Core } from '../core/core.js';
 import type { Intake } from '../core/intake.js';
 import type { ListenerName } from '../core/routes.js';
+import type { Caller } from '../groups/member-session.js';
 import { Inbound } from '../replication/inbound.js';
 import type { FrontEnd } from '../shard/connection.js';
 import type { BodyPool } from './body-pool.js';
@@ -44,6 +45,9 @@ export class Session implements FrontEnd {
   readonly #listener: ListenerName;
   readonly #bodies: BodyPool;
   readonly #frames = new Queue<Frame>();
+  /** Each answers a heartbeat that is being held. Those keep no other request waiting, and a member has only one. */
+  readonly #holds = new Set<() => void>();
+  readonly #caller: Caller;
   /** The request at the front of the queue, while it waits for the disk. */
   #intake: Pick<Intake<unknown>, 'advance'> | undefined;
   #inbound: Inbound | undefined;
@@ -58,6 +62,13 @@ export class Session implements FrontEnd {
     this.#socket = socket;
     this.#listener = listener;
     this.#bodies = bodies;
+    this.#caller = {
+      address: socket.remote,
+      hold: (answerNow) => {
+        this.#holds.add(answerNow);
+        return () => this.#holds.delete(answerNow);
+      },
+    };
     this.sink = new FrameDecoder((frame) => {
       this.#frames.push(frame);
       this.#work();
@@ -75,6 +86,7 @@ export class Session implements FrontEnd {
   closed(): void {
     this.#ending = true;
     this.#subscription?.close();
+    for (const answerNow of this.#holds) answerNow();
   }
 
   #work(): void {
@@ -103,7 +115,7 @@ export class Session implements FrontEnd {
 
   #canStartNext(): boolean {
     if (this.#frames.length === 0 || this.#waitingForDisk) return false;
-    return this.#intake !== undefined || this.#unanswered < MAX_UNANSWERED;
+    return this.#intake !== undefined || this.#unanswered - this.#holds.size < MAX_UNANSWERED;
   }
 
   /** True when the frame's body is no longer needed. */
@@ -141,6 +153,18 @@ export class Session implements FrontEnd {
           }
           return { partitions };
         });
+      case FrameType.groupHeartbeat:
+        return this.#call(frame, DataCalls.groupHeartbeat, (request) =>
+          core.groups.heartbeat(request, this.#caller),
+        );
+      case FrameType.groupCommit:
+        return this.#call(frame, DataCalls.groupCommit, (request) => core.groups.commit(request));
+      case FrameType.groupList:
+        return this.#call(frame, DataCalls.groupList, (request) => core.groups.list(request));
+      case FrameType.groupInspect:
+        return this.#call(frame, DataCalls.groupInspect, (request) => core.groups.inspect(request));
+      case FrameType.groupForget:
+        return this.#call(frame, DataCalls.groupForget, (request) => core.groups.forget(request));
       default:
         throw violation(`there is no request of type ${frame.type}`);
     }

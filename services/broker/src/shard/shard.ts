@@ -95,7 +95,7 @@ export class Shard implements ShardHandle {
   }
 
   async apply(update: MetadataUpdate): Promise<void> {
-    await this.#core?.partitions.apply(update);
+    await this.#core?.apply(update);
   }
 
   async join(membership: Membership): Promise<void> {

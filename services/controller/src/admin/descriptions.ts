@@ -17,7 +17,7 @@ export function byName(a: { name: string }, b: { name: string }): number {
 }
 
 export function listTopics(state: ClusterState): ListTopicsResponse {
-  return { topics: Array.from(state.topics.values(), (view) => view.topic).sort(byName) };
+  return { topics: state.userTopics().sort(byName) };
 }
 
 export function describeTopic(state: ClusterState, name: string): DescribeTopicResponse {
@@ -59,7 +59,7 @@ export function describeCluster(
         const replicaCount = shardReplicas.reduce((sum, count) => sum + count, 0);
         return { broker, shardReplicas, replicaCount, leaderCount: leaderCounts.get(broker.id) ?? 0 };
       }),
-    topicCount: state.topics.size,
+    topicCount: state.userTopics().length,
     partitionCount: state.partitionCount,
     offline: sampleOf(state, offline),
     underReplicated: sampleOf(state, underReplicated),

@@ -1,4 +1,11 @@
-import { type Broker, ClusterView, type MetadataUpdate, type Partition, type TopicView } from '@tailrace/rpc';
+import {
+  type Broker,
+  ClusterView,
+  type MetadataUpdate,
+  type Partition,
+  type Topic,
+  type TopicView,
+} from '@tailrace/rpc';
 import { ClusterLoad } from '../placement/cluster-load.js';
 import type { Change, ClusterRecord, Registration, Tombstone } from './change.js';
 import { currentTermId } from './history.js';
@@ -48,6 +55,10 @@ export class ClusterState {
 
   partitions(): Partition[] {
     return [...this.topics.values()].flatMap((topic) => topic.partitions);
+  }
+
+  userTopics(): Topic[] {
+    return this.#view.userTopics();
   }
 
   topicNamed(name: string): TopicView | undefined {

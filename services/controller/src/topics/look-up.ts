@@ -6,7 +6,7 @@ export function existingTopic(state: ClusterState, name: string): TopicView {
   checkTopicName(name);
   const found = state.topicNamed(name);
   if (found) return found;
-  const names = Array.from(state.topics.values(), ({ topic }) => topic.name);
+  const names = state.userTopics().map((topic) => topic.name);
   throw new TailraceError('UNKNOWN_TOPIC', `There is no topic "${name}".${didYouMean(name, names)}`);
 }
 

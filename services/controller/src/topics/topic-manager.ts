@@ -11,6 +11,7 @@ import {
   type DeleteTopicResponse,
   type EnsureTopicRequest,
   type EnsureTopicResponse,
+  isInternalTopic,
 } from '@tailrace/rpc';
 import { askOffsets, type LeaderOffsets } from '../admin/leader-offsets.js';
 import type { LeaderQueries } from '../admin/leader-queries.js';
@@ -19,6 +20,7 @@ import type { ControllerOptions } from '../controller-options.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import type { MetadataWriter } from '../metadata/metadata-writer.js';
 import type { MoveManager } from '../moves/move-manager.js';
+import { checkInternalAlteration, internalTopicRequest, refuseIfInternal } from './internal-topic.js';
 import { existingPartition, existingTopic } from './look-up.js';
 import { brokerShortage } from './new-partitions.js';
 import {
@@ -59,6 +61,11 @@ export class TopicManager {
   }
 
   async create(request: CreateTopicRequest, signal: AbortSignal): Promise<CreateTopicResponse> {
+    refuseIfInternal(request.name, 'it cannot be created by hand');
+    return this.#create(request, signal);
+  }
+
+  async #create(request: CreateTopicRequest, signal: AbortSignal): Promise<CreateTopicResponse> {
     const { platform, defaultReplicas, logger } = this.#options;
     const wanted = newTopic(request, randomId(platform.random), defaultReplicas);
     const { id, name, partitionCount, replicaCount } = wanted.topic;
@@ -76,8 +83,10 @@ export class TopicManager {
   }
 
   async ensure({ name }: EnsureTopicRequest, signal: AbortSignal): Promise<EnsureTopicResponse> {
-    if (this.#options.autoCreateTopics) {
-      await this.create(CreateTopicRequest.create({ name, ifNotExists: true }), signal);
+    if (isInternalTopic(name)) {
+      await this.#create(internalTopicRequest(name), signal);
+    } else if (this.#options.autoCreateTopics) {
+      await this.#create(CreateTopicRequest.create({ name, ifNotExists: true }), signal);
     } else {
       existingTopic(this.#state, name);
       await this.#brokers.awaitApplied(signal);
@@ -86,6 +95,7 @@ export class TopicManager {
   }
 
   async alter(request: AlterTopicRequest, signal: AbortSignal): Promise<AlterTopicResponse> {
+    checkInternalAlteration(request);
     // Shortening retention is a way out of a full disk.
     const topic = await this.#writer.submit((state) => decideAlteration(state, request), {
       essential: request.partitions === undefined,
@@ -102,6 +112,7 @@ export class TopicManager {
   }
 
   async delete(request: DeleteTopicRequest, signal: AbortSignal): Promise<DeleteTopicResponse> {
+    refuseIfInternal(request.name, 'it cannot be deleted');
     const topic = await this.#writer.submit((state) => decideDeletion(state, request), {
       essential: true,
       signal,
@@ -113,6 +124,7 @@ export class TopicManager {
 
   async deleteRecords(request: DeleteRecordsRequest, signal: AbortSignal): Promise<DeleteRecordsResponse> {
     const { topic, partition: number, beforeOffset } = request;
+    refuseIfInternal(topic, 'its records cannot be deleted');
     const stored = existingPartition(this.#state, request);
     const [answer] = (await askOffsets(this.#leaders, [stored], signal)) as [LeaderOffsets];
     if (answer.failure) throw fromWireError(answer.failure);

@@ -1,0 +1,53 @@
+import { TailraceError } from '@tailrace/errors';
+import { checkTopicName, type MemberTerms, quote } from '@tailrace/rpc';
+
+const MAX_NAME_BYTES = 255;
+const HOUR_MS = 60 * 60 * 1000;
+
+/** Together they keep any one change to a group, even its deletion, within one batch. */
+const MAX_COUNTS = {
+  members: 2000,
+  'topics by name': 10_000,
+  patterns: 100,
+  partitions: 50_000,
+} as const;
+
+export const MAX_GROUPS_PER_COORDINATOR = 100_000;
+
+export function checkCount(group: string, what: keyof typeof MAX_COUNTS, count: number): void {
+  if (count <= MAX_COUNTS[what]) return;
+  throw new TailraceError(
+    'INVALID_ARGUMENT',
+    `A group has at most ${MAX_COUNTS[what]} ${what}, and ${quote(group)} would have ${count}. Use several groups.`,
+  );
+}
+
+export function checkName(what: string, name: string, minBytes = 1): void {
+  const sizeBytes = Buffer.byteLength(name);
+  if (sizeBytes >= minBytes && sizeBytes <= MAX_NAME_BYTES) return;
+  throw new TailraceError(
+    'INVALID_ARGUMENT',
+    `${quote(name)} cannot be ${what}. Give one of 1 to ${MAX_NAME_BYTES} bytes.`,
+  );
+}
+
+export function checkTerms(group: string, terms: MemberTerms | undefined): asserts terms is MemberTerms {
+  if (!terms || terms.topics.length + terms.patterns.length === 0)
+    throw new TailraceError('INVALID_ARGUMENT', 'A member joins with at least one topic or pattern.');
+  checkCount(group, 'topics by name', terms.topics.length);
+  checkCount(group, 'patterns', terms.patterns.length);
+  for (const topic of terms.topics) checkTopicName(topic);
+  checkName('an instance id', terms.instanceId, 0);
+  checkName('a client id', terms.clientId, 0);
+  checkTimeout('session', terms.sessionTimeoutMs, HOUR_MS);
+  checkTimeout('release', terms.releaseTimeoutMs, 24 * HOUR_MS);
+}
+
+function checkTimeout(what: string, timeoutMs: number, maxMs: number): void {
+  const minMs = 100;
+  if (timeoutMs >= minMs && timeoutMs <= maxMs) return;
+  throw new TailraceError(
+    'INVALID_ARGUMENT',
+    `A member's ${what} timeout cannot be ${timeoutMs} ms. Give one from ${minMs} to ${maxMs} ms.`,
+  );
+}

@@ -1,0 +1,115 @@
+import { type Clock, deferred, type Timer } from '@tailrace/platform';
+import type { Blockage } from '@tailrace/rpc';
+import type { Sighting } from './descriptions.js';
+import type { Member } from './state.js';
+
+const MAX_HEARTBEAT_INTERVAL_MS = 1000;
+/** How soon an expiry that could not be written is tried again. */
+const RETRY_MS = 500;
+
+/** The connection that a heartbeat came in by. */
+export interface Caller {
+  readonly address: string;
+  /** Notes that a reply is held on purpose, until the result is called. `answerNow` asks for it early. */
+  hold(answerNow: () => void): () => void;
+}
+
+export type Expiry = 'silent' | 'slow to release';
+
+/** What one coordinator knows of a member and does not store: its deadlines, and its heartbeat that is being held. */
+export class MemberSession implements Sighting {
+  address = '';
+  blockages: readonly Blockage[] = [];
+  /** Another consumer has asked for this one's instance id since it was last heard from. */
+  hasSuccessor = false;
+  readonly #clock: Clock;
+  readonly #onExpired: (expiry: Expiry) => void;
+  #member: Member;
+  #sessionEndsMs = 0;
+  /** By the epoch that took partitions away. */
+  #releaseByMs = new Map<number, number>();
+  #timer: Timer | undefined;
+  #answerHeld: (() => void) | undefined;
+  #closed = false;
+
+  constructor(clock: Clock, member: Member, onExpired: (expiry: Expiry) => void) {
+    this.#clock = clock;
+    this.#member = member;
+    this.#onExpired = onExpired;
+    this.#renew();
+    this.follow(member);
+  }
+
+  heard(address: string, blockages: readonly Blockage[]): void {
+    this.address = address;
+    this.blockages = blockages;
+    this.hasSuccessor = false;
+    this.#renew();
+    this.#answerHeld?.();
+  }
+
+  /** Takes up a change to the member's records. */
+  follow(member: Member): void {
+    const before = this.#member;
+    this.#member = member;
+    if (member.away && !before.away) {
+      this.blockages = [];
+      this.#renew();
+    }
+    const deadlineMs = this.#clock.monotonic() + member.terms.releaseTimeoutMs;
+    this.#releaseByMs = new Map(
+      member.revoked.map(({ revokedEpoch }) => [
+        revokedEpoch,
+        this.#releaseByMs.get(revokedEpoch) ?? deadlineMs,
+      ]),
+    );
+    this.#wakeIn(this.#remainingMs());
+    if (member.away || member.epoch !== before.epoch) this.#answerHeld?.();
+  }
+
+  /** Resolves when there is news for the member, or a heartbeat interval has passed. */
+  hold(caller: Caller): Promise<void> {
+    const held = deferred();
+    const answer = () => {
+      this.#answerHeld = undefined;
+      timer.cancel();
+      endHold();
+      held.resolve();
+    };
+    const intervalMs = Math.min(MAX_HEARTBEAT_INTERVAL_MS, this.#member.terms.sessionTimeoutMs / 3);
+    const timer = this.#clock.after(intervalMs, answer);
+    const endHold = caller.hold(answer);
+    this.#answerHeld = answer;
+    return held.promise;
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#timer?.cancel();
+    this.#answerHeld?.();
+  }
+
+  #renew(): void {
+    this.#sessionEndsMs = this.#clock.monotonic() + this.#member.terms.sessionTimeoutMs;
+  }
+
+  #remainingMs(): number {
+    return Math.min(this.#sessionEndsMs, ...this.#releaseByMs.values()) - this.#clock.monotonic();
+  }
+
+  #wakeIn(delayMs: number): void {
+    this.#timer?.cancel();
+    // After a pause of this process, the heartbeats that wait in its sockets are read first.
+    this.#timer = this.#clock.after(Math.ceil(delayMs), () => this.#clock.defer(this.#check), {
+      background: true,
+    });
+  }
+
+  readonly #check = (): void => {
+    if (this.#closed) return;
+    const remainingMs = this.#remainingMs();
+    this.#wakeIn(remainingMs > 0 ? remainingMs : RETRY_MS);
+    if (remainingMs <= 0)
+      this.#onExpired(this.#sessionEndsMs <= this.#clock.monotonic() ? 'silent' : 'slow to release');
+  };
+}

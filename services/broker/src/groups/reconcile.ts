@@ -1,0 +1,95 @@
+import type { StoredSpell, StoredSubscription, Topic } from '@tailrace/rpc';
+import { assign, type Target } from './assignment/assign.js';
+import { assignmentRecord, subscriptionOf } from './membership.js';
+import { dropOffsets } from './offsets.js';
+import { type PartitionId, PartitionMap } from './partition-map.js';
+import { type GroupRecord, put } from './records.js';
+import type { Group, Member } from './state.js';
+import type { TopicCatalog } from './topic-catalog.js';
+
+/** Who should hold what. It is not stored: a new coordinator works it out again from what the members hold. */
+export function targetOf({ membership }: Group, topics: TopicCatalog): Target {
+  return assign(
+    membership.members().map(({ id, terms, spells }) => ({
+      id,
+      topics: topics.resolve(terms),
+      held: spells.filter(({ revokedEpoch }) => revokedEpoch === 0),
+    })),
+  );
+}
+
+/** Brings what a group stores about topics up to date, and erases a group that has nothing left. */
+export function followTopics(group: Group, topics: TopicCatalog): GroupRecord[] {
+  const { name, membership } = group;
+  const dropped = dropOffsets(group, (id) => topics.wasDeleted(id));
+  const hasMembers = membership.terms.size > 0;
+  if (!hasMembers && dropped.length === group.offsets.size) return [...dropped, ...eraseHistory(group)];
+  const deletedIds = [...membership.topics.keys()].filter((id) => topics.wasDeleted(id));
+  return [
+    ...dropped,
+    ...deletedIds.map((id) => put('topic', { group: name, id }, undefined)),
+    ...(hasMembers ? subscribe(group, topics) : []),
+  ];
+}
+
+/** Deletes what a group stores beside its members and offsets. */
+export function eraseHistory({ name: group, membership }: Group): GroupRecord[] {
+  if (membership.isBlank) return [];
+  return [
+    put('epoch', { group }, undefined),
+    put('subscription', { group }, undefined),
+    ...Array.from(membership.topics.keys(), (id) => put('topic', { group, id }, undefined)),
+  ];
+}
+
+/** One step towards the target: takes away what must move, and grants what nobody holds. */
+export function reconcile(group: Group, target: Target): GroupRecord[] {
+  const epoch = group.membership.epoch + 1;
+  const taken = new PartitionMap<true>();
+  const steps = group.membership.members().map((member) => {
+    const spells = revoke(member, target, epoch);
+    for (const spell of spells) taken.set(spell, true);
+    return { member, spells };
+  });
+
+  const records = steps.flatMap(({ member, spells }) => {
+    const granted = (target.partitionsOf.get(member.id) ?? []).filter((at) => !taken.get(at));
+    if (spells === member.spells && granted.length === 0) return [];
+    const all = [...spells, ...granted.map((at) => newSpell(at, epoch))];
+    return assignmentRecord(group, member.id, { epoch, away: member.away, spells: all });
+  });
+  return records.length > 0 ? [put('epoch', { group: group.name }, { epoch }), ...records] : [];
+}
+
+/** Gives the member's own array back if nothing changes. */
+function revoke(
+  { id, epoch: memberEpoch, away, spells }: Member,
+  target: Target,
+  epoch: number,
+): readonly StoredSpell[] {
+  const stays = (spell: StoredSpell) => target.ownerOf.get(spell) === id;
+  // A successor has been told nothing yet, and a member that is away reads nothing. Neither has to let go first.
+  if (memberEpoch === 0) return spells.filter(stays).map((spell) => newSpell(spell, epoch));
+  const mustGo = (spell: StoredSpell) => spell.revokedEpoch === 0 && !stays(spell);
+  if (!spells.some(mustGo)) return spells;
+  if (away) return spells.filter(stays);
+  return spells.map((spell) => (mustGo(spell) ? { ...spell, revokedEpoch: epoch } : spell));
+}
+
+function newSpell({ topicId, partition }: PartitionId, epoch: number): StoredSpell {
+  return { topicId, partition, epoch, revokedEpoch: 0 };
+}
+
+function subscribe({ name: group, membership }: Group, topics: TopicCatalog): GroupRecord[] {
+  const before = membership.subscription;
+  const now = subscriptionOf([...membership.terms.values()]);
+  const awaited = new Set(before && topics.resolve(before).map(({ id }) => id));
+  const note = ({ id, partitionCount }: Topic) =>
+    put('topic', { group, id }, { initialPartitions: awaited.has(id) ? 0 : partitionCount });
+  const noted = topics.resolve(now).flatMap((topic) => (membership.topics.has(topic.id) ? [] : note(topic)));
+  return before && isSame(before, now) ? noted : [...noted, put('subscription', { group }, now)];
+}
+
+function isSame(a: StoredSubscription, b: StoredSubscription): boolean {
+  return JSON.stringify([a.topics, a.patterns]) === JSON.stringify([b.topics, b.patterns]);
+}

@@ -1,0 +1,81 @@
+import {
+  encodeMessage,
+  GroupRecordKey,
+  GroupRecordKind,
+  MemberTerms,
+  type MessageCodec,
+  StoredAssignment,
+  StoredDeparture,
+  StoredEpoch,
+  StoredOffset,
+  StoredSubscription,
+  StoredTopic,
+} from '@tailrace/rpc';
+import type { RecordCodec } from '../machines/state-log.js';
+
+const VERSION = 1;
+const VERSION_BYTE = Buffer.of(VERSION);
+
+interface Values {
+  offset: StoredOffset;
+  epoch: StoredEpoch;
+  subscription: StoredSubscription;
+  topic: StoredTopic;
+  terms: MemberTerms;
+  assignment: StoredAssignment;
+  departure: StoredDeparture;
+}
+
+type Kind = keyof Values;
+
+const KINDS: { [K in Kind]: { number: GroupRecordKind; codec: MessageCodec<Values[K]> } } = {
+  offset: { number: GroupRecordKind.GROUP_RECORD_KIND_OFFSET, codec: StoredOffset },
+  epoch: { number: GroupRecordKind.GROUP_RECORD_KIND_EPOCH, codec: StoredEpoch },
+  subscription: { number: GroupRecordKind.GROUP_RECORD_KIND_SUBSCRIPTION, codec: StoredSubscription },
+  topic: { number: GroupRecordKind.GROUP_RECORD_KIND_TOPIC, codec: StoredTopic },
+  terms: { number: GroupRecordKind.GROUP_RECORD_KIND_TERMS, codec: MemberTerms },
+  assignment: { number: GroupRecordKind.GROUP_RECORD_KIND_ASSIGNMENT, codec: StoredAssignment },
+  departure: { number: GroupRecordKind.GROUP_RECORD_KIND_DEPARTURE, codec: StoredDeparture },
+};
+
+/** group_records.proto says what each kind means. No value deletes the key. */
+export type GroupRecord<Of extends Kind = Kind> = {
+  [K in Of]: {
+    readonly kind: K;
+    readonly group: string;
+    readonly id: string;
+    readonly partition: number;
+    readonly value: Values[K] | undefined;
+  };
+}[Of];
+
+const KIND_OF_NUMBER = new Map<number, Kind>(
+  Object.entries(KINDS).map(([kind, { number }]) => [number, kind as Kind]),
+);
+
+export function put<K extends Kind>(
+  kind: K,
+  { group, id = '', partition = 0 }: { group: string; id?: string; partition?: number },
+  value: Values[K] | undefined,
+): GroupRecord {
+  return { kind, group, id, partition, value } as GroupRecord;
+}
+
+export const GROUP_RECORD_CODEC: RecordCodec<GroupRecord> = {
+  encode({ kind, group, id, partition, value }) {
+    const codec: MessageCodec<unknown> = KINDS[kind].codec;
+    return {
+      key: encodeMessage(GroupRecordKey, { kind: KINDS[kind].number, group, id, partition }),
+      value: value ? Buffer.concat([VERSION_BYTE, encodeMessage(codec, value)]) : null,
+    };
+  },
+
+  decode(bytes) {
+    const key = GroupRecordKey.decode(bytes.key);
+    const kind = KIND_OF_NUMBER.get(key.kind);
+    if (!kind) throw new Error(`its kind, ${key.kind}, is unknown`);
+    if (!bytes.value) return put(kind, key, undefined);
+    if (bytes.value[0] !== VERSION) throw new Error(`its version, ${bytes.value[0]}, is unknown`);
+    return put(kind, key, KINDS[kind].codec.decode(bytes.value.subarray(1)));
+  },
+};

@@ -1,0 +1,112 @@
+import type {
+  MemberTerms,
+  StoredAssignment,
+  StoredOffset,
+  StoredSpell,
+  StoredSubscription,
+  StoredTopic,
+} from '@tailrace/rpc';
+import type { State } from '../machines/state-log.js';
+import { PartitionMap, setOrDelete } from './partition-map.js';
+import type { GroupRecord } from './records.js';
+
+export interface Assignment {
+  readonly epoch: number;
+  readonly away: boolean;
+  readonly spells: readonly StoredSpell[];
+  /** Those of `spells` that the member has yet to let go of. */
+  readonly revoked: readonly StoredSpell[];
+  readonly spellAt: PartitionMap<StoredSpell>;
+}
+
+export interface Member extends Assignment {
+  readonly id: string;
+  readonly terms: MemberTerms;
+}
+
+/** Who is in a group, and what each holds. It knows nothing of offsets. */
+export class Membership {
+  epoch = 0;
+  subscription: StoredSubscription | undefined;
+  /** By topic id. */
+  readonly topics = new Map<string, StoredTopic>();
+  /** By member id. A member has an entry in both, though not at every moment of replaying a compacted log. */
+  readonly terms = new Map<string, MemberTerms>();
+  readonly assignments = new Map<string, Assignment>();
+
+  get isBlank(): boolean {
+    return (
+      !this.epoch && !this.subscription && this.topics.size + this.terms.size + this.assignments.size === 0
+    );
+  }
+
+  member(id: string): Member | undefined {
+    const terms = this.terms.get(id);
+    const assignment = this.assignments.get(id);
+    return terms && assignment && { id, terms, ...assignment };
+  }
+
+  /** In id order, so that nothing depends on the order in which a log was replayed. */
+  members(): Member[] {
+    return [...this.terms.keys()].sort().flatMap((id) => this.member(id) ?? []);
+  }
+
+  apply({ kind, id, value }: GroupRecord<'epoch' | 'subscription' | 'topic' | 'terms' | 'assignment'>): void {
+    if (kind === 'epoch') this.epoch = value?.epoch ?? 0;
+    else if (kind === 'subscription') this.subscription = value;
+    else if (kind === 'topic') setOrDelete(this.topics, id, value);
+    else if (kind === 'terms') setOrDelete(this.terms, id, value);
+    else setOrDelete(this.assignments, id, value && indexed(value));
+  }
+}
+
+export class Group {
+  readonly name: string;
+  readonly membership = new Membership();
+  readonly offsets = new PartitionMap<StoredOffset>();
+
+  constructor(name: string) {
+    this.name = name;
+  }
+
+  get exists(): boolean {
+    return this.membership.terms.size > 0 || this.offsets.size > 0;
+  }
+}
+
+/** All that one partition of the internal topic says. */
+export class GroupTable implements State<GroupRecord> {
+  readonly groups = new Map<string, Group>();
+  /** They outlast their groups. */
+  readonly departures = new Map<string, GroupRecord<'departure'>>();
+
+  /** A group that has no records is an empty one. */
+  group(name: string): Group {
+    return this.groups.get(name) ?? new Group(name);
+  }
+
+  hasDeparted(group: string, memberId: string): boolean {
+    return this.departures.has(memberKey(group, memberId));
+  }
+
+  apply(record: GroupRecord): void {
+    if (record.kind === 'departure') {
+      setOrDelete(this.departures, memberKey(record.group, record.id), record.value && record);
+      return;
+    }
+    const group = this.group(record.group);
+    if (record.kind === 'offset')
+      group.offsets.set({ topicId: record.id, partition: record.partition }, record.value);
+    else group.membership.apply(record);
+    setOrDelete(this.groups, group.name, group.exists || !group.membership.isBlank ? group : undefined);
+  }
+}
+
+function indexed({ epoch, away, spells }: StoredAssignment): Assignment {
+  const revoked = spells.filter(({ revokedEpoch }) => revokedEpoch > 0);
+  return { epoch, away, spells, revoked, spellAt: PartitionMap.of(spells) };
+}
+
+function memberKey(group: string, memberId: string): string {
+  return JSON.stringify([group, memberId]);
+}

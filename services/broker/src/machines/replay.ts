@@ -1,0 +1,54 @@
+import { messageOf, TailraceError } from '@tailrace/errors';
+import { BatchReader, type PartitionRecord } from '@tailrace/records';
+import { locate, readIntactBatches } from '@tailrace/storage';
+import type { Leader } from '../core/leader.js';
+import type { RecordCodec, State } from './state-log.js';
+
+const READ_BYTES = 2 ** 18;
+
+/**
+ * Applies a leader's whole log. What lies above the high watermark may have been acknowledged by an earlier leader, and
+ * commits under this one. Nothing is ever skipped: a record that cannot be read fails the replay.
+ */
+export async function replay<Entry>(
+  leader: Leader,
+  codec: RecordCodec<Entry>,
+  state: State<Entry>,
+): Promise<void> {
+  const { log } = leader;
+  for (let offset = log.start.offset; offset < log.end.offset && !leader.resignation; ) {
+    let records: PartitionRecord[];
+    try {
+      ({ records, endOffset: offset } = await readFrom(leader, offset));
+    } catch (error) {
+      throw leader.explainReadFailure(error);
+    }
+    for (const record of records) state.apply(decode(codec, record));
+  }
+}
+
+async function readFrom({ log }: Leader, offset: number) {
+  const { batches, end } = await readIntactBatches(log, await locate(log, offset), READ_BYTES);
+  const records: PartitionRecord[] = [];
+  for (const batch of batches) {
+    const reader = new BatchReader(batch, log.name.topic, log.name.partition);
+    for (let record = reader.next(); record; record = reader.next()) records.push(record);
+  }
+  return { records, endOffset: end.offset };
+}
+
+/** Every replica has the same bytes here, so this is no reason to give way to another. */
+function decode<Entry>(codec: RecordCodec<Entry>, record: PartitionRecord): Entry {
+  const { topic, partition, offset, key, value } = record;
+  try {
+    if (!key) throw new Error('it has no key');
+    return codec.decode({ key, value });
+  } catch (error) {
+    throw new TailraceError(
+      'CORRUPT_DATA',
+      `The record at offset ${offset} of ${topic}/${partition} cannot be decoded: ${messageOf(error)}. ` +
+        'If a newer version of Tailrace wrote it, upgrade this broker.',
+      { cause: error },
+    );
+  }
+}
