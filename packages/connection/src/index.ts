@@ -7,3 +7,4 @@ export * from './retry.js';
 export * from './retry-timer.js';
 export * from './router.js';
 export { type ClusterInfo, leaderOf, type Route, type RoutedTopic, routeOf } from './routes.js';
+export * from './seek-target.js';
