@@ -1,9 +1,12 @@
 import { performance } from 'node:perf_hooks';
+import * as timers from 'node:timers';
+import { runInNewContext } from 'node:vm';
 import type { Clock } from '../clock.js';
 
-// Taken at import, so that fake timers in an application's tests do not freeze its clients or embedded cluster.
-const { setTimeout, clearTimeout, setImmediate } = globalThis;
-const now = Date.now;
+// An application's tests may fake the globals, even before this loads. That must not freeze its clients or embedded
+// cluster, so nothing here is read from them. Only a fresh context has a Date that is certain to be real.
+const { setTimeout, clearTimeout, setImmediate } = timers;
+const now: () => number = runInNewContext('Date.now');
 const monotonic = performance.now.bind(performance);
 
 /** Node fires a timer with a longer delay at once. */
