@@ -1,18 +1,26 @@
-import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { TailraceError } from '@tailrace/errors';
-import { type Disk, type Platform, randomId } from '@tailrace/platform';
+import type { Disk, Platform } from '@tailrace/platform';
+import { TemporaryFolder } from './temporary-folder.js';
 
 /** A cluster's folder: `controller/`, then `broker-1/`, `broker-2/` and so on. */
 export class DataFolder {
   readonly path: string;
-  readonly temporary: boolean;
+  readonly #temporary: TemporaryFolder | undefined;
   readonly #disk: Disk;
 
-  constructor({ disk, random }: Platform, path: string | undefined) {
-    this.path = resolve(path ?? join(tmpdir(), `tailrace-${randomId(random)}`));
-    this.temporary = path === undefined;
-    this.#disk = disk;
+  constructor(platform: Platform, path: string | undefined) {
+    if (path === undefined) {
+      this.#temporary = new TemporaryFolder(platform);
+      this.path = this.#temporary.path;
+    } else {
+      this.path = resolve(path);
+    }
+    this.#disk = platform.disk;
+  }
+
+  get temporary(): boolean {
+    return this.#temporary !== undefined;
   }
 
   get controller(): string {
@@ -36,6 +44,6 @@ export class DataFolder {
   }
 
   async release(): Promise<void> {
-    if (this.temporary) await this.#disk.remove(this.path);
+    await this.#temporary?.remove();
   }
 }

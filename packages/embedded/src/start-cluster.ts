@@ -1,4 +1,4 @@
-import { Admin } from '@tailrace/admin';
+import { createTopicRequest } from '@tailrace/admin/topic-request';
 import { SMALL_STORAGE_LIMITS, startBroker } from '@tailrace/broker';
 import {
   type MetadataStore,
@@ -71,7 +71,7 @@ class EmbeddedCluster implements Cluster {
     const controller = await this.#startController(store, Math.min(DEFAULT_REPLICAS, size));
     this.#slots = Array.from({ length: size }, (_, index) => this.#slotFor(index + 1, controller));
     await this.#startBrokers(controller);
-    await this.#createTopics();
+    await this.#createTopics(controller);
   }
 
   async addBroker(): Promise<number> {
@@ -110,6 +110,7 @@ class EmbeddedCluster implements Cluster {
       port: adminPort,
       defaultReplicas,
       autoCreateTopics,
+      isEmbedded: true,
       logger: this.#logger,
     });
     this.#controller.stopped.catch((error) => {
@@ -164,17 +165,10 @@ class EmbeddedCluster implements Cluster {
     });
   }
 
-  async #createTopics(): Promise<void> {
-    const admin = new Admin({ brokers: this.brokers, admin: this.admin });
-    try {
-      for (const topic of this.#options.topics ?? []) {
-        await admin.createTopic({
-          ...(typeof topic === 'string' ? { name: topic } : topic),
-          ifNotExists: true,
-        });
-      }
-    } finally {
-      await admin.close();
+  async #createTopics({ admin }: RunningController): Promise<void> {
+    for (const topic of this.#options.topics ?? []) {
+      const spec = { ...(typeof topic === 'string' ? { name: topic } : topic), ifNotExists: true };
+      await admin.createTopic(createTopicRequest(spec, this.#platform.random));
     }
   }
 
