@@ -44,7 +44,10 @@ export async function bundle() {
   const copied = new Set();
   for (const [name, entry] of Object.entries(PUBLIC_ENTRIES)) {
     copyDeclarations(entry, join(DIST, `${name}.d.ts`), copied, TYPE_REFERENCES);
+    copyFileSync(join(DIST, `${name}.d.ts`), join(DIST, `${name}.d.cts`));
   }
+  // Both kinds of project can import CommonJS declarations, so one set serves them and each class has one identity.
+  writeFileSync(join(DIST, 'types/package.json'), '{ "type": "commonjs" }\n');
 }
 
 /** @param {string} specifier */

@@ -2,7 +2,7 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -60,6 +60,16 @@ describe('a fresh clone', () => {
     expect(await closed).toEqual([0, null]);
   });
 
+  test('every package can be required and imported', async () => {
+    const folders = (await sh(clone, 'ls -d packages/* services/*')).trim().split('\n');
+    // Loading the command runs it.
+    for (const folder of folders.filter((name) => name !== 'packages/cli')) {
+      const name = `@tailrace/${basename(folder)}`;
+      const script = `const loaded = require('${name}'); import('${name}').then((same) => console.log(same === loaded))`;
+      expect(await sh(join(clone, folder), `node -e "${script}"`), name).toBe('true\n');
+    }
+  });
+
   test('it can import itself, and git sees no stray file', async () => {
     expect(
       await sh(
@@ -96,22 +106,25 @@ describe.each([
     await serveWith(app, ['npx', '--no', 'tailrace', 'dev']);
   });
 
-  test('a typed program compiles strictly and runs', async () => {
-    await sh(
+  const compile = (module, files) =>
+    sh(
       app,
-      `'${ROOT}node_modules/.bin/tsc' --strict --module nodenext --target es2022 --skipLibCheck false typed.mts`,
+      `'${ROOT}node_modules/.bin/tsc' --strict --module ${module} --target es2022 --skipLibCheck false ${files}`,
     );
+
+  test('a typed program compiles strictly and runs', async () => {
+    await compile('nodenext', 'typed.mts inference.mts');
     expect(JSON.parse(await sh(app, 'node typed.mjs'))).toEqual({
       values: ['none', 'gzip', 'snappy', 'lz4', 'zstd'],
       errors: ['TailraceError UNKNOWN_TOPIC', 'TailraceError INVALID_ARGUMENT'],
     });
   });
 
-  test('require works', async () => {
-    expect(JSON.parse(await sh(app, 'node required.cjs'))).toEqual({
-      topic: 'orders',
-      partition: 0,
-      offset: 0,
-    });
-  });
+  test.each(['node16', 'nodenext', 'commonjs'])(
+    'a CommonJS program compiles as %s and runs',
+    async (module) => {
+      await compile(module, 'required.cts');
+      expect(JSON.parse(await sh(app, 'node required.cjs'))).toEqual({ cents: [250], isOneCopy: true });
+    },
+  );
 });
