@@ -614,12 +614,18 @@ importers:
         specifier: 'catalog:'
         version: 10.4.0
     devDependencies:
+      '@bufbuild/buf':
+        specifier: 'catalog:'
+        version: 1.76.0
       '@bufbuild/protobuf':
         specifier: 'catalog:'
         version: 2.17.0
       avsc:
         specifier: 'catalog:'
         version: 5.7.9
+      ts-proto:
+        specifier: 'catalog:'
+        version: 2.23.11
 
   test/bench:
     dependencies:
