@@ -1,5 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { createServer as createHttpServer } from 'node:http';
+import { createServer as createHttp2Server } from 'node:http2';
 import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -91,6 +93,34 @@ test('an error keeps its code and message, and other clients see a standard stat
   );
   expect(error.code).toBe(status.NOT_FOUND);
   expect(error.metadata.get('tailrace-error-code')).toEqual(['UNKNOWN_TOPIC']);
+});
+
+test('messages of any size keep their bounds and their order', async () => {
+  const messages = [0, 1, 16_374, 16_379, 0, 70_000, 3, 3].map((size, index) => String(index).repeat(size));
+  const server = await serve({
+    async *list() {
+      yield* messages;
+    },
+  });
+  expect(await collect(connect([server]).list('?'))).toEqual(messages);
+});
+
+test("gRPC's own refusals, and a server of another kind, are told apart", async () => {
+  const bare = await serveServices({ host: '127.0.0.1', port: 0 }, []);
+  onTestFinished(bare.close);
+  await expect(connect([{ address: `127.0.0.1:${bare.port}` }]).ask('?')).rejects.toMatchObject({
+    code: 'UNSUPPORTED_VERSION',
+  });
+  await expect(connect([await serve()]).ask('x'.repeat(2 ** 23))).rejects.toThrow('is too large');
+
+  for (const create of [createHttpServer, createHttp2Server]) {
+    const web = create((_request, response) => response.end('<html>')).listen(0, '127.0.0.1');
+    await once(web, 'listening');
+    onTestFinished(() => void web.close());
+    await expect(connect([{ address: `127.0.0.1:${web.address().port}` }]).ask('?')).rejects.toMatchObject({
+      code: 'UNREACHABLE',
+    });
+  }
 });
 
 test('a deadline, an abort and a close each fail the call and cancel the handler', async () => {
