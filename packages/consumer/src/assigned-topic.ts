@@ -1,8 +1,8 @@
 import { type RoutedTopic, type Router, routeOf } from '@tailrace/connection';
-import { invariant, TailraceError } from '@tailrace/errors';
-import type { EpochRange } from '@tailrace/rpc';
-import type { PartitionOffset } from './errors.js';
-import type { TopicChoice } from './options.js';
+import { hasCode, invariant, TailraceError } from '@tailrace/errors';
+import type { EpochRange, Position } from '@tailrace/rpc';
+import { type PartitionOffset, PartitionRevokedError } from './errors.js';
+import type { SeekTarget, TopicChoice } from './options.js';
 
 export const UNPLACED = -1;
 
@@ -15,6 +15,12 @@ export class Cursor implements PartitionOffset {
   offset = UNPLACED;
   /** Of the record before `offset`. A leader whose log says otherwise has lost records. */
   lastEpoch: EpochRange | undefined;
+  /** Where it starts, if not where the consumer's `from` says. */
+  from: SeekTarget | undefined;
+  /** Its reader wants no records for now. What arrives meanwhile is kept. */
+  isHeld = false;
+  /** The group does not let it be read: `onAssign` has yet to end, or the partition is on its way out. */
+  isWithheld = false;
 
   constructor(assigned: AssignedTopic, partition: number) {
     this.assigned = assigned;
@@ -31,13 +37,32 @@ export class Cursor implements PartitionOffset {
     this.offset = offset;
     this.lastEpoch = { min: 0, max: leaderEpoch };
   }
+
+  moveTo({ offset, lastEpoch }: Position): void {
+    this.offset = offset;
+    this.lastEpoch = lastEpoch;
+  }
+
+  /** The offset, with what is known of the record before it. Epochs never fall along a log. */
+  positionAt(offset: number): Position {
+    const { lastEpoch } = this;
+    if (offset === this.offset) return { offset, lastEpoch };
+    return {
+      offset,
+      lastEpoch: lastEpoch && offset < this.offset ? { min: 0, max: lastEpoch.max } : undefined,
+    };
+  }
 }
+
+/** Without a group the application chooses partitions. A group grants those of topics that are named or matched. */
+type Source = 'chosen' | 'named' | 'matched';
 
 /** A topic that the consumer reads. It has cursors once it has been looked up, and can be paused before that. */
 export class AssignedTopic {
   readonly name: string;
   /** What the chosen partitions imply. */
   readonly minPartitionCount: number;
+  readonly source: Source;
   readonly #cursors = new Map<number, Cursor>();
   readonly #isWhole: boolean;
   #routes: RoutedTopic | undefined;
@@ -45,10 +70,11 @@ export class AssignedTopic {
   /** The partitions for which `#isPaused` does not hold. */
   readonly #pauseExceptions = new Set<number>();
 
-  constructor({ topic, partitions = [] }: TopicChoice) {
+  constructor({ topic, partitions = [] }: TopicChoice, source: Source) {
+    this.source = source;
     this.name = topic;
     this.minPartitionCount = partitions.reduce((count, partition) => Math.max(count, partition + 1), 1);
-    this.#isWhole = partitions.length === 0;
+    this.#isWhole = source === 'chosen' && partitions.length === 0;
     for (const partition of partitions) this.#cursors.set(partition, new Cursor(this, partition));
   }
 
@@ -61,11 +87,13 @@ export class AssignedTopic {
     return this.#routes;
   }
 
-  /** Fails for a topic that has been made anew, since offsets in the old one mean nothing there. */
+  /** A topic that has been made anew is refused while the old one has cursors, whose offsets mean nothing there. */
   updateRoutes(routes: RoutedTopic): void {
     if (!this.#routes) {
       for (const partition of this.#cursors.keys()) routeOf(routes, partition);
-    } else if (routes.id !== this.#routes.id) {
+    } else if (routes.id !== this.#routes.id && this.#cursors.size > 0) {
+      // The group is about to take them away.
+      if (this.source === 'matched') return;
       throw new TailraceError(
         'UNKNOWN_TOPIC',
         `Topic ${this.name} was deleted and created again while it was being read. Use a new Consumer for the new topic.`,
@@ -86,7 +114,31 @@ export class AssignedTopic {
 
   /** Takes up what the router has learned. */
   catchUp(router: Router): void {
-    this.updateRoutes(router.cachedTopic(this.name) ?? this.routes);
+    const routes = router.cachedTopic(this.name);
+    if (routes) this.updateRoutes(routes);
+    // A group takes a deleted topic's partitions away, so no stream would be left to fail.
+    else if (this.source === 'named' && this.isKnown)
+      throw new TailraceError('UNKNOWN_TOPIC', `Topic ${this.name} has been deleted.`);
+  }
+
+  /** Whether the error only says that a topic is gone which a pattern happened to match. */
+  excuses(error: unknown): error is TailraceError {
+    return this.source === 'matched' && hasCode(error, 'UNKNOWN_TOPIC');
+  }
+
+  grant(partition: number): Cursor {
+    const cursor = new Cursor(this, partition);
+    cursor.isWithheld = true;
+    this.#cursors.set(partition, cursor);
+    return cursor;
+  }
+
+  revoke({ partition }: Cursor): void {
+    this.#cursors.delete(partition);
+  }
+
+  find(partition: number): Cursor | undefined {
+    return this.#cursors.get(partition);
   }
 
   /** The cursor of one partition, or of all. */
@@ -94,6 +146,7 @@ export class AssignedTopic {
     if (partition === undefined) return [...this.#cursors.values()];
     const cursor = this.#cursors.get(partition);
     if (cursor) return [cursor];
+    if (this.source !== 'chosen') throw new PartitionRevokedError({ topic: this.name, partition });
     if (this.#cursors.size === 0) return [];
     if (this.#routes) routeOf(this.#routes, partition);
     throw new TailraceError(
@@ -106,7 +159,10 @@ export class AssignedTopic {
     return this.#isPaused !== this.#pauseExceptions.has(partition);
   }
 
-  setPaused(partition: number | undefined, isPaused: boolean): void {
+  /** Gives the cursors that it affects now. A group's member may pause a partition before it holds it. */
+  setPaused(partition: number | undefined, isPaused: boolean): Cursor[] {
+    const isAbsent = this.source !== 'chosen' && partition !== undefined && !this.#cursors.has(partition);
+    const cursors = isAbsent ? [] : this.cursors(partition);
     if (partition === undefined) {
       this.#isPaused = isPaused;
       this.#pauseExceptions.clear();
@@ -115,5 +171,6 @@ export class AssignedTopic {
     } else {
       this.#pauseExceptions.add(partition);
     }
+    return cursors;
   }
 }

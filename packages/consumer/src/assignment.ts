@@ -2,9 +2,21 @@ import { checkValue, is, lookUpOffsets, type PartitionOffsets, type Router } fro
 import { didYouMean, TailraceError } from '@tailrace/errors';
 import { abortable } from '@tailrace/platform';
 import { AssignedTopic, type Cursor } from './assigned-topic.js';
-import { OffsetLostError, OffsetOutOfRangeError, type OffsetRange, type PartitionOffset } from './errors.js';
-import type { ConsumerSettings, PartitionSelector, SeekTarget } from './options.js';
-import { Placer } from './placer.js';
+import {
+  OffsetLostError,
+  OffsetOutOfRangeError,
+  type OffsetRange,
+  type PartitionOffset,
+  PartitionRevokedError,
+} from './errors.js';
+import {
+  type ConsumerSettings,
+  type PartitionSelector,
+  type SeekTarget,
+  type TopicPartition,
+  timestampOf,
+} from './options.js';
+import { Placer, type Placing } from './placer.js';
 
 type Signal = AbortSignal | undefined;
 
@@ -13,16 +25,28 @@ export class Assignment {
   readonly placer: Placer;
   readonly #router: Router;
   readonly #settings: ConsumerSettings;
-  readonly #topics: ReadonlyMap<string, AssignedTopic>;
+  readonly #topics: Map<string, AssignedTopic>;
+  /** For the topics that a pattern has yet to match. */
+  #isPaused = false;
   #lastMove: Promise<unknown> | undefined;
 
-  constructor(router: Router, settings: ConsumerSettings) {
+  constructor(router: Router, settings: ConsumerSettings, beforePlacing: Placing['beforePlacing']) {
     this.#router = router;
     this.#settings = settings;
-    this.#topics = new Map(settings.topics.map((choice) => [choice.topic, new AssignedTopic(choice)]));
-    const { from } = settings;
-    const query = { timestamp: timestampOf(from), startOnly: from === 'earliest' };
-    this.placer = new Placer(router, query, (offsets) => this.#offsetOf(from, offsets));
+    const source = settings.group ? 'named' : 'chosen';
+    this.#topics = new Map(
+      settings.topics.map((choice) => [choice.topic, new AssignedTopic(choice, source)]),
+    );
+    this.placer = new Placer(router, {
+      from: settings.from,
+      offsetOf: (target, offsets) => this.#offsetOf(target, offsets),
+      beforePlacing,
+    });
+  }
+
+  /** The topics that the application gave by name. */
+  get namedTopics(): AssignedTopic[] {
+    return [...this.#topics.values()].filter(({ source }) => source !== 'matched');
   }
 
   get cursors(): Cursor[] {
@@ -41,20 +65,39 @@ export class Assignment {
     if (partition !== undefined) checkValue('The partition', partition, is.integer(0));
     const assigned = this.#topics.get(topic);
     if (assigned) return assigned;
+    if (this.#settings.patterns.some((pattern) => topic.search(pattern) >= 0)) return this.topicNamed(topic);
     throw new TailraceError(
       'INVALID_ARGUMENT',
       `This consumer does not read the topic ${JSON.stringify(topic)}.${didYouMean(topic, this.#topics.keys())}`,
     );
   }
 
-  /** Takes up new leaders and partitions, once every topic has been looked up. */
+  /** A topic that is not known yet is taken to match a pattern. */
+  topicNamed(name: string): AssignedTopic {
+    let topic = this.#topics.get(name);
+    if (!topic) {
+      topic = new AssignedTopic({ topic: name }, 'matched');
+      topic.setPaused(undefined, this.#isPaused);
+      this.#topics.set(name, topic);
+    }
+    return topic;
+  }
+
+  /** Gives the cursors that it affects now. */
+  setPaused(selector: PartitionSelector | undefined, isPaused: boolean): Cursor[] {
+    if (selector !== undefined) return this.topicOf(selector).setPaused(selector.partition, isPaused);
+    this.#isPaused = isPaused;
+    return [...this.#topics.values()].flatMap((topic) => topic.setPaused(undefined, isPaused));
+  }
+
+  /** Takes up new leaders and partitions. */
   catchUp(): void {
     for (const topic of this.#topics.values()) topic.catchUp(this.#router);
   }
 
   /** Waits for earlier seeks and for the topics, then starts to place cursors, but waits for no leader. */
   async beginPlacing(signal: Signal): Promise<void> {
-    await this.#inTurn(signal, () => this.#lookUpTopics(signal));
+    await this.#inTurn(signal, () => this.lookUpTopics(signal));
     // Whoever needs a cursor that this fails to place tries again, and hears why.
     for (const cursor of this.cursors) this.placer.tryPlace(cursor).catch(() => {});
   }
@@ -63,8 +106,8 @@ export class Assignment {
   async place(signal: Signal, select = () => this.cursors): Promise<void> {
     await this.beginPlacing(signal);
     await this.#router.retry({ timeoutMs: this.#settings.retryTimeoutMs, signal }, async (failures) => {
-      if (failures > 0)
-        await Promise.all(Array.from(this.#topics.keys(), (name) => this.#router.refreshTopic(name)));
+      const stale = new Set(failures > 0 ? select().map(({ topic }) => topic) : []);
+      await Promise.all(Array.from(stale, (name) => this.#router.refreshTopic(name)));
       await Promise.all(select().map((cursor) => this.placer.tryPlace(cursor)));
     });
   }
@@ -79,18 +122,24 @@ export class Assignment {
     const topic = this.topicOf(selector);
     const { partition } = selector;
     return this.#inTurn(signal, async () => {
-      await this.#lookUpTopics(signal);
+      await this.lookUpTopics(signal);
       const cursors = topic.cursors(partition);
-      await this.#move(cursors, target, signal);
+      const found = await this.#offsets(cursors, timestampOf(target), signal);
+      const revoked = cursors.find((cursor) => topic.find(cursor.partition) !== cursor);
+      if (revoked) throw new PartitionRevokedError(revoked);
+      const moves = found.map(([cursor, offsets]) => ({
+        cursor,
+        offsets,
+        offset: this.#offsetOf(target, offsets),
+      }));
+      for (const { cursor, offsets, offset } of moves) cursor.jump(offset, offsets.leaderEpoch);
       onMoved(cursors);
     });
   }
 
-  /** Where each partition ends now. */
-  async ends(signal: Signal): Promise<Map<Cursor, number>> {
-    await this.#lookUpTopics(signal, { refresh: true });
-    const found = await this.#offsets(this.cursors, undefined, signal);
-    return new Map(found.map(([cursor, { endOffset }]) => [cursor, endOffset]));
+  /** Where the partitions end now. */
+  async ends(partitions: readonly TopicPartition[], signal: Signal): Promise<PartitionOffsets[]> {
+    return (await this.#offsets(partitions, undefined, signal)).map(([, offsets]) => offsets);
   }
 
   /** Where to go on from an offset that retention has removed. Throws unless `onOffsetLost` allows a skip. */
@@ -110,8 +159,8 @@ export class Assignment {
     return abortable(result, signal);
   }
 
-  async #lookUpTopics(signal: Signal, { refresh = false } = {}): Promise<void> {
-    const wanted = [...this.#topics.values()].filter((topic) => refresh || !topic.isKnown);
+  async lookUpTopics(signal: Signal, { refresh = false } = {}): Promise<void> {
+    const wanted = this.namedTopics.filter((topic) => refresh || !topic.isKnown);
     if (wanted.length === 0) return;
     await this.#router.retry({ timeoutMs: this.#settings.retryTimeoutMs, signal }, () =>
       Promise.all(
@@ -120,16 +169,6 @@ export class Assignment {
         ),
       ),
     );
-  }
-
-  async #move(cursors: readonly Cursor[], target: SeekTarget, signal: Signal): Promise<void> {
-    const found = await this.#offsets(cursors, timestampOf(target), signal);
-    const moves = found.map(([cursor, offsets]) => ({
-      cursor,
-      offsets,
-      offset: this.#offsetOf(target, offsets),
-    }));
-    for (const { cursor, offsets, offset } of moves) cursor.jump(offset, offsets.leaderEpoch);
   }
 
   #offsetOf(target: SeekTarget, offsets: PartitionOffsets): number {
@@ -141,23 +180,20 @@ export class Assignment {
     return at.offset < offsets.startOffset ? this.afterLoss(at, offsets) : at.offset;
   }
 
-  async #offsets(
-    cursors: readonly Cursor[],
+  async #offsets<Place extends TopicPartition>(
+    places: readonly Place[],
     timestamp: number | undefined,
     signal: Signal,
-  ): Promise<[Cursor, PartitionOffsets][]> {
-    const lookups = cursors.map(({ topic, partition }) => ({ topic, partition, timestamp }));
+  ): Promise<[Place, PartitionOffsets][]> {
+    const lookups = places.map(({ topic, partition }) => ({ topic, partition, timestamp }));
     try {
       const timeoutMs = this.#settings.retryTimeoutMs;
       const found = await lookUpOffsets(this.#router, lookups, { timeoutMs, signal });
-      return found.map((offsets, index) => [cursors[index] as Cursor, offsets]);
+      return found.map((offsets, index) => [places[index] as Place, offsets]);
     } finally {
       // The look-up goes by name. If that now means another topic, say so in place of its answer or its error.
-      for (const topic of new Set(cursors.map(({ assigned }) => assigned))) topic.catchUp(this.#router);
+      for (const name of new Set(places.map(({ topic }) => topic)))
+        this.topicNamed(name).catchUp(this.#router);
     }
   }
-}
-
-function timestampOf(target: SeekTarget): number | undefined {
-  return typeof target === 'object' && 'timestamp' in target ? Number(target.timestamp) : undefined;
 }

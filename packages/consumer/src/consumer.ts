@@ -1,61 +1,119 @@
+import type { Readable } from 'node:stream';
 import { checkOptions, checkValue, is, Router } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
-import { abortable, followSignals } from '@tailrace/platform';
+import { abortable } from '@tailrace/platform';
 import type { PartitionRecord } from '@tailrace/records';
-import type { Cursor } from './assigned-topic.js';
+import { type Decoded, decodeRecord } from '@tailrace/serde';
+import { type Cursor, UNPLACED } from './assigned-topic.js';
 import { Assignment } from './assignment.js';
 import type { PartitionOffset } from './errors.js';
+import { type Committable, commitsOf, commitsUpTo } from './group/commits.js';
+import { Group } from './group/group.js';
+import { byPartition } from './group/member.js';
+import { needsGroup } from './group/options.js';
+import { batchesOf, type Decoder } from './loops/batches.js';
+import type { Loop } from './loops/loop.js';
+import { Readers } from './loops/readers.js';
+import { RecordStream } from './loops/record-stream.js';
+import { RecordIterator } from './loops/records.js';
 import {
   BATCHES_RULES,
   type BatchesOptions,
   CALL_RULES,
+  CLOSE_RULES,
+  type CloseOptions,
   type ConsumerCallOptions,
   type ConsumerOptions,
-  type ConsumerSettings,
   consumerSettings,
+  DEFAULT_DRAIN_MS,
   type PartitionSelector,
+  READ_RULES,
+  type ReadOptions,
   SEEK_TARGET_RULE,
   type SeekTarget,
   type TopicPartition,
 } from './options.js';
-import { Reading } from './reading.js';
 
 /** Its buffers stay valid for as long as they are held. */
-export type ConsumerRecord = PartitionRecord;
+export type ConsumerRecord<K = Buffer, V = Buffer> = Decoded<PartitionRecord, K, V>;
 
-/** Reads topics, in order within each partition. It connects on first use. */
-export class Consumer implements AsyncDisposable {
-  readonly #settings: ConsumerSettings;
+/** Reads topics, in order within each partition, alone or in a group. It connects on first use. */
+export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
+  readonly #decode: Decoder<ConsumerRecord<K, V>>;
   readonly #router: Router;
   readonly #assignment: Assignment;
-  #reading: Reading | undefined;
+  readonly #group: Group | undefined;
+  readonly #readers: Readers;
+  #closed: Promise<void> | undefined;
 
-  constructor(options: ConsumerOptions) {
-    this.#settings = consumerSettings(options);
-    this.#router = new Router(this.#settings);
-    this.#assignment = new Assignment(this.#router, this.#settings);
+  constructor(options: ConsumerOptions<K, V>) {
+    const settings = consumerSettings(options);
+    const { serde } = options;
+    const router = new Router(settings);
+    const assignment = new Assignment(router, settings, (...place) => this.#group?.beforePlacing(...place));
+    this.#decode = serde?.key || serde?.value ? (record) => decodeRecord(record, serde) : undefined;
+    this.#router = router;
+    this.#assignment = assignment;
+    this.#group = settings.group && new Group(settings.group, settings, router, assignment);
+    this.#readers = new Readers({ settings, router, assignment, group: this.#group });
   }
 
   /**
-   * Yields batches of records, never empty, until the loop is left, the signal aborts or the consumer closes. A
-   * yielded batch counts as read, and the next call goes on after it, also when this one ended with an error.
+   * Yields batches of records, never empty, until the loop is left, the signal aborts or the consumer closes. Without
+   * a group a yielded batch counts as read. With one, it does once the next is asked for.
    */
-  batches(options: BatchesOptions = {}): AsyncGenerator<ConsumerRecord[], void, undefined> {
-    checkOptions('batches', options, BATCHES_RULES);
-    this.#router.closing.throwIfAborted();
-    const { untilEnd, signal } = options;
-    // A generator runs only when iterated, but `'latest'` and `untilEnd` refer to the time of this call.
-    const prepared = Promise.all([
-      untilEnd ? this.#assignment.ends(signal) : undefined,
-      untilEnd ? this.#assignment.place(signal) : this.#assignment.beginPlacing(signal),
-    ]);
-    const ends = prepared.then(([found]) => found);
-    ends.catch(() => {});
-    return this.#read(ends, signal);
+  batches(options: BatchesOptions = {}): AsyncGenerator<ConsumerRecord<K, V>[], void, undefined> {
+    return batchesOf(this.#prepareLoop('batches', options), this.#decode, this.#group !== undefined);
+  }
+
+  /** Like `batches`, a record at a time. A record counts as read once the next is asked for. */
+  records(options: BatchesOptions = {}): AsyncIterableIterator<ConsumerRecord<K, V>> {
+    return new RecordIterator(this.#prepareLoop('records', options), this.#decode);
+  }
+
+  [Symbol.asyncIterator](): AsyncIterableIterator<ConsumerRecord<K, V>> {
+    return this.records();
+  }
+
+  /** The records as an object stream. It reads ahead, so a group commits only what `commit` is given. */
+  stream(options: ReadOptions = {}): Readable {
+    checkOptions('stream', options, READ_RULES);
+    const loop = this.#readers.prepareLoop(options, { commitsByItself: false, readsAhead: true })() as Loop;
+    return new RecordStream(loop, this.#decode, options.signal);
   }
 
   /**
-   * Moves one partition, or all of a topic's. No batch is yielded until it has ended, and none from before it
+   * Commits past the given records, or at the given positions, or with no argument past all that has been handed out.
+   * Fails with `PartitionRevokedError` for a partition that the consumer does not hold.
+   */
+  async commit(
+    what?: Committable | readonly Committable[],
+    options: ConsumerCallOptions = {},
+  ): Promise<void> {
+    const group = this.#groupFor('commit', options);
+    const { member } = group;
+    const commits =
+      what === undefined
+        ? commitsUpTo(this.#handledOffsets(group), member)
+        : commitsOf([what].flat(), this.#assignment, member);
+    if (member) await group.staying(() => abortable(member.committer.commit(commits), options.signal));
+  }
+
+  /** What the group has committed, whichever member holds the partition. It does not join the group. */
+  async committed(options: ConsumerCallOptions = {}): Promise<PartitionOffset[]> {
+    const view = await this.#groupFor('committed', options).coordinator.inspect(options.signal);
+    return (view?.partitions ?? []).flatMap(({ topic, partition, committed }) =>
+      committed ? [{ topic, partition, offset: committed.offset }] : [],
+    );
+  }
+
+  /** The partitions that the consumer holds now. */
+  assignment(): TopicPartition[] {
+    return this.#assignment.cursors.map(({ topic, partition }) => ({ topic, partition })).sort(byPartition);
+  }
+
+  /**
+   * Moves one partition, or all of a topic's. No record is handed out until it has ended, and none from before it
    * afterwards. When it fails, nothing has moved.
    */
   async seek(
@@ -64,102 +122,104 @@ export class Consumer implements AsyncDisposable {
     options: ConsumerCallOptions = {},
   ): Promise<void> {
     checkValue('The target of seek', target, SEEK_TARGET_RULE);
-    checkOptions('seek', options, CALL_RULES);
-    this.#router.closing.throwIfAborted();
-    await this.#assignment.seek(partitions, target, options.signal, (moved) => this.#reading?.moved(moved));
+    this.#assignment.topicOf(partitions);
+    await this.#call('seek', options, () =>
+      this.#assignment.seek(partitions, target, options.signal, (moved) => {
+        this.#group?.sought(moved);
+        this.#readers.tap?.sought(moved);
+      }),
+    );
   }
 
-  /** The offset of the next record that `batches` will yield from the partition. */
+  /** The offset of the next record that will be handed out from the partition. */
   async position(partition: TopicPartition, options: ConsumerCallOptions = {}): Promise<number> {
     const topic = this.#assignment.topicOf(partition);
     checkValue('The partition', partition.partition, is.integer(0));
-    await this.#place('position', options, () => topic.cursors(partition.partition));
-    const [cursor] = topic.cursors(partition.partition) as [Cursor];
-    return cursor.offset;
+    const select = () => topic.cursors(partition.partition);
+    await this.#call('position', options, () => this.#assignment.place(options.signal, select));
+    return this.#readers.position(select()[0] as Cursor);
   }
 
   /** The position of every partition. Awaiting this also fixes where `from: 'latest'` starts. */
   async positions(options: ConsumerCallOptions = {}): Promise<PartitionOffset[]> {
-    await this.#place('positions', options);
-    return this.#assignment.cursors.map(({ topic, partition, offset }) => ({ topic, partition, offset }));
+    await this.#call('positions', options, () => this.#assignment.place(options.signal));
+    return this.#assignment.cursors
+      .map((cursor) => ({
+        topic: cursor.topic,
+        partition: cursor.partition,
+        offset: this.#readers.position(cursor),
+      }))
+      .filter(({ offset }) => offset !== UNPLACED);
   }
 
-  /** From the next batch on, yields nothing from one partition, from one topic or, with no argument, at all. */
+  /** Hands out nothing more from one partition, from one topic or, with no argument, at all. */
   pause(partitions?: PartitionSelector): void {
-    this.#setPaused(partitions, true);
+    this.#assignment.setPaused(partitions, true);
   }
 
   resume(partitions?: PartitionSelector): void {
-    const cursors = this.#setPaused(partitions, false);
-    this.#reading?.resumed(cursors);
+    const cursors = this.#assignment.setPaused(partitions, false);
+    this.#readers.tap?.resumed(cursors);
   }
 
-  /** Ends a running `batches` loop without an error, and fails other waiting calls with `CLOSED`. */
-  async close(): Promise<void> {
-    this.#router.close();
+  /**
+   * Ends a running loop without an error, lets work under way finish for `drainMs`, commits it, and leaves the group.
+   * Calls that are still waiting then fail with `CLOSED`.
+   */
+  async close(options: CloseOptions = {}): Promise<void> {
+    checkOptions('close', options, CLOSE_RULES);
+    if (this.#closed) return this.#closed.catch(() => {});
+    this.#closed = this.#close(options.drainMs ?? DEFAULT_DRAIN_MS);
+    return this.#closed;
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
 
-  async #place(caller: string, options: ConsumerCallOptions, select?: () => Cursor[]): Promise<void> {
+  async #close(drainMs: number): Promise<void> {
+    const drained = this.#readers.drain(drainMs);
+    try {
+      await (this.#group ? this.#group.close(drainMs, drained) : drained);
+    } finally {
+      this.#router.close();
+    }
+  }
+
+  #prepareLoop(caller: string, options: BatchesOptions): () => Loop | undefined {
+    checkOptions(caller, options, BATCHES_RULES);
+    return this.#readers.prepareLoop(options, {
+      commitsByItself: options.commit !== 'manual',
+      readsAhead: false,
+    });
+  }
+
+  #check(caller: string, options: ConsumerCallOptions): void {
     checkOptions(caller, options, CALL_RULES);
     this.#router.closing.throwIfAborted();
-    await this.#assignment.place(options.signal, select);
   }
 
-  #setPaused(partitions: PartitionSelector | undefined, isPaused: boolean): Cursor[] {
-    return (partitions === undefined ? this.#settings.topics : [partitions]).flatMap(
-      (selector: PartitionSelector) => {
-        const topic = this.#assignment.topicOf(selector);
-        const cursors = topic.cursors(selector.partition);
-        topic.setPaused(selector.partition, isPaused);
-        return cursors;
-      },
-    );
+  /** For a call that needs the consumer's partitions, which a group must first give it. */
+  #call(caller: string, options: ConsumerCallOptions, call: () => Promise<void>): Promise<void> {
+    this.#check(caller, options);
+    return this.#group ? this.#group.asMember(options.signal, call) : call();
   }
 
-  async *#read(
-    ends: Promise<Map<Cursor, number> | undefined>,
-    signal: AbortSignal | undefined,
-  ): AsyncGenerator<ConsumerRecord[], void, undefined> {
-    const { closing } = this.#router;
-    const ending = new AbortController();
-    const stopFollowing = followSignals(ending, [closing, signal]);
-    try {
-      const reading = this.#beginReading(await ends, ending.signal);
-      for (;;) {
-        while (this.#assignment.moving) await abortable(this.#assignment.moving, ending.signal);
-        ending.signal.throwIfAborted();
-        const records = reading.harvest();
-        if (records.length > 0) yield records;
-        else if (reading.isFinished) return;
-        else await reading.change();
-      }
-    } catch (error) {
-      if (!closing.aborted) throw error;
-    } finally {
-      stopFollowing();
-      ending.abort();
-    }
+  #groupFor(caller: string, options: ConsumerCallOptions): Group {
+    this.#check(caller, options);
+    if (!this.#group) throw needsGroup(`${caller}()`);
+    return this.#group;
   }
 
-  /** The reading closes as the signal aborts, even if the application never returns to its loop. */
-  #beginReading(ends: Map<Cursor, number> | undefined, signal: AbortSignal): Reading {
-    signal.throwIfAborted();
-    if (this.#reading) {
+  /** How far `commit()` goes. While `onRevoke` runs, a loop may be in the middle of other partitions' records. */
+  #handledOffsets(group: Group): (cursor: Cursor) => number {
+    const readers = this.#readers;
+    if (readers.isReadingAhead) {
       throw new TailraceError(
         'INVALID_ARGUMENT',
-        'This consumer already has a batches loop running. Leave that loop first, or use a second Consumer.',
+        'A stream reads ahead, so commit() cannot tell what has been handled. Give it the record.',
       );
     }
-    const reading = new Reading(this.#router, this.#assignment, this.#settings, ends);
-    this.#reading = reading;
-    signal.addEventListener('abort', () => {
-      this.#reading = undefined;
-      reading.close();
-    });
-    return reading;
+    return (cursor) => (group.member?.isRevoking ? readers.finishedOffset(cursor) : readers.position(cursor));
   }
 }

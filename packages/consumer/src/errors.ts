@@ -77,3 +77,19 @@ export class CorruptDataError extends PartitionError {
     this.resumeOffset = resumeOffset;
   }
 }
+
+/** The consumer does not hold the partition: its group has given it to another member, or never gave it to this one. */
+export class PartitionRevokedError extends TailraceError implements TopicPartition {
+  readonly topic: string;
+  readonly partition: number;
+
+  constructor({ topic, partition }: TopicPartition, options?: ErrorOptions) {
+    super(
+      'PARTITION_REVOKED',
+      `This consumer does not hold ${topic}/${partition} now. Its next owner goes on from the group's last commit.`,
+      options,
+    );
+    this.topic = topic;
+    this.partition = partition;
+  }
+}

@@ -1,11 +1,15 @@
 export type { Header } from '@tailrace/records';
 export * from './consumer.js';
 export * from './errors.js';
+export type { Committable } from './group/commits.js';
+export type { GroupOptions } from './group/options.js';
 export type {
   BatchesOptions,
+  CloseOptions,
   ConsumerCallOptions,
   ConsumerOptions,
   PartitionSelector,
+  ReadOptions,
   SeekTarget,
   TopicChoice,
   TopicPartition,

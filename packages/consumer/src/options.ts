@@ -1,3 +1,4 @@
+import { isRegExp } from 'node:util/types';
 import {
   CLIENT_RULES,
   type ClientOptions,
@@ -8,10 +9,13 @@ import {
   MAX_DELAY_MS,
   type Rule,
   type Rules,
+  SERDES_RULE,
 } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { MAX_BATCH_BYTES } from '@tailrace/records';
 import type { FetchLimits } from '@tailrace/rpc';
+import type { RecordSerdes } from '@tailrace/serde';
+import { GROUP_RULES, type GroupOptions, type GroupSettings, groupSettings } from './group/options.js';
 
 /** A place in a partition. A time stands for the first record at or after it, or for the end if there is none. */
 export type SeekTarget =
@@ -34,9 +38,12 @@ export interface PartitionSelector {
   readonly partition?: number | undefined;
 }
 
-export interface ConsumerOptions extends ClientOptions {
-  readonly topics: readonly (string | TopicChoice)[];
-  /** Where each partition starts, unless `seek` has placed it. Default: `'earliest'`. */
+export interface ConsumerOptions<K = Buffer, V = Buffer> extends ClientOptions, GroupOptions {
+  /** Patterns need a group, and chosen partitions rule one out. */
+  readonly topics: readonly (string | RegExp | TopicChoice)[];
+  /** Decodes keys and values, and gives records their types. By default they are Buffers. */
+  readonly serde?: RecordSerdes<K, V> | undefined;
+  /** Where each partition starts, unless `seek` or a commit has placed it. Default: `'earliest'`. */
   readonly from?: SeekTarget | undefined;
   /** What to do when retention has removed the next record: fail, or move there. Default: `'error'`. */
   readonly onOffsetLost?: 'error' | 'earliest' | 'latest' | undefined;
@@ -58,19 +65,33 @@ export interface ConsumerCallOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-export interface BatchesOptions extends ConsumerCallOptions {
-  /** Ends the loop at the ends that the partitions have when `batches` is called. */
+export interface ReadOptions extends ConsumerCallOptions {
+  /** Ends the loop at the ends that the partitions have at the call. */
   readonly untilEnd?: boolean | undefined;
+}
+
+export interface BatchesOptions extends ReadOptions {
+  /** With `'auto'`, the default, a group commits what the loop has given once the application asks for more. */
+  readonly commit?: 'auto' | 'manual' | undefined;
+}
+
+export interface CloseOptions {
+  /** How long work under way may take to finish. Default: 8 seconds. */
+  readonly drainMs?: number | undefined;
 }
 
 export interface ConsumerSettings extends ClientSettings {
   readonly topics: readonly TopicChoice[];
+  readonly patterns: readonly RegExp[];
+  readonly group: GroupSettings | undefined;
   readonly from: SeekTarget;
   readonly onOffsetLost: 'error' | 'earliest' | 'latest';
   readonly limits: FetchLimits;
   readonly maxRecords: number;
   readonly retryTimeoutMs: number;
 }
+
+export const DEFAULT_DRAIN_MS = 8000;
 
 const MIB = 1024 * 1024;
 const naturalNumber = is.integer(0);
@@ -87,7 +108,9 @@ export const SEEK_TARGET_RULE: Rule = is.either(is.oneOf('earliest', 'latest'), 
 });
 
 export const CALL_RULES: Rules<ConsumerCallOptions> = { signal: is.signal };
-export const BATCHES_RULES: Rules<BatchesOptions> = { ...CALL_RULES, untilEnd: is.boolean };
+export const READ_RULES: Rules<ReadOptions> = { ...CALL_RULES, untilEnd: is.boolean };
+export const BATCHES_RULES: Rules<BatchesOptions> = { ...READ_RULES, commit: is.oneOf('auto', 'manual') };
+export const CLOSE_RULES: Rules<CloseOptions> = { drainMs: is.integer(0, MAX_DELAY_MS) };
 
 const CHOICE_RULES: Rules<TopicChoice> = {
   topic: is.required(is.text),
@@ -96,8 +119,13 @@ const CHOICE_RULES: Rules<TopicChoice> = {
 
 const CONSUMER_RULES: Rules<ConsumerOptions> = {
   ...CLIENT_RULES,
+  ...GROUP_RULES,
+  serde: SERDES_RULE,
   topics: is.required(
-    is.listOf({ ...is.either(is.text, is.object), expected: "a topic's name or { topic, partitions }" }),
+    is.listOf({
+      ...is.either(is.text, is.object),
+      expected: "a topic's name or { topic, partitions }, or a RegExp",
+    }),
   ),
   from: SEEK_TARGET_RULE,
   onOffsetLost: is.oneOf('error', 'earliest', 'latest'),
@@ -109,7 +137,7 @@ const CONSUMER_RULES: Rules<ConsumerOptions> = {
   retryTimeoutMs: naturalNumber,
 };
 
-export function consumerSettings(options: ConsumerOptions): ConsumerSettings {
+export function consumerSettings(options: ConsumerOptions<unknown, unknown>): ConsumerSettings {
   checkOptions('Consumer', options, CONSUMER_RULES);
   const { minBytes = 1, maxWaitMs = 500, maxPartitionBytes = MIB } = options;
   const { maxBytes = Math.max(minBytes, 4 * MIB) } = options;
@@ -119,9 +147,13 @@ export function consumerSettings(options: ConsumerOptions): ConsumerSettings {
       `The Consumer option minBytes (${minBytes}) must not be more than maxBytes (${maxBytes}).`,
     );
   }
+  const topics = topicChoices(options.topics.flatMap((item) => (isRegExp(item) ? [] : [item])));
+  const patterns = options.topics.filter(isRegExp);
   return {
-    ...clientSettings(options),
-    topics: topicChoices(options.topics),
+    ...clientSettings(options, 'consumer'),
+    topics,
+    patterns,
+    group: groupSettings(options, topics, patterns),
     from: options.from ?? 'earliest',
     onOffsetLost: options.onOffsetLost ?? 'error',
     limits: { minBytes, maxWaitMs, maxBytes, maxPartitionBytes },
@@ -130,7 +162,11 @@ export function consumerSettings(options: ConsumerOptions): ConsumerSettings {
   };
 }
 
-function topicChoices(topics: ConsumerOptions['topics']): TopicChoice[] {
+export function timestampOf(target: SeekTarget): number | undefined {
+  return typeof target === 'object' && 'timestamp' in target ? Number(target.timestamp) : undefined;
+}
+
+function topicChoices(topics: readonly (string | TopicChoice)[]): TopicChoice[] {
   const choices = new Map<string, TopicChoice>();
   for (const item of topics) {
     const choice = typeof item === 'string' ? { topic: item } : item;

@@ -1,5 +1,4 @@
 import {
-  type OffsetLookup,
   type OffsetsOutcome,
   type PartitionOffsets,
   type Router,
@@ -7,9 +6,16 @@ import {
   tryOffsets,
 } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
+import type { Position } from '@tailrace/rpc';
 import { type Cursor, UNPLACED } from './assigned-topic.js';
+import { type SeekTarget, timestampOf } from './options.js';
 
-type Query = Pick<OffsetLookup, 'timestamp' | 'startOnly'>;
+export interface Placing {
+  readonly from: SeekTarget;
+  offsetOf(target: SeekTarget, offsets: PartitionOffsets): number;
+  /** The cursor gets its place only once this has resolved. */
+  beforePlacing(cursor: Cursor, position: Position, target: SeekTarget): Promise<void> | undefined;
+}
 
 interface Group {
   readonly cursors: Cursor[];
@@ -19,16 +25,14 @@ interface Group {
 /** Gives cursors their first offsets. Each leader is asked apart, so one that is away holds up only its own. */
 export class Placer {
   readonly #router: Router;
-  readonly #query: Query;
-  readonly #choose: (offsets: PartitionOffsets) => number;
+  readonly #placing: Placing;
   readonly #attempts = new Map<Cursor, Promise<void>>();
   /** By leader, the cursors that will share a request. */
   readonly #gathering = new Map<string | undefined, Group>();
 
-  constructor(router: Router, query: Query, choose: (offsets: PartitionOffsets) => number) {
+  constructor(router: Router, placing: Placing) {
     this.#router = router;
-    this.#query = query;
-    this.#choose = choose;
+    this.#placing = placing;
   }
 
   /** One attempt, shared with other callers. It leaves alone a cursor that has a place by then. */
@@ -50,7 +54,17 @@ export class Placer {
     assigned.catchUp(this.#router);
     if (cursor.offset !== UNPLACED) return;
     if (outcome instanceof TailraceError) throw outcome;
-    cursor.jump(this.#choose(outcome), outcome.leaderEpoch);
+    const target = this.#targetOf(cursor);
+    const position = {
+      offset: this.#placing.offsetOf(target, outcome),
+      lastEpoch: { min: 0, max: outcome.leaderEpoch },
+    };
+    await this.#placing.beforePlacing(cursor, position, target);
+    if (cursor.offset === UNPLACED) cursor.moveTo(position);
+  }
+
+  #targetOf(cursor: Cursor): SeekTarget {
+    return cursor.from ?? this.#placing.from;
   }
 
   #groupFor(leader: string | undefined): Group {
@@ -61,7 +75,11 @@ export class Placer {
       this.#gathering.delete(leader);
       return tryOffsets(
         this.#router,
-        cursors.map(({ topic, partition }) => ({ topic, partition, ...this.#query })),
+        cursors.map((cursor) => {
+          const { topic, partition } = cursor;
+          const target = this.#targetOf(cursor);
+          return { topic, partition, timestamp: timestampOf(target), startOnly: target === 'earliest' };
+        }),
       );
     });
     const group = { cursors, outcomes };

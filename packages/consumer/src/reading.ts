@@ -15,7 +15,19 @@ const IDLE_WAKE_MS = 60_000;
 /** A leader that is frozen, or has been replaced without hearing of it, looks just like an idle one. */
 const CHECK_ROUTES_MS = 1000;
 
-/** One `batches` loop. Cursors move only past records that it hands out, so it can be dropped at any moment. */
+/** The records from index `start` up to `end` are of one partition. */
+export interface Span {
+  readonly cursor: Cursor;
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Crop {
+  readonly records: PartitionRecord[];
+  readonly spans: Span[];
+}
+
+/** One loop's flow of records. Cursors move only past records that it gives, so it can be dropped at any moment. */
 export class Reading {
   readonly #assignment: Assignment;
   readonly #settings: ConsumerSettings;
@@ -27,7 +39,7 @@ export class Reading {
   readonly #ends: ReadonlyMap<Cursor, number> | undefined;
   /** The cursors that this loop is waiting for. One that has been paused from the start is not among them. */
   readonly #unfinished = new Set<Cursor>();
-  #current: { readonly arrival: Arrival; reader?: DeliveryReader } | undefined;
+  #current: Arrival | undefined;
   /** An error that was met behind good records, and waits until those have been handed out. */
   #heldBack: unknown;
   #change: Deferred<void> | undefined;
@@ -43,7 +55,7 @@ export class Reading {
     this.#settings = settings;
     this.#ends = ends;
     const { clock } = settings.platform;
-    this.#streams = new Streams(router, assignment.placer, settings, () => this.#wake());
+    this.#streams = new Streams(router, assignment.placer, settings, () => this.wake());
     this.#repairs = new Repairs(router, clock);
     setMaxListeners(0, this.#closing.signal);
     const checker = repeat(clock, CHECK_ROUTES_MS, () => void router.checkForChanges());
@@ -70,36 +82,37 @@ export class Reading {
         error instanceof PartitionError &&
         error.topic === cursor.topic &&
         error.partition === cursor.partition;
-      if (isAboutCursor || cursor === this.#current?.arrival.stream.cursor) this.#heldBack = undefined;
+      if (isAboutCursor || cursor === this.#current?.stream.cursor) this.#heldBack = undefined;
     }
     this.resumed(cursors);
   }
 
   resumed(cursors: readonly Cursor[]): void {
     for (const cursor of cursors) this.#toRestart.add(cursor);
-    this.#wake();
+    this.wake();
   }
 
   /** The records that are ready now, if any. */
-  harvest(): PartitionRecord[] {
+  harvest(): Crop {
     if (this.#heldBack) throw this.#heldBack;
     const { maxRecords, limits } = this.#settings;
     const harvest: Harvest = { records: [], maxRecords, roomBytes: limits.maxBytes };
+    const spans: Span[] = [];
     try {
       for (const cursor of this.#toRestart) this.#track(cursor);
       this.#toRestart.clear();
-      while (!isFull(harvest) && !this.isFinished && this.#readNext(harvest));
+      while (!isFull(harvest) && !this.isFinished && this.#readNext(harvest, spans));
     } catch (error) {
       if (harvest.records.length === 0) throw error;
       this.#heldBack = error;
     }
-    return harvest.records;
+    return { records: harvest.records, spans };
   }
 
   /** Waits until `harvest` may have something new. Idle connections do not keep the process alive, so this does. */
   async change(): Promise<void> {
     this.#change = deferred();
-    const timer = this.#settings.platform.clock.after(IDLE_WAKE_MS, () => this.#wake());
+    const timer = this.#settings.platform.clock.after(IDLE_WAKE_MS, () => this.wake());
     await this.#change.promise;
     timer.cancel();
   }
@@ -108,10 +121,11 @@ export class Reading {
     this.#closing.abort();
     this.#streams.close();
     this.#current = undefined;
-    this.#wake();
+    this.wake();
   }
 
-  #wake(): void {
+  /** Ends the wait in `change`. */
+  wake(): void {
     this.#change?.resolve();
     this.#change = undefined;
   }
@@ -128,14 +142,14 @@ export class Reading {
     });
   }
 
-  /** Under `untilEnd`, a partition that was added after the call is left to the next one. */
+  /** Under `untilEnd`, a partition without an end is not read. */
   #stopOffsetOf(cursor: Cursor): number {
     return this.#ends ? (this.#ends.get(cursor) ?? UNPLACED) : Infinity;
   }
 
   /** Makes the cursor's stream match its offset. */
   #track(cursor: Cursor): void {
-    if (cursor.offset >= this.#stopOffsetOf(cursor)) {
+    if (cursor.isWithheld || cursor.offset >= this.#stopOffsetOf(cursor)) {
       this.#unfinished.delete(cursor);
       this.#streams.stop(cursor);
     } else if (!cursor.isPaused) {
@@ -145,39 +159,52 @@ export class Reading {
   }
 
   /** Reads from the oldest arrival, and returns false when there is none. */
-  #readNext(harvest: Harvest): boolean {
-    if (!this.#current) {
-      const arrival = this.#streams.take();
-      if (!arrival) return false;
-      this.#current = { arrival };
-    }
-    const current = this.#current;
-    const { stream, delivery } = current.arrival;
+  #readNext(harvest: Harvest, spans: Span[]): boolean {
+    this.#current ??= this.#streams.take();
+    const arrival = this.#current;
+    if (!arrival) return false;
+    const { stream } = arrival;
     const { cursor } = stream;
 
-    // Pausing takes effect here. What was delivered is dropped, since holding it would use the others' credit.
+    // Pausing takes effect here. What was delivered is dropped, since a pause can last for ever.
     if (cursor.isPaused) this.#streams.stop(cursor);
-    if (this.#streams.isCurrent(stream)) {
+    if (!this.#streams.isCurrent(stream)) {
+      this.#streams.release(arrival);
+    } else if (cursor.isHeld) {
+      this.#streams.shelve(arrival);
+    } else {
+      const start = harvest.records.length;
       try {
-        if (delivery.error) {
-          this.#streams.stop(cursor);
-          cursor.jump(this.#offsetAfter(delivery.error, current.arrival), stream.leaderEpoch);
-        } else {
-          current.reader ??= new DeliveryReader(cursor, delivery, stream.nextOffset);
-          stream.nextOffset = delivery.endOffset;
-          current.reader.readInto(harvest, this.#stopOffsetOf(cursor));
-        }
-        this.#track(cursor);
-        if (current.reader && !current.reader.isDone) return true;
-      } catch (error) {
-        if (!(error instanceof CorruptDataError)) throw error;
-        this.#streams.stop(cursor);
-        this.#streams.startAfter(cursor, this.#repairs.request(cursor, error, this.#closing.signal));
+        this.#read(arrival, harvest);
+      } finally {
+        if (harvest.records.length > start) spans.push({ cursor, start, end: harvest.records.length });
       }
+      const isUsedUp = !this.#streams.isCurrent(stream) || arrival.reader?.isDone;
+      if (isUsedUp) this.#streams.release(arrival);
+      this.#track(cursor);
+      if (!isUsedUp) return true;
     }
-    this.#streams.release(current.arrival);
     this.#current = undefined;
     return true;
+  }
+
+  #read(arrival: Arrival, harvest: Harvest): void {
+    const { stream, delivery } = arrival;
+    const { cursor } = stream;
+    try {
+      if (delivery.error) {
+        this.#streams.stop(cursor);
+        cursor.jump(this.#offsetAfter(delivery.error, arrival), stream.leaderEpoch);
+      } else {
+        arrival.reader ??= new DeliveryReader(cursor, delivery, stream.nextOffset);
+        stream.nextOffset = delivery.endOffset;
+        arrival.reader.readInto(harvest, this.#stopOffsetOf(cursor));
+      }
+    } catch (error) {
+      if (!(error instanceof CorruptDataError)) throw error;
+      this.#streams.stop(cursor);
+      this.#streams.startAfter(cursor, this.#repairs.request(cursor, error, this.#closing.signal));
+    }
   }
 
   /** Where to go on after an error that ended a stream. Most leave nowhere to go, and are thrown. */

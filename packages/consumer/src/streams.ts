@@ -1,10 +1,20 @@
-import { leaderOf, RetryTimer, type Router, routeOf, worthRetrying } from '@tailrace/connection';
+import {
+  failureFields,
+  leaderOf,
+  RetryTimer,
+  type Router,
+  routeOf,
+  worthRetrying,
+} from '@tailrace/connection';
 import { Queue } from '@tailrace/platform';
 import type { Delivery } from '@tailrace/protocol';
 import { type Cursor, UNPLACED } from './assigned-topic.js';
+import type { DeliveryReader } from './delivery-reader.js';
 import { PartitionError } from './errors.js';
+import { EVENTS } from './events.js';
 import type { ConsumerSettings } from './options.js';
 import type { Placer } from './placer.js';
+import { Shelf } from './shelf.js';
 import { Subscription } from './subscription.js';
 
 /** An idle stream gets no sign of health, so one that its shard has not refused for this long counts as healthy. */
@@ -19,11 +29,17 @@ export interface Stream {
   acceptedAtMs: number;
   /** Where its next delivery must start; undefined before the first. */
   nextOffset: number | undefined;
+  /** A hold makes a stream wind down. Once it has run dry, only what it left on the shelf is still read. */
+  flow: 'open' | 'winding-down' | 'dry';
 }
 
 export interface Arrival {
   readonly stream: Stream;
   readonly delivery: Delivery;
+  /** Set once reading has begun. */
+  reader?: DeliveryReader;
+  /** Its credit has been given back. */
+  isShelved?: boolean;
 }
 
 /** A step that waits its turn behind earlier arrivals. It throws when the read must fail. */
@@ -41,6 +57,7 @@ export class Streams {
   readonly #settings: ConsumerSettings;
   readonly #onQueued: () => void;
   readonly #queue = new Queue<Arrival | Step>();
+  readonly #shelf: Shelf;
   readonly #subscriptions = new Map<string, Subscription>();
   readonly #byId = new Map<number, Stream>();
   readonly #byCursor = new Map<Cursor, Stream>();
@@ -53,6 +70,7 @@ export class Streams {
 
   constructor(router: Router, placer: Placer, settings: ConsumerSettings, onQueued: () => void) {
     this.#placer = placer;
+    this.#shelf = new Shelf(settings.limits.maxBytes);
     this.#retryTimer = new RetryTimer(settings.platform, () => this.#retry());
     this.#router = router;
     this.#settings = settings;
@@ -61,7 +79,12 @@ export class Streams {
 
   /** Starts a stream from the cursor's offset, unless it has one or is waiting for something. */
   start(cursor: Cursor): void {
-    if (this.#byCursor.has(cursor) || this.#toRetry.has(cursor) || this.#suspended.has(cursor)) return;
+    const existing = this.#byCursor.get(cursor);
+    if (existing) {
+      if (this.#shelf.reopen(existing) || existing.flow !== 'dry') return;
+      this.#forget(existing);
+    }
+    if (cursor.isHeld || this.#toRetry.has(cursor) || this.#suspended.has(cursor)) return;
     if (cursor.offset === UNPLACED) {
       this.startAfter(cursor, this.#placer.tryPlace(cursor));
       return;
@@ -71,7 +94,15 @@ export class Streams {
       const { leader, leaderEpoch } = leaderOf(routes, cursor.partition);
       const subscription = this.#subscriptions.get(leader) ?? this.#subscribe(leader);
       const id = ++this.#lastStreamId;
-      const stream = { id, cursor, subscription, leaderEpoch, acceptedAtMs: Infinity, nextOffset: undefined };
+      const stream: Stream = {
+        id,
+        cursor,
+        subscription,
+        leaderEpoch,
+        acceptedAtMs: Infinity,
+        nextOffset: undefined,
+        flow: 'open',
+      };
       this.#byId.set(id, stream);
       this.#byCursor.set(cursor, stream);
       const { partition, offset, lastEpoch } = cursor;
@@ -119,18 +150,22 @@ export class Streams {
     const stream = this.#byCursor.get(cursor);
     if (!stream) return;
     this.#forget(stream);
-    stream.subscription.remove(stream.id);
+    if (stream.flow === 'open') stream.subscription.remove(stream.id);
   }
 
   isCurrent(stream: Stream): boolean {
     return this.#byId.has(stream.id);
   }
 
-  /** The oldest arrival, which the caller must `release`. Throws a fault that cannot be ridden out. */
+  /** The oldest arrival, which the caller must `release` or `shelve`. Throws a fault that cannot be ridden out. */
   take(): Arrival | undefined {
+    const shelved = this.#shelf.next();
+    if (shelved) return shelved;
     for (let item = this.#queue.shift(); item; item = this.#queue.shift()) {
-      if (typeof item !== 'function') return item;
-      item();
+      if (typeof item === 'function') item();
+      else if (item.stream.flow === 'dry') this.release(item);
+      else if (this.#shelf.has(item.stream)) this.shelve(item);
+      else return item;
     }
     return undefined;
   }
@@ -140,14 +175,25 @@ export class Streams {
     this.#onQueued();
   }
 
-  release({ stream, delivery }: Arrival): void {
-    stream.subscription.release(delivery.sizeBytes);
+  release(arrival: Arrival): void {
+    if (arrival.isShelved) this.#shelf.remove(arrival);
+    else arrival.stream.subscription.release(arrival.delivery.sizeBytes);
+  }
+
+  /** Keeps a held cursor's arrival for later, and frees its credit for other streams. */
+  shelve(arrival: Arrival): void {
+    if (arrival.isShelved) return;
+    const { stream } = arrival;
+    this.release(arrival);
+    if (stream.flow === 'open') stream.subscription.remove(stream.id);
+    stream.flow = this.#shelf.add(arrival) ? 'winding-down' : 'dry';
   }
 
   close(): void {
     this.#retryTimer.close();
     for (const subscription of this.#subscriptions.values()) subscription.close();
     this.#queue.drain();
+    this.#shelf.clear();
   }
 
   get #nowMs(): number {
@@ -162,6 +208,12 @@ export class Streams {
         for (const { streamId } of accepted) {
           const stream = this.#byId.get(streamId);
           if (stream) stream.acceptedAtMs = nowMs;
+        }
+      },
+      onRemoved: (streamIds) => {
+        for (const id of streamIds) {
+          const stream = this.#byId.get(id);
+          if (stream) this.enqueue(() => this.#runDry(stream));
         }
       },
       onFailure: (error) => {
@@ -183,7 +235,7 @@ export class Streams {
     const { error } = delivery;
     if (!stream) {
       subscription.release(delivery.sizeBytes);
-    } else if (error?.retriable) {
+    } else if (error?.retriable || stream.cursor.assigned.excuses(error)) {
       const atMs = this.#nowMs;
       this.enqueue(() => this.#fail(stream, error, atMs));
     } else {
@@ -191,9 +243,16 @@ export class Streams {
     }
   }
 
-  #forget({ id, cursor }: Stream): void {
-    this.#byId.delete(id);
-    this.#byCursor.delete(cursor);
+  #runDry(stream: Stream): void {
+    if (!this.isCurrent(stream)) return;
+    stream.flow = 'dry';
+    if (!stream.cursor.isPaused) this.start(stream.cursor);
+  }
+
+  #forget(stream: Stream): void {
+    this.#byId.delete(stream.id);
+    this.#byCursor.delete(stream.cursor);
+    this.#shelf.drop(stream);
   }
 
   #fail(stream: Stream, error: unknown, atMs: number): void {
@@ -205,30 +264,39 @@ export class Streams {
   }
 
   #retryLater(cursor: Cursor, error: unknown, atMs: number): void {
-    if (cursor.isPaused) {
+    if (cursor.isPaused || cursor.isHeld) {
       this.stop(cursor);
       return;
     }
-    const { retryTimeoutMs } = this.#settings;
+    const { retryTimeoutMs, diagnostics } = this.#settings;
     const trouble = this.#troubles.get(cursor) ?? { sinceMs: atMs, failures: 0 };
     this.#troubles.set(cursor, trouble);
-    if (!worthRetrying(error)) throw error;
+    if (!worthRetrying(error) && !cursor.assigned.excuses(error)) throw error;
     if (atMs - trouble.sinceMs >= retryTimeoutMs) {
       const reason = `Gave up after ${retryTimeoutMs} ms (retryTimeoutMs). ${error.message}`;
       throw new PartitionError(error.code, cursor, reason, { cause: error });
     }
+    const { topic, partition } = cursor;
+    if (trouble.failures === 0)
+      diagnostics.report(EVENTS.requestRetry, () => ({
+        request: 'read',
+        topic,
+        partition,
+        ...failureFields(error),
+      }));
     this.#toRetry.add(cursor);
     this.#retryTimer.request(++trouble.failures);
   }
 
   /** One timer and one metadata request serve every cursor that is waiting. */
   async #retry(): Promise<void> {
-    const names = new Set([...this.#toRetry].map(({ topic }) => topic));
-    const refreshes = await Promise.allSettled([...names].map((name) => this.#router.refreshTopic(name)));
+    const topics = [...new Set([...this.#toRetry].map(({ assigned }) => assigned))];
+    const refreshes = await Promise.allSettled(topics.map(({ name }) => this.#router.refreshTopic(name)));
     this.enqueue(() => {
       // With no broker to ask, the routes already known are the best there are.
-      for (const refresh of refreshes) {
-        if (refresh.status === 'rejected' && !worthRetrying(refresh.reason)) throw refresh.reason;
+      for (const [index, refresh] of refreshes.entries()) {
+        if (refresh.status === 'fulfilled' || worthRetrying(refresh.reason)) continue;
+        if (!topics[index]?.excuses(refresh.reason)) throw refresh.reason;
       }
       const cursors = [...this.#toRetry];
       this.#toRetry.clear();

@@ -10,6 +10,8 @@ export interface SubscriptionEvents {
   onDelivery(delivery: Delivery): void;
   /** The shard has taken these streams on. Any of them can still fail. */
   onAccepted(streams: readonly StreamStart[]): void;
+  /** The shard has delivered all that it will on these streams. */
+  onRemoved(streamIds: readonly number[]): void;
   /** Called at most once, and not after `close`. Every stream has ended. */
   onFailure(error: unknown): void;
 }
@@ -92,7 +94,10 @@ export class Subscription {
     this.#toAdd.clear();
     this.#toRemove = [];
     this.#connection.call(DataCalls.subscribe, request).then(
-      () => this.#events.onAccepted(add),
+      () => {
+        this.#events.onAccepted(add);
+        this.#events.onRemoved(request.removeStreamIds);
+      },
       (error) => this.#fail(error),
     );
   }

@@ -1,0 +1,69 @@
+import { failureFields, leaderOf, type RetryOptions, Router, worthRetrying } from '@tailrace/connection';
+import { hasCode } from '@tailrace/errors';
+import {
+  coordinatingPartition,
+  type DataCall,
+  DataCalls,
+  GROUPS_TOPIC,
+  type GroupInspectResponse,
+} from '@tailrace/rpc';
+import { EVENTS } from '../events.js';
+import type { ConsumerSettings } from '../options.js';
+
+/** The way to one group's coordinator, wherever that is now. */
+export class Coordinator {
+  readonly group: string;
+  readonly #settings: ConsumerSettings;
+  /** Not the consumer's router: this one creates what it looks up, and looks up only `GROUPS_TOPIC`. */
+  readonly #router: Router;
+  #isInTrouble = false;
+
+  constructor(group: string, settings: ConsumerSettings) {
+    this.group = group;
+    this.#settings = settings;
+    this.#router = new Router(settings, { createTopics: true });
+  }
+
+  /** One attempt. It ends as soon as another shard is known to have taken over. */
+  async call<Request, Response>(call: DataCall<Request, Response>, request: Request): Promise<Response> {
+    try {
+      const topic = await (this.#isInTrouble
+        ? this.#router.refreshTopic(GROUPS_TOPIC)
+        : this.#router.topic(GROUPS_TOPIC));
+      const partition = coordinatingPartition(this.group, topic.partitions.length);
+      const { leader, leaderEpoch } = leaderOf(topic, partition);
+      const term = { topic: GROUPS_TOPIC, partition, leaderEpoch };
+      const response = await this.#router.callLeader(leader, [term], call, request);
+      this.#isInTrouble = false;
+      return response;
+    } catch (error) {
+      if (worthRetrying(error) && !this.#isInTrouble) {
+        this.#isInTrouble = true;
+        this.#settings.diagnostics.report(EVENTS.requestRetry, () => ({
+          request: 'group',
+          group: this.group,
+          ...failureFields(error),
+        }));
+      }
+      throw error;
+    }
+  }
+
+  retry<T>(attempt: () => Promise<T>, options: Partial<RetryOptions> = {}): Promise<T> {
+    return this.#router.retry({ timeoutMs: this.#settings.retryTimeoutMs, ...options }, attempt);
+  }
+
+  /** Gives undefined for a group that does not exist. */
+  async inspect(signal: AbortSignal | undefined): Promise<GroupInspectResponse | undefined> {
+    try {
+      return await this.retry(() => this.call(DataCalls.groupInspect, { group: this.group }), { signal });
+    } catch (error) {
+      if (hasCode(error, 'UNKNOWN_GROUP')) return undefined;
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#router.close();
+  }
+}

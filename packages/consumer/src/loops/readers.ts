@@ -1,0 +1,118 @@
+import { TailraceError } from '@tailrace/errors';
+import type { Cursor } from '../assigned-topic.js';
+import { DEFAULT_DRAIN_MS, type ReadOptions } from '../options.js';
+import type { Crop } from '../reading.js';
+import type { Feed, Portion, Worker } from '../run/feed.js';
+import { FinishLine } from './finish-line.js';
+import { Loop, type LoopOptions } from './loop.js';
+import { type Source, Tap } from './tap.js';
+
+/** Opens a consumer's loops, streams and feeds, one at a time. */
+export class Readers {
+  readonly #source: Source;
+  #tap: Tap | undefined;
+  /** Set when the tap is one that the application drives. */
+  #loop: Loop | undefined;
+  #isClosing = false;
+
+  constructor(source: Source) {
+    this.#source = source;
+  }
+
+  /** Of the reader that is open, if one is. */
+  get tap(): Tap | undefined {
+    return this.#tap?.hasEnded ? undefined : this.#tap;
+  }
+
+  /** Whether a stream may have taken records that the application has not seen. */
+  get isReadingAhead(): boolean {
+    return this.tap !== undefined && this.#loop?.readsAhead === true;
+  }
+
+  throwIfClosing(): void {
+    if (this.#isClosing) throw new TailraceError('CLOSED', 'The client has been closed.');
+  }
+
+  /**
+   * A loop opens when it is first iterated, but `'latest'` and `untilEnd` refer to the time of this call. The function
+   * that this returns opens it, unless the consumer has begun to close.
+   */
+  prepareLoop(options: ReadOptions, mode: Omit<LoopOptions, 'prepared' | 'signal'>): () => Loop | undefined {
+    const prepared = this.#prepare(options);
+    return () => {
+      if (this.#isClosing) return undefined;
+      this.#makeRoom();
+      this.#loop = new Loop(this.#source, { ...mode, prepared, signal: options.signal });
+      this.#tap = this.#loop.tap;
+      return this.#loop;
+    };
+  }
+
+  /** What `run` reads from. Fails while another reader is open, and with `CLOSED`. */
+  openFeed(worker: Worker, options: ReadOptions): Feed {
+    this.#makeRoom();
+    const tap = new Tap(this.#source, {
+      worker,
+      prepared: this.#prepare(options),
+      signal: options.signal,
+      commitsByItself: true,
+      handoverMs: DEFAULT_DRAIN_MS,
+      // Its handlers have deadlines of their own.
+      maxIdleMs: Infinity,
+    });
+    this.#tap = tap;
+    this.#loop = undefined;
+    const portionsOf = ({ records, spans }: Crop): Portion[] =>
+      spans.map(({ cursor, start, end }) => ({
+        claim: tap.claims.of(cursor),
+        records: records.slice(start, end),
+      }));
+    return {
+      next: () => tap.next(portionsOf),
+      get doubt() {
+        return tap.doubt;
+      },
+      end: () => tap.end(),
+    };
+  }
+
+  /** The next record that a loop will give, or the first that `run` has not finished. */
+  position(cursor: Cursor): number {
+    return this.tap && this.#loop ? this.#loop.nextOffset(cursor) : this.finishedOffset(cursor);
+  }
+
+  finishedOffset(cursor: Cursor): number {
+    return this.tap?.claims.finishedOffset(cursor) ?? cursor.offset;
+  }
+
+  /** Stops the open reader, and resolves when its work has ended. Gives undefined when there is none to wait for. */
+  drain(drainMs: number): Promise<void> | undefined {
+    this.#isClosing = true;
+    const { tap } = this;
+    const loop = this.#loop;
+    if (!tap) return undefined;
+    if (!loop) return tap.drain(drainMs).then(() => tap.ended);
+    // Without a group, nothing depends on whether the application finishes what it has.
+    return tap.drain(this.#source.group ? drainMs : 0).then(() => loop.end());
+  }
+
+  #prepare({ untilEnd, signal }: ReadOptions): Promise<FinishLine | undefined> {
+    this.throwIfClosing();
+    const { assignment, group } = this.#source;
+    const line = untilEnd ? FinishLine.measure(assignment, signal) : undefined;
+    const placed = untilEnd && !group ? assignment.place(signal) : assignment.beginPlacing(signal);
+    const prepared = Promise.all([line, placed]).then(([found]) => found);
+    prepared.catch(() => {});
+    return prepared;
+  }
+
+  #makeRoom(): void {
+    // The application need not return to a loop that it has aborted.
+    if (this.tap?.isStopped) this.#loop?.end().catch(() => {});
+    if (!this.tap) return;
+    throw new TailraceError(
+      'INVALID_ARGUMENT',
+      'This consumer already has a batches loop running, or records, a stream or run. End that first, or use a second Consumer.',
+    );
+  }
+}
