@@ -33,6 +33,8 @@ import {
   type SeekTarget,
   type TopicPartition,
 } from './options.js';
+import type { Handler, RunOptions } from './run/options.js';
+import { Runner } from './run/run.js';
 
 /** Its buffers stay valid for as long as they are held. */
 export type ConsumerRecord<K = Buffer, V = Buffer> = Decoded<PartitionRecord, K, V>;
@@ -44,6 +46,7 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
   readonly #assignment: Assignment;
   readonly #group: Group | undefined;
   readonly #readers: Readers;
+  readonly #runner: Runner<ConsumerRecord<K, V>>;
   #closed: Promise<void> | undefined;
 
   constructor(options: ConsumerOptions<K, V>) {
@@ -55,7 +58,9 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
     this.#router = router;
     this.#assignment = assignment;
     this.#group = settings.group && new Group(settings.group, settings, router, assignment);
-    this.#readers = new Readers({ settings, router, assignment, group: this.#group });
+    const source = { settings, router, assignment, group: this.#group };
+    this.#readers = new Readers(source);
+    this.#runner = new Runner(source, this.#readers, this.#decode);
   }
 
   /**
@@ -80,6 +85,15 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
     checkOptions('stream', options, READ_RULES);
     const loop = this.#readers.prepareLoop(options, { commitsByItself: false, readsAhead: true })() as Loop;
     return new RecordStream(loop, this.#decode, options.signal);
+  }
+
+  /**
+   * Calls the handler for each record, in order per key, with retries and dead letters. It commits up to the first
+   * record that is not finished, and resolves once the consumer has closed.
+   */
+  async run(handler: Handler<ConsumerRecord<K, V>>, options: RunOptions = {}): Promise<void> {
+    await this.#runner.run(handler, options);
+    await this.#closed;
   }
 
   /**
@@ -168,9 +182,11 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
    */
   async close(options: CloseOptions = {}): Promise<void> {
     checkOptions('close', options, CLOSE_RULES);
-    if (this.#closed) return this.#closed.catch(() => {});
-    this.#closed = this.#close(options.drainMs ?? DEFAULT_DRAIN_MS);
-    return this.#closed;
+    const isFirst = !this.#closed;
+    this.#closed ??= this.#close(options.drainMs ?? DEFAULT_DRAIN_MS);
+    const settled = this.#closed.catch(() => {});
+    // Closing waits for the handlers, so one of them cannot wait for it.
+    if (!this.#runner.isInsideHandler) await (isFirst ? this.#closed : settled);
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -178,6 +194,7 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
   }
 
   async #close(drainMs: number): Promise<void> {
+    this.#runner.beginClosing();
     const drained = this.#readers.drain(drainMs);
     try {
       await (this.#group ? this.#group.close(drainMs, drained) : drained);

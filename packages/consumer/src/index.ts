@@ -15,3 +15,5 @@ export type {
   TopicPartition,
 } from './options.js';
 export { DEAD_LETTER_HEADERS } from './run/dead-letter-headers.js';
+export { DeadLetterError, RunError } from './run/errors.js';
+export type { Handler, HandlerContext, RunOptions } from './run/options.js';

@@ -1,8 +1,7 @@
 import { TailraceError } from '@tailrace/errors';
 import type { Cursor } from '../assigned-topic.js';
 import { DEFAULT_DRAIN_MS, type ReadOptions } from '../options.js';
-import type { Crop } from '../reading.js';
-import type { Feed, Portion, Worker } from '../run/feed.js';
+import type { Feed, Worker } from '../run/feed.js';
 import { FinishLine } from './finish-line.js';
 import { Loop, type LoopOptions } from './loop.js';
 import { type Source, Tap } from './tap.js';
@@ -62,13 +61,15 @@ export class Readers {
     });
     this.#tap = tap;
     this.#loop = undefined;
-    const portionsOf = ({ records, spans }: Crop): Portion[] =>
-      spans.map(({ cursor, start, end }) => ({
-        claim: tap.claims.of(cursor),
-        records: records.slice(start, end),
-      }));
     return {
-      next: () => tap.next(portionsOf),
+      async next(accept) {
+        const hasFed = await tap.next(({ records, spans }) => {
+          for (const { cursor, start, end } of spans)
+            accept({ claim: tap.claims.of(cursor), records: records.slice(start, end) });
+          return true;
+        });
+        return hasFed ?? false;
+      },
       get doubt() {
         return tap.doubt;
       },

@@ -36,8 +36,11 @@ export interface Worker {
 
 /** What `run` needs of a consumer, with or without a group. The feed commits what its worker has finished. */
 export interface Feed {
-  /** Waits for records. It gives undefined once the consumer is closing, or at the end under `untilEnd`. */
-  next(): Promise<Portion[] | undefined>;
+  /**
+   * Waits for records, and calls `accept` in the turn in which they come to count as fed: a commit that came between
+   * would pass them. It gives false once the consumer is closing, or at the end under `untilEnd`.
+   */
+  next(accept: (portion: Portion) => void): Promise<boolean>;
   /**
    * Undefined while the member is sure of its partitions. Otherwise no handler may start until this has resolved, by
    * when the claims that were lost have been given to `release`.

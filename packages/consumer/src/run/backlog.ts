@@ -1,0 +1,110 @@
+import { Queue } from '@tailrace/platform';
+import type { Claim, Portion } from './feed.js';
+import { Lane, type Task } from './lane.js';
+import type { RunSettings } from './options.js';
+
+/**
+ * A lane is held once it has this much of what is still free. So one lane takes at most a fifth of the buffer, many
+ * share it evenly, and those that are blocked leave room for the rest.
+ */
+const SHARE_OF_FREE = 1 / 4;
+
+/** Every claim's lane. It takes from them in turn, and keeps them within one buffer. */
+export class Backlog {
+  readonly #settings: RunSettings;
+  /** Released lanes stay for as long as the feed can ask about them. */
+  readonly #lanes = new WeakMap<Claim, Lane>();
+  /** The claims that are not released. */
+  readonly claims = new Set<Claim>();
+  /** The lanes that may have something to start. */
+  readonly #rota = new Queue<Lane>();
+  /** Of the lanes that are not released. */
+  #sizeBytes = 0;
+
+  constructor(settings: RunSettings) {
+    this.#settings = settings;
+  }
+
+  get isEmpty(): boolean {
+    return this.#sizeBytes === 0;
+  }
+
+  get isFull(): boolean {
+    return this.#sizeBytes >= this.#settings.bufferBytes;
+  }
+
+  find(claim: Claim): Lane | undefined {
+    return this.#lanes.get(claim);
+  }
+
+  add({ claim, records }: Portion): void {
+    const lane = this.#laneOf(claim);
+    const { sizeBytes } = lane;
+    lane.add(records);
+    this.#changed(lane, sizeBytes);
+  }
+
+  take(): Task | undefined {
+    const rota = this.#rota;
+    for (let lane = rota.at(0); lane; lane = rota.at(0)) {
+      const task = lane.isReleased ? undefined : lane.take();
+      if (task) {
+        if (rota.length > 1) rota.push(rota.shift() as Lane);
+        return task;
+      }
+      lane.isInRota = false;
+      rota.shift();
+    }
+    return undefined;
+  }
+
+  putBack(task: Task): void {
+    task.lane.putBack(task);
+    this.#changed(task.lane, task.lane.sizeBytes);
+  }
+
+  finish(task: Task): void {
+    const { lane } = task;
+    const { sizeBytes } = lane;
+    lane.finish(task);
+    this.#changed(lane, sizeBytes);
+  }
+
+  /** Nothing more is taken from the claim's lane, though what was taken can still finish. */
+  release(claim: Claim): Lane {
+    const lane = this.#laneOf(claim);
+    if (lane.isReleased) return lane;
+    lane.isReleased = true;
+    for (const backoff of lane.backoffs) backoff.cancel();
+    this.#sizeBytes -= lane.sizeBytes;
+    this.claims.delete(claim);
+    return lane;
+  }
+
+  #laneOf(claim: Claim): Lane {
+    let lane = this.#lanes.get(claim);
+    if (!lane) {
+      lane = new Lane(claim, this.#settings.concurrency > 1);
+      this.#lanes.set(claim, lane);
+      this.claims.add(claim);
+    }
+    return lane;
+  }
+
+  #changed(lane: Lane, formerBytes: number): void {
+    if (lane.isReleased) return;
+    if (!lane.isInRota) {
+      lane.isInRota = true;
+      this.#rota.push(lane);
+    }
+    if (lane.sizeBytes === formerBytes) return;
+    this.#sizeBytes += lane.sizeBytes - formerBytes;
+
+    // A hold drops what was fetched ahead, so it lasts until there is room for a good deal more.
+    const shareBytes = Math.max(0, this.#settings.bufferBytes - this.#sizeBytes) * SHARE_OF_FREE;
+    const isHeld = lane.sizeBytes > (lane.isHeld ? shareBytes / 2 : shareBytes);
+    if (isHeld === lane.isHeld) return;
+    lane.isHeld = isHeld;
+    lane.claim.setHeld(isHeld);
+  }
+}

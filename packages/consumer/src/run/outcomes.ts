@@ -1,0 +1,81 @@
+import type { Attempt } from './attempt.js';
+import type { Backlog } from './backlog.js';
+import { DeadLetterError, describeThrown, RunError } from './errors.js';
+import { DEAD_LETTER, RETRY, reportTask } from './events.js';
+import type { Job, Supervisor } from './job.js';
+import type { Task } from './lane.js';
+import { Streaks } from './streaks.js';
+
+/** Decides what becomes of a record after an attempt: finished, tried again, a dead letter, or the end of the run. */
+export class Outcomes<Input> {
+  readonly #job: Job<Input>;
+  readonly #backlog: Backlog;
+  readonly #supervisor: Supervisor;
+  readonly #streaks = new Streaks();
+
+  constructor(job: Job<Input>, backlog: Backlog, supervisor: Supervisor) {
+    this.#job = job;
+    this.#backlog = backlog;
+    this.#supervisor = supervisor;
+  }
+
+  succeeded(task: Task): void {
+    this.#streaks.succeeded(task);
+    this.#backlog.finish(task);
+  }
+
+  countFailure(task: Task, error: unknown): void {
+    task.attempts++;
+    task.lastError = describeThrown(error);
+    this.#streaks.failed(task);
+  }
+
+  /** Acts on a failure that has been counted. True if the record is now to be a dead letter. */
+  afterFailure(task: Task, error: unknown, isUndecodable: boolean): boolean {
+    // Its next owner starts afresh.
+    if (task.lane.isReleased) return false;
+    const { settings, deadLetters } = this.#job;
+    if (!isUndecodable && task.attempts <= settings.retries) {
+      this.#backOff(task);
+    } else if (!deadLetters) {
+      const problem = 'could not be handled. Fix the cause, set deadLetterTopic, or seek past it.';
+      this.#supervisor.fail(isUndecodable ? error : new RunError('HANDLER_FAILED', task, problem, error));
+    } else if (this.#streaks.countLetter(task) > settings.maxDeadLettersInARow) {
+      const problem =
+        `would follow ${settings.maxDeadLettersInARow} dead letters in a row, which points to an outage. ` +
+        'Fix the cause, or raise maxDeadLettersInARow.';
+      this.#supervisor.fail(new RunError('TOO_MANY_DEAD_LETTERS', task, problem, error));
+    } else {
+      return true;
+    }
+    return false;
+  }
+
+  async sendDeadLetter(sending: Attempt, error: unknown): Promise<void> {
+    const { task } = sending;
+    const { deadLetters, diagnostics, settings } = this.#job;
+    try {
+      await deadLetters?.send(task, sending.signal);
+    } catch (sendError) {
+      if (!sending.aborted) this.#supervisor.fail(new DeadLetterError(task, error, sendError));
+      return;
+    }
+    this.#backlog.finish(task);
+    reportTask(diagnostics, DEAD_LETTER, task, { deadLetterTopic: settings.deadLetterTopic });
+  }
+
+  #backOff(task: Task): void {
+    const { settings, platform, diagnostics } = this.#job;
+    const ceilingMs = Math.min(settings.maxBackoffMs, settings.backoffMs * 2 ** (task.attempts - 1));
+    // The second half is random, so that records which failed together do not come back together.
+    const delayMs = Math.ceil((ceilingMs * (1 + platform.random.fraction())) / 2);
+    const { backoffs } = task.lane;
+    const timer = platform.clock.after(delayMs, () => {
+      backoffs.delete(timer);
+      this.#backlog.putBack(task);
+      this.#supervisor.wake();
+    });
+    backoffs.add(timer);
+    reportTask(diagnostics, RETRY, task, { delayMs });
+  }
+}
