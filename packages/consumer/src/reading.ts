@@ -55,7 +55,13 @@ export class Reading {
     this.#settings = settings;
     this.#ends = ends;
     const { clock } = settings.platform;
-    this.#streams = new Streams(router, assignment.placer, settings, () => this.wake());
+    this.#streams = new Streams(
+      router,
+      assignment.placer,
+      settings,
+      () => this.wake(),
+      (cursor) => this.#track(cursor),
+    );
     this.#repairs = new Repairs(router, clock);
     setMaxListeners(0, this.#closing.signal);
     const checker = repeat(clock, CHECK_ROUTES_MS, () => void router.checkForChanges());

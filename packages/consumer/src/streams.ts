@@ -56,6 +56,8 @@ export class Streams {
   readonly #placer: Placer;
   readonly #settings: ConsumerSettings;
   readonly #onQueued: () => void;
+  /** For a cursor whose wait is over. It may have been placed at its end, and then needs no stream. */
+  readonly #restart: (cursor: Cursor) => void;
   readonly #queue = new Queue<Arrival | Step>();
   readonly #shelf: Shelf;
   readonly #subscriptions = new Map<string, Subscription>();
@@ -68,13 +70,20 @@ export class Streams {
   readonly #suspended = new Map<Cursor, Promise<void>>();
   #lastStreamId = 0;
 
-  constructor(router: Router, placer: Placer, settings: ConsumerSettings, onQueued: () => void) {
+  constructor(
+    router: Router,
+    placer: Placer,
+    settings: ConsumerSettings,
+    onQueued: () => void,
+    restart: (cursor: Cursor) => void,
+  ) {
     this.#placer = placer;
     this.#shelf = new Shelf(settings.limits.maxBytes);
     this.#retryTimer = new RetryTimer(settings.platform, () => this.#retry());
     this.#router = router;
     this.#settings = settings;
     this.#onQueued = onQueued;
+    this.#restart = restart;
   }
 
   /** Starts a stream from the cursor's offset, unless it has one or is waiting for something. */
@@ -122,7 +131,7 @@ export class Streams {
         step();
       });
     work.then(
-      () => inTurn(() => this.start(cursor)),
+      () => inTurn(() => this.#restart(cursor)),
       (error) => inTurn(() => this.#retryLater(cursor, error, this.#nowMs)),
     );
   }
