@@ -91,7 +91,7 @@ export class DeliveryReader {
   }
 }
 
-function sizeOf({ key, value, headers }: PartitionRecord): number {
+export function sizeOf({ key, value, headers }: PartitionRecord): number {
   let sizeBytes = (key?.length ?? 0) + (value?.length ?? 0);
   if (headers.length === 0) return sizeBytes;
   for (const header of headers) sizeBytes += 2 + header.key.length + (header.value?.length ?? 0);
