@@ -291,6 +291,9 @@ importers:
       '@tailrace/rpc':
         specifier: workspace:*
         version: link:../rpc
+      '@tailrace/serde':
+        specifier: workspace:*
+        version: link:../serde
 
   packages/embedded:
     dependencies:
@@ -315,6 +318,9 @@ importers:
       '@tailrace/platform':
         specifier: workspace:*
         version: link:../platform
+      '@tailrace/storage':
+        specifier: workspace:*
+        version: link:../storage
       pino:
         specifier: 'catalog:'
         version: 10.4.0

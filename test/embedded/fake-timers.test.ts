@@ -35,9 +35,12 @@ async function useEveryClient(cluster) {
   await cluster.stopBroker(1);
   await Promise.all([producer.send({ topic: 'orders', value: 'after' }), cluster.startBroker(1)]);
 
-  await using consumer = new Consumer({ brokers, topics: ['orders'] });
+  await using consumer = new Consumer({ brokers, topics: ['orders'], group: 'billing' });
   const records = [];
-  for await (const batch of consumer.batches({ untilEnd: true })) records.push(...batch);
+  await consumer.run((record, { attempt }) => {
+    if (record.offset === 0 && attempt === 1) throw new Error('Back off, and try again.');
+    if (records.push(record) === 2) void consumer.close();
+  });
   return { records, topic: await admin.describeTopic('orders') };
 }
 

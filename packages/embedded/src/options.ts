@@ -1,6 +1,7 @@
 import type { TopicSpec } from '@tailrace/admin';
-import type { StorageLimits } from '@tailrace/broker';
 import { checkOptions, is, type Rules } from '@tailrace/connection';
+// By its own path, or users' compilers would load the declarations of the whole server.
+import type { StorageLimits } from '@tailrace/storage/limits';
 import type { Logger } from 'pino';
 
 export const MAX_SIZE = 32;

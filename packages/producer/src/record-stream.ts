@@ -8,6 +8,8 @@ type Done = (error?: Error | null) => void;
 export interface RecordWritable<Input> extends Writable {
   write(record: Input, done?: Done): boolean;
   write(record: Input, encoding: BufferEncoding, done?: Done): boolean;
+  /** Nothing can call this. It makes the type fit `pipe` and `pipeline`, which expect a stream of bytes. */
+  write(bytes: never, ...rest: never[]): boolean;
 }
 
 export interface StreamTarget<Input> {
