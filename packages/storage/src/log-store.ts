@@ -34,6 +34,8 @@ import { StallWatch } from './stall-watch.js';
 import { TailFlusher } from './tail-flusher.js';
 
 const TICK_MS = 500;
+/** Less than compaction may use, so that it can still win the room back. */
+const APPEND_RESERVE_SHARE = 1 / 4;
 /** As large as any entry that compaction makes. */
 const COMPACTION_ENTRY_BYTES = 2048;
 
@@ -226,9 +228,11 @@ export class LogStore {
   /** Copies a valid batch to the end of a log. It is durable once the log's `synced` has passed it. */
   append(log: PartitionLog, batch: Buffer, leaderEpoch: number): void {
     if (this.#refusal) throw this.#refusal;
+    const reserveShare =
+      log.policy.usesReserve && this.#journal.hasRoomForBatch(batch.length) ? APPEND_RESERVE_SHARE : 0;
     // A batch near a journal file's size or over it may make that file grow too, so it counts twice.
     const { fileBytes } = this.#journalFiles.layout;
-    this.#space.take(batch.length < fileBytes / 2 ? batch.length : 2 * batch.length);
+    this.#space.take(batch.length < fileBytes / 2 ? batch.length : 2 * batch.length, reserveShare);
     const timeMs = this.#context.clock.now();
     const active = log.segments.at(-1);
     const rolls = !active || active.isSealed || shouldRoll(log.policy, active, batch.length, timeMs);

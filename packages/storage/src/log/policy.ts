@@ -5,6 +5,8 @@ export interface LogPolicy {
   readonly retentionBytes: number;
   readonly retentionMs: number;
   readonly compaction?: CompactionPolicy;
+  /** Its records are still accepted for a while after the disk has become too full for others. */
+  readonly usesReserve?: boolean;
 }
 
 export interface CompactionPolicy {

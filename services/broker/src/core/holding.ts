@@ -1,5 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
-import { isCandidate, NO_LEADER, topicSettings } from '@tailrace/rpc';
+import { isCandidate, isInternalTopic, NO_LEADER, topicSettings } from '@tailrace/rpc';
 import type { PartitionLog } from '@tailrace/storage';
 import { Follower } from '../replication/follower.js';
 import type { Peers } from '../replication/peers.js';
@@ -44,7 +44,7 @@ export class Holding extends Replica {
   async act(peers: Peers): Promise<void> {
     if (this.refusal) return;
     const { topic, partition } = this.label;
-    this.log.policy = topicSettings(topic.config);
+    this.log.policy = { ...topicSettings(topic.config), usesReserve: isInternalTopic(topic.name) };
     // A forced election can lower it, and that is always a new epoch.
     this.log.deletedBelow = Math.max(this.role ? this.log.deletedBelow : 0, partition.deletedBelow);
     if (partition.leader === this.context.brokerId) this.role ??= await Leader.begin(this, peers);
