@@ -3,7 +3,13 @@ import type { Acks } from '@tailrace/protocol';
 import { type EpochStart, requireKeys, validateBatch } from '@tailrace/records';
 import { type InSyncChange, type Partition, topicSettings } from '@tailrace/rpc';
 import { type LogPoint, locate, offsetAtTime, type PartitionLog, verifyBatch } from '@tailrace/storage';
-import { hasEnoughInSync, nextHighWatermark, nextProposal, type Standing } from '../replication/in-sync.js';
+import {
+  hasEnoughInSync,
+  isAwaited,
+  nextHighWatermark,
+  nextProposal,
+  type Standing,
+} from '../replication/in-sync.js';
 import type { Peers } from '../replication/peers.js';
 import { RemoteReplica } from '../replication/remote-replica.js';
 import { asReadFailure } from './read-failure.js';
@@ -29,9 +35,12 @@ export class Leader implements Standing {
   followers: RemoteReplica[] = [];
   /** Readers see nothing from here on. */
   highWatermark: LogPoint;
+  /** Rises each time that the followers are asked whether this term still lasts. */
+  round = 0;
   readonly #peers: Peers;
   readonly #untilSynced = new Waiters();
   readonly #untilCommitted = new Waiters();
+  readonly #untilConfirmed = new Waiters();
   readonly #watchers = new Set<() => void>();
   #maxMessageBytes = 0;
   #isUpdating = false;
@@ -138,6 +147,7 @@ export class Leader implements Standing {
       for (const watcher of this.#watchers) watcher();
     }
     this.log.highWatermark = Math.max(this.log.highWatermark, highWatermark.offset);
+    if (this.round > 0) this.#untilConfirmed.reach(this.#confirmedRound);
     if (this.proposal || this.followers.length === 0) return;
     this.proposal = nextProposal(this, this.replica.context.isLive);
     if (this.proposal) this.replica.context.onNews(this.replica);
@@ -173,6 +183,20 @@ export class Leader implements Standing {
     else if (endOffset > this.highWatermark.offset && !hasEnoughInSync(this.state)) {
       settle(this.#tooFewInSync('NOT_COMMITTED'));
     } else this.#untilCommitted.add(endOffset, this.highWatermark.offset, settle);
+  }
+
+  /**
+   * Settles once every follower that could be elected has taken a push made after this call, which can be an empty one.
+   * None of them led before the call, then. A commit shows as much, but takes a record.
+   */
+  whenConfirmed(settle: Settle): void {
+    if (this.#resignation) {
+      settle(this.#resignation);
+      return;
+    }
+    this.round++;
+    this.#untilConfirmed.add(this.round, this.#confirmedRound, settle);
+    for (const follower of this.followers) follower.peer.offer(follower);
   }
 
   /** Calls back when the high watermark moves and on resignation. */
@@ -247,7 +271,13 @@ export class Leader implements Standing {
     for (const follower of this.followers) follower.close();
     this.#untilSynced.failAll(this.#resignation);
     this.#untilCommitted.failAll(this.#resignation);
+    this.#untilConfirmed.failAll(this.#resignation);
     for (const watcher of this.#watchers) watcher();
+  }
+
+  get #confirmedRound(): number {
+    const awaited = this.followers.filter((follower) => isAwaited(this, follower));
+    return Math.min(this.round, ...awaited.map((follower) => follower.confirmedRound));
   }
 
   #damaged(message: string): TailraceError {

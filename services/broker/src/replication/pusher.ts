@@ -16,6 +16,7 @@ interface Pushed {
   readonly remote: RemoteReplica;
   readonly streamId: number;
   readonly end: LogPoint;
+  readonly round: number;
 }
 
 /** Packs partitions' new batches into replicate frames on one connection, without waiting for the leader's own sync. */
@@ -86,7 +87,7 @@ export class Pusher {
       const run = await remote.read(frameBytes - frame.batchBytes);
       if (!run) continue;
       frame.addRun(streamId, remote.leader, run);
-      pushed.push({ remote, streamId, end: run.end });
+      pushed.push({ remote, streamId, end: run.end, round: remote.sentRound });
     }
     return [pushed, visited];
   }
@@ -99,9 +100,9 @@ export class Pusher {
       const results = decodeProduceReply(reply);
       if (results.length !== pushed.length) throw violation('its reply does not match the request');
       for (const [index, { baseOffset, error }] of results.entries()) {
-        const { remote, streamId, end } = pushed[index] as Pushed;
+        const { remote, streamId, end, round } = pushed[index] as Pushed;
         if (error) remote.onRefused(streamId, error, baseOffset);
-        else remote.onSynced(streamId, end);
+        else remote.onSynced(streamId, end, round);
       }
     } catch (error) {
       if (!(error instanceof TailraceError)) throw error;

@@ -24,6 +24,9 @@ export class RemoteReplica implements Progress {
   isGathering = false;
   /** It has compacted below this offset. Only its word on this stream counts, since it may have begun afresh. */
   cleanOffset = 0;
+  /** The leader's round at the last push that was read for it, and at the last that it took. */
+  sentRound = 0;
+  confirmedRound = 0;
   #sentTombstoneFloor = 0;
   #uncomparedMs = 0;
   #sent: LogPoint | undefined;
@@ -32,6 +35,7 @@ export class RemoteReplica implements Progress {
   #restart: 'behind' | 'unusable' | undefined;
   #lagMs = 0;
   #lagTarget: LogPoint;
+  #lagTargetRound = 0;
   #partitionEpoch: number;
   #closed = false;
 
@@ -62,7 +66,8 @@ export class RemoteReplica implements Progress {
 
   get hasNews(): boolean {
     if (!this.#sent || this.isGathering) return false;
-    return this.#sent.offset < this.leader.log.end.offset || this.#sentHighWatermark < 0;
+    const { log, round } = this.leader;
+    return this.#sent.offset < log.end.offset || this.#sentHighWatermark < 0 || this.sentRound < round;
   }
 
   /** Follows a change of metadata. */
@@ -189,6 +194,7 @@ export class RemoteReplica implements Progress {
         return undefined;
       }
       this.#sent = run.end;
+      this.sentRound = leader.round;
       this.#sentHighWatermark = leader.highWatermark.offset;
       return { ...run, start };
     } catch (error) {
@@ -198,9 +204,10 @@ export class RemoteReplica implements Progress {
     }
   }
 
-  onSynced(streamId: number, point: LogPoint): void {
+  onSynced(streamId: number, point: LogPoint, round = 0): void {
     if (!this.#isOn(streamId) || !this.#sent) return;
     const { leader } = this;
+    this.confirmedRound = Math.max(this.confirmedRound, round);
     if (this.synced && point.offset > this.synced.offset) this.failureCount = 0;
     if (!this.synced || point.offset > this.synced.offset) this.synced = point;
     this.#noteProgress();
@@ -262,7 +269,9 @@ export class RemoteReplica implements Progress {
 
   #noteProgress(): void {
     if (!this.synced || this.synced.offset < this.#lagTarget.offset) return;
+    if (this.confirmedRound < this.#lagTargetRound) return;
     this.#lagTarget = this.leader.log.end;
+    this.#lagTargetRound = this.leader.round;
     this.#lagMs = 0;
   }
 
