@@ -1,4 +1,4 @@
-import { TailraceError } from '@tailrace/errors';
+import { invariant, TailraceError } from '@tailrace/errors';
 import { type Clock, repeat, type Timer } from '@tailrace/platform';
 import type {
   Blockage,
@@ -17,9 +17,9 @@ import type { Target } from './assignment/assign.js';
 import { commit, forget } from './commit.js';
 import { heartbeatReply, inspect, summarize } from './descriptions.js';
 import { MAX_GROUPS_PER_COORDINATOR } from './limits.js';
+import { setOrDelete } from './maps.js';
 import { type Caller, type Expiry, MemberSession } from './member-session.js';
 import { heartbeat, holderOfInstance, removeMember, sendAway } from './membership.js';
-import { setOrDelete } from './partition-map.js';
 import { followTopics, reconcile, targetOf } from './reconcile.js';
 import { type GroupRecord, put } from './records.js';
 import type { Group, GroupTable } from './state.js';
@@ -75,10 +75,12 @@ export class Coordinator implements Service {
       });
     }
     if (request.leave) return this.#log.answer(() => ({ memberEpoch: knownEpoch, assignment: undefined }));
-    if (this.#table.group(group).membership.assignments.get(memberId)?.epoch === knownEpoch)
-      await this.#sessionOf(group, memberId)?.hold(caller);
-    return this.#log.answer(() =>
-      heartbeatReply(this.#table.group(group), this.#context.topics, memberId, knownEpoch),
+    const session = this.#sessionOf(group, memberId);
+    invariant(session, 'a member that was heard has a session');
+    if (session.epoch === knownEpoch) await session.hold(caller);
+    const { topics } = this.#context;
+    return session.excuse(
+      this.#log.answer(() => heartbeatReply(this.#table.group(group), topics, memberId, knownEpoch)),
     );
   }
 

@@ -30,6 +30,7 @@ export class MemberSession implements Sighting {
   #releaseByMs = new Map<number, number>();
   #timer: Timer | undefined;
   #answerHeld: (() => void) | undefined;
+  #repliesInWaiting = 0;
   #closed = false;
 
   constructor(clock: Clock, member: Member, onExpired: (expiry: Expiry) => void) {
@@ -38,6 +39,10 @@ export class MemberSession implements Sighting {
     this.#onExpired = onExpired;
     this.#renew();
     this.follow(member);
+  }
+
+  get epoch(): number {
+    return this.#member.epoch;
   }
 
   heard(address: string, blockages: readonly Blockage[]): void {
@@ -83,6 +88,23 @@ export class MemberSession implements Sighting {
     return held.promise;
   }
 
+  /** A member sends no heartbeat until it has this reply, so the time that replication takes is not its silence. */
+  async excuse<Reply>(reply: Promise<Reply>): Promise<Reply> {
+    const sinceMs = this.#clock.monotonic();
+    this.#repliesInWaiting++;
+    try {
+      return await reply;
+    } finally {
+      this.#repliesInWaiting--;
+      const nowMs = this.#clock.monotonic();
+      const waitedMs = nowMs - sinceMs;
+      this.#sessionEndsMs = Math.min(
+        this.#sessionEndsMs + waitedMs,
+        nowMs + this.#member.terms.sessionTimeoutMs,
+      );
+    }
+  }
+
   close(): void {
     this.#closed = true;
     this.#timer?.cancel();
@@ -109,7 +131,7 @@ export class MemberSession implements Sighting {
     if (this.#closed) return;
     const remainingMs = this.#remainingMs();
     this.#wakeIn(remainingMs > 0 ? remainingMs : RETRY_MS);
-    if (remainingMs <= 0)
+    if (remainingMs <= 0 && this.#repliesInWaiting === 0)
       this.#onExpired(this.#sessionEndsMs <= this.#clock.monotonic() ? 'silent' : 'slow to release');
   };
 }

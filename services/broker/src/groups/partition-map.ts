@@ -1,3 +1,5 @@
+import { setOrDelete } from './maps.js';
+
 export interface PartitionId {
   readonly topicId: string;
   readonly partition: number;
@@ -35,9 +37,4 @@ export class PartitionMap<Value> {
     for (const [topicId, partitions] of this.#byTopic)
       for (const partition of partitions.keys()) yield { topicId, partition };
   }
-}
-
-export function setOrDelete<Key, Value>(map: Map<Key, Value>, key: Key, value: Value | undefined): void {
-  if (value === undefined) map.delete(key);
-  else map.set(key, value);
 }

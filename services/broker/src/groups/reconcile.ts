@@ -9,10 +9,17 @@ import type { TopicCatalog } from './topic-catalog.js';
 
 /** Who should hold what. It is not stored: a new coordinator works it out again from what the members hold. */
 export function targetOf({ membership }: Group, topics: TopicCatalog): Target {
+  const resolved = new Map<string, Topic[]>();
+  const topicsOf = (subscription: StoredSubscription) => {
+    const key = keyOf(subscription);
+    const found = resolved.get(key) ?? topics.resolve(subscription);
+    resolved.set(key, found);
+    return found;
+  };
   return assign(
     membership.members().map(({ id, terms, spells }) => ({
       id,
-      topics: topics.resolve(terms),
+      topics: topicsOf(terms),
       held: spells.filter(({ revokedEpoch }) => revokedEpoch === 0),
     })),
   );
@@ -87,9 +94,9 @@ function subscribe({ name: group, membership }: Group, topics: TopicCatalog): Gr
   const note = ({ id, partitionCount }: Topic) =>
     put('topic', { group, id }, { initialPartitions: awaited.has(id) ? 0 : partitionCount });
   const noted = topics.resolve(now).flatMap((topic) => (membership.topics.has(topic.id) ? [] : note(topic)));
-  return before && isSame(before, now) ? noted : [...noted, put('subscription', { group }, now)];
+  return before && keyOf(before) === keyOf(now) ? noted : [...noted, put('subscription', { group }, now)];
 }
 
-function isSame(a: StoredSubscription, b: StoredSubscription): boolean {
-  return JSON.stringify([a.topics, a.patterns]) === JSON.stringify([b.topics, b.patterns]);
+function keyOf({ topics, patterns }: StoredSubscription): string {
+  return JSON.stringify([topics, patterns]);
 }

@@ -7,7 +7,8 @@ import type {
   StoredTopic,
 } from '@tailrace/rpc';
 import type { State } from '../machines/state-log.js';
-import { PartitionMap, setOrDelete } from './partition-map.js';
+import { setOrDelete } from './maps.js';
+import { PartitionMap } from './partition-map.js';
 import type { GroupRecord } from './records.js';
 
 export interface Assignment {

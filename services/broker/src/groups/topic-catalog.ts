@@ -14,8 +14,8 @@ const requireModule = createRequire(import.meta.url);
 
 interface Pattern {
   readonly expression: RE2JS;
-  /** Its matches, until a topic changes. */
-  matches: Topic[] | undefined;
+  /** The ids of its matches, until a topic changes. */
+  matches: string[] | undefined;
 }
 
 /** The cluster's topics, as groups see them. */
@@ -47,18 +47,22 @@ export class TopicCatalog {
   /** Fails for a pattern that is malformed or too large. */
   resolve({ topics, patterns }: StoredSubscription): Topic[] {
     const named = topics.flatMap((name) => this.#cluster.topicNamed(name)?.topic ?? []);
-    if (patterns.length === 0) return [...new Set(named)];
-    const matched = patterns.flatMap((source) => this.#matchesOf(source));
-    return [...new Map([...matched, ...named].map((topic) => [topic.id, topic])).values()];
+    const matched = patterns
+      .flatMap((source) => this.#idsMatching(source))
+      .flatMap((id) => this.topic(id) ?? []);
+    return [...new Set([...named, ...matched])];
   }
 
   covers({ topics, patterns }: StoredSubscription, name: string): boolean {
     return topics.includes(name) || patterns.some((source) => this.#pattern(source).expression.test(name));
   }
 
-  #matchesOf(source: string): Topic[] {
+  #idsMatching(source: string): string[] {
     const pattern = this.#pattern(source);
-    pattern.matches ??= this.#cluster.userTopics().filter(({ name }) => pattern.expression.test(name));
+    pattern.matches ??= this.#cluster
+      .userTopics()
+      .filter(({ name }) => pattern.expression.test(name))
+      .map(({ id }) => id);
     return pattern.matches;
   }
 

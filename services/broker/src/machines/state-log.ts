@@ -96,14 +96,16 @@ export class StateLog<Entry> {
     return this.#queue.length > 0 ? this.#queue.at(this.#queue.length - 1) : undefined;
   }
 
-  #committed(): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const settle: Settle = (error) => (error ? reject(error) : resolve());
-      const { leader } = this.#options;
-      if (this.#failure) settle(this.#failure);
-      else if (this.#lastBatch) this.#lastBatch.waiters.push(settle);
-      else leader.whenAcknowledged(leader.log.end.offset, 'all', settle);
-    });
+  #committed(): Promise<unknown> {
+    const { leader } = this.#options;
+    const batch = this.#lastBatch;
+    if (this.#failure) return Promise.reject(this.#failure);
+    if (batch) return settled((settle) => batch.waiters.push(settle));
+    // With nothing to append, a leader that has been replaced would not find out, and would answer from old state.
+    return Promise.all([
+      settled((settle) => leader.whenAcknowledged(leader.log.end.offset, 'all', settle)),
+      settled((settle) => leader.whenConfirmed(settle)),
+    ]);
   }
 
   #admit(sizeBytes: number): void {
@@ -152,4 +154,8 @@ export class StateLog<Entry> {
       this.#queuedBytes -= batch.sizeBytes;
     }
   };
+}
+
+function settled(wait: (settle: Settle) => void): Promise<void> {
+  return new Promise((resolve, reject) => wait((error) => (error ? reject(error) : resolve())));
 }

@@ -1,17 +1,18 @@
+import { append } from '../maps.js';
 import { type PartitionId, PartitionMap } from '../partition-map.js';
 import { fillQuotas, type Seat } from './quotas.js';
 import { addTo, type Hand, type Pool, type SizedTopic, spread } from './spread.js';
 
 export interface Subscriber {
   readonly id: string;
-  /** Each once. */
+  /** Each once, and one object for each topic. Sharing the array between subscribers saves work. */
   readonly topics: readonly SizedTopic[];
   /** No two subscribers hold the same partition. */
   readonly held: readonly PartitionId[];
 }
 
 export interface Target {
-  /** By member id. */
+  /** By member id. A member that gets nothing is left out. */
   readonly partitionsOf: ReadonlyMap<string, readonly PartitionId[]>;
   readonly ownerOf: PartitionMap<string>;
 }
@@ -22,16 +23,16 @@ export interface Target {
  */
 export function assign(subscribers: readonly Subscriber[]): Target {
   const seats = new Map(subscribers.map((subscriber): [Subscriber, Seat] => [subscriber, { load: 0 }]));
-  const pools = poolsOf(seats);
+  const pools = poolsOf(audiencesOf(subscribers), seats);
   fillQuotas([...seats.values()], pools);
 
-  const partitionsOf = new Map(subscribers.map(({ id }): [string, PartitionId[]] => [id, []]));
+  const partitionsOf = new Map<string, PartitionId[]>();
   const ownerOf = new PartitionMap<string>();
   for (const pool of pools) {
     spread(pool);
     for (const { memberId, partitions } of pool.quotas) {
       for (const at of [...partitions.values()].flat()) {
-        partitionsOf.get(memberId)?.push(at);
+        append(partitionsOf, memberId, at);
         ownerOf.set(at, memberId);
       }
     }
@@ -39,46 +40,51 @@ export function assign(subscribers: readonly Subscriber[]): Target {
   return { partitionsOf, ownerOf };
 }
 
-/** Sorts topics into pools by who subscribes to them, and gives each member what it holds there. */
-function poolsOf(seats: ReadonlyMap<Subscriber, Seat>): Pool[] {
-  const subscribers = [...seats.keys()];
-  const audiences = new Map<string, { topic: SizedTopic; indexes: number[] }>();
-  for (const [index, { topics }] of subscribers.entries()) {
-    for (const topic of topics) {
-      const audience = audiences.get(topic.id);
-      if (audience) audience.indexes.push(index);
-      else audiences.set(topic.id, { topic, indexes: [index] });
-    }
-  }
+interface Audience {
+  readonly subscribers: readonly Subscriber[];
+  readonly topics: SizedTopic[];
+}
 
-  const pools = new Map<string, Pool>();
-  const handsIn = new Map<Pool, Map<Subscriber, Hand>>();
-  const places = new Map<string, { topic: SizedTopic; hands: Map<Subscriber, Hand> }>();
-  for (const { topic, indexes } of audiences.values()) {
+/** Sorts topics by who subscribes to them. */
+function audiencesOf(subscribers: readonly Subscriber[]): Audience[] {
+  const byList = new Map<readonly SizedTopic[], Subscriber[]>();
+  for (const subscriber of subscribers) append(byList, subscriber.topics, subscriber);
+  const lists = [...byList];
+  const listsWith = new Map<SizedTopic, number[]>();
+  for (const [index, [topics]] of lists.entries())
+    for (const topic of topics) append(listsWith, topic, index);
+
+  const audiences = new Map<string, Audience>();
+  for (const [topic, indexes] of listsWith) {
     const key = indexes.join();
-    let pool = pools.get(key);
-    if (!pool) {
-      const members = indexes.map((index) => subscribers[index] as Subscriber);
-      const hands = new Map(
-        members.map((member) => [member, emptyHand(member.id, seats.get(member) as Seat)]),
-      );
-      pool = { size: 0, topics: [], quotas: [...hands.values()] };
-      pools.set(key, pool);
-      handsIn.set(pool, hands);
-    }
-    pool.size += topic.partitionCount;
-    pool.topics.push(topic);
-    places.set(topic.id, { topic, hands: handsIn.get(pool) as Map<Subscriber, Hand> });
+    const audience = audiences.get(key);
+    if (audience) audience.topics.push(topic);
+    else
+      audiences.set(key, {
+        topics: [topic],
+        subscribers: indexes.flatMap((index) => lists[index]?.[1] ?? []),
+      });
   }
+  return [...audiences.values()];
+}
 
-  for (const subscriber of subscribers) {
+/** Gives each member what it holds and may keep. */
+function poolsOf(audiences: readonly Audience[], seats: ReadonlyMap<Subscriber, Seat>): Pool[] {
+  const places = new Map<string, { partitionCount: number; hands: Map<Subscriber, Hand> }>();
+  const pools = audiences.map(({ subscribers, topics }): Pool => {
+    const hands = new Map(subscribers.map((each) => [each, emptyHand(each.id, seats.get(each) as Seat)]));
+    for (const { id, partitionCount } of topics) places.set(id, { partitionCount, hands });
+    const size = topics.reduce((sum, { partitionCount }) => sum + partitionCount, 0);
+    return { size, topics, quotas: [...hands.values()] };
+  });
+  for (const subscriber of seats.keys()) {
     for (const at of subscriber.held) {
       const place = places.get(at.topicId);
-      const hand = place && at.partition < place.topic.partitionCount && place.hands.get(subscriber);
+      const hand = place && at.partition < place.partitionCount && place.hands.get(subscriber);
       if (hand) keep(hand, at);
     }
   }
-  return [...pools.values()];
+  return pools;
 }
 
 function emptyHand(memberId: string, seat: Seat): Hand {

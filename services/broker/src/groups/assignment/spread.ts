@@ -1,3 +1,4 @@
+import { append } from '../maps.js';
 import { type PartitionId, PartitionMap } from '../partition-map.js';
 import type { CountedPool, Quota } from './quotas.js';
 
@@ -19,8 +20,7 @@ export interface Hand extends Quota {
 }
 
 export interface Pool extends CountedPool {
-  size: number;
-  readonly topics: SizedTopic[];
+  readonly topics: readonly SizedTopic[];
   readonly quotas: readonly Hand[];
 }
 
@@ -40,9 +40,7 @@ export function spread({ topics, quotas: hands }: Pool): void {
 }
 
 export function addTo(hand: Hand, at: PartitionId): void {
-  const ofTopic = hand.partitions.get(at.topicId);
-  if (ofTopic) ofTopic.push(at);
-  else hand.partitions.set(at.topicId, [at]);
+  append(hand.partitions, at.topicId, at);
   hand.size++;
 }
 
