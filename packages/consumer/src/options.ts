@@ -7,9 +7,10 @@ import {
   clientSettings,
   is,
   MAX_DELAY_MS,
-  type Rule,
   type Rules,
+  SEEK_TARGET_RULE,
   SERDES_RULE,
+  type SeekTarget,
 } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { MAX_BATCH_BYTES } from '@tailrace/records';
@@ -17,9 +18,7 @@ import type { FetchLimits } from '@tailrace/rpc';
 import type { RecordSerdes } from '@tailrace/serde';
 import { GROUP_RULES, type GroupOptions, type GroupSettings, groupSettings } from './group/options.js';
 
-/** A place in a partition. A time stands for the first record at or after it, or for the end if there is none. */
-export type SeekTarget =
-  'earliest' | 'latest' | { readonly offset: number } | { readonly timestamp: number | Date };
+export { SEEK_TARGET_RULE, type SeekTarget };
 
 export interface TopicChoice {
   readonly topic: string;
@@ -95,17 +94,6 @@ export const DEFAULT_DRAIN_MS = 8000;
 
 const MIB = 1024 * 1024;
 const naturalNumber = is.integer(0);
-
-export const SEEK_TARGET_RULE: Rule = is.either(is.oneOf('earliest', 'latest'), {
-  expected: '{ offset } with a whole number, or { timestamp } with a Date or milliseconds since 1970',
-  accepts(target) {
-    const [entry, ...others] = Object.entries(target ?? {});
-    if (!entry || others.length > 0) return false;
-    const [name, value] = entry;
-    if (name === 'timestamp') return naturalNumber.accepts(value instanceof Date ? value.getTime() : value);
-    return name === 'offset' && naturalNumber.accepts(value);
-  },
-});
 
 export const CALL_RULES: Rules<ConsumerCallOptions> = { signal: is.signal };
 export const READ_RULES: Rules<ReadOptions> = { ...CALL_RULES, untilEnd: is.boolean };
