@@ -8,6 +8,7 @@ import {
   type GroupSummary,
   type ListGroupsResponse,
   type Partition,
+  quote,
 } from '@tailrace/rpc';
 import { byName } from './descriptions.js';
 import type { Exchange, LeaderAnswer } from './leader-queries.js';
@@ -49,10 +50,7 @@ export async function unknownGroup(
   signal: AbortSignal,
 ): Promise<TailraceError> {
   const names = (await listGroups(sources, signal)).groups.map(({ name }) => name);
-  return new TailraceError(
-    'UNKNOWN_GROUP',
-    `There is no group ${JSON.stringify(group)}.${didYouMean(group, names)}`,
-  );
+  return new TailraceError('UNKNOWN_GROUP', `There is no group ${quote(group)}.${didYouMean(group, names)}`);
 }
 
 /** Undefined until the first group has brought the internal topic into being. */
@@ -72,7 +70,7 @@ export async function callCoordinator<Request extends { group: string }, Respons
   // A client would take UNREACHABLE to mean this controller.
   throw new TailraceError(
     'UNAVAILABLE',
-    `The coordinator of group ${JSON.stringify(request.group)} is not available. ${answer.message}`,
+    `The coordinator of group ${quote(request.group)} is not available. ${answer.message}`,
   );
 }
 

@@ -3,6 +3,7 @@ import {
   DataCalls,
   GROUPS_TOPIC,
   type PartitionCommit,
+  quote,
   type ResetGroupRequest,
   type ResetGroupResponse,
 } from '@tailrace/rpc';
@@ -23,7 +24,7 @@ export async function resetGroup(
   if (!group && topic === '') throw await unknownGroup(sources, name, signal);
   const standings = group?.partitions ?? [];
   const topics = topic === '' ? topicsOf(state, standings) : [existingTopic(state, topic)];
-  if (topics.length === 0) throw invalid(`Group ${JSON.stringify(name)} has no offsets yet. Name a topic.`);
+  if (topics.length === 0) throw invalid(`Group ${quote(name)} has no offsets yet. Name a topic.`);
   const partitions =
     partition === undefined
       ? topics.flatMap((each) => each.partitions)

@@ -2,12 +2,14 @@ import { Connection } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { abortable, sleep } from '@tailrace/platform';
 import type { Endpoint, Partition } from '@tailrace/rpc';
+import pLimit from 'p-limit';
 import type { ControllerOptions } from '../controller-options.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
 
 const TIMEOUTS = { connectTimeoutMs: 2_000, requestTimeoutMs: 5_000 };
-/** Few enough that a leader which must read a batch for each still answers in time. */
-const PARTITIONS_PER_EXCHANGE = 250;
+/** A leader may read a batch for each partition of a request, one by one. Short requests side by side overlap those reads. */
+const PARTITIONS_PER_EXCHANGE = 50;
+const EXCHANGES_AT_ONCE = 8;
 const ATTEMPTS = 5;
 const RETRY_AFTER_MS = 100;
 
@@ -94,12 +96,7 @@ export class LeaderQueries {
     let connection: Connection | undefined;
     try {
       connection = await Connection.open(shard, { platform: this.#platform, ...TIMEOUTS }, { signal });
-      for (let start = 0; start < queries.length; start += PARTITIONS_PER_EXCHANGE) {
-        const some = queries.slice(start, start + PARTITIONS_PER_EXCHANGE);
-        const partitions = some.map(({ partition }) => partition);
-        const answers = await abortable(exchange(connection, partitions), signal);
-        for (const [index, query] of some.entries()) query.answer = answers[index] ?? query.answer;
-      }
+      await abortable(exchangeAll(connection, queries, exchange), signal);
       return connection.isOpen ? queries : [];
     } catch (error) {
       if (signal.aborted || !(error instanceof TailraceError)) throw error;
@@ -109,4 +106,21 @@ export class LeaderQueries {
       connection?.close();
     }
   }
+}
+
+async function exchangeAll<Answer>(
+  connection: Connection,
+  queries: readonly LeaderAnswer<Answer>[],
+  exchange: Exchange<Answer>,
+): Promise<void> {
+  const lots = Array.from({ length: Math.ceil(queries.length / PARTITIONS_PER_EXCHANGE) }, (_, lot) =>
+    queries.slice(lot * PARTITIONS_PER_EXCHANGE, (lot + 1) * PARTITIONS_PER_EXCHANGE),
+  );
+  await pLimit(EXCHANGES_AT_ONCE).map(lots, async (lot) => {
+    const answers = await exchange(
+      connection,
+      lot.map(({ partition }) => partition),
+    );
+    for (const [index, query] of lot.entries()) query.answer = answers[index] ?? query.answer;
+  });
 }
