@@ -103,9 +103,7 @@ test('the admin option overrides the brokers, and an address that is down is nam
   const down = `127.0.0.1:${await freePorts(1)}`;
   await open(Admin).createTopic({ name: 'direct' });
   const direct = open(Admin, { brokers: down, admin: [down, cluster.admin], connectTimeoutMs: 100 });
-  expect((await direct.describeTopic('direct')).partitions).toMatchObject([
-    { endOffset: null, error: expect.stringContaining(down) },
-  ]);
+  expect((await direct.describeTopic('direct')).partitions).toMatchObject([{ endOffset: 0 }]);
   for (const options of [{ admin: down }, { brokers: down }]) {
     const admin = open(Admin, { ...options, connectTimeoutMs: 100 });
     await expect(admin.listTopics()).rejects.toMatchObject(failure('UNREACHABLE', down));
@@ -123,15 +121,17 @@ test('a signal and a close each end a call that is waiting', async () => {
   await expect(admin.describeCluster()).rejects.toMatchObject(failure('CLOSED'));
 });
 
-test('a program loads grpc-js at its first admin call, and exits after closing', async () => {
+test('a program loads the codecs only for a replay, and exits after closing', async () => {
   const script = `
     import { createRequire } from 'node:module';
     import { Admin } from '@tailrace/admin';
-    const loaded = () => Object.keys(createRequire(import.meta.url).cache).some((path) => path.includes('grpc-js'));
+    const loaded = () => Object.keys(createRequire(import.meta.url).cache).some((path) => path.includes('crc32'));
     const admin = new Admin({ brokers: '${cluster.brokers}' });
-    const before = loaded();
     await admin.createTopic({ name: 'from-script' });
     await admin.describeTopic('from-script');
+    await admin.createTopic({ name: 'to-script' });
+    const before = loaded();
+    await admin.replayDeadLetters({ from: 'from-script', to: 'to-script' });
     await admin.close();
     console.log(before, loaded());`;
   const output = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], {

@@ -1,13 +1,15 @@
 import {
+  type ClientOptions,
   type ClientSettings,
   checkOptions,
   checkValue,
   clientSettings,
+  is,
   Router,
   type Rules,
 } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
-import { abortable, randomId, withSignals } from '@tailrace/platform';
+import { withSignals } from '@tailrace/platform';
 import { type AdminApi, checkTopicName } from '@tailrace/rpc';
 import { ChangeReader, type ClusterChange, isEmpty } from './changes.js';
 import {
@@ -21,6 +23,7 @@ import {
 } from './cluster-descriptions.js';
 import { ControllerLink } from './controller-link.js';
 import {
+  descriptionOf,
   type OffsetsDescription,
   offsetsOf,
   type PartitionState,
@@ -30,6 +33,24 @@ import {
   type TopicDescription,
   type TopicSummary,
 } from './descriptions.js';
+import {
+  type GroupDescription,
+  type GroupReset,
+  type GroupSummary,
+  groupListOf,
+  groupOf,
+  offsetChangeOf,
+} from './group-descriptions.js';
+import {
+  REPLAY_RULES,
+  REPLAY_SPEC_RULES,
+  RESET_RULES,
+  type Replay,
+  type ReplayOptions,
+  type ReplaySpec,
+  type ResetSpec,
+  resetRequestOf,
+} from './group-options.js';
 import { type Move, moveOf, waitForMoves } from './moves.js';
 import {
   ADMIN_RULES,
@@ -56,22 +77,23 @@ import {
   type PartitionName,
   type RecordDeletion,
   splitConfig,
-  TOPIC_RULES,
   type TopicChanges,
   type TopicSpec,
   WAIT_RULES,
 } from './options.js';
-import { withOffsets } from './topic-offsets.js';
+import { createTopicRequest } from './topic-request.js';
 
-/** Manages topics and the cluster. It connects on first use. A change resolves once the live brokers have it. */
+/** Manages topics, groups and the cluster. It connects on first use. A change resolves once the live brokers have it. */
 export class Admin implements AsyncDisposable {
+  readonly #clientOptions: ClientOptions;
   readonly #settings: ClientSettings;
   readonly #router: Router;
   readonly #controller: ControllerLink;
 
   constructor(options: AdminOptions) {
     checkOptions('Admin', options, ADMIN_RULES);
-    const { admin } = options;
+    const { admin, ...clientOptions } = options;
+    this.#clientOptions = clientOptions;
     this.#settings = clientSettings(options);
     this.#router = new Router(this.#settings);
     const adminAddresses = admin === undefined ? undefined : clientSettings({ brokers: admin }).brokers;
@@ -83,11 +105,7 @@ export class Admin implements AsyncDisposable {
     spec: TopicSpec,
     options: AdminCallOptions = {},
   ): Promise<TopicSummary & { created: boolean }> {
-    checkOptions('createTopic', spec, TOPIC_RULES);
-    const { name, partitions, replicas, config = {}, ifNotExists = false } = spec;
-    checkTopicName(name);
-    const requestId = randomId(this.#settings.platform.random);
-    const request = { name, partitions, replicas, config: splitConfig(config).set, ifNotExists, requestId };
+    const request = createTopicRequest(spec, this.#settings.platform.random);
     const { topic, created } = await this.#call('createTopic', options, (api) =>
       api.createTopic(request, options),
     );
@@ -106,7 +124,8 @@ export class Admin implements AsyncDisposable {
     const response = await this.#call('describeTopic', options, (api) =>
       api.describeTopic({ name }, options),
     );
-    return abortable(withOffsets(this.#router, this.#settings.platform.clock, response), options.signal);
+    const partitions = response.partitions.map(({ partition }) => partition);
+    return descriptionOf(response, await this.listOffsets(name, { ...options, partitions }));
   }
 
   async alterTopic(
@@ -150,6 +169,54 @@ export class Admin implements AsyncDisposable {
   ): Promise<{ startOffset: number }> {
     checkOptions('deleteRecords', deletion, DELETION_RULES);
     return this.#call('deleteRecords', options, (api) => api.deleteRecords(deletion, options));
+  }
+
+  /** In name order. While a coordinator is down it fails with an `IncompleteListError`, which has the other groups. */
+  async listGroups(options: AdminCallOptions = {}): Promise<GroupSummary[]> {
+    return groupListOf(await this.#call('listGroups', options, (api) => api.listGroups({}, options)));
+  }
+
+  /** A partition whose leader is down has an `error` in place of its offsets and lag. */
+  async describeGroup(name: string, options: AdminCallOptions = {}): Promise<GroupDescription> {
+    checkValue("The group's name", name, is.text);
+    return groupOf(await this.#call('describeGroup', options, (api) => api.describeGroup({ name }, options)));
+  }
+
+  /** Shows where the group's offsets would go. With `execute` it moves them, or fails with `GROUP_NOT_EMPTY`. */
+  async resetGroup(spec: ResetSpec, options: AdminCallOptions = {}): Promise<GroupReset> {
+    checkOptions('resetGroup', spec, RESET_RULES);
+    const request = resetRequestOf(spec);
+    const { partitions, ...before } = await this.#call('resetGroup', options, (api) =>
+      api.resetGroup(request, options),
+    );
+    return {
+      group: spec.group,
+      executed: request.execute,
+      ...before,
+      partitions: partitions.map(offsetChangeOf),
+    };
+  }
+
+  /** Forgets a group and its offsets. Fails with `GROUP_NOT_EMPTY` while it has a live member. */
+  async deleteGroup(name: string, options: AdminCallOptions = {}): Promise<void> {
+    checkValue("The group's name", name, is.text);
+    // The deletion may be repeated and so takes a missing group for done, which would hide a mistyped name.
+    await this.#call('deleteGroup', options, (api) => api.describeGroup({ name }, options));
+    await this.#call('deleteGroup', options, (api) => api.deleteGroup({ name }, options));
+  }
+
+  /** Sends the dead letters that are there now, and have not been replayed to this destination, as they were before. */
+  async replayDeadLetters(spec: ReplaySpec, options: ReplayOptions = {}): Promise<Replay> {
+    checkOptions('replayDeadLetters', spec, REPLAY_SPEC_RULES);
+    checkOptions('replayDeadLetters', options, REPLAY_RULES);
+    // No other call needs the consumer, the producer or their codecs.
+    const { replay } = await import('./replay/replay.js');
+    return withSignals([this.#router.closing, options.signal], (signal) =>
+      replay(this, { ...this.#clientOptions, requestTimeoutMs: this.#settings.requestTimeoutMs }, spec, {
+        ...options,
+        signal,
+      }),
+    );
   }
 
   async describeCluster(options: AdminCallOptions = {}): Promise<ClusterDescription> {

@@ -61,9 +61,14 @@ export function summaryOf(topic: Topic | undefined): TopicSummary {
 }
 
 export function descriptionOf(
-  { topic, minInSync }: DescribeTopicResponse,
-  partitions: readonly PartitionDescription[],
+  { topic, minInSync, partitions: states, liveBrokerIds }: DescribeTopicResponse,
+  offsets: readonly OffsetsDescription[],
 ): TopicDescription {
+  const partitions = states.map((state, index) => ({
+    ...partitionStateOf(state),
+    ...(!liveBrokerIds.includes(state.leader) && { leader: null }),
+    ...present(offsets[index]),
+  }));
   const summary = summaryOf(topic);
   const settings = { ...DEFAULT_TOPIC_CONFIG, ...summary.config, 'min.insync.replicas': String(minInSync) };
   return { ...summary, settings, partitions };
@@ -78,20 +83,6 @@ export function partitionStateOf(state: Partition | undefined): PartitionState {
     replicas: replicas.map((replica) => replica.brokerId),
     inSync,
     target,
-  };
-}
-
-export function partitionOf(
-  partition: Partition,
-  isLeaderLive: boolean,
-  offsets: { startOffset: number; endOffset: number } | Error,
-): PartitionDescription {
-  return {
-    ...partitionStateOf(partition),
-    ...(!isLeaderLive && { leader: null }),
-    ...(offsets instanceof Error
-      ? { startOffset: null, endOffset: null, error: offsets.message }
-      : { startOffset: offsets.startOffset, endOffset: offsets.endOffset }),
   };
 }
 

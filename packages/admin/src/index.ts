@@ -16,6 +16,17 @@ export type {
   TopicDescription,
   TopicSummary,
 } from './descriptions.js';
+export {
+  type GroupDescription,
+  type GroupPartition,
+  type GroupReset,
+  type GroupSummary,
+  IncompleteListError,
+  type MemberDescription,
+  type OffsetChange,
+  type StuckRecord,
+} from './group-descriptions.js';
+export type { Replay, ReplayCounts, ReplayOptions, ReplaySpec, ResetSpec } from './group-options.js';
 export type { Move } from './moves.js';
 export type {
   AdminCallOptions,

@@ -102,7 +102,7 @@ export const ADMIN_RULES: Rules<AdminOptions> = {
 export const CALL_RULES: Rules<AdminCallOptions> = { signal: is.signal };
 
 export const BROKER_ID = is.integer(0, 2 ** 31 - 1);
-const PARTITION = is.integer(0, MAX_PARTITIONS - 1);
+export const PARTITION = is.integer(0, MAX_PARTITIONS - 1);
 
 export const TOPIC_RULES: Rules<TopicSpec> = {
   name: is.required(is.text),
