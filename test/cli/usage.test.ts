@@ -10,6 +10,8 @@ test.each([
   { args: 'bench --volume 2parsecs', message: 'is not a size' },
   { args: 'topic alter t', message: 'with --config, --reset, --partitions or --replicas' },
   { args: 'topic reassign t 0 1,two', message: 'Give a whole number' },
+  { args: 'group reset g --to latest --partition 0', message: '--partition needs --topic.' },
+  { args: 'consume t --group g --partition 0', message: 'cannot be used with' },
   { args: 'dev', env: { TAILRACE_ADMIN_PORT: '70000' }, message: /TAILRACE_ADMIN_PORT.*from 0 to 65535/ },
   { args: 'topic list', env: { TAILRACE_JSON: 'maybe' }, message: 'Set it to true or false.' },
 ])('"$args" is refused as wrong usage', async ({ args, env, message }) => {

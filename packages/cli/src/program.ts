@@ -5,8 +5,9 @@ import { MAX_PARTITIONS } from '@tailrace/rpc';
 import { Command } from 'commander';
 import { addClusterCommands } from './cluster-syntax.js';
 import * as flags from './flags.js';
-import { parseStartPosition, parseTime } from './start-position.js';
-import { admin, brokers, command, detach, json } from './syntax.js';
+import { addGroupCommands } from './group-syntax.js';
+import { parseTime } from './start-position.js';
+import { admin, brokers, command, detach, json, position } from './syntax.js';
 import { note } from './terminal/output.js';
 
 const { flag, integer } = flags;
@@ -34,6 +35,9 @@ export function buildProgram(version: string): Command {
   addServices(program);
   addTopicCommands(program.command('topic').description('create, inspect, change and delete topics'));
   addRecordCommands(program);
+  addGroupCommands(
+    program.command('group').description('inspect, reset and delete groups, and replay dead letters'),
+  );
   addClusterCommands(program.command('cluster').description('inspect, rebalance and repair the cluster'));
   addHealthChecks(
     program.command('health').description('check one service, as a container health check does'),
@@ -177,12 +181,9 @@ function addRecordCommands(program: Command): void {
   );
 
   command(program, 'consume <topic>', "print a topic's values, one a line", [
-    flag(
-      '--from <position>',
-      'earliest, latest, an offset, a time (2025-06-01T12:00Z) or an age (15m)',
-      (text) => parseStartPosition(text, nodeClock.now()),
-    ).default('earliest'),
-    flag('--partition <n>', 'read only this partition', integer(0)),
+    position('--from').default('earliest'),
+    flag('--group <name>', 'read as a member of this group, and commit what was printed'),
+    flag('--partition <n>', 'read only this partition', integer(0)).conflicts('group'),
     flag('--until-end', 'stop at the end instead of waiting for more'),
     flag('--max <n>', 'stop after this many records', integer(1)),
     keySeparator('print each key too, followed by this'),

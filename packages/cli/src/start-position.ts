@@ -7,7 +7,7 @@ const TIME_FORMS = 'a time such as 2025-06-01T12:00Z, or an age such as 15m';
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
 const AGE = /^-?(\d[\d.]* ?[a-z]+)(?: ago)?$/i;
 
-/** Reads `--from`. A plain number is an offset, and a time with no zone is local. */
+/** A plain number is an offset, and a time with no zone is local. */
 export function parseStartPosition(text: string, nowMs: number): SeekTarget {
   const end = ENDS.find((name) => name === text);
   if (end) return end;

@@ -1,5 +1,7 @@
+import { nodeClock } from '@tailrace/platform/node';
 import type { Command, Option } from 'commander';
 import * as flags from './flags.js';
+import { parseStartPosition } from './start-position.js';
 
 const { flag, integer } = flags;
 
@@ -15,6 +17,12 @@ export const admin = flag(
 );
 export const json = flag('--json', 'print JSON');
 export const detach = flag('--detach', 'start the moves, and do not wait for them');
+export const position = (name: string) =>
+  flag(
+    `${name} <position>`,
+    'earliest, latest, an offset, a time (2025-06-01T12:00Z) or an age (15m)',
+    (text) => parseStartPosition(text, nodeClock.now()),
+  );
 
 /** Arguments are read by their names. Any other is text. */
 const ARGUMENTS: Record<string, flags.Parser<unknown>> = {

@@ -6,23 +6,33 @@ import { write } from '../terminal/output.js';
 export interface ConsumeFlags extends PrintFormat {
   brokers: string[];
   from: SeekTarget;
+  group?: string;
   partition?: number;
   untilEnd?: boolean;
   max?: number;
 }
 
 export async function consume(topic: string, flags: ConsumeFlags): Promise<void> {
-  const { brokers, from, partition, untilEnd, max = Infinity } = flags;
-  const partitions = partition === undefined ? undefined : [partition];
-  const consumer = new Consumer({ brokers, topics: [{ topic, partitions }], from });
+  const { brokers, from, group, partition, untilEnd, max = Infinity } = flags;
+  const topics = [partition === undefined ? topic : { topic, partitions: [partition] }];
+  const consumer = new Consumer({
+    brokers,
+    topics,
+    from,
+    ...(group && { group, clientId: 'tailrace-consume' }),
+  });
   const printer = recordPrinter(flags, process.stdout.isTTY);
   const signal = shutdownSignal();
   try {
     let left = max;
     for await (const batch of consumer.batches({ untilEnd, signal })) {
-      await write(printer(batch.length > left ? batch.slice(0, left) : batch));
-      left -= batch.length;
-      if (left <= 0) break;
+      const records = batch.length > left ? batch.slice(0, left) : batch;
+      await write(printer(records));
+      left -= records.length;
+      if (left > 0) continue;
+      // A group commits a batch when the next is asked for, which this one's never is.
+      if (group) await consumer.commit(records);
+      break;
     }
   } catch (error) {
     // With no end to reach, a signal is the normal way to stop.

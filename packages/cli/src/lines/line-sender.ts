@@ -37,8 +37,8 @@ export class LineSender {
       },
     );
     this.#accounted = this.#accounted.then(async () => this.#account(slice, await sent));
-    // A line that is too large must not leave a gap, so none follows it until it is known to fit.
-    await (slice.endsWithLongest ? sent : this.#producer.ready());
+    // A line that is refused must not leave a gap, so none follows it until it is known to be taken.
+    await (slice.endsWithTrial ? sent : this.#producer.ready());
   }
 
   /** Waits for every record sent. Fails with the first line not acknowledged, which may be the one that was not read. */

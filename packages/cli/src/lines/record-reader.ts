@@ -21,8 +21,8 @@ export interface Slice {
   readonly records: ProducerRecord[];
   readonly lineNumbers: number[];
   sizeBytes: number;
-  /** Its last line is longer than any before it, so the topic may refuse it. */
-  endsWithLongest: boolean;
+  /** Its last line is longer than any before it, or the first without a key, so the topic may refuse it. */
+  endsWithTrial: boolean;
 }
 
 /** Turns input into records, a line each. */
@@ -30,6 +30,7 @@ export class RecordReader {
   blankLines = 0;
   #linesRead = 0;
   #longestBytes = -1;
+  #hasSeenKeyless = false;
   readonly #format: LineFormat;
   readonly #parse: (line: Buffer) => ProducerRecord;
 
@@ -47,7 +48,7 @@ export class RecordReader {
       for await (const lines of splitLines(chunks, json ? MAX_JSON_LINE_BYTES : MAX_BATCH_BYTES)) {
         for (const line of lines) {
           this.#add(slice, line);
-          if (!slice.endsWithLongest) continue;
+          if (!slice.endsWithTrial) continue;
           yield slice;
           slice = emptySlice();
         }
@@ -67,10 +68,13 @@ export class RecordReader {
     if (!raw && line.every(isSpace)) {
       this.blankLines++;
     } else {
-      slice.records.push(this.#parse(line));
+      const record = this.#parse(line);
+      const isFirstKeyless = !this.#hasSeenKeyless && (record.key ?? null) === null;
+      this.#hasSeenKeyless ||= isFirstKeyless;
+      slice.records.push(record);
       slice.lineNumbers.push(this.#linesRead + 1);
       slice.sizeBytes += line.length;
-      slice.endsWithLongest = line.length > this.#longestBytes;
+      slice.endsWithTrial = isFirstKeyless || line.length > this.#longestBytes;
       this.#longestBytes = Math.max(this.#longestBytes, line.length);
     }
     this.#linesRead++;
@@ -78,7 +82,7 @@ export class RecordReader {
 }
 
 function emptySlice(): Slice {
-  return { records: [], lineNumbers: [], sizeBytes: 0, endsWithLongest: false };
+  return { records: [], lineNumbers: [], sizeBytes: 0, endsWithTrial: false };
 }
 
 function isSpace(byte: number): boolean {

@@ -1,13 +1,15 @@
 import type { BrokerState, PartitionName, PartitionSample } from '@tailrace/admin';
+import prettyMilliseconds from 'pretty-ms';
+import { printable } from './printable.js';
 
-/** Aligned columns, the first row being the heading. */
-export function formatTable(rows: readonly (readonly (string | number)[])[]): string {
+/** Aligned columns, the first row being the heading. A newline in a cell is escaped, so no cell can pass for a row. */
+export function formatTable(cells: readonly (readonly (string | number)[])[]): string {
+  const rows = cells.map((row) => row.map((cell) => printable(`${cell}`)));
   const widths: number[] = [];
   for (const row of rows) {
-    for (const [column, cell] of row.entries())
-      widths[column] = Math.max(widths[column] ?? 0, `${cell}`.length);
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
   }
-  const pad = (cell: string | number, column: number) => `${cell}`.padEnd(widths[column] ?? 0);
+  const pad = (cell: string, column: number) => cell.padEnd(widths[column] ?? 0);
   return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
 
@@ -23,6 +25,11 @@ export function formatCount(count: number, noun: string): string {
 export function formatBytes(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
+}
+
+/** `250ms`, `3h 20m`. */
+export function formatAge(ageMs: number): string {
+  return prettyMilliseconds(ageMs, { unitCount: 2, secondsDecimalDigits: 0 });
 }
 
 export function formatConfig(config: Readonly<Record<string, string>>): string {

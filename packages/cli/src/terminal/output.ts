@@ -1,7 +1,10 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { printable } from './printable.js';
 
 /** Writes data to standard output. It resolves when the bytes may be reused, which paces the caller. */
-export function write(data: string | Uint8Array): Promise<void> {
+export async function write(data: string | Uint8Array): Promise<void> {
+  // Node's stream takes a short write to a file, as on a full disk, for a whole one.
+  if (fstatSync(process.stdout.fd).isFile()) return writeFileSync(process.stdout.fd, data);
   return new Promise((resolve, reject) => {
     process.stdout.write(data, (error) => (error ? reject(error) : resolve()));
   });
