@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Network } from '@tailrace/hosts';
 import { abortable } from '@tailrace/platform';
+import { GROUPS_TOPIC } from '@tailrace/rpc';
 import { Cluster } from './cluster.js';
-import { inflict, kindOf, targetsOf } from './faults.js';
+import { aim, inflict, kindOf, targetsOf } from './faults.js';
 import { Load } from './load.js';
 import type { LoadReport } from './load-report.js';
 import { checkReplicas } from './replicas.js';
 import { type Fault, schedule } from './schedule.js';
-import { PARTITIONS, SERVICES, TOPIC } from './topology.js';
+import { GROUP, GROUP_PARTITIONS, MEMBERS, PARTITIONS, SERVICES, TOPIC } from './topology.js';
 
 const READY_WITHIN_MS = 90_000;
 
@@ -37,7 +38,8 @@ export class ChaosRun {
     await abortable(this.#play(seed, durationMs), signal).catch(this.fail);
     const failure: unknown = signal.reason;
     this.#ending.abort();
-    await Promise.all([this.#load?.close(), ...this.#cluster.services(SERVICES).map((each) => each.kill())]);
+    const programs = this.#cluster.services([...SERVICES, ...MEMBERS]);
+    await Promise.all([this.#load?.close(), ...programs.map((each) => each.kill())]);
     return { load: this.#load?.latest, faults: this.#faults, failure };
   }
 
@@ -47,8 +49,14 @@ export class ChaosRun {
     // Small segments, so that faults also land on rolls.
     const settings = [`--partitions=${PARTITIONS}`, '--config=segment.bytes=256KiB'];
     await this.#cluster.tailrace('topic', 'create', TOPIC, ...settings);
+    await this.#cluster.tailrace('topic', 'create', GROUP.topic, `--partitions=${GROUP_PARTITIONS}`);
+    await this.#cluster.tailrace('topic', 'create', GROUP.deadLetterTopic);
     this.#ending.signal.throwIfAborted();
     this.#load = new Load(this.#cluster, this.fail);
+    for (const member of this.#cluster.services(MEMBERS)) member.start();
+    while (!this.#load.latest?.coordinator) await this.#sleep(100);
+    // So that it is compacted while coordinators come and go.
+    await this.#cluster.tailrace('topic', 'alter', GROUPS_TOPIC, '--config=segment.bytes=4KiB');
 
     const endMs = performance.now() + durationMs;
     for (const { faults, calmMs } of schedule(seed)) {
@@ -60,6 +68,7 @@ export class ChaosRun {
     this.#note('healed: reading everything back');
     await this.#allServing();
     const endOffsets = await this.#load.finish();
+    await Promise.all(this.#cluster.services(MEMBERS).map((member) => member.stop()));
     this.#note('comparing the replicas');
     await checkReplicas(this.#cluster, endOffsets, this.#ending.signal);
   }
@@ -68,8 +77,9 @@ export class ChaosRun {
     await this.#sleep(fault.delayMs);
     const kind = kindOf(fault);
     this.#faults.set(kind, (this.#faults.get(kind) ?? 0) + 1);
-    this.#note(`${kind}, for ${fault.holdMs} ms: ${targetsOf(fault.effect)}`);
-    const heal = await inflict(this.#cluster, fault.effect);
+    const effect = aim(fault.effect, this.#cluster.brokerAt(this.#load?.latest?.coordinator));
+    this.#note(`${kind}, for ${fault.holdMs} ms: ${targetsOf(effect)}`);
+    const heal = await inflict(this.#cluster, effect);
     await this.#sleep(fault.holdMs);
     await heal();
   }

@@ -1,16 +1,18 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Network, run } from '@tailrace/hosts';
 import { Service } from './service.js';
-import { BROKER_IDS, BROKERS, brokerName, CLIENTS, CONTROLLERS, ETCD_MEMBERS } from './topology.js';
+import { BROKER_IDS, BROKERS, brokerName, CLIENTS, CONTROLLERS, ETCD_MEMBERS, MEMBERS } from './topology.js';
 
 const TAILRACE = [
   process.execPath,
   fileURLToPath(new URL('../../../packages/cli/bin/tailrace.cjs', import.meta.url)),
 ];
 
-/** Every service, each on its own host. */
+const MEMBER_PROCESS = fileURLToPath(new URL('member-process.js', import.meta.url));
+
+/** Every service and member of the group, each on its own host. */
 export class Cluster {
   readonly network: Network;
   readonly #folder: string;
@@ -25,10 +27,24 @@ export class Cluster {
     for (const name of ETCD_MEMBERS) this.#addEtcdMember(name);
     for (const name of CONTROLLERS) this.#addController(name);
     for (const id of BROKER_IDS) this.#addBroker(id);
+    writeFileSync(this.eventFile, '');
+    for (const name of MEMBERS) this.#addMember(name);
   }
 
   get brokers(): string[] {
     return BROKERS.map((name) => this.#endpoint(name, 9092));
+  }
+
+  /** Where the group's members write down what they do. */
+  get eventFile(): string {
+    return join(this.#folder, 'logs', 'group-events.jsonl');
+  }
+
+  /** The broker that listens at `host:port`, or else the first. */
+  brokerAt(address: string | undefined): string {
+    return (
+      BROKERS.find((name) => address?.startsWith(`${this.network.host(name).address}:`)) ?? brokerName(1)
+    );
   }
 
   services(names: readonly string[]): Service[] {
@@ -76,6 +92,14 @@ export class Cluster {
       data: this.dataDirectory(name),
       // One broker differs, so that a partition's replicas are not always on shards of the same number.
       shards: id === 1 ? 2 : 1,
+    });
+  }
+
+  #addMember(name: string): void {
+    this.#add(name, [process.execPath, MEMBER_PROCESS], 'member ready', {
+      name,
+      brokers: this.brokers,
+      events: this.eventFile,
     });
   }
 

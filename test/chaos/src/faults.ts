@@ -1,5 +1,13 @@
 import type { Cluster } from './cluster.js';
 import { type Effect, type Fault, isOneWay } from './schedule.js';
+import { COORDINATOR } from './topology.js';
+
+/** Puts a broker's name where the effect says `COORDINATOR`. */
+export function aim(effect: Effect, coordinator: string): Effect {
+  const named = (name: string) => (name === COORDINATOR ? coordinator : name);
+  if (effect.action !== 'cut') return { ...effect, services: effect.services.map(named) };
+  return { ...effect, links: effect.links.map(({ from, to }) => ({ from: named(from), to: named(to) })) };
+}
 
 /** Brings the effect about, and gives what undoes it. */
 export async function inflict(cluster: Cluster, effect: Effect): Promise<() => Promise<void>> {

@@ -1,18 +1,20 @@
-// Runs the workload on the clients' host. Its arguments are the brokers, and any message tells it to finish.
+// Runs the workload on the clients' host. Its arguments are the event file and the brokers, and any message tells it to finish.
 import { once } from 'node:events';
-import { Violation, Workload } from '@tailrace/checker';
+import { GroupWorkload, Violation, Workload } from '@tailrace/checker';
 import { nodePlatform } from '@tailrace/platform/node';
+import { eventReader, sharedPlatform } from './event-file.js';
 import type { LoadReport } from './load-report.js';
-import { PARTITIONS, TOPIC } from './topology.js';
+import { GROUP, GROUP_PARTITIONS, MEMBERS, PARTITIONS, TOPIC } from './topology.js';
 
 const FINISH_WITHIN_MS = 120_000;
 
+const [eventFile, ...brokers] = process.argv.slice(2) as [string, ...string[]];
 const acknowledgedAtMs = new Map<number, number>();
 let longestPauseMs = 0;
 
 const workload = new Workload({
   platform: () => nodePlatform,
-  brokers: process.argv.slice(2),
+  brokers,
   topic: TOPIC,
   partitions: PARTITIONS,
   // About 1,500 records a second.
@@ -26,15 +28,35 @@ const workload = new Workload({
   },
 });
 
+const newEvents = eventReader(eventFile);
+const group: GroupWorkload = new GroupWorkload({
+  ...GROUP,
+  platform: () => sharedPlatform,
+  brokers,
+  partitions: GROUP_PARTITIONS,
+  // About 50 records a second, which one member can handle alone.
+  pauseMs: 20,
+  catchUp: () => newEvents().forEach(group.record),
+});
+
 function report(outcome: Partial<LoadReport> = {}): void {
-  process.send?.({ counts: workload.counts, longestPauseMs, ...outcome } satisfies LoadReport);
+  process.send?.({
+    counts: { ...workload.counts, ...group.counts },
+    coordinator: group.coordinator,
+    longestPauseMs,
+    ...outcome,
+  } satisfies LoadReport);
 }
 
 // The parent ends this process.
 setInterval(report, 1000);
 try {
-  await Promise.race([workload.failure, once(process, 'message')]);
-  report({ endOffsets: await workload.finish(FINISH_WITHIN_MS) });
+  await Promise.race([workload.failure, group.failure, once(process, 'message')]);
+  const [endOffsets] = await Promise.all([
+    workload.finish(FINISH_WITHIN_MS),
+    group.finish(FINISH_WITHIN_MS, MEMBERS),
+  ]);
+  report({ endOffsets });
 } catch (error) {
   if (!(error instanceof Violation)) throw error;
   report({ violation: { kind: error.kind, message: error.message } });

@@ -1,8 +1,10 @@
-import type { ViolationKind, WorkloadCounts } from '@tailrace/checker';
+import type { GroupCounts, ViolationKind, WorkloadCounts } from '@tailrace/checker';
 
 /** What the load's process says, once a second and at its end. */
 export interface LoadReport {
-  readonly counts: WorkloadCounts;
+  readonly counts: WorkloadCounts & GroupCounts;
+  /** The group's, as `host:port`. */
+  readonly coordinator: string | undefined;
   /** The longest that a partition has gone without an acknowledgement. */
   readonly longestPauseMs: number;
   /** By partition, once the whole log has been read back and checked. */

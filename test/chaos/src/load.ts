@@ -16,7 +16,7 @@ export class Load {
   readonly #endOffsets = deferred<number[]>();
 
   constructor(cluster: Cluster, onFailure: (error: Error) => void) {
-    const command = [process.execPath, LOAD_PROCESS, ...cluster.brokers];
+    const command = [process.execPath, LOAD_PROCESS, cluster.eventFile, ...cluster.brokers];
     this.#child = start(cluster.network.host(CLIENTS).namespace.inside(command), {
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
     });

@@ -9,7 +9,7 @@ import { parseDurationMs } from '@tailrace/rpc';
 import { InvalidArgumentError, program } from 'commander';
 import { ChaosRun } from './chaos-run.js';
 import { summary } from './summary.js';
-import { CLIENTS, SERVICES } from './topology.js';
+import { CLIENTS, MEMBERS, SERVICES } from './topology.js';
 
 const KEPT_LOGS = fileURLToPath(new URL('../../../.cache/chaos-logs', import.meta.url));
 
@@ -34,7 +34,7 @@ const { duration: durationMs = 60_000, seed = randomInt(1_000_000) } = program
   .parse()
   .opts<{ duration?: number; seed?: number }>();
 
-const network = await Network.create([...SERVICES, CLIENTS]).catch((error) =>
+const network = await Network.create([...SERVICES, ...MEMBERS, CLIENTS]).catch((error) =>
   program.error(`error: ${messageOf(error)}`),
 );
 const folder = mkdtempSync(join(tmpdir(), 'tailrace-chaos-'));

@@ -13,7 +13,7 @@ test('a seed fixes the schedule', () => {
 
 test('the rounds of a long run hold every kind of fault, and cuts of one way and of both', () => {
   const faults = rounds(3, 50).flatMap((round) => round.faults);
-  expect(new Set(faults.map(({ kind }) => kind)).size).toBe(17);
+  expect(new Set(faults.map(({ kind }) => kind)).size).toBe(23);
   const cuts = faults.filter(({ effect }) => effect.action === 'cut');
   expect(new Set(cuts.map(({ effect }) => isOneWay(effect.links)))).toEqual(new Set([true, false]));
   for (const { effect } of faults) expect(effect.links ?? effect.services).not.toHaveLength(0);

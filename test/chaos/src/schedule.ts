@@ -1,6 +1,6 @@
 import type { Link } from '@tailrace/hosts';
 import { SeededRandom } from '@tailrace/platform/simulated';
-import { BROKERS, CLIENTS, CONTROLLERS, ETCD_MEMBERS, SERVICES } from './topology.js';
+import { BROKERS, CLIENTS, CONTROLLERS, COORDINATOR, ETCD_MEMBERS, MEMBERS, SERVICES } from './topology.js';
 
 export type Effect =
   | { readonly action: 'kill' | 'restart' | 'pause'; readonly services: readonly string[] }
@@ -36,6 +36,15 @@ const PROCESS_FAULTS: Kinds = {
   'pause brokers': (random) => ({ action: 'pause', services: some(random, BROKERS, 2) }),
   'pause controllers': (random) => ({ action: 'pause', services: some(random, CONTROLLERS, 2) }),
   'pause etcd members': (random) => ({ action: 'pause', services: some(random, ETCD_MEMBERS, 2) }),
+  'kill the coordinator': () => ({ action: 'kill', services: [COORDINATOR] }),
+  'pause the coordinator': () => ({ action: 'pause', services: [COORDINATOR] }),
+};
+
+const MEMBER_FAULTS: Kinds = {
+  'kill members': (random) => ({ action: 'kill', services: some(random, MEMBERS, 2) }),
+  'restart members': (random) => ({ action: 'restart', services: some(random, MEMBERS, 2) }),
+  'pause members': (random) => ({ action: 'pause', services: some(random, MEMBERS, 2) }),
+  'cut a member from the coordinator': (random) => cut(random, some(random, MEMBERS, 1), [COORDINATOR]),
 };
 
 const NETWORK_FAULTS: Kinds = {
@@ -52,16 +61,18 @@ const NETWORK_FAULTS: Kinds = {
 const HOLD_MS = { least: 200, most: 8000 };
 
 /**
- * Endless rounds, the same for the same seed. A round has a fault of processes, one of the network, or one of each, so
- * no two faults ever want the same process or link. Every kind comes once before any comes again.
+ * Endless rounds, the same for the same seed. A round has a fault of the group's members, with one of services, one of
+ * the network, or one of each, so no two faults ever want the same process or link. Every kind comes once before any of
+ * its table comes again.
  */
 export function* schedule(seed: number): Generator<Round, never> {
   const random = new SeededRandom(seed);
   const processes = deal(random, PROCESS_FAULTS);
   const network = deal(random, NETWORK_FAULTS);
+  const members = deal(random, MEMBER_FAULTS);
   for (;;) {
     const decks = random.pick([[processes], [network], [processes, network], [processes, network]]);
-    yield { faults: decks.map((deck) => deck.next().value), calmMs: 500 + random.below(4000) };
+    yield { faults: [...decks, members].map((deck) => deck.next().value), calmMs: 500 + random.below(4000) };
   }
 }
 

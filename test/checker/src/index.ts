@@ -1,4 +1,11 @@
+export * from './compaction/compacted-replicas.js';
+export * from './compaction/compacted-workload.js';
+export type { KeyHistory } from './compaction/key-history.js';
+export type { DriverOptions } from './driver.js';
+export type { GroupEvent } from './groups/events.js';
+export * from './groups/group-workload.js';
+export * from './groups/member.js';
 export { keyOf } from './payload.js';
-export * from './stored-logs.js';
+export { compareStoredLogs, type StoredReplica } from './stored-logs.js';
 export * from './violation.js';
 export * from './workload.js';

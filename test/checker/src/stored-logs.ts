@@ -56,7 +56,7 @@ export async function compareStoredLogs(
   }
 }
 
-async function* storedBatches(
+export async function* storedBatches(
   replica: StoredReplica,
   range: CommittedRange,
 ): AsyncGenerator<StoredBatch, undefined> {

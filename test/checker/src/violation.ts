@@ -8,6 +8,12 @@ export type ViolationKind =
   | 'gap'
   | 'diverged'
   | 'end went backwards'
+  | 'skipped'
+  | 'overlapped'
+  | 'two owners'
+  | 'unfenced commit'
+  | 'commit went backwards'
+  | 'resurrected'
   | 'no progress'
   | 'unexpected error';
 

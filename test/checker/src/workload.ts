@@ -1,7 +1,5 @@
-import { type ClientOptions, clientSettings, lookUpOffsets, Router } from '@tailrace/connection';
+import { clientSettings, lookUpOffsets, Router } from '@tailrace/connection';
 import { Consumer } from '@tailrace/consumer';
-import { messageOf, TailraceError } from '@tailrace/errors';
-import { deferred, type Platform, sleep } from '@tailrace/platform';
 import {
   type Compression,
   Producer,
@@ -10,15 +8,12 @@ import {
   SendError,
 } from '@tailrace/producer';
 import { COMPRESSIONS } from '@tailrace/records';
+import { Driver, type DriverOptions, RETRY_PAUSE_MS } from './driver.js';
 import { PartitionHistory, type Trail } from './partition-history.js';
 import { encodePayload, keyOf } from './payload.js';
 import { Reader } from './reader.js';
-import { Violation } from './violation.js';
 
-export interface WorkloadOptions {
-  /** Called for each client, and first for the workload's own timers and choices. */
-  readonly platform: (client: string) => Pick<Platform, 'clock' | 'random' | 'network'>;
-  readonly brokers: readonly string[];
+export interface WorkloadOptions extends DriverOptions {
   /** It must exist, be empty, and have no other writer. */
   readonly topic: string;
   readonly partitions: number;
@@ -35,10 +30,7 @@ export interface WorkloadOptions {
   readonly maxPendingRecords?: number;
   /** How often the end offsets are asked for. Default: 100. */
   readonly observeIntervalMs?: number;
-  readonly clientOptions?: Omit<ClientOptions, 'brokers' | 'platform'>;
   readonly producerOptions?: Pick<ProducerOptions, 'deliveryTimeoutMs' | 'batchBytes' | 'maxInFlight'>;
-  /** Whether the faults explain an error that is not retriable. By default none is explained. */
-  readonly explains?: (error: TailraceError) => boolean;
   /** What it throws fails the workload. */
   readonly onAcknowledged?: (receipt: Receipt, value: Buffer) => void;
 }
@@ -53,48 +45,44 @@ export interface WorkloadCounts {
 
 /** Producers wait while this many acknowledged records of one partition are unread, which bounds the history. */
 const MAX_UNREAD_RECORDS = 100_000;
-const RETRY_PAUSE_MS = 50;
 
 /** Producers, consumers and an observer of end offsets on one topic, checked as they go. It starts when it is made. */
 export class Workload {
   readonly counts: WorkloadCounts = { acknowledged: 0, notWritten: 0, mayHaveBeenWritten: 0, consumed: 0 };
   readonly #options: WorkloadOptions;
-  readonly #platform: Pick<Platform, 'clock' | 'random'>;
+  readonly #driver: Driver;
   readonly #histories: PartitionHistory[] = [];
   readonly #producers: Producer[];
   readonly #readers: Reader[];
   readonly #observer: Router;
   /** Where the final read starts in each partition whose first records may have been deleted. */
   readonly #released = new Map<number, Trail>();
-  readonly #failure = deferred<never>();
-  readonly #closing = new AbortController();
   #isProducing = true;
   #pendingCount = 0;
 
   constructor(options: WorkloadOptions) {
     this.#options = options;
-    this.#platform = options.platform('workload');
-    this.#failure.promise.catch(() => {});
+    this.#driver = new Driver(options);
     this.growTo(options.partitions);
-    const firstCodec = this.#below(COMPRESSIONS.length);
+    const firstCodec = this.#driver.below(COMPRESSIONS.length);
     this.#producers = Array.from({ length: options.producers ?? 3 }, (_, index) => {
       const compression = COMPRESSIONS[(firstCodec + index) % COMPRESSIONS.length] as Compression;
-      const client = this.#client(`producer-${index}`);
+      const client = this.#driver.client(`producer-${index}`);
       return new Producer({ ...client, ...options.producerOptions, acks: 'all', compression });
     });
     this.#readers = Array.from({ length: options.consumers ?? 2 }, (_, index) =>
       this.#reader(`consumer-${index}`),
     );
-    this.#observer = new Router(clientSettings(this.#client('observer')));
+    this.#observer = new Router(clientSettings(this.#driver.client('observer')));
 
-    for (const index of this.#producers.keys()) this.#watch(this.#produce(index));
-    for (const reader of this.#readers) this.#watch(this.#consume(reader));
-    this.#watch(this.#observe());
+    for (const index of this.#producers.keys()) this.#driver.watch(this.#produce(index));
+    for (const reader of this.#readers) this.#driver.watch(this.#consume(reader));
+    this.#driver.watch(this.#observe());
   }
 
   /** Rejects with the first `Violation`, and never resolves. */
   get failure(): Promise<never> {
-    return this.#failure.promise;
+    return this.#driver.failure;
   }
 
   /** Takes in partitions that have been added to the topic. */
@@ -121,15 +109,12 @@ export class Workload {
   async finish(timeoutMs: number): Promise<number[]> {
     this.#isProducing = false;
     let step = 'records that were sent earlier are still unanswered';
-    const timer = this.#platform.clock.after(timeoutMs, () =>
-      this.#failure.reject(new Violation('no progress', `${timeoutMs} ms after healing, ${step}.`)),
-    );
     const settle = async () => {
-      await this.#until(() => this.#pendingCount === 0);
+      await this.#driver.until(() => this.#pendingCount === 0);
       step = 'a partition takes no records';
       const ends = await Promise.all(this.#histories.map((_, partition) => this.#writeLast(partition)));
       step = 'a consumer has not caught up';
-      await this.#until(() =>
+      await this.#driver.until(() =>
         this.#readers.every((reader) =>
           ends.every((end, partition) => reader.trail(partition).offset >= end),
         ),
@@ -140,19 +125,18 @@ export class Workload {
       return this.#readFinalLog(ends);
     };
     try {
-      return await Promise.race([this.failure, settle()]);
+      return await this.#driver.within(timeoutMs, () => step, settle());
     } finally {
-      timer.cancel();
       await this.close();
     }
   }
 
   /** Stops every client at once, and checks nothing more. */
   async close(): Promise<void> {
-    this.#closing.abort();
+    this.#driver.close();
     this.#observer.close();
     await Promise.allSettled([
-      ...this.#producers.map((producer) => producer.close({ signal: this.#closing.signal })),
+      ...this.#producers.map((producer) => producer.close({ signal: this.#driver.closing })),
       ...this.#readers.map(({ consumer }) => consumer.close()),
     ]);
   }
@@ -162,16 +146,16 @@ export class Workload {
     let pending = 0;
     const settled = () => pending--;
     while (this.#isProducing) {
-      const first = this.#below(this.#histories.length);
-      const spread = 1 + this.#below(this.#histories.length);
-      const count = Math.min(1 + this.#below(burstRecords), maxPendingRecords - pending);
+      const first = this.#driver.below(this.#histories.length);
+      const spread = 1 + this.#driver.below(this.#histories.length);
+      const count = Math.min(1 + this.#driver.below(burstRecords), maxPendingRecords - pending);
       for (let index = 0; index < count; index++) {
         const partition = (first + (index % spread)) % this.#histories.length;
         if (this.#historyOf(partition).unreadCount >= MAX_UNREAD_RECORDS) continue;
         pending++;
-        this.#watch(this.#send(producer, partition).then(settled));
+        this.#driver.watch(this.#send(producer, partition).then(settled));
       }
-      await this.#sleep(2 * pauseMs * this.#platform.random.fraction());
+      await this.#driver.rest(pauseMs);
     }
   }
 
@@ -181,7 +165,7 @@ export class Workload {
     const history = this.#historyOf(partition);
     const id = history.sending(producer);
     const key = keyOf(topic, partition);
-    const value = encodePayload(id, this.#below(maxValueBytes + 1));
+    const value = encodePayload(id, this.#driver.below(maxValueBytes + 1));
     this.#pendingCount++;
     try {
       const receipt = await (this.#producers[producer] as Producer).send({ topic, partition, key, value });
@@ -191,7 +175,7 @@ export class Workload {
       return receipt.offset;
     } catch (error) {
       if (!(error instanceof SendError)) throw error;
-      this.#tolerate(error, 'a producer');
+      this.#driver.tolerate(error, 'a producer');
       history.failed(id, error.mayHaveBeenWritten);
       this.counts[error.mayHaveBeenWritten ? 'mayHaveBeenWritten' : 'notWritten']++;
       return undefined;
@@ -206,14 +190,14 @@ export class Workload {
       for (;;) {
         const offset = await this.#send(producer, partition);
         if (offset !== undefined) return offset;
-        await this.#sleep(RETRY_PAUSE_MS);
+        await this.#driver.sleep(RETRY_PAUSE_MS);
       }
     });
     return Math.max(...(await Promise.all(offsets))) + 1;
   }
 
   #consume(reader: Reader): Promise<void> {
-    return this.#persist('a consumer', async () => {
+    return this.#driver.persist('a consumer', async () => {
       for await (const records of reader.consumer.batches()) {
         reader.take(records);
         this.counts.consumed += records.length;
@@ -225,11 +209,11 @@ export class Workload {
     const { topic, observeIntervalMs = 100 } = this.#options;
     while (!this.#observer.closing.aborted) {
       const lookups = this.#histories.map((_, partition) => ({ topic, partition }));
-      await this.#persist('the observer', async () => {
+      await this.#driver.persist('the observer', async () => {
         const found = await lookUpOffsets(this.#observer, lookups, { timeoutMs: 1000 });
         for (const { partition, endOffset } of found) this.#historyOf(partition).reportedEnd(endOffset);
       });
-      await this.#sleep(observeIntervalMs);
+      await this.#driver.sleep(observeIntervalMs);
     }
   }
 
@@ -237,7 +221,7 @@ export class Workload {
     const witnesses = [...this.#readers];
     const reader = this.#reader('final-reader', this.#released);
     this.#readers.push(reader);
-    await this.#persist('the final reader', async () => {
+    await this.#driver.persist('the final reader', async () => {
       for (const partition of this.#released.keys()) {
         await reader.consumer.seek(
           { topic: this.#options.topic, partition },
@@ -248,7 +232,7 @@ export class Workload {
       do {
         for await (const records of reader.consumer.batches({ untilEnd: true }))
           reader.take(records, witnesses);
-        await this.#sleep(RETRY_PAUSE_MS);
+        await this.#driver.sleep(RETRY_PAUSE_MS);
       } while (ends.some((end, partition) => reader.trail(partition).offset < end));
     });
     return this.#histories.map((history, partition) => {
@@ -257,55 +241,13 @@ export class Workload {
     });
   }
 
-  /** Repeats the work until it ends without an error, or its client has been closed. */
-  async #persist(who: string, work: () => Promise<void>): Promise<void> {
-    for (;;) {
-      try {
-        return await work();
-      } catch (error) {
-        if (error instanceof TailraceError && error.code === 'CLOSED') return;
-        this.#tolerate(error, who);
-        await this.#sleep(RETRY_PAUSE_MS);
-      }
-    }
-  }
-
-  #tolerate(error: unknown, who: string): void {
-    if (error instanceof Violation) throw error;
-    if (error instanceof TailraceError && (error.retriable || this.#options.explains?.(error))) return;
-    const code = error instanceof TailraceError ? error.code : 'an error';
-    throw new Violation('unexpected error', `${who} got ${code}: ${messageOf(error)}`, { cause: error });
-  }
-
-  #watch(work: Promise<unknown>): void {
-    work.catch((error) => this.#closing.signal.aborted || this.#failure.reject(error));
-  }
-
-  async #until(condition: () => boolean): Promise<void> {
-    while (!condition()) await this.#sleep(RETRY_PAUSE_MS);
-  }
-
-  async #sleep(delayMs: number): Promise<void> {
-    await sleep(this.#platform.clock, delayMs);
-    this.#closing.signal.throwIfAborted();
-  }
-
-  #below(end: number): number {
-    return Math.floor(this.#platform.random.fraction() * end);
-  }
-
   #historyOf(partition: number): PartitionHistory {
     this.growTo(partition + 1);
     return this.#histories[partition] as PartitionHistory;
   }
 
   #reader(name: string, starts?: ReadonlyMap<number, Trail>): Reader {
-    const consumer = new Consumer({ ...this.#client(name), topics: [this.#options.topic] });
+    const consumer = new Consumer({ ...this.#driver.client(name), topics: [this.#options.topic] });
     return new Reader(consumer, (partition) => this.#historyOf(partition), starts);
-  }
-
-  #client(name: string): ClientOptions {
-    const { brokers, platform, clientOptions } = this.#options;
-    return { ...clientOptions, brokers, platform: platform(name) };
   }
 }

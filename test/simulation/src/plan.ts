@@ -22,6 +22,15 @@ export interface Plan {
   readonly faultGapMs: number;
   readonly deliveryTimeoutMs: number;
   readonly maxValueBytes: number;
+  readonly group: GroupPlan | undefined;
+  readonly hasCompactedTopic: boolean;
+}
+
+export interface GroupPlan {
+  readonly partitions: number;
+  readonly members: number;
+  readonly staticShare: number;
+  readonly sessionTimeoutMs: number;
 }
 
 export function makePlan(random: SeededRandom): Plan {
@@ -57,5 +66,16 @@ export function makePlan(random: SeededRandom): Plan {
     faultGapMs: random.pick([200, 500, 1200]),
     deliveryTimeoutMs: random.pick([1500, 6000, 60_000]),
     maxValueBytes: random.pick([40, 300, 1500]),
+    group: random.chance(0.5) ? makeGroupPlan(random) : undefined,
+    hasCompactedTopic: random.chance(0.4),
+  };
+}
+
+function makeGroupPlan(random: SeededRandom): GroupPlan {
+  return {
+    partitions: random.pick([2, 3, 4]),
+    members: random.pick([2, 2, 3]),
+    staticShare: random.pick([0, 0.5, 1]),
+    sessionTimeoutMs: random.pick([2000, 3000, 6000]),
   };
 }

@@ -1,10 +1,19 @@
 import { setImmediate } from 'node:timers/promises';
-import { Workload, type WorkloadCounts } from '@tailrace/checker';
+import { type DriverOptions, type GroupCounts, Workload, type WorkloadCounts } from '@tailrace/checker';
 import type { ErrorCode } from '@tailrace/errors';
-import { awaitFullHealth, compareReplicas } from './checks/settled.js';
+import { GROUPS_TOPIC } from '@tailrace/rpc';
+import { COMPACTED_TOPIC, startCompactedTopic } from './checks/compacted-topic.js';
+import { Group } from './checks/group.js';
+import {
+  awaitFullHealth,
+  compareCompactedReplicas,
+  compareReplicas,
+  locate,
+  stopCluster,
+} from './checks/settled.js';
 import { SideTopic } from './checks/side-topic.js';
 import { Cluster, TOPIC } from './cluster/cluster.js';
-import { insist } from './cluster/operator.js';
+import { createTopic } from './cluster/operator.js';
 import { wreakHavoc } from './faults/nemesis.js';
 import { Stage } from './faults/stage.js';
 import { type Output, World } from './world.js';
@@ -12,7 +21,13 @@ import { type Output, World } from './world.js';
 /** Longer than TCP's keep-alive and a client's request timeout together, which a power cut can make a client wait for. */
 const PROGRESS_TIMEOUT_MS = 90_000;
 
-export interface SeedResult extends WorkloadCounts {
+interface Counts extends WorkloadCounts, Partial<GroupCounts> {
+  /** Records that compaction had removed by the end: of the compacted topic, and of the internal one. */
+  readonly compacted?: number;
+  readonly groupRecordsCompacted?: number;
+}
+
+export interface SeedResult extends Counts {
   readonly traceHash: string;
   readonly simulatedMs: number;
 }
@@ -32,38 +47,54 @@ export async function runSeed(seed: number, output: Output = {}): Promise<SeedRe
   }
 }
 
-async function play(world: World): Promise<WorkloadCounts> {
+async function play(world: World): Promise<Counts> {
+  const { plan } = world;
   const cluster = new Cluster(world);
-  await createTopic(cluster);
+  await createTopic(cluster, TOPIC, plan.partitions, { 'segment.bytes': String(plan.segmentBytes) });
+  await awaitFullHealth(cluster);
   const clientErrors = new Set<ErrorCode>();
-  const workload = startWorkload(cluster, clientErrors);
+  const clients: DriverOptions = {
+    platform: () => cluster.clientProcess(),
+    brokers: cluster.brokerAddresses,
+    clientOptions: { requestTimeoutMs: world.pick([2000, 30_000]), metadataRefreshMs: 10_000 },
+    explains: ({ code }) => clientErrors.has(code),
+  };
+  const group = plan.group && (await Group.start(cluster, plan.group, clients));
+  const compacted = plan.hasCompactedTopic ? await startCompactedTopic(cluster, clients) : undefined;
+  const workload = startWorkload(cluster, clients);
   workload.failure.catch(world.fail);
   const sideTopic = new SideTopic(cluster);
   await cluster.moments.next('acknowledgement', PROGRESS_TIMEOUT_MS);
 
-  await wreakHavoc(new Stage(cluster, workload, sideTopic, clientErrors));
+  await wreakHavoc(new Stage(cluster, workload, sideTopic, clientErrors), group);
 
-  const endOffsets = await workload.finish(PROGRESS_TIMEOUT_MS);
+  const [endOffsets, groupPartition] = await Promise.all([
+    workload.finish(PROGRESS_TIMEOUT_MS),
+    group?.finish(PROGRESS_TIMEOUT_MS),
+    compacted?.finish(PROGRESS_TIMEOUT_MS),
+  ]);
   await sideTopic.check();
   await awaitFullHealth(cluster);
+  const groupLog =
+    groupPartition === undefined ? undefined : await locate(cluster, GROUPS_TOPIC, groupPartition);
+  const compactedLog = compacted && (await locate(cluster, COMPACTED_TOPIC, 0));
+  await stopCluster(cluster);
   await compareReplicas(cluster, endOffsets);
-  return workload.counts;
+  return {
+    ...workload.counts,
+    ...group?.workload.counts,
+    ...(groupLog && { groupRecordsCompacted: await compareCompactedReplicas(cluster, groupLog) }),
+    ...(compactedLog && {
+      compacted: await compareCompactedReplicas(cluster, compactedLog, compacted.history),
+    }),
+  };
 }
 
-async function createTopic(cluster: Cluster): Promise<void> {
-  const { partitions, replicas, segmentBytes } = cluster.world.plan;
-  const config = { 'segment.bytes': String(segmentBytes) };
-  const request = { name: TOPIC, partitions, replicas, config, ifNotExists: true, requestId: '' };
-  await insist(cluster, 'create the topic', () => cluster.admin.createTopic(request), ['NOT_ENOUGH_BROKERS']);
-  await awaitFullHealth(cluster);
-}
-
-function startWorkload(cluster: Cluster, clientErrors: ReadonlySet<ErrorCode>): Workload {
+function startWorkload(cluster: Cluster, clients: DriverOptions): Workload {
   const { world, metadata, durability, moments } = cluster;
   const { partitions, maxValueBytes, deliveryTimeoutMs } = world.plan;
   return new Workload({
-    platform: () => cluster.clientProcess(),
-    brokers: cluster.brokerAddresses,
+    ...clients,
     topic: TOPIC,
     partitions,
     producers: 3,
@@ -73,13 +104,11 @@ function startWorkload(cluster: Cluster, clientErrors: ReadonlySet<ErrorCode>): 
     maxValueBytes,
     maxPendingRecords: 60,
     observeIntervalMs: 200,
-    clientOptions: { requestTimeoutMs: world.pick([2000, 30_000]), metadataRefreshMs: 10_000 },
     producerOptions: {
       deliveryTimeoutMs,
       batchBytes: world.pick([512, 8192]),
       maxInFlight: world.pick([1, 5, 20]),
     },
-    explains: ({ code }) => clientErrors.has(code),
     onAcknowledged({ partition, offset }, value) {
       const state = metadata.partitions[partition];
       if (state) durability.acknowledged(state, offset, value);

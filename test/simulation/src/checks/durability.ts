@@ -116,7 +116,9 @@ export class Durability {
     const key = `${baseOffset} ${crc}`;
     const names =
       this.#namesInBatch.get(key) ??
-      readRecords(batch).map((record) => nameOf(String(record.key), record.offset, record.value));
+      readRecords(batch)
+        .filter(({ key }) => String(key).startsWith(`${this.#topic}/`))
+        .map((record) => nameOf(String(record.key), record.offset, record.value));
     this.#namesInBatch.set(key, names);
     return names;
   }

@@ -11,6 +11,7 @@ import { connect } from './rpc-client.js';
 export const BROKER_PORT = 9092;
 export const DATA_DIRECTORY = '/data';
 
+const DISK_FULL = /DISK_FULL|ENOSPC/;
 const TOLD_TO_STOP = new TailraceError('CLOSED', 'The broker was told to stop while it was starting.');
 
 export class BrokerNode extends Node {
@@ -19,12 +20,25 @@ export class BrokerNode extends Node {
   isDamaged = false;
   wasWiped = false;
   readonly #cluster: Cluster;
+  /** It has started from its present data directory. */
+  #hasServed = false;
 
   constructor(cluster: Cluster, id: number) {
     super(cluster.world, `broker-${id}`);
     this.id = id;
     this.#cluster = cluster;
     this.machine.drive.latencyMs = cluster.world.plan.diskLatencyMs;
+  }
+
+  emptyDirectory(): void {
+    const { drive } = this.machine;
+    if (drive.listFiles('/').length > 0) drive.remove(DATA_DIRECTORY);
+    this.#hasServed = false;
+  }
+
+  /** A full disk may stop a broker only from making its files: at first, or after it has set damaged ones aside. */
+  protected override explains(line: string): boolean {
+    return super.explains(line) || (DISK_FULL.test(line) && (!this.#hasServed || this.isDamaged));
   }
 
   protected run(process: SimulatedProcess, logger: Logger): Program {
@@ -55,7 +69,10 @@ export class BrokerNode extends Node {
     );
     return {
       stopped: started.then(
-        (broker) => broker.stopped,
+        (broker) => {
+          this.#hasServed = true;
+          return broker.stopped;
+        },
         (error) => {
           if (error !== TOLD_TO_STOP) throw error;
         },

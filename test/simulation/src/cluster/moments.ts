@@ -1,6 +1,13 @@
 import type { World } from '../world.js';
 
-export type Moment = 'acknowledgement' | 'election' | 'in-sync set grows' | 'in-sync set shrinks';
+export type Moment =
+  | 'acknowledgement'
+  | 'election'
+  | 'in-sync set grows'
+  | 'in-sync set shrinks'
+  | 'grant'
+  | 'commit sent'
+  | 'commit accepted';
 
 /** Lets a fault wait for a dangerous moment. */
 export class Moments {

@@ -42,7 +42,7 @@ export abstract class Node {
     this.world.note(`${this.name} starts`);
     this.#program = this.run(
       process,
-      this.world.logger(this.name, (line) => this.process !== process || this.#explains(line)),
+      this.world.logger(this.name, (line) => this.process !== process || this.explains(line)),
     );
     this.#program.stopped.then(
       () => this.#exited(process, undefined),
@@ -72,7 +72,7 @@ export abstract class Node {
     if (this.process !== process) return;
     const reason = error ? `${(error as { code?: string }).code}: ${messageOf(error)}` : 'no error';
     this.world.note(`${this.name} exits with ${reason}`);
-    if (error ? !this.#explains(reason) : this.#holds === 0) {
+    if (error ? !this.explains(reason) : this.#holds === 0) {
       this.world.fail(
         new Violation('unexpected error', `${this.name} exited with ${reason}`, { cause: error }),
       );
@@ -82,7 +82,7 @@ export abstract class Node {
     this.world.clock.after(RESTART_DELAY_MS, () => this.start());
   }
 
-  #explains(line: string): boolean {
+  protected explains(line: string): boolean {
     return [...this.#excuses, ...this.world.excuses].some((pattern) => pattern.test(line));
   }
 }

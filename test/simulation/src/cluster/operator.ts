@@ -31,6 +31,23 @@ export async function insist<T>(
   }
 }
 
+export async function createTopic(
+  cluster: Cluster,
+  name: string,
+  partitions: number,
+  config: Record<string, string>,
+): Promise<void> {
+  const request = {
+    name,
+    partitions,
+    replicas: cluster.world.plan.replicas,
+    config,
+    ifNotExists: true,
+    requestId: '',
+  };
+  await insist(cluster, `create ${name}`, () => cluster.admin.createTopic(request), ['NOT_ENOUGH_BROKERS']);
+}
+
 /** Makes an operator's call once. The controller may refuse it, and the operator is no wiser if it does not answer. */
 export async function attempt({ world }: Cluster, what: string, call: () => Promise<unknown>): Promise<void> {
   world.note(`OPERATOR ${what}`);

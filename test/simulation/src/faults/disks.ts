@@ -1,8 +1,9 @@
-import { type BrokerNode, DATA_DIRECTORY } from '../cluster/broker-node.js';
+import type { BrokerNode } from '../cluster/broker-node.js';
 import type { Fault, Stage } from './stage.js';
 
 const DISK_FAILURE = /DISK_FAILED|EIO/;
-const DISK_FULL = /DISK_FULL|ENOSPC|nearly full/;
+/** Only log lines: an exit's reason starts with its code. */
+const DISK_FULL_NOTICE = /^(\S+ cannot be served\. )?The disk that holds \S+ is nearly full/;
 const DAMAGE = /^(?!WRONG_DATA_DIRECTORY).*(CORRUPT_DATA|damaged|starts empty)/;
 
 export const DISK_FAULTS: Record<string, Fault> = {
@@ -22,7 +23,7 @@ export const DISK_FAULTS: Record<string, Fault> = {
     if (stage.taken.has(`full ${broker.name}`)) return;
     stage.taken.add(`full ${broker.name}`);
     const { capacityBytes } = drive;
-    broker.excuse(DISK_FULL);
+    broker.excuse(DISK_FULL_NOTICE);
     stage.clientErrors.add('DISK_FULL');
     drive.capacityBytes = drive.usedBytes + world.pick([0, 16, 64]) * 1024;
     world.note(`FAULT full disk: ${broker.name}`);
@@ -44,10 +45,9 @@ export const DISK_FAULTS: Record<string, Fault> = {
 
 export function wipe(stage: Stage, victim: BrokerNode, downtime = stage.aWhile): Promise<void> {
   return stage.crash(victim, () => {
-    const { drive } = victim.machine;
     stage.world.note(`FAULT wipe: ${victim.name}`);
     victim.wasWiped = true;
-    if (drive.listFiles('/').length > 0) drive.remove(DATA_DIRECTORY);
+    victim.emptyDirectory();
     return downtime();
   });
 }

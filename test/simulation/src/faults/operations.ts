@@ -1,5 +1,4 @@
 import { TailraceError } from '@tailrace/errors';
-import { DATA_DIRECTORY } from '../cluster/broker-node.js';
 import { TOPIC } from '../cluster/cluster.js';
 import { attempt, insist } from '../cluster/operator.js';
 import type { Fault, Stage } from './stage.js';
@@ -30,7 +29,7 @@ async function undoNewCluster({ world, cluster }: Stage, clusterId: string): Pro
   const stops = found.brokers.map(({ broker }) => {
     const node = cluster.broker(broker?.id as number);
     return node.stop('kill', () => {
-      node.machine.drive.remove(DATA_DIRECTORY);
+      node.emptyDirectory();
       return world.sleep(FOUNDERS_WAIT_MS);
     });
   });

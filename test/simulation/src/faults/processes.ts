@@ -1,7 +1,7 @@
 import type { Node } from '../cluster/node.js';
 import type { Fault, Stage } from './stage.js';
 
-async function pause(stage: Stage, { name, process }: Node): Promise<void> {
+export async function pause(stage: Stage, { name, process }: Node): Promise<void> {
   stage.world.note(`FAULT pause: ${name}`);
   process?.pause();
   await stage.aWhile();

@@ -98,6 +98,6 @@ export class Stage {
   }
 }
 
-export function machinesOf(nodes: readonly Node[]): Machine[] {
+export function machinesOf(nodes: readonly { readonly machine: Machine }[]): Machine[] {
   return nodes.map(({ machine }) => machine);
 }
