@@ -4,12 +4,13 @@ import { checkTopicName, type MemberTerms, quote } from '@tailrace/rpc';
 const MAX_NAME_BYTES = 255;
 const HOUR_MS = 60 * 60 * 1000;
 
-/** Together they keep any one change to a group, even its deletion, within one batch. */
+/** Together they keep any one change to a group, even its deletion, within one batch, and its assignment quick. */
 const MAX_COUNTS = {
   members: 2000,
   'topics by name': 10_000,
   patterns: 100,
   partitions: 50_000,
+  'members times topics': 500_000,
 } as const;
 
 export const MAX_GROUPS_PER_COORDINATOR = 100_000;

@@ -221,6 +221,18 @@ test.each([
   expect(await cluster.logEnd()).toBe(0);
 });
 
+test('a group refuses the member that would make it too large, and keeps the others', async () => {
+  const cluster = await GroupCluster.start();
+  await cluster.run(
+    Promise.all(Array.from({ length: 50 }, (_, index) => cluster.member(`m${index}`).send())),
+  );
+  const topics = Array.from({ length: 9900 }, (_, index) => `t${index}`);
+  await expect(cluster.join('wide', { topics })).rejects.toMatchObject(
+    code('INVALID_ARGUMENT', /members times topics/),
+  );
+  expect(await cluster.memberIds()).toHaveLength(50);
+});
+
 test('a pattern that would make a backtracking matcher run for ever is harmless', async () => {
   const cluster = await GroupCluster.start({ topics: { [`${'a'.repeat(200)}-`]: 1, aaa: 1 } });
   expect((await cluster.join('a', { topics: [], patterns: ['^(a+)+$'] })).partitions).toEqual(['aaa/0']);

@@ -100,11 +100,18 @@ function checkRoom(
   terms: MemberTerms,
   added: number,
 ): void {
-  checkCount(name, 'members', membership.terms.size + added);
+  const memberCount = membership.terms.size + added;
+  checkCount(name, 'members', memberCount);
   const subscription = subscriptionOf([...membership.terms.values(), terms]);
   checkCount(name, 'topics by name', subscription.topics.length);
   checkCount(name, 'patterns', subscription.patterns.length);
-  const partitionCount = topics.resolve(subscription).reduce((sum, topic) => sum + topic.partitionCount, 0);
+  const resolved = topics.resolve(subscription);
+  checkCount(
+    name,
+    'members times topics',
+    memberCount * Math.max(resolved.length, subscription.topics.length),
+  );
+  const partitionCount = resolved.reduce((sum, topic) => sum + topic.partitionCount, 0);
   checkCount(name, 'partitions', partitionCount);
 }
 
