@@ -1,6 +1,5 @@
 import type { Readable } from 'node:stream';
 import { checkOptions, checkValue, is, Router } from '@tailrace/connection';
-import { TailraceError } from '@tailrace/errors';
 import { abortable } from '@tailrace/platform';
 import type { PartitionRecord } from '@tailrace/records';
 import { type Decoded, decodeRecord } from '@tailrace/serde';
@@ -108,7 +107,7 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
     const { member } = group;
     const commits =
       what === undefined
-        ? commitsUpTo(this.#handledOffsets(group), member)
+        ? commitsUpTo(this.#readers.handledOffsets(group), member)
         : commitsOf([what].flat(), this.#assignment, member);
     if (member) await group.staying(() => abortable(member.committer.commit(commits), options.signal));
   }
@@ -226,17 +225,5 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
     this.#check(caller, options);
     if (!this.#group) throw needsGroup(`${caller}()`);
     return this.#group;
-  }
-
-  /** How far `commit()` goes. While `onRevoke` runs, a loop may be in the middle of other partitions' records. */
-  #handledOffsets(group: Group): (cursor: Cursor) => number {
-    const readers = this.#readers;
-    if (readers.isReadingAhead) {
-      throw new TailraceError(
-        'INVALID_ARGUMENT',
-        'A stream reads ahead, so commit() cannot tell what has been handled. Give it the record.',
-      );
-    }
-    return (cursor) => (group.member?.isRevoking ? readers.finishedOffset(cursor) : readers.position(cursor));
   }
 }

@@ -24,6 +24,9 @@ test.each([
   [{ from: { offset: 1, timestamp: 1 } }, 'from must be'],
   [{ from: { timestamp: new Date('never') } }, 'Invalid Date'],
   [{ onOffsetLost: 'skip' }, "'error' or 'earliest' or 'latest'"],
+  [{ topics: [/^orders/] }, 'The topic pattern /^orders/ needs a group'],
+  [{ instanceId: 'a' }, 'instanceId needs a group'],
+  [{ group: 'g', topics: [{ topic: 'orders', partitions: [0] }] }, 'shares out partitions by itself'],
 ])('the options %j are refused', (options, says) => {
   expect(() => new Consumer({ ...required, ...options })).toThrow(invalid(says));
 });

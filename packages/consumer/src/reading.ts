@@ -39,6 +39,8 @@ export class Reading {
   readonly #ends: ReadonlyMap<Cursor, number> | undefined;
   /** The cursors that this loop is waiting for. One that has been paused from the start is not among them. */
   readonly #unfinished = new Set<Cursor>();
+  /** Those that it has ever waited for, since one that had reached its end can be taken back. */
+  readonly #begun = new WeakSet<Cursor>();
   #current: Arrival | undefined;
   /** An error that was met behind good records, and waits until those have been handed out. */
   #heldBack: unknown;
@@ -160,7 +162,10 @@ export class Reading {
       this.#streams.stop(cursor);
     } else if (!cursor.isPaused) {
       this.#unfinished.add(cursor);
+      this.#begun.add(cursor);
       this.#streams.start(cursor);
+    } else if (this.#begun.has(cursor)) {
+      this.#unfinished.add(cursor);
     }
   }
 

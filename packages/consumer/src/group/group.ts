@@ -4,7 +4,7 @@ import { abortable, type Timer } from '@tailrace/platform';
 import type { Position } from '@tailrace/rpc';
 import { type Cursor, UNPLACED } from '../assigned-topic.js';
 import type { Assignment } from '../assignment.js';
-import type { ConsumerSettings, SeekTarget } from '../options.js';
+import type { ConsumerSettings, SeekTarget, TopicPartition } from '../options.js';
 import { waitAtMost } from '../wait-at-most.js';
 import { Coordinator } from './coordinator.js';
 import { type Host, LAST_FLUSH_MS, Member } from './member.js';
@@ -22,7 +22,7 @@ export interface Reader extends Pick<Host, 'admit' | 'release'> {
 }
 
 /** Where the consumer was in a partition when it left for want of a reader. */
-interface Bookmark extends Pick<Tenure, 'committedOffset' | 'resumeOffset' | 'floorOffset'> {
+interface Bookmark extends TopicPartition, Pick<Tenure, 'committedOffset' | 'resumeOffset' | 'floorOffset'> {
   readonly position: Position;
 }
 
@@ -60,6 +60,11 @@ export class Group {
 
   get member(): Member | undefined {
     return this.#member;
+  }
+
+  /** A partition that the consumer gave up, for want of a reader, with its position uncommitted. */
+  get bookmarked(): TopicPartition | undefined {
+    return this.#bookmarks.values().next().value;
   }
 
   attach(reader: Reader): void {
@@ -206,11 +211,20 @@ export class Group {
   }
 
   #retire(): void {
+    this.#bookmarks.clear();
     for (const tenure of this.#member?.tenures.values() ?? []) {
       if (!tenure.isAhead) continue;
       const { grant, cursor, committedOffset, resumeOffset, floorOffset } = tenure;
+      const { topic, partition } = cursor;
       const position = cursor.positionAt(cursor.offset);
-      this.#bookmarks.set(partitionKey(grant), { position, committedOffset, resumeOffset, floorOffset });
+      this.#bookmarks.set(partitionKey(grant), {
+        topic,
+        partition,
+        position,
+        committedOffset,
+        resumeOffset,
+        floorOffset,
+      });
     }
     this.#member?.leave();
   }

@@ -1,5 +1,6 @@
 import { type Clock, type Deferred, deferred } from '@tailrace/platform';
 import type { PartitionRecord } from '@tailrace/records';
+import type { Cursor } from '../assigned-topic.js';
 import type { Crop } from '../reading.js';
 import type { Claim, Obstacle, Worker } from '../run/feed.js';
 import { waitAtMost } from '../wait-at-most.js';
@@ -74,6 +75,11 @@ export class Handout implements Worker {
     if (this.#releases.size > 0) this.#endReleases([...this.#releases.keys()]);
   }
 
+  /** A partition that the group has taken away while the application had records of it in hand. */
+  get forfeited(): Cursor | undefined {
+    return this.#inHand.find(({ state, cursor }) => state === 'void' && cursor.isWithheld)?.cursor;
+  }
+
   firstUngivenOffset(claim: Claim): number | undefined {
     return this.#firstFrom(this.#givenCount, claim)?.offset;
   }
@@ -85,11 +91,7 @@ export class Handout implements Worker {
 
   /** Nothing can abort the application's work, so after `drainMs` it is left to itself. */
   async release(claims: readonly Claim[], drainMs: number): Promise<void> {
-    const inHand = new Set<Claim>(
-      this.#spans
-        .filter(({ start, end }) => Math.max(start, this.#finishedCount) < Math.min(end, this.#givenCount))
-        .map(({ claim }) => claim),
-    );
+    const inHand = new Set<Claim>(this.#inHand);
     const waits = claims
       .filter((claim) => inHand.has(claim))
       .map((claim) => {
@@ -106,6 +108,12 @@ export class Handout implements Worker {
     this.#endReleases([...this.#releases.keys()]);
     this.#records = [];
     this.#spans = [];
+  }
+
+  get #inHand(): CursorClaim[] {
+    return this.#spans
+      .filter(({ start, end }) => Math.max(start, this.#finishedCount) < Math.min(end, this.#givenCount))
+      .map(({ claim }) => claim);
   }
 
   #firstFrom(index: number, claim: Claim): PartitionRecord | undefined {

@@ -1,5 +1,7 @@
 import { TailraceError } from '@tailrace/errors';
 import type { Cursor } from '../assigned-topic.js';
+import { PartitionRevokedError } from '../errors.js';
+import type { Group } from '../group/group.js';
 import { DEFAULT_DRAIN_MS, type ReadOptions } from '../options.js';
 import type { Feed, Worker } from '../run/feed.js';
 import { FinishLine } from './finish-line.js';
@@ -21,11 +23,6 @@ export class Readers {
   /** Of the reader that is open, if one is. */
   get tap(): Tap | undefined {
     return this.#tap?.hasEnded ? undefined : this.#tap;
-  }
-
-  /** Whether a stream may have taken records that the application has not seen. */
-  get isReadingAhead(): boolean {
-    return this.tap !== undefined && this.#loop?.readsAhead === true;
   }
 
   throwIfClosing(): void {
@@ -70,19 +67,33 @@ export class Readers {
         });
         return hasFed ?? false;
       },
-      get doubt() {
-        return tap.doubt;
-      },
+      doubtAt: (nowMs) => tap.doubtAt(nowMs),
       end: () => tap.end(),
     };
   }
 
   /** The next record that a loop will give, or the first that `run` has not finished. */
   position(cursor: Cursor): number {
-    return this.tap && this.#loop ? this.#loop.nextOffset(cursor) : this.finishedOffset(cursor);
+    return this.tap && this.#loop ? this.#loop.nextOffset(cursor) : this.#finishedOffset(cursor);
   }
 
-  finishedOffset(cursor: Cursor): number {
+  /** How far a `commit()` without arguments goes. It fails rather than leave out records that it was meant for. */
+  handledOffsets(group: Group): (cursor: Cursor) => number {
+    const loop = this.tap && this.#loop;
+    if (loop?.readsAhead) {
+      throw new TailraceError(
+        'INVALID_ARGUMENT',
+        'A stream reads ahead, so commit() cannot tell what has been handled. Give it the record.',
+      );
+    }
+    // While `onRevoke` runs, the loop may be in the middle of other partitions' records.
+    if (group.member?.isRevoking && !group.member.isLost) return (cursor) => this.#finishedOffset(cursor);
+    const gone = loop?.handout.forfeited ?? (group.member ? undefined : group.bookmarked);
+    if (gone) throw new PartitionRevokedError(gone);
+    return (cursor) => this.position(cursor);
+  }
+
+  #finishedOffset(cursor: Cursor): number {
     return this.tap?.claims.finishedOffset(cursor) ?? cursor.offset;
   }
 

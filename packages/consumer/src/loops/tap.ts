@@ -98,8 +98,12 @@ export class Tap implements Reader {
   /** While this is set, no record may be handed out. It reads the clock, so it holds after the process was frozen. */
   get doubt(): Promise<void> | undefined {
     const { group, settings } = this.#source;
+    return group && this.doubtAt(settings.platform.clock.monotonic());
+  }
+
+  doubtAt(nowMs: number): Promise<void> | undefined {
+    const { group } = this.#source;
     if (!group) return undefined;
-    const nowMs = settings.platform.clock.monotonic();
     this.#askedAtMs = nowMs;
     return nowMs - this.#breathedAtMs > MAX_BUSY_MS ? this.#breathe() : group.member?.doubtAt(nowMs);
   }
