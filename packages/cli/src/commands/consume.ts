@@ -1,7 +1,8 @@
 import { Consumer, type SeekTarget } from '@tailrace/consumer';
+import { hasCode } from '@tailrace/errors';
 import { type PrintFormat, recordPrinter } from '../lines/record-printer.js';
 import { shutdownSignal } from '../signals.js';
-import { write } from '../terminal/output.js';
+import { note, write } from '../terminal/output.js';
 
 export interface ConsumeFlags extends PrintFormat {
   brokers: string[];
@@ -35,6 +36,8 @@ export async function consume(topic: string, flags: ConsumeFlags): Promise<void>
       break;
     }
   } catch (error) {
+    if (group && hasCode(error, 'OFFSET_LOST'))
+      note(`--from does not move a commit. "tailrace group reset ${group}" does.`);
     // With no end to reach, a signal is the normal way to stop.
     if (error !== signal.reason || untilEnd || max < Infinity) throw error;
   } finally {
