@@ -121,11 +121,15 @@ test('a signal and a close each end a call that is waiting', async () => {
   await expect(admin.describeCluster()).rejects.toMatchObject(failure('CLOSED'));
 });
 
-test('a program loads the codecs only for a replay, and exits after closing', async () => {
+test('a program loads the other clients only for a replay, and exits after closing', async () => {
   const script = `
-    import { createRequire } from 'node:module';
+    import { Session } from 'node:inspector';
     import { Admin } from '@tailrace/admin';
-    const loaded = () => Object.keys(createRequire(import.meta.url).cache).some((path) => path.includes('crc32'));
+    const urls = [];
+    const session = new Session().on('Debugger.scriptParsed', ({ params }) => urls.push(params.url));
+    session.connect();
+    session.post('Debugger.enable');
+    const loaded = () => urls.some((url) => /(consumer|producer).dist/.test(url));
     const admin = new Admin({ brokers: '${cluster.brokers}' });
     await admin.createTopic({ name: 'from-script' });
     await admin.describeTopic('from-script');
@@ -133,6 +137,7 @@ test('a program loads the codecs only for a replay, and exits after closing', as
     const before = loaded();
     await admin.replayDeadLetters({ from: 'from-script', to: 'to-script' });
     await admin.close();
+    session.disconnect();
     console.log(before, loaded());`;
   const output = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], {
     cwd: import.meta.dirname,
