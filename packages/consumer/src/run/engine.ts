@@ -91,14 +91,14 @@ export class Engine<Input> implements Worker, SlotSupervisor {
   }
 
   wake(): void {
-    this.#slots.fill();
+    void this.#slots.fill();
   }
 
   nextAttempt(): Attempt | undefined {
     if (this.#isPaused || !this.#feed) return undefined;
     const nowMs = this.#clock.monotonic();
     if (nowMs > this.#turnEndMs) return this.#pauseUntil(this.#nextTurn());
-    const { doubt } = this.#feed;
+    const doubt = this.#feed.doubtAt(nowMs);
     if (doubt) return this.#pauseUntil(doubt);
 
     const task = this.#backlog.take();
@@ -114,9 +114,10 @@ export class Engine<Input> implements Worker, SlotSupervisor {
         // Quick handlers get through these first, so that records do not pile up ahead of them.
         await this.#nextTurn();
         if (!this.#feed) return;
-        this.#appetite = deferred();
+        const appetite = deferred();
+        this.#appetite = appetite;
         this.wake();
-        await this.#appetite.promise;
+        await appetite.promise;
         if (!this.#feed) return;
       }
     } catch (error) {
@@ -136,7 +137,9 @@ export class Engine<Input> implements Worker, SlotSupervisor {
   }
 
   #askForMore(): void {
-    if (!this.#backlog.isFull) this.#appetite?.resolve();
+    if (this.#backlog.isFull) return;
+    this.#appetite?.resolve();
+    this.#appetite = undefined;
   }
 
   #tick(): void {

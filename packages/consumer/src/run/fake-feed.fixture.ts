@@ -52,6 +52,10 @@ export class FakeFeed {
     }
   }
 
+  doubtAt() {
+    return this.doubt;
+  }
+
   async end() {
     this.isEnded = true;
   }

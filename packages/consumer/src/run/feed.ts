@@ -43,9 +43,9 @@ export interface Feed {
   next(accept: (portion: Portion) => void): Promise<boolean>;
   /**
    * Undefined while the member is sure of its partitions. Otherwise no handler may start until this has resolved, by
-   * when the claims that were lost have been given to `release`.
+   * when the claims that were lost have been given to `release`. `nowMs` is the monotonic clock's time.
    */
-  readonly doubt: Promise<void> | undefined;
+  doubtAt(nowMs: number): Promise<void> | undefined;
   /**
    * Called once, when nothing runs any more or the worker has given up on it. It commits, and leaves each partition's
    * position at its first unfinished record.

@@ -1,11 +1,12 @@
 import { Queue, type Timer } from '@tailrace/platform';
 import { murmur2, type PartitionRecord } from '@tailrace/records';
 import { sizeOf } from '../delivery-reader.js';
+import { ChainEnds } from './chain-ends.js';
 import type { Claim } from './feed.js';
 
 /** Roughly what a record's objects take on the heap. */
 const RECORD_OVERHEAD_BYTES = 384;
-/** Keeps a hash a small integer, which a map stores without allocating. */
+/** Keeps a hash a small integer, which is stored without allocating. */
 const HASH_MASK = 0x3fffffff;
 /** The chain of null keys, and of all records when they go in offset order. No hash is negative. */
 const PARTITION_CHAIN = -1;
@@ -29,6 +30,7 @@ export class Task {
   isFinished = false;
   /** The next task of its chain, which waits for this one. */
   successor: Task | undefined;
+  nextInBucket: Task | undefined;
 
   constructor(
     readonly lane: Lane,
@@ -56,7 +58,7 @@ export class Lane {
   readonly #stretches = new Queue<Stretch>();
   /** The stretches that have records without a task. */
   readonly #unseen = new Queue<Stretch>();
-  readonly #lastOfChain = new Map<number, Task>();
+  readonly #chainEnds = new ChainEnds<Task>();
   readonly #ready = new Queue<Task>();
 
   constructor(claim: Claim, isByKey: boolean) {
@@ -84,8 +86,7 @@ export class Lane {
       const task = new Task(this, stretch, record, chain);
       if (tasks.push(task) === records.length) this.#unseen.shift();
 
-      const predecessor = this.#lastOfChain.get(chain);
-      this.#lastOfChain.set(chain, task);
+      const predecessor = this.#chainEnds.replace(task);
       if (!predecessor) return task;
       predecessor.successor = task;
     }
@@ -100,7 +101,9 @@ export class Lane {
   finish(task: Task): void {
     task.isFinished = true;
     if (task.successor) this.#ready.push(task.successor);
-    else this.#lastOfChain.delete(task.chain);
+    else this.#chainEnds.remove(task.chain);
+    // A dead task in the old generation would keep its whole chain from being collected young.
+    task.successor = undefined;
 
     if (--task.stretch.unfinishedCount > 0) return;
     while (this.#stretches.at(0)?.unfinishedCount === 0) {

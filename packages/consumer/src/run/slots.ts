@@ -13,6 +13,7 @@ const LAST_GRACE_MS = 1000;
 
 interface Slot {
   attempt: Attempt;
+  index: number;
 }
 
 export interface SlotSupervisor extends Supervisor {
@@ -26,8 +27,9 @@ export class Slots<Input> {
   readonly #job: Job<Input>;
   readonly #outcomes: Outcomes<Input>;
   readonly #supervisor: SlotSupervisor;
-  readonly #slots = new Set<Slot>();
+  readonly #slots: Slot[] = [];
   readonly #mark: CallMark;
+  #isFilling = false;
 
   constructor(job: Job<Input>, outcomes: Outcomes<Input>, supervisor: SlotSupervisor) {
     this.#job = job;
@@ -36,24 +38,25 @@ export class Slots<Input> {
     this.#mark = new CallMark(job.platform.random);
   }
 
-  get hasRoom(): boolean {
-    return this.#slots.size < this.#job.settings.concurrency;
-  }
-
   get claims(): Claim[] {
-    return [...this.#slots].map(({ attempt }) => attempt.task.lane.claim);
+    return this.#slots.map(({ attempt }) => attempt.task.lane.claim);
   }
 
   get isInsideHandler(): boolean {
-    return this.#slots.size > 0 && this.#mark.isInside;
+    return this.#slots.length > 0 && this.#mark.isInside;
   }
 
-  fill(): void {
-    while (this.hasRoom) {
+  /** Opens a slot each microtask. Slow handlers get all they need at once, and quick ones make do with a few. */
+  async fill(): Promise<void> {
+    if (this.#isFilling) return;
+    this.#isFilling = true;
+    while (this.#slots.length < this.#job.settings.concurrency) {
       const attempt = this.#supervisor.nextAttempt();
-      if (!attempt) return;
-      void this.#mark.run(() => this.#work({ attempt }));
+      if (!attempt) break;
+      void this.#mark.run(() => this.#work(attempt));
+      await undefined;
     }
+    this.#isFilling = false;
   }
 
   /** Aborts the handlers that are past their deadline, and gives up on those that are past their grace. */
@@ -68,7 +71,7 @@ export class Slots<Input> {
 
   /** Waits for the lanes' handlers, and aborts them after `drainMs`. */
   async drain(lanes: ReadonlySet<Lane>, drainMs: number, reason: unknown): Promise<void> {
-    const attempts = [...this.#slots]
+    const attempts = this.#slots
       .map(({ attempt }) => attempt)
       .filter(({ task, hasEnded }) => lanes.has(task.lane) && !hasEnded);
     const allEnded = Promise.all(attempts.map(({ ended }) => ended));
@@ -83,10 +86,11 @@ export class Slots<Input> {
     timer.cancel();
   }
 
-  async #work(slot: Slot): Promise<void> {
+  async #work(first: Attempt): Promise<void> {
     const { decode, handler } = this.#job;
-    this.#slots.add(slot);
-    for (let next: Attempt | undefined = slot.attempt; next; next = this.#supervisor.nextAttempt()) {
+    const slot = { attempt: first, index: this.#slots.length };
+    this.#slots.push(slot);
+    for (let next: Attempt | undefined = first; next; next = this.#supervisor.nextAttempt()) {
       const attempt = next;
       const { task } = attempt;
       slot.attempt = attempt;
@@ -112,7 +116,14 @@ export class Slots<Input> {
         await this.#sendDeadLetter(slot, task, failure.error);
       }
     }
-    this.#slots.delete(slot);
+    this.#remove(slot);
+  }
+
+  #remove({ index }: Slot): void {
+    const last = this.#slots.pop() as Slot;
+    if (last.index === index) return;
+    last.index = index;
+    this.#slots[index] = last;
   }
 
   /** It takes the slot, which bounds the letters on their way. The producer has its own deadline. */
