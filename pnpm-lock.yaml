@@ -499,6 +499,9 @@ importers:
       '@tailrace/errors':
         specifier: workspace:*
         version: link:../../packages/errors
+      '@tailrace/kafka-protocol':
+        specifier: workspace:*
+        version: link:../../packages/kafka-protocol
       '@tailrace/linux':
         specifier: workspace:*
         version: link:../../packages/linux
@@ -592,6 +595,9 @@ importers:
       '@tailrace/hosts':
         specifier: workspace:*
         version: link:hosts
+      '@tailrace/kafka-protocol':
+        specifier: workspace:*
+        version: link:../packages/kafka-protocol
       '@tailrace/linux':
         specifier: workspace:*
         version: link:../packages/linux

@@ -39,6 +39,8 @@ export interface CoreOptions extends PartitionsOptions {
 
 /** A shard's operations, knowing nothing of sockets or of the protocol that a request came in by. */
 export class Core {
+  readonly brokerId: number;
+  readonly shard: number;
   readonly clock: Clock;
   readonly logger: Logger;
   readonly store: LogStore;
@@ -49,6 +51,8 @@ export class Core {
 
   constructor(options: CoreOptions) {
     this.#options = options;
+    this.brokerId = options.brokerId;
+    this.shard = options.shard;
     this.clock = options.platform.clock;
     this.logger = options.logger;
     this.store = options.store;
@@ -69,13 +73,13 @@ export class Core {
   }
 
   mintProducerId(): number {
-    return this.#membership().producerIds.mint();
+    return this.membership.producerIds.mint();
   }
 
   /** Refuses a request that was meant for another run of this broker. */
   checkBrokerEpoch(brokerEpoch: number): void {
-    if (brokerEpoch === this.#membership().brokerEpoch) return;
-    throw new TailraceError('UNAVAILABLE', `Broker ${this.#options.brokerId} has registered again.`);
+    if (brokerEpoch === this.membership.brokerEpoch) return;
+    throw new TailraceError('UNAVAILABLE', `Broker ${this.brokerId} has registered again.`);
   }
 
   produce(
@@ -104,7 +108,7 @@ export class Core {
     { topics, createMissing }: MetadataRequest,
     listener: ListenerName,
   ): Promise<MetadataResponse> {
-    const { clusterId, adminAddresses, autoCreateTopics } = this.#membership();
+    const { clusterId, adminAddresses, autoCreateTopics } = this.membership;
     const { cluster } = this.partitions;
     if (topics.length > MAX_TOPICS_PER_REQUEST || new Set(topics).size < topics.length) {
       throw new TailraceError(
@@ -144,10 +148,9 @@ export class Core {
       const offsetAtTime = timestamp === undefined ? undefined : await leader.offsetAtTime(timestamp);
       const recordTimestamp =
         timeFromOffset === undefined ? undefined : await timestampFrom(leader, timeFromOffset);
-      const replicas = [
-        { brokerId: this.#options.brokerId, synced: leader.ownSynced },
-        ...leader.followers,
-      ].flatMap(({ brokerId, synced }) => (synced ? [{ brokerId, endOffset: synced.offset }] : []));
+      const replicas = [{ brokerId: this.brokerId, synced: leader.ownSynced }, ...leader.followers].flatMap(
+        ({ brokerId, synced }) => (synced ? [{ brokerId, endOffset: synced.offset }] : []),
+      );
       const endOffset = startOnly && !leader.knowsEnd ? -1 : leader.endOffset;
       const { startOffset } = leader.log;
       return { failure: undefined, startOffset, endOffset, offsetAtTime, recordTimestamp, replicas };
@@ -156,11 +159,12 @@ export class Core {
     }
   }
 
-  #membership() {
+  /** Fails with `UNAVAILABLE` until the broker has registered. */
+  get membership(): Membership & { producerIds: ProducerIds } {
     if (this.#member) return this.#member;
     throw new TailraceError(
       'UNAVAILABLE',
-      `Broker ${this.#options.brokerId} is starting, and has not reached a controller yet.`,
+      `Broker ${this.brokerId} is starting, and has not reached a controller yet.`,
     );
   }
 }

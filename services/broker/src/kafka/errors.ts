@@ -1,0 +1,67 @@
+import { type ErrorCode, TailraceError } from '@tailrace/errors';
+import { KafkaError, type KafkaErrorCode, type KafkaErrorName } from '@tailrace/kafka-protocol';
+
+/** What our codes mean in one API, where that differs from the usual. */
+export type ErrorNames = { readonly [Code in ErrorCode]?: KafkaErrorName };
+
+const USUAL_NAMES: ErrorNames = {
+  INVALID_ARGUMENT: 'INVALID_REQUEST',
+  UNSUPPORTED_VERSION: 'UNSUPPORTED_VERSION',
+  TIMEOUT: 'REQUEST_TIMED_OUT',
+  UNAVAILABLE: 'REQUEST_TIMED_OUT',
+  UNREACHABLE: 'REQUEST_TIMED_OUT',
+  CONNECTION_LOST: 'REQUEST_TIMED_OUT',
+  CLOSED: 'REQUEST_TIMED_OUT',
+  NOT_ACTIVE_CONTROLLER: 'NOT_CONTROLLER',
+
+  UNKNOWN_TOPIC: 'UNKNOWN_TOPIC_OR_PARTITION',
+  UNKNOWN_PARTITION: 'UNKNOWN_TOPIC_OR_PARTITION',
+  TOPIC_EXISTS: 'TOPIC_ALREADY_EXISTS',
+  NOT_LEADER: 'NOT_LEADER_OR_FOLLOWER',
+  NOT_ENOUGH_BROKERS: 'INVALID_REPLICATION_FACTOR',
+  NOT_ENOUGH_REPLICAS: 'NOT_ENOUGH_REPLICAS',
+  NOT_COMMITTED: 'NOT_ENOUGH_REPLICAS_AFTER_APPEND',
+  UNKNOWN_BROKER: 'BROKER_ID_NOT_REGISTERED',
+
+  RECORD_TOO_LARGE: 'MESSAGE_TOO_LARGE',
+  INVALID_BATCH: 'INVALID_RECORD',
+  OUT_OF_ORDER_SEQUENCE: 'OUT_OF_ORDER_SEQUENCE_NUMBER',
+  PRODUCER_FENCED: 'INVALID_PRODUCER_EPOCH',
+
+  OFFSET_OUT_OF_RANGE: 'OFFSET_OUT_OF_RANGE',
+  OFFSET_LOST: 'OFFSET_OUT_OF_RANGE',
+
+  DISK_FULL: 'KAFKA_STORAGE_ERROR',
+  DISK_FAILED: 'KAFKA_STORAGE_ERROR',
+  CORRUPT_DATA: 'CORRUPT_MESSAGE',
+  NEEDS_RECOVERY: 'KAFKA_STORAGE_ERROR',
+
+  UNKNOWN_GROUP: 'GROUP_ID_NOT_FOUND',
+  GROUP_NOT_EMPTY: 'NON_EMPTY_GROUP',
+  UNKNOWN_MEMBER: 'UNKNOWN_MEMBER_ID',
+  INSTANCE_IN_USE: 'UNRELEASED_INSTANCE_ID',
+};
+
+/** A refusal for which Kafka has a code and we have none. */
+export class KafkaRefusal extends TailraceError {
+  readonly kafkaName: KafkaErrorName;
+
+  constructor(kafkaName: KafkaErrorName, message: string) {
+    super('INVALID_ARGUMENT', message);
+    this.kafkaName = kafkaName;
+  }
+}
+
+/** The fields under which most responses report a failure. */
+export interface KafkaFailure {
+  readonly errorCode: KafkaErrorCode;
+  readonly errorMessage: string;
+}
+
+/** Anything but a `TailraceError` is our own bug, and is thrown again. */
+export function kafkaFailure(error: unknown, names?: ErrorNames): KafkaFailure {
+  if (!(error instanceof TailraceError)) throw error;
+  const name =
+    error instanceof KafkaRefusal ? error.kafkaName : (names?.[error.code] ?? USUAL_NAMES[error.code]);
+  return { errorCode: KafkaError[name ?? 'UNKNOWN_SERVER_ERROR'], errorMessage: error.message };
+}
