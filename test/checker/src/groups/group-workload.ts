@@ -89,6 +89,7 @@ export class GroupWorkload {
     try {
       if (event.type === 'sent') this.#driver.watch(this.#echo(event.frameType, event.body));
       else this.#history.apply(event);
+      if (event.type === 'granted') this.counts.handovers = this.#history.lostSpells.length;
       if (event.type === 'ended' && event.outcome === 'handled') this.counts.handled++;
     } catch (error) {
       this.#driver.fail(error);
@@ -124,7 +125,6 @@ export class GroupWorkload {
     };
     try {
       await driver.within(timeoutMs, () => String(obstacle), settle());
-      this.counts.handovers = this.#history.lostSpells.length;
     } finally {
       driver.close();
       this.#observer.close();

@@ -16,7 +16,7 @@ export interface GroupNames {
 export const MEMBER_STYLES = ['run', 'batches', 'manual commits'] as const;
 
 export interface MemberOptions extends DriverOptions, GroupNames {
-  /** Of this process, and of no earlier one. */
+  /** Its client id. */
   readonly name: string;
   readonly style: (typeof MEMBER_STYLES)[number];
   readonly instanceId?: string | undefined;
@@ -64,7 +64,8 @@ export class Member {
   /** As an application's supervisor would, it makes a new consumer whenever one fails. */
   async #live(): Promise<void> {
     const { name, group, topic, instanceId, sessionTimeoutMs, style } = this.#options;
-    for (let life = 0; !this.#isClosing; life++) {
+    while (!this.#isClosing) {
+      const consumerId = `${name}#${this.#driver.below(2 ** 32)}`;
       const consumer = new Consumer({
         ...this.#driver.client(name),
         topics: [topic],
@@ -76,9 +77,7 @@ export class Member {
       });
       this.#consumer = consumer;
       try {
-        await (style === 'run'
-          ? this.#run(consumer, `${name}#${life}`)
-          : this.#loop(consumer, `${name}#${life}`));
+        await (style === 'run' ? this.#run(consumer, consumerId) : this.#loop(consumer, consumerId));
         if (!this.#isClosing) throw new Violation('unexpected error', `${name} stopped consuming unasked.`);
       } catch (error) {
         this.#tolerate(error);
