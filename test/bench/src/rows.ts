@@ -1,6 +1,14 @@
 import type { Experiment, Series } from './experiments/experiment.js';
 import { Failover } from './experiments/failover.js';
 import { KILL, ROLLING_RESTART, SILENCE } from './experiments/faults.js';
+import {
+  CLEAN_LEAVE,
+  EMPTY_HANDLER,
+  GroupTrial,
+  NEW_GROUP,
+  SLOW_HANDLER,
+  STALL,
+} from './experiments/groups.js';
 import { StartUp } from './experiments/start-up.js';
 import { Throughput } from './experiments/throughput.js';
 import type { MetricName } from './report/metrics.js';
@@ -22,7 +30,7 @@ export interface Row extends Series {
   readonly experiment: Experiment;
   readonly metric: MetricName;
   readonly against: readonly Comparison[];
-  /** What no run may exceed, in the metric's own terms. */
+  /** What no run may be worse than, in the metric's own terms. */
   readonly limit?: number;
 }
 
@@ -152,6 +160,41 @@ export const ROWS: readonly Row[] = [
     title: 'Pause in writes in a rolling restart',
     ...measuring(rollingRestart, 'pauseSeconds'),
     against: [],
+  },
+  {
+    number: '16',
+    title: 'Run a 10 ms handler on one partition',
+    ...measuring(new GroupTrial(SLOW_HANDLER), 'handledPerSecond'),
+    against: [],
+    limit: 15_000,
+  },
+  {
+    number: '16',
+    title: 'Run an empty handler on one partition',
+    ...measuring(new GroupTrial(EMPTY_HANDLER), 'handledPerSecond'),
+    against: [],
+    limit: 1_000_000,
+  },
+  {
+    number: '17',
+    title: "A new group's wait for its first record",
+    ...measuring(new GroupTrial(NEW_GROUP), 'waitSeconds'),
+    against: [],
+    limit: 0.2,
+  },
+  {
+    number: '17',
+    title: 'Hand-over when a member leaves',
+    ...measuring(new GroupTrial(CLEAN_LEAVE), 'waitSeconds'),
+    against: [],
+    limit: 0.5,
+  },
+  {
+    number: '18',
+    title: "Growth of a consumer's memory in a minute's stall on 10 GB",
+    ...measuring(new GroupTrial(STALL), 'clientGrowthBytes'),
+    against: [],
+    limit: 100 * 2 ** 20,
   },
 ];
 

@@ -28,6 +28,8 @@ export const JSON_LZ4: Workload = {
   payload: () => jsonRecords(65_536),
 };
 
+export const ONE_PARTITION: Workload = { ...SMALL, name: 'single', partitions: 1 };
+
 export const WIDE: Workload = { ...SMALL, name: 'wide', partitions: 2000 };
 
 export const REPLICATED: Workload = { ...SMALL, name: 'replicated', brokers: 3 };

@@ -63,6 +63,15 @@ export interface Commands {
   startFollowing(input: { topic: string }): Promise<void>;
   /** Reads on to the end first. */
   stopFollowing(input: object): Promise<Tally & { errors: string[] }>;
+
+  /** A new group runs a handler that waits this long, over the whole topic. The time includes joining. */
+  handleBacklog(input: { topic: string; handlerMs: number; concurrency: number }): Promise<Timed>;
+  /** From making a consumer in a new group to its first record. */
+  awaitFirstRecord(input: { topic: string }): Promise<{ seconds: number }>;
+  /** From closing one of two members until the other has handled a record of every partition, under live traffic. */
+  handOver(input: { topic: string; partitions: number }): Promise<{ seconds: number }>;
+  /** Every handler waits this long, and then the rest of the topic is read. The growth is that of the peak RSS meanwhile. */
+  stall(input: { topic: string; seconds: number }): Promise<{ records: number; growthBytes: number }>;
 }
 
 export type Input<C extends keyof Commands> = Parameters<Commands[C]>[0];

@@ -10,6 +10,7 @@ import { type PayloadRecord, readPayloadFile } from '../payloads/payload-file.js
 import { type Input, type Output, secondsSince, serveCommands, type Timed } from './commands.js';
 import { awaitBrokers, settle } from './tailrace-cluster.js';
 import { Follower } from './tailrace-follower.js';
+import { awaitFirstRecord, handleBacklog, handOver, stall } from './tailrace-groups.js';
 import { SteadySender } from './tailrace-steady.js';
 
 const RECORDS_PER_STEP = 1024;
@@ -131,4 +132,8 @@ await serveCommands({
     follower = new Follower(brokers, topic);
   },
   stopFollowing: () => follower.stop(),
+  handleBacklog: (input) => handleBacklog(brokers, input),
+  awaitFirstRecord: (input) => awaitFirstRecord(brokers, input),
+  handOver: (input) => handOver(brokers, input),
+  stall: (input) => stall(brokers, input),
 });

@@ -5,6 +5,7 @@ import type { Lab, Program } from './lab.js';
 /** The harness's end of a client process. */
 export interface Driver {
   readonly pid: number;
+  readonly program: Program;
   call<C extends keyof Commands>(command: C, input: Input<C>, timeoutMs?: number): Promise<Output<C>>;
 }
 
@@ -13,6 +14,7 @@ export function startDriver(lab: Lab, program: Program): Driver {
   const replies = createInterface({ input: child.stdout });
   return {
     pid,
+    program,
     async call(command, input, timeoutMs) {
       const reply = new Promise<string>((resolve) => replies.once('line', resolve));
       child.stdin.write(`${JSON.stringify({ command, input })}\n`);

@@ -20,6 +20,8 @@ import type { Lab } from './lab.js';
  */
 export const SEGMENT_BYTES = 16 * 2 ** 20;
 
+const FILL_TIMEOUT_MS = 600_000;
+
 export interface Topic {
   readonly name: string;
   readonly load: Load;
@@ -113,6 +115,17 @@ export class Rig {
       diskBytesPerPayloadByte: writtenBytes / payloadBytes(topic.load.records, metrics.records),
       segmentRolls: (await countSegments(dataFolder, 1)) - rollsBefore,
     };
+  }
+
+  /** Writes at least this many records, untimed. */
+  async fill(topic: Topic, minRecords: number): Promise<void> {
+    const { driver } = this.deployment;
+    const leadIn = await this.#openProducer(topic, { call: 'sendMany' });
+    const input = { minRecords: minRecords - leadIn, minSeconds: 0 };
+    const { records } = await driver.call('produce', input, FILL_TIMEOUT_MS);
+    topic.acknowledged.push(leadIn + records);
+    await driver.call('closeProducer', {});
+    await this.#syncDisk();
   }
 
   /** In two rounds, since the end of the first throws away some of the code that it had compiled. */

@@ -1,5 +1,5 @@
 import type { SystemName } from '../systems.js';
-import { formatMetric } from './metrics.js';
+import { formatMetric, isMoreBetter } from './metrics.js';
 import type { Outcome } from './outcome.js';
 
 const WIDTH = 760;
@@ -40,7 +40,7 @@ function group({ row, subject, contests }: Outcome): string[] {
 
   const longest = Math.max(row.limit ?? 0, ...bars.map(({ max }) => max));
   const length = (value: number) => Math.round((value / longest) * LONGEST_BAR);
-  const lessIsBetter = row.metric !== 'recordsPerSecond';
+  const lessIsBetter = !isMoreBetter(row.metric);
   return [
     `<text x="${MARGIN}" font-weight="bold">${row.number}. ${row.title}${lessIsBetter ? ' (less is better)' : ''}</text>`,
     ...bars.map(

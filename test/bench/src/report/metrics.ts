@@ -15,10 +15,17 @@ const UNITS = {
   startSeconds: { size: 1, suffix: ' s' },
   pauseSeconds: { size: 1, suffix: ' s' },
   clientErrors: { size: 1, suffix: '' },
+  handledPerSecond: { size: 1, suffix: '/s' },
+  waitSeconds: { size: 1e-3, suffix: ' ms' },
+  clientGrowthBytes: { size: 2 ** 20, suffix: ' MiB' },
 };
 
 export type MetricName = keyof typeof UNITS;
 export type Metrics = Partial<Record<MetricName, number>>;
+
+export function isMoreBetter(metric: MetricName): boolean {
+  return metric === 'recordsPerSecond' || metric === 'handledPerSecond';
+}
 
 /** In the metric's unit, without naming it. */
 export function formatAmount(metric: MetricName, value: number): string {

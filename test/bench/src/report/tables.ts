@@ -1,6 +1,6 @@
 import type { Sample } from '../experiments/experiment.js';
 import { SYSTEMS } from '../systems.js';
-import { formatAmount, formatMetric, type MetricName } from './metrics.js';
+import { formatAmount, formatMetric, isMoreBetter, type MetricName } from './metrics.js';
 import { type Contest, type Outcome, summarizeSeries } from './outcome.js';
 import type { Summary } from './statistics.js';
 
@@ -21,6 +21,9 @@ const OTHER_FIGURES: typeof COST_COLUMNS = [
   ['First acknowledgement', 'startSeconds'],
   ['Longest pause', 'pauseSeconds'],
   ['Errors', 'clientErrors'],
+  ['Handled', 'handledPerSecond'],
+  ['Wait', 'waitSeconds'],
+  ['Client growth', 'clientGrowthBytes'],
 ];
 
 export function markdownTable(headings: readonly string[], lines: readonly (readonly string[])[]): string {
@@ -54,6 +57,19 @@ function targetCells({ comparison: { atLeast, atMost }, met }: Contest): string[
   return [`${atLeast === undefined ? '≤' : '≥'} ${Number(bound.toFixed(2))}×`, verdict(met)];
 }
 
+function limitCells(metric: MetricName, limit: number, summary: Summary | undefined): string[] {
+  const isFloor = isMoreBetter(metric);
+  const worst = isFloor ? summary?.min : summary?.max;
+  const met = worst === undefined ? undefined : isFloor ? worst >= limit : worst <= limit;
+  return [
+    'A limit on its worst run',
+    worst === undefined ? ABSENT : formatMetric(metric, worst),
+    ABSENT,
+    `${isFloor ? '≥' : '≤'} ${formatMetric(metric, limit)}`,
+    verdict(met),
+  ];
+}
+
 /** The cells from "Against" on, for each thing that the row is held against. */
 function judgements({ row: { metric, limit }, subject: { summary }, contests }: Outcome): string[][] {
   const lines = contests.map((contest) => [
@@ -62,11 +78,7 @@ function judgements({ row: { metric, limit }, subject: { summary }, contests }: 
     ratioCell(contest),
     ...targetCells(contest),
   ]);
-  if (limit !== undefined) {
-    const worst = summary ? formatMetric(metric, summary.max) : ABSENT;
-    const met = summary && summary.max <= limit;
-    lines.push(['A limit on its worst run', worst, ABSENT, `≤ ${formatMetric(metric, limit)}`, verdict(met)]);
-  }
+  if (limit !== undefined) lines.push(limitCells(metric, limit, summary));
   return lines.length > 0 ? lines : [Array(5).fill(ABSENT)];
 }
 
