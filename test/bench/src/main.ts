@@ -29,9 +29,7 @@ async function bench(options: Options, signal: AbortSignal): Promise<void> {
   const experiments = [...plan(rows, options.systems)];
   if (experiments.length === 0) throw new Error('None of these systems takes part in these rows.');
 
-  const withKafka = experiments.filter(([, wanted]) =>
-    wanted.some(({ system }) => SYSTEMS[system].product === 'kafka'),
-  );
+  const withKafka = experiments.filter(([, wanted]) => wanted.some(({ system }) => SYSTEMS[system].sweptOn));
   const demands = withKafka.flatMap(([experiment, wanted]) => experiment.demand?.(wanted) ?? []);
   const kafka = withKafka.length > 0 ? await tuneKafka(demands, options, signal) : undefined;
   if (options.sweep === 'only') return;

@@ -115,6 +115,27 @@ export const ROWS: readonly Row[] = [
     against: timesKafka(2, 3),
   })),
   {
+    number: '8',
+    title: "Kafka's Java client produces 100-byte records",
+    ...producing(small),
+    system: 'tailrace-java',
+    against: timesKafka(1, 1.5),
+  },
+  {
+    number: '8',
+    title: "Kafka's Java client produces 1 KiB records",
+    ...producing(large),
+    system: 'tailrace-java',
+    against: timesKafka(1, 1.5),
+  },
+  {
+    number: '8',
+    title: "Kafka's Java client consumes 100-byte records",
+    ...consuming(small),
+    system: 'tailrace-java',
+    against: timesKafka(1, 1.5),
+  },
+  {
     number: '10',
     title: "Broker's peak memory in row 1",
     ...producing(small),

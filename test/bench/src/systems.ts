@@ -1,6 +1,6 @@
 import type { Settings } from './drivers/commands.js';
 
-export type ProductName = 'tailrace' | 'kafka' | 'ceiling';
+export type ProductName = 'tailrace' | 'kafka' | 'java-on-tailrace' | 'ceiling';
 
 /** One way of using a product. The systems of a product share its processes. */
 interface System {
@@ -8,15 +8,17 @@ interface System {
   readonly product: ProductName;
   readonly topicConfig?: Readonly<Record<string, string>>;
   readonly producerSettings?: Settings;
+  /** For Kafka's Java client: the system whose sweep gives its settings. */
+  readonly sweptOn?: SystemName;
 }
 
 export type SystemName =
-  'tailrace' | 'kafka' | 'tailrace-callback' | 'tailrace-many' | 'kafka-synced' | 'ceiling';
+  'tailrace' | 'kafka' | 'tailrace-callback' | 'tailrace-many' | 'tailrace-java' | 'kafka-synced' | 'ceiling';
 
 /** In the order in which they take turns. */
 export const SYSTEMS: Readonly<Record<SystemName, System>> = {
   tailrace: { title: 'Tailrace', product: 'tailrace', producerSettings: { call: 'send' } },
-  kafka: { title: 'Kafka as shipped', product: 'kafka' },
+  kafka: { title: 'Kafka as shipped', product: 'kafka', sweptOn: 'kafka' },
   'tailrace-callback': {
     title: 'Tailrace, callback',
     product: 'tailrace',
@@ -27,7 +29,13 @@ export const SYSTEMS: Readonly<Record<SystemName, System>> = {
     product: 'tailrace',
     producerSettings: { call: 'sendMany' },
   },
-  'kafka-synced': { title: 'Kafka synced', product: 'kafka', topicConfig: { 'flush.messages': '1' } },
+  'tailrace-java': { title: 'Tailrace, Java client', product: 'java-on-tailrace', sweptOn: 'kafka' },
+  'kafka-synced': {
+    title: 'Kafka synced',
+    product: 'kafka',
+    sweptOn: 'kafka-synced',
+    topicConfig: { 'flush.messages': '1' },
+  },
   ceiling: { title: 'Ceiling', product: 'ceiling' },
 };
 

@@ -49,8 +49,10 @@ export class Throughput implements Experiment {
   demand(wanted: readonly Series[]) {
     return {
       workload: this.#tunedAs,
-      systems: systemsOf(wanted).filter((system) => SYSTEMS[system].product === 'kafka'),
-      consumes: this.#timesConsumer(wanted, 'kafka'),
+      systems: systemsOf(wanted).flatMap((system) => SYSTEMS[system].sweptOn ?? []),
+      consumes: wanted.some(
+        ({ measurement, system }) => measurement === this.consume && SYSTEMS[system].sweptOn,
+      ),
     };
   }
 
@@ -63,12 +65,12 @@ export class Throughput implements Experiment {
     const rigs = new Map<ProductName, Rig>();
     const contestants: Contestant[] = [];
     for (const system of systemsOf(wanted)) {
-      const { product, producerSettings } = SYSTEMS[system];
+      const { product, producerSettings, sweptOn } = SYSTEMS[system];
       const launch = () => deploy(lab, product, load, context, kafkaSettings);
       const rig = rigs.get(product) ?? (await Rig.start(lab, launch)).rig;
       rigs.set(product, rig);
-      const tuning = product === 'kafka' ? kafka?.clients[this.#tunedAs.name] : undefined;
-      const producer = { ...producerSettings, ...tuning?.producers[system] };
+      const tuning = sweptOn && kafka?.clients[this.#tunedAs.name];
+      const producer = { ...producerSettings, ...(sweptOn && tuning?.producers[sweptOn]) };
       // Where only the read-back consumes, a good guess keeps it short.
       const consumer = tuning ? { ...startingPoint(CONSUMER_AXES), ...tuning.consumer } : {};
       contestants.push({ system, rig, producer, consumer });

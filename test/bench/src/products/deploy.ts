@@ -19,12 +19,14 @@ export function deploy(
   { options, kafka }: Context,
   kafkaSettings?: Settings,
 ): Promise<Deployment> {
+  const profileFolder = options.cpuProf ? join(PROFILES, name) : undefined;
   switch (product) {
-    case 'tailrace': {
-      const profileFolder = options.cpuProf ? join(PROFILES, name) : undefined;
+    case 'tailrace':
       if (brokers === 1) return deployTailrace(lab, profileFolder);
       return deployTailraceCluster(lab, profileFolder, brokers);
-    }
+    case 'java-on-tailrace':
+      invariant(kafka && brokers === 1, "Kafka's client is tuned, and runs against one broker");
+      return deployTailrace(lab, profileFolder, kafka.jvm);
     case 'kafka':
       invariant(kafka, 'Kafka is tuned before it is measured');
       return deployKafka(lab, kafka.jvm, brokers, kafkaSettings);

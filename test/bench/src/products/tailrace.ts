@@ -5,6 +5,7 @@ import { addressOf, freePorts } from '../harness/ports.js';
 import { Server } from '../harness/server.js';
 import { DRIVERS, REPOSITORY } from '../paths.js';
 import { startEtcd } from './etcd.js';
+import { type Jvm, startJavaClient } from './kafka/deploy.js';
 import type { Deployment } from './product.js';
 
 const CLI = join(REPOSITORY, 'packages/cli/bin/tailrace.cjs');
@@ -22,17 +23,21 @@ function node(role: string, profileFolder: string | undefined, args: readonly st
   };
 }
 
-async function loadClient(lab: Lab, profileFolder: string | undefined, ports: number[]): Promise<Driver> {
+function startClient(lab: Lab, profileFolder: string | undefined, ports: number[]): Driver {
   const args = [join(DRIVERS, 'tailrace-driver.js'), ...ports.map(addressOf)];
-  const driver = startDriver(lab, node('client', profileFolder, args));
-  await driver.call('load', {});
-  return driver;
+  return startDriver(lab, node('client', profileFolder, args));
 }
 
-export async function deployTailrace(lab: Lab, profileFolder: string | undefined): Promise<Deployment> {
+/** With a JVM, the client is Kafka's. */
+export async function deployTailrace(
+  lab: Lab,
+  profileFolder: string | undefined,
+  jvm?: Jvm,
+): Promise<Deployment> {
   const [port, adminPort] = (await freePorts(2)) as [number, number];
-  const dataFolder = join(lab.folder, 'tailrace');
-  const driver = await loadClient(lab, profileFolder, [port]);
+  const dataFolder = join(lab.folder, jvm ? 'tailrace-for-java' : 'tailrace');
+  const driver = jvm ? startJavaClient(lab, jvm, [port]) : startClient(lab, profileFolder, [port]);
+  await driver.call('load', {});
   const launchedAtMs = performance.now();
   const args = [CLI, 'dev', `--port=${port}`, `--admin-port=${adminPort}`, `--data=${dataFolder}`];
   const server = new Server(lab, node('server', profileFolder, args), port);
@@ -48,7 +53,8 @@ export async function deployTailraceCluster(
   const free = await freePorts(3 + size);
   const [etcdPort, peerPort, adminPort, ...ports] = free as [number, number, number, ...number[]];
   const dataFolder = join(lab.folder, 'tailrace');
-  const driver = await loadClient(lab, profileFolder, ports);
+  const driver = startClient(lab, profileFolder, ports);
+  await driver.call('load', {});
   const service = (role: string, port: number, args: string[]) =>
     new Server(lab, node(role, profileFolder, [CLI, ...args, `--port=${port}`]), port);
 

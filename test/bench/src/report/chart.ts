@@ -17,6 +17,7 @@ const COLOURS: Readonly<Record<SystemName, string>> = {
   tailrace: '#3bb8cc',
   'tailrace-callback': '#2a93c4',
   'tailrace-many': '#3bb8cc',
+  'tailrace-java': '#5cc49a',
   kafka: '#e8a33d',
   'kafka-synced': '#f5d49f',
   ceiling: '#ced4da',

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Settings } from '../../drivers/commands.js';
-import { startDriver } from '../../harness/driver.js';
+import { type Driver, startDriver } from '../../harness/driver.js';
 import type { Lab } from '../../harness/lab.js';
 import { addressOf, freePorts } from '../../harness/ports.js';
 import { Server } from '../../harness/server.js';
@@ -68,6 +68,21 @@ function serverProperties(
     .join('');
 }
 
+function javaCommand(lab: Lab, jvm: Jvm, args: readonly string[]): string[] {
+  return [
+    join(jvm.jdk.home, 'bin/java'),
+    ...COLLECTOR_FLAGS[jvm.collector],
+    // A JVM that is killed leaves its counters and unpacked codecs behind.
+    ...['-XX:-UsePerfData', `-Djava.io.tmpdir=${lab.folder}`],
+    ...['-cp', CLASS_PATH, ...args],
+  ];
+}
+
+export function startJavaClient(lab: Lab, jvm: Jvm, ports: readonly number[]): Driver {
+  const command = javaCommand(lab, jvm, [...CLIENT_HEAP_FLAGS, 'Driver', ports.map(addressOf).join()]);
+  return startDriver(lab, { name: "Kafka's client", command });
+}
+
 /** Every node is both a broker and a controller. */
 export async function deployKafka(
   lab: Lab,
@@ -83,18 +98,12 @@ export async function deployKafka(
     controllerPort: ports[size + index] as number,
     propertiesPath: join(lab.folder, `kafka-${index + 1}.properties`),
   }));
-  const java = (...args: string[]) => [
-    join(jvm.jdk.home, 'bin/java'),
-    ...COLLECTOR_FLAGS[jvm.collector],
-    // A JVM that is killed leaves its counters and unpacked codecs behind.
-    ...['-XX:-UsePerfData', `-Djava.io.tmpdir=${lab.folder}`],
-    ...['-cp', CLASS_PATH, ...args],
-  ];
-
-  const driver = startDriver(lab, {
-    name: "Kafka's client",
-    command: java(...CLIENT_HEAP_FLAGS, 'Driver', nodes.map(({ port }) => addressOf(port)).join()),
-  });
+  const java = (...args: string[]) => javaCommand(lab, jvm, args);
+  const driver = startJavaClient(
+    lab,
+    jvm,
+    nodes.map(({ port }) => port),
+  );
   const clusterId = randomBytes(16).toString('base64url');
   const format = async (node: KraftNode) => {
     await writeFile(node.propertiesPath, serverProperties(folder, node, nodes, settings));
