@@ -3,8 +3,8 @@ import { configDefaults, defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['{packages,services}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
-    // Slow, so they have commands of their own: `npm run test:package` and `npm run test:deploy`.
-    exclude: [...configDefaults.exclude, 'test/package/**', 'test/deploy/**'],
+    // Slow, so they have commands of their own: `npm run test:package`, `test:deploy` and `test:interop`.
+    exclude: [...configDefaults.exclude, 'test/package/**', 'test/deploy/**', 'test/interop/**'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath, rename } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
-import { Lab } from '../../harness/lab.js';
+import { Lab, type Program } from '../../harness/lab.js';
 import { CACHE, KAFKA_SOURCES } from '../../paths.js';
 
 export const KAFKA_VERSION = '4.4.0';
@@ -19,7 +19,7 @@ export interface Jdk {
 }
 
 /** The JDKs on the path, in JAVA_HOME and in the system's folder that can run Kafka, newest first. */
-async function findJdks(): Promise<Jdk[]> {
+export async function findJdks(): Promise<[Jdk, ...Jdk[]]> {
   const installed = existsSync(JDK_FOLDER) ? await readdir(JDK_FOLDER) : [];
   const homes = [...installed.map((name) => join(JDK_FOLDER, name)), process.env.JAVA_HOME ?? ''];
   const compilers = [...homes.map((home) => join(home, 'bin')), ...(process.env.PATH ?? '').split(delimiter)]
@@ -33,42 +33,49 @@ async function findJdks(): Promise<Jdk[]> {
     const version = /^JAVA_VERSION="(.+)"$/m.exec(await readFile(join(home, 'release'), 'utf8'))?.[1] ?? '';
     if (Number.parseInt(version, 10) >= OLDEST_JAVA) byVersion.set(version, { home, version });
   }
-  return [...byVersion.values()].sort((a, b) => b.version.localeCompare(a.version, 'en', { numeric: true }));
+  const [newest, ...older] = [...byVersion.values()].sort((a, b) =>
+    b.version.localeCompare(a.version, 'en', { numeric: true }),
+  );
+  if (!newest) throw new Error(`Kafka needs a JDK, version ${OLDEST_JAVA} or later. Install one, and Maven.`);
+  return [newest, ...older];
+}
+
+/** Puts the jars that a Maven project needs into a folder. */
+export function fetchJars(lab: Lab, pomPath: string, folder: string): Promise<void> {
+  console.error(`Fetching the jars of ${pomPath} with Maven`);
+  return lab.run({
+    name: 'Maven',
+    command: [
+      'mvn',
+      '--batch-mode',
+      '--quiet',
+      `--file=${pomPath}`,
+      `-Dkafka.version=${KAFKA_VERSION}`,
+      `-DoutputDirectory=${folder}`,
+      '-DincludeScope=runtime',
+      'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies',
+    ],
+  });
+}
+
+export async function javaSources(folder: string): Promise<string[]> {
+  return (await readdir(folder)).filter((name) => name.endsWith('.java')).map((name) => join(folder, name));
+}
+
+export function javac(jdk: Jdk, classPath: string, sources: readonly string[], folder: string): Program {
+  const flags = ['--release', `${OLDEST_JAVA}`, '-proc:none', '-cp', classPath, '-d', folder];
+  return { name: 'javac', command: [join(jdk.home, 'bin/javac'), ...flags, ...sources] };
 }
 
 /** Fetches Kafka unless it is cached, compiles our driver, and returns the JDKs that can run both. */
 export async function installKafka(signal: AbortSignal): Promise<[Jdk, ...Jdk[]]> {
-  const [newest, ...older] = await findJdks();
-  if (!newest) throw new Error(`Kafka needs a JDK, version ${OLDEST_JAVA} or later. Install one, and Maven.`);
-
+  const jdks = await findJdks();
   await using lab = await Lab.open(CACHE, signal);
   if (!existsSync(LIBRARIES)) {
-    console.error(`Fetching Kafka ${KAFKA_VERSION} with Maven`);
     const download = join(lab.folder, 'libraries');
-    await lab.run({
-      name: 'Maven',
-      command: [
-        'mvn',
-        '--batch-mode',
-        '--quiet',
-        `--file=${join(KAFKA_SOURCES, 'pom.xml')}`,
-        `-Dkafka.version=${KAFKA_VERSION}`,
-        `-DoutputDirectory=${download}`,
-        '-DincludeScope=runtime',
-        'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies',
-      ],
-    });
+    await fetchJars(lab, join(KAFKA_SOURCES, 'pom.xml'), download);
     await rename(download, LIBRARIES);
   }
-
-  const sources = (await readdir(KAFKA_SOURCES)).filter((name) => name.endsWith('.java'));
-  await lab.run({
-    name: 'javac',
-    command: [
-      join(newest.home, 'bin/javac'),
-      ...['--release', `${OLDEST_JAVA}`, '-proc:none', '-cp', CLASS_PATH, '-d', DRIVER_CLASSES],
-      ...sources.map((name) => join(KAFKA_SOURCES, name)),
-    ],
-  });
-  return [newest, ...older];
+  await lab.run(javac(jdks[0], CLASS_PATH, await javaSources(KAFKA_SOURCES), DRIVER_CLASSES));
+  return jdks;
 }

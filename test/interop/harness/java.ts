@@ -1,0 +1,73 @@
+import { execFile } from 'node:child_process';
+import { basename, delimiter, join } from 'node:path';
+import { KAFKA_SOURCES } from '../../bench/src/paths.js';
+import {
+  fetchJars,
+  findJdks,
+  javac,
+  javaSources,
+  KAFKA_VERSION,
+} from '../../bench/src/products/kafka/install.js';
+import { cached } from './cache.js';
+
+const POM = join(import.meta.dirname, 'pom.xml');
+const MIRROR_MAKER_POM = join(import.meta.dirname, 'mirror-maker.pom.xml');
+const RUN_TIMEOUT_MS = 150_000;
+
+/** These JVMs are short-lived and share two cores, so a quick start matters more than top speed. */
+const FRUGAL_FLAGS = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData', '-Xmx512m'];
+
+const [jdk] = await findJdks();
+
+/** Kafka's broker, clients and tools. */
+const KAFKA_JARS = await cached(
+  `kafka-${KAFKA_VERSION}`,
+  [POM, join(KAFKA_SOURCES, 'pom.xml')],
+  (folder, lab) => fetchJars(lab, POM, folder),
+);
+
+/** For `JavaOptions.jars`. */
+export const MIRROR_MAKER_JARS = await cached('mirror-maker', [MIRROR_MAKER_POM], (folder, lab) =>
+  fetchJars(lab, MIRROR_MAKER_POM, folder),
+);
+
+export interface JavaOptions {
+  /** A folder of jars, in place of Kafka's. */
+  jars?: string;
+  /** A folder from `compileJava`. */
+  classes?: string;
+  /** More flags for the JVM, which override the usual ones. */
+  flags?: string[];
+}
+
+/** Compiles a folder's Java files against Kafka, and gives the folder of their classes. */
+export async function compileJava(sourceFolder: string): Promise<string> {
+  const sources = await javaSources(sourceFolder);
+  return cached(`${basename(sourceFolder)}-classes`, sources, (folder, lab) =>
+    lab.run(javac(jdk, join(KAFKA_JARS, '*'), sources, folder)),
+  );
+}
+
+/** The command for a main class. Give it to `lab.start` for a program that runs until it is stopped. */
+export function javaCommand(mainClass: string, args: string[], options: JavaOptions = {}) {
+  const { jars = KAFKA_JARS, classes, flags = [] } = options;
+  const classPath = [join(jars, '*'), ...(classes ? [classes] : [])].join(delimiter);
+  return [join(jdk.home, 'bin/java'), ...FRUGAL_FLAGS, ...flags, '-cp', classPath, mainClass, ...args];
+}
+
+/** Runs a main class to its end. `code` is null if it had to be killed. */
+export function runJava(
+  mainClass: string,
+  args: string[],
+  { input, ...options }: JavaOptions & { input?: string } = {},
+): Promise<{ code: number | null; stdout: string; stderr: string }> {
+  const [program = '', ...rest] = javaCommand(mainClass, args, options);
+  return new Promise((resolve) => {
+    const limits = { timeout: RUN_TIMEOUT_MS, killSignal: 'SIGKILL', maxBuffer: 64 * 2 ** 20 } as const;
+    const child = execFile(program, rest, limits, (_, stdout, stderr) =>
+      resolve({ code: child.exitCode, stdout, stderr }),
+    );
+    // A program that refuses its arguments never reads its input.
+    child.stdin?.on('error', () => {}).end(input);
+  });
+}

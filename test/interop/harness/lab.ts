@@ -1,0 +1,30 @@
+import { tmpdir } from 'node:os';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import { Lab } from '../../bench/src/harness/lab.js';
+
+export type { Lab };
+
+/** A scratch folder and the processes that work in it, all gone once it is disposed of. */
+export function openLab(parentFolder = tmpdir()): Promise<Lab> {
+  return Lab.open(parentFolder, new AbortController().signal);
+}
+
+/** Gives the lab to what `start` returns, or disposes of it if `start` fails. */
+export async function inOwnLab<Started>(start: (lab: Lab) => Promise<Started>) {
+  const lab = await openLab();
+  const close = () => lab[Symbol.asyncDispose]();
+  try {
+    return { ...(await start(lab)), close, [Symbol.asyncDispose]: close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** Resolves at the first line that holds the text. Wait for it with `lab.wait`, which fails if the program ends. */
+export function printed(output: Readable, text: string): Promise<void> {
+  return new Promise((resolve) => {
+    createInterface({ input: output }).on('line', (line) => line.includes(text) && resolve());
+  });
+}
