@@ -1,15 +1,22 @@
 import { codeOfWireNumber, ERROR_CODES, type ErrorCode } from './codes.js';
 
+export interface TailraceErrorOptions extends ErrorOptions {
+  readonly field?: string | undefined;
+}
+
 /** Every failure that Tailrace reports. `code` is for programs and `message` is for people. */
 export class TailraceError extends Error {
   readonly code: ErrorCode;
   readonly retriable: boolean;
+  /** With some `INVALID_ARGUMENT`s: the field of the request that is at fault. */
+  declare readonly field?: string;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: TailraceErrorOptions) {
     super(message, options);
     this.name = new.target.name;
     this.code = code;
     this.retriable = ERROR_CODES[code].retriable;
+    if (options?.field) this.field = options.field;
   }
 }
 
@@ -24,8 +31,12 @@ export function toWireError(error: unknown): WireError {
   return { code: ERROR_CODES[code].wire, message: messageOf(error) };
 }
 
-export function fromWireError({ code, message }: WireError): TailraceError {
-  return new TailraceError(codeOfWireNumber(code), message);
+export function fromWireError({
+  code,
+  message,
+  field,
+}: WireError & Pick<TailraceErrorOptions, 'field'>): TailraceError {
+  return new TailraceError(codeOfWireNumber(code), message, { field });
 }
 
 /** Matches Tailrace's codes and the system's, such as `ENOENT`. */

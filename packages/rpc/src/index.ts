@@ -16,6 +16,7 @@ export * from './generated/tailrace/v1/replication.js';
 export * from './internal-topics.js';
 export * from './quote.js';
 export * from './service.js';
+export * from './setting-table.js';
 export * from './topic-config.js';
 export * from './topic-rules.js';
 export * from './topic-settings.js';

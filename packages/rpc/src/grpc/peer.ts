@@ -4,7 +4,7 @@ import { ERROR_CODES, type ErrorCode, messageOf, TailraceError } from '@tailrace
 import { withSignals } from '@tailrace/platform';
 import { nodeClock } from '@tailrace/platform/node';
 import { Session } from './session.js';
-import { CODE_TRAILER, FORWARDED_HEADER, type WireMethod } from './wire-method.js';
+import { CODE_TRAILER, FIELD_TRAILER, FORWARDED_HEADER, type WireMethod } from './wire-method.js';
 
 export interface OutgoingCall {
   readonly method: WireMethod;
@@ -113,7 +113,8 @@ export class Peer {
     const details = percentDecode(String(ending['grpc-message'] ?? ''));
     const sent = ending[CODE_TRAILER];
     if (typeof sent === 'string') {
-      return new TailraceError(Object.hasOwn(ERROR_CODES, sent) ? (sent as ErrorCode) : 'INTERNAL', details);
+      const code = Object.hasOwn(ERROR_CODES, sent) ? (sent as ErrorCode) : 'INTERNAL';
+      return new TailraceError(code, details, { field: ending[FIELD_TRAILER]?.toString() });
     }
 
     // With no trailer, the status comes from gRPC itself, or there is none.

@@ -1,6 +1,6 @@
 import { Metadata, type StatusObject, status } from '@grpc/grpc-js';
 import { type ErrorCode, messageOf, TailraceError } from '@tailrace/errors';
-import { CODE_TRAILER } from './wire-method.js';
+import { CODE_TRAILER, FIELD_TRAILER } from './wire-method.js';
 
 const STATUS_OF_CODE: Record<ErrorCode, status> = {
   INTERNAL: status.INTERNAL,
@@ -55,5 +55,6 @@ export function statusOfError(error: unknown): StatusObject {
   const code = error instanceof TailraceError ? error.code : 'INTERNAL';
   const metadata = new Metadata();
   metadata.set(CODE_TRAILER, code);
+  if (error instanceof TailraceError && error.field) metadata.set(FIELD_TRAILER, error.field);
   return { code: STATUS_OF_CODE[code], details: messageOf(error), metadata };
 }

@@ -6,6 +6,7 @@ export const FORWARDED_HEADER = 'tailrace-forwarded';
 
 /** The trailer that carries a `TailraceError`'s code. */
 export const CODE_TRAILER = 'tailrace-error-code';
+export const FIELD_TRAILER = 'tailrace-error-field';
 
 export type WireMethod = GrpcMethod<unknown, unknown>;
 

@@ -65,6 +65,7 @@ export class BrokerManager {
       brokerEpoch: epoch,
       heartbeatIntervalMs: HEARTBEAT_INTERVAL_MS,
       autoCreateTopics: this.#options.autoCreateTopics,
+      defaultReplicas: this.#options.defaultReplicas,
     };
   }
 

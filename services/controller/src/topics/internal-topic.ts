@@ -1,9 +1,10 @@
-import { TailraceError } from '@tailrace/errors';
 import {
   type AlterTopicRequest,
   CreateTopicRequest,
+  invalidTopicField,
   isInternalTopic,
   MAX_MESSAGE_BYTES_CEILING,
+  type TopicField,
 } from '@tailrace/rpc';
 
 const PARTITION_COUNT = 16;
@@ -22,10 +23,10 @@ export function internalTopicRequest(name: string): CreateTopicRequest {
   return CreateTopicRequest.create({ name, partitions: PARTITION_COUNT, config, ifNotExists: true });
 }
 
-export function refuseIfInternal(name: string, refused: string): void {
+export function refuseIfInternal(name: string, refused: string, field: TopicField = 'name'): void {
   if (!isInternalTopic(name)) return;
-  throw new TailraceError(
-    'INVALID_ARGUMENT',
+  throw invalidTopicField(
+    field,
     `"${name}" is an internal topic, which the brokers create and keep, so ${refused}.`,
   );
 }
@@ -37,7 +38,9 @@ export function checkInternalAlteration({
   resetConfig,
 }: AlterTopicRequest): void {
   if (partitions !== undefined && partitions !== PARTITION_COUNT)
-    refuseIfInternal(name, 'its partition count cannot be changed');
-  for (const setting of [...Object.keys(setConfig), ...resetConfig])
-    if (Object.hasOwn(FIXED_CONFIG, setting)) refuseIfInternal(name, `its ${setting} cannot be changed`);
+    refuseIfInternal(name, 'its partition count cannot be changed', 'partitions');
+  for (const [setting, value] of Object.entries(FIXED_CONFIG)) {
+    if (resetConfig.includes(setting) || (setConfig[setting] ?? value) !== value)
+      refuseIfInternal(name, `its ${setting} cannot be changed`, 'config');
+  }
 }

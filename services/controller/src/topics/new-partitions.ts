@@ -1,6 +1,14 @@
 import { TailraceError } from '@tailrace/errors';
-import { MAX_PARTITIONS, minInSyncOf, Partition, type Topic } from '@tailrace/rpc';
+import {
+  invalidTopicField,
+  MAX_PARTITIONS,
+  minInSyncOf,
+  Partition,
+  type Placement,
+  type Topic,
+} from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
+import { givenPlacement } from '../placement/given-placement.js';
 import { placePartitions } from '../placement/placement.js';
 import { sitesOf } from '../placement/sites.js';
 
@@ -33,11 +41,12 @@ export function newPartitions(
   state: ClusterState,
   topic: Topic,
   existing: readonly Partition[],
+  placement: Placement | undefined,
 ): Partition[] {
   const partitionCount = topic.partitionCount - existing.length;
   if (state.partitionCount + partitionCount > MAX_PARTITIONS) {
-    throw new TailraceError(
-      'INVALID_ARGUMENT',
+    throw invalidTopicField(
+      'partitions',
       `A cluster holds at most ${MAX_PARTITIONS} partitions. This one has ${state.partitionCount}, so there is no ` +
         `room for ${partitionCount} more. Ask for fewer, or delete a topic.`,
     );
@@ -45,7 +54,10 @@ export function newPartitions(
 
   const { replicaCount, config } = topic;
   const sites = sitesOf(state).filter((site) => !site.draining);
-  return placePartitions(sites, { partitionCount, replicaCount, existing }).map((replicas, index) => {
+  const placed = placement
+    ? givenPlacement(state, topic, existing.length, placement)
+    : placePartitions(sites, { partitionCount, replicaCount, existing });
+  return placed.map((replicas, index) => {
     const inSync = replicas.map(({ brokerId }) => brokerId).filter((id) => state.brokers.get(id)?.live);
     return Partition.create({
       topicId: topic.id,
@@ -54,6 +66,7 @@ export function newPartitions(
       leader: inSync[0],
       inSync,
       minInSync: minInSyncOf(config, replicaCount),
+      pinned: placement !== undefined,
     });
   });
 }

@@ -8,7 +8,9 @@ import {
   checkTopicConfig,
   checkTopicName,
   type DeleteTopicRequest,
+  invalidTopicField,
   type Partition,
+  type Placement,
   type Topic,
 } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
@@ -28,11 +30,12 @@ export interface NewTopic {
   readonly ifNotExists: boolean;
   /** Where its replica count came from, for messages. */
   readonly countSource: string;
+  readonly placement: Placement | undefined;
 }
 
 /** Checks all that does not depend on the cluster's state. */
 export function newTopic(request: CreateTopicRequest, id: string, defaultReplicas: number): NewTopic {
-  const { name, partitions = 1, replicas = defaultReplicas, requestId, ifNotExists } = request;
+  const { name, partitions = 1, replicas = defaultReplicas, requestId, ifNotExists, placement } = request;
   checkTopicName(name);
   checkPartitionCount(partitions);
   checkReplicaCount(replicas);
@@ -46,12 +49,12 @@ export function newTopic(request: CreateTopicRequest, id: string, defaultReplica
   const topic = { id, name, partitionCount: partitions, replicaCount: replicas, config };
   checkMinimum(topic);
   const countSource = request.replicas === undefined ? DEFAULT_COUNT : GIVEN_COUNT;
-  return { topic, requestId, ifNotExists, countSource };
+  return { topic, requestId, ifNotExists, countSource, placement };
 }
 
 export function decideCreation(
   state: ClusterState,
-  { topic, requestId, ifNotExists, countSource }: NewTopic,
+  { topic, requestId, ifNotExists, countSource, placement }: NewTopic,
 ): Decision<{ topic: Topic; created: boolean }> {
   const existing = state.topicNamed(topic.name)?.topic;
   if (existing) {
@@ -61,7 +64,7 @@ export function decideCreation(
   }
   const shortage = brokerShortage(state, topic, countSource);
   if (shortage) throw shortage;
-  const partitions = newPartitions(state, topic, []);
+  const partitions = newPartitions(state, topic, [], placement);
   return { change: { topics: [{ topic, requestId }], partitions }, result: { topic, created: true } };
 }
 
@@ -72,7 +75,7 @@ export function decideAlteration(state: ClusterState, request: AlterTopicRequest
   const config = { ...old.config, ...given };
   for (const name of request.resetConfig) {
     checkSettingName(name);
-    if (name in given) throw new TailraceError('INVALID_ARGUMENT', `${name} cannot be both set and reset.`);
+    if (name in given) throw invalidTopicField('config', `${name} cannot be both set and reset.`);
     delete config[name];
   }
   const { partitions: partitionCount = old.partitionCount, replicas: replicaCount = old.replicaCount } =
@@ -80,8 +83,8 @@ export function decideAlteration(state: ClusterState, request: AlterTopicRequest
   checkPartitionCount(partitionCount);
   checkReplicaCount(replicaCount);
   if (partitionCount < old.partitionCount) {
-    throw new TailraceError(
-      'INVALID_ARGUMENT',
+    throw invalidTopicField(
+      'partitions',
       `"${old.name}" has ${old.partitionCount} partitions, and they cannot be removed. Give that many or more.`,
     );
   }
@@ -96,7 +99,7 @@ export function decideAlteration(state: ClusterState, request: AlterTopicRequest
     ...existing
       .map((each) => withTopicMinimum(each, topic))
       .filter((each) => each !== existing[each.partition]),
-    ...(addsPartitions ? newPartitions(state, topic, existing) : []),
+    ...(addsPartitions ? newPartitions(state, topic, existing, request.placement) : []),
   ];
   return {
     change: { topics: [{ topic, requestId: state.requestIdOf(topic.id) }], partitions },
@@ -145,8 +148,8 @@ export function decideRecordDeletion(
 function checkMinimum({ config, replicaCount }: Topic): void {
   const minInSync = Number(config['min.insync.replicas'] ?? 1);
   if (minInSync <= replicaCount) return;
-  throw new TailraceError(
-    'INVALID_ARGUMENT',
+  throw invalidTopicField(
+    'config',
     `min.insync.replicas is ${minInSync}, above the replica count of ${replicaCount}, so no write could succeed. ` +
       'Lower it, or give more replicas.',
   );

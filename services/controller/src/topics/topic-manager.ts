@@ -74,8 +74,10 @@ export class TopicManager {
     await this.#brokers.awaitBrokers(canDecide, signal);
     const outcome = await this.#writer.submit((state) => decideCreation(state, wanted), {
       essential: false,
+      validateOnly: request.validateOnly,
       signal,
     });
+    if (request.validateOnly) return outcome;
     if (outcome.topic.id === id)
       logger.info({ topic: name, id, partitions: partitionCount, replicas: replicaCount }, 'Created a topic');
     await this.#brokers.awaitApplied(signal);
@@ -99,8 +101,10 @@ export class TopicManager {
     // Shortening retention is a way out of a full disk.
     const topic = await this.#writer.submit((state) => decideAlteration(state, request), {
       essential: request.partitions === undefined,
+      validateOnly: request.validateOnly,
       signal,
     });
+    if (request.validateOnly) return { topic };
     const { name, partitionCount, replicaCount, config } = topic;
     this.#options.logger.info(
       { topic: name, partitions: partitionCount, replicas: replicaCount, config },
