@@ -141,7 +141,7 @@ class EmbeddedCluster implements Cluster {
     }
   }
 
-  #slotFor(id: number, { control, address }: RunningController): BrokerSlot {
+  #slotFor(id: number, { control, admin, address }: RunningController): BrokerSlot {
     const { port: firstPort = 0, shards = 1, storage } = this.#options;
     const ownPort = firstPort === 0 ? 0 : firstPort + (id - 1) * shards;
     // When all brokers stop there is nobody to hand over to, and each keeps its place for the next start.
@@ -155,6 +155,7 @@ class EmbeddedCluster implements Cluster {
         port,
         shards,
         control: { ...control, unregister },
+        admin,
         adminAddresses: [address],
         logger: this.#logger,
         signal: this.#cannotStart.signal,

@@ -12,6 +12,7 @@ const logger = pino(
 );
 const shard = new Shard(config, serverPlatform(), logger, {
   ensureTopic: (name) => host.ensureTopic(name),
+  callAdmin: (method, request, timeoutMs) => host.callAdmin(method, request, timeoutMs),
   report: (report) => host.report(report),
   fail: (error) => void host.fail(toWireError(error)),
 });

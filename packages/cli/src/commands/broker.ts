@@ -1,6 +1,7 @@
 import { startBroker } from '@tailrace/broker';
 import type { Address } from '@tailrace/platform';
-import { connectControl } from '@tailrace/rpc/grpc';
+import { AdminServiceDefinition } from '@tailrace/rpc';
+import { connectControl, connectService } from '@tailrace/rpc/grpc';
 import { UsageError } from '../failure.js';
 import { serviceLogger } from '../logging.js';
 import { runService } from './run-service.js';
@@ -27,6 +28,7 @@ export async function broker(flags: BrokerFlags): Promise<void> {
   const external = externalListener(flags);
   const logger = serviceLogger(flags.logLevel);
   const control = connectControl(controllers);
+  const admin = connectService(AdminServiceDefinition, controllers);
   try {
     await runService(async (signal) => {
       const running = await startBroker({
@@ -41,6 +43,7 @@ export async function broker(flags: BrokerFlags): Promise<void> {
         rack,
         catchUpBytesPerSecond: flags.catchUpRate,
         control,
+        admin,
         adminAddresses: controllers,
         logger,
         signal,
@@ -50,6 +53,7 @@ export async function broker(flags: BrokerFlags): Promise<void> {
     });
   } finally {
     control.close();
+    admin.close();
   }
 }
 

@@ -1,5 +1,5 @@
 import { TailraceError, toWireError } from '@tailrace/errors';
-import type { Clock } from '@tailrace/platform';
+import type { Clock, Disk, Random } from '@tailrace/platform';
 import type { ProduceEntry, ProduceRequest, ProduceResult } from '@tailrace/protocol';
 import {
   isInternalTopic,
@@ -11,9 +11,10 @@ import {
   type VerifyRequest,
   type VerifyResponse,
 } from '@tailrace/rpc';
-import type { LogStore } from '@tailrace/storage';
+import type { LogStore, ShardFolders } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import { Groups } from '../groups/groups.js';
+import type { CallAdmin } from './admin-call.js';
 import { Intake, type IntakeStep } from './intake.js';
 import { Partitions, type PartitionsOptions } from './partitions.js';
 import { ProducerIds } from './producer-ids.js';
@@ -28,6 +29,7 @@ export interface Membership {
   readonly clusterId: string;
   readonly brokerEpoch: number;
   readonly autoCreateTopics: boolean;
+  readonly defaultReplicas: number;
   readonly adminAddresses: Record<ListenerName, readonly string[]>;
 }
 
@@ -35,6 +37,8 @@ export interface CoreOptions extends PartitionsOptions {
   readonly shards: number;
   /** Resolves when the topic exists and this shard has heard of it. */
   ensureTopic(name: string): Promise<void>;
+  readonly callAdmin: CallAdmin;
+  readonly folders: ShardFolders;
 }
 
 /** A shard's operations, knowing nothing of sockets or of the protocol that a request came in by. */
@@ -42,10 +46,13 @@ export class Core {
   readonly brokerId: number;
   readonly shard: number;
   readonly clock: Clock;
+  readonly random: Random;
   readonly logger: Logger;
   readonly store: LogStore;
   readonly partitions: Partitions;
   readonly groups: Groups;
+  readonly callAdmin: CallAdmin;
+  readonly dataFolder: string;
   readonly #options: CoreOptions;
   #member: (Membership & { producerIds: ProducerIds }) | undefined;
 
@@ -54,8 +61,11 @@ export class Core {
     this.brokerId = options.brokerId;
     this.shard = options.shard;
     this.clock = options.platform.clock;
+    this.random = options.platform.random;
     this.logger = options.logger;
     this.store = options.store;
+    this.callAdmin = options.callAdmin;
+    this.dataFolder = options.folders.data;
     this.partitions = new Partitions(options);
     this.groups = new Groups(this.partitions, this);
   }
@@ -70,6 +80,10 @@ export class Core {
   join(membership: Membership): void {
     const { shard, shards } = this.#options;
     this.#member = { ...membership, producerIds: new ProducerIds(membership.brokerEpoch, shard, shards) };
+  }
+
+  diskSpace(): ReturnType<Disk['space']> {
+    return this.#options.platform.disk.space(this.dataFolder);
   }
 
   mintProducerId(): number {

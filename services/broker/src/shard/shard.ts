@@ -2,6 +2,7 @@ import type { Listener, Platform } from '@tailrace/platform';
 import type { Inventory, MetadataUpdate, MetadataVersion } from '@tailrace/rpc';
 import { LogStore, type ShardFolders, type StorageLimits } from '@tailrace/storage';
 import type { Logger } from 'pino';
+import type { CallAdmin } from '../core/admin-call.js';
 import { Core, type Membership } from '../core/core.js';
 import type { Report } from '../core/reporter.js';
 import type { ListenerName } from '../core/routes.js';
@@ -34,6 +35,7 @@ export interface ShardStart {
 /** What a shard asks of its broker. */
 export interface ShardHost {
   ensureTopic(name: string): Promise<void>;
+  readonly callAdmin: CallAdmin;
   /** Never rejects. */
   report(report: Report): Promise<void>;
   /** The shard can no longer keep its promises, and the broker must stop. */
@@ -82,6 +84,7 @@ export class Shard implements ShardHandle {
       logger,
       store,
       ensureTopic: (name) => host.ensureTopic(name),
+      callAdmin: host.callAdmin,
       report: (report) => host.report(report),
     });
     this.#core = core;

@@ -25,10 +25,10 @@ export function openChannel<Remote extends object, Local extends object>(
     on: (listener) => port.on('message', listener),
     bind: 'functions',
     timeout: -1,
-    // Cloning an error would drop its code.
+    // Cloning an error would drop its code and field.
     serialize: (message) =>
       message.e instanceof TailraceError
-        ? { ...message, e: undefined, failure: toWireError(message.e) }
+        ? { ...message, e: undefined, failure: { ...toWireError(message.e), field: message.e.field } }
         : message,
     deserialize: (message) => (message.failure ? { ...message, e: fromWireError(message.failure) } : message),
   });

@@ -1,5 +1,5 @@
 import type { Address, Platform } from '@tailrace/platform';
-import type { Control } from '@tailrace/rpc';
+import type { AdminApi, Control } from '@tailrace/rpc';
 import type { StorageLimits } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import type { ShardConfig, ShardHandle, ShardHost } from '../shard/shard.js';
@@ -28,6 +28,8 @@ export interface BrokerOptions {
   /** The most backlog to copy to followers outside the in-sync set, over all shards. */
   readonly catchUpBytesPerSecond?: number | undefined;
   readonly control: Control;
+  /** For Kafka's clients, which send their admin requests to brokers. */
+  readonly admin: AdminApi;
   /** Passed on to clients. */
   readonly adminAddresses: readonly string[];
   readonly logger: Logger;

@@ -1,7 +1,9 @@
+import { setMaxListeners } from 'node:events';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { type Address, abortable, deferred, formatAddress, randomId } from '@tailrace/platform';
-import type { RegisterResponse } from '@tailrace/rpc';
+import type { CallOptions, RegisterResponse } from '@tailrace/rpc';
 import { DataDirectory } from '@tailrace/storage';
+import type { AdminMethod, AdminRequest, AdminResponse } from '../core/admin-call.js';
 import type { BrokerEnvironment, BrokerOptions } from './broker-options.js';
 import { ControlLink } from './control-link.js';
 import { ControlSession } from './control-session.js';
@@ -58,12 +60,15 @@ export class Broker implements RunningBroker {
   private constructor(options: BrokerOptions, environment: BrokerEnvironment, directory: DataDirectory) {
     const { control, logger } = options;
     const { signal } = this.#stopping;
+    // Each call that the shards have under way listens.
+    setMaxListeners(0, signal);
     this.#options = options;
     this.#environment = environment;
     this.#directory = directory;
     this.#link = new ControlLink({ ...environment.platform, logger });
     this.#shards = new ShardSet(options, environment, directory, {
       ensureTopic: async (name) => void (await control.ensureTopic({ name }, { signal })),
+      callAdmin: (method, request, timeoutMs) => this.#callAdmin(method, request, timeoutMs),
       report: async (report) => this.#session?.report(report),
       askToAbandon: (shard, damage) => this.#askToAbandon(shard, damage),
       fail: (error) => {
@@ -164,6 +169,17 @@ export class Broker implements RunningBroker {
       },
     });
     return this.#session;
+  }
+
+  #callAdmin<Method extends AdminMethod>(
+    method: Method,
+    request: AdminRequest<Method>,
+    timeoutMs: number,
+  ): Promise<AdminResponse<Method>> {
+    const admin: {
+      [M in AdminMethod]: (request: AdminRequest<M>, options: CallOptions) => Promise<AdminResponse<M>>;
+    } = this.#options.admin;
+    return this.#link.call(timeoutMs, this.#stopping.signal, (options) => admin[method](request, options));
   }
 
   async #askToAbandon(shard: number, damage: Error): Promise<void> {

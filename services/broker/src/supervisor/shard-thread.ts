@@ -14,6 +14,7 @@ export function spawnShardThread(config: ShardConfig, logger: Logger, host: Shar
   const worker = new Worker(`import(${JSON.stringify(entry)})`, { eval: true, workerData });
   const shard = openChannel<ShardHandle, ThreadHost>(worker, {
     ensureTopic: (name) => host.ensureTopic(name),
+    callAdmin: (method, request, timeoutMs) => host.callAdmin(method, request, timeoutMs),
     report: (report) => host.report(report),
     fail: (error) => host.fail(fromWireError(error)),
     log(line) {

@@ -1,10 +1,10 @@
 import { Broker, Shard } from '@tailrace/broker';
 import { TailraceError } from '@tailrace/errors';
 import type { SimulatedProcess } from '@tailrace/platform/simulated';
-import { ControlServiceDefinition } from '@tailrace/rpc';
+import { AdminServiceDefinition, ControlServiceDefinition } from '@tailrace/rpc';
 import type { Logger } from 'pino';
 import type { Cluster } from './cluster.js';
-import { CONTROL_PORT } from './controller-node.js';
+import { ADMIN_PORT, CONTROL_PORT } from './controller-node.js';
 import { Node, type Program } from './node.js';
 import { connect } from './rpc-client.js';
 
@@ -54,6 +54,12 @@ export class BrokerNode extends Node {
         host: this.name,
         port: BROKER_PORT,
         control: connect(ControlServiceDefinition, { world, process, addresses, echo }),
+        admin: connect(AdminServiceDefinition, {
+          world,
+          process,
+          addresses: this.#cluster.controllerAddresses(ADMIN_PORT),
+          echo,
+        }),
         adminAddresses: [],
         catchUpBytesPerSecond,
         logger,

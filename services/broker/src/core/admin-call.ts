@@ -1,0 +1,14 @@
+import type { AdminServiceDefinition, MessageOf } from '@tailrace/rpc';
+
+type Methods = (typeof AdminServiceDefinition)['methods'];
+
+export type AdminMethod = 'createTopic' | 'alterTopic' | 'deleteTopic' | 'deleteRecords';
+export type AdminRequest<Method extends AdminMethod> = MessageOf<Methods[Method]['requestType']>;
+export type AdminResponse<Method extends AdminMethod> = MessageOf<Methods[Method]['responseType']>;
+
+/** One attempt at a call of the controller's Admin API. Only plain data goes in, since it can cross to another thread. */
+export type CallAdmin = <Method extends AdminMethod>(
+  method: Method,
+  request: AdminRequest<Method>,
+  timeoutMs: number,
+) => Promise<AdminResponse<Method>>;
