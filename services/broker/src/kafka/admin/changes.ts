@@ -1,0 +1,98 @@
+import { backoffMs } from '@tailrace/connection';
+import { TailraceError } from '@tailrace/errors';
+import type { KafkaErrorName } from '@tailrace/kafka-protocol';
+import { abortable, sleep, withSignals } from '@tailrace/platform';
+import type { TopicField } from '@tailrace/rpc';
+import pLimit from 'p-limit';
+import type { AdminMethod, AdminRequest, AdminResponse } from '../../core/admin-call.js';
+import type { Core } from '../../core/core.js';
+import { type KafkaFailure, KafkaRefusal, kafkaFailure } from '../errors.js';
+import type { RequestContext } from '../handler.js';
+
+/** For a request that has no timeout, or gives 0. */
+const DEFAULT_TIMEOUT_MS = 30_000;
+const MAX_CHANGES_PER_REQUEST = 10_000;
+const CHANGES_AT_ONCE = 256;
+
+const NAME_OF_FIELD: Record<TopicField, KafkaErrorName> = {
+  name: 'INVALID_TOPIC_EXCEPTION',
+  partitions: 'INVALID_PARTITIONS',
+  replicas: 'INVALID_REPLICATION_FACTOR',
+  config: 'INVALID_CONFIG',
+  placement: 'INVALID_REPLICA_ASSIGNMENT',
+};
+
+/** Calls the controller until it answers or the request's time is up, so every call must be safe to repeat. */
+export type CallController = <Method extends AdminMethod>(
+  method: Method,
+  request: AdminRequest<Method>,
+) => Promise<AdminResponse<Method>>;
+
+export interface Changes<Item, Result> {
+  readonly items: readonly Item[];
+  readonly timeoutMs?: number;
+  /** Items that share a key are all refused. */
+  keyOf(item: Item): string;
+  change(item: Item, call: CallController): Promise<Result>;
+}
+
+/** Makes a request's changes side by side, and gives the outcome of each, in order. */
+export function changeAll<Item, Result>(
+  { core, signal }: RequestContext,
+  { items, timeoutMs = 0, keyOf, change }: Changes<Item, Result>,
+): Promise<{ item: Item; outcome: Result | KafkaFailure }[]> {
+  if (items.length > MAX_CHANGES_PER_REQUEST) {
+    const message = `A request makes at most ${MAX_CHANGES_PER_REQUEST} changes.`;
+    const outcome = kafkaFailure(new KafkaRefusal('POLICY_VIOLATION', message));
+    return Promise.resolve(items.map((item) => ({ item, outcome })));
+  }
+
+  const counts = new Map<string, number>();
+  for (const key of items.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  const deadlineMs = core.clock.monotonic() + (timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS);
+  return withSignals([signal], (ending) => {
+    const call = controllerCaller(core, deadlineMs, ending);
+    const attempt = async (item: Item) => {
+      if (counts.get(keyOf(item)) === 1) return change(item, call);
+      throw new KafkaRefusal('INVALID_REQUEST', 'The request names this more than once.');
+    };
+    return pLimit(CHANGES_AT_ONCE).map(items, async (item) => ({
+      item,
+      outcome: await attempt(item).catch(adminFailure),
+    }));
+  });
+}
+
+/** The last item for each key. */
+export function onePerKey<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
+  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
+}
+
+export function adminFailure(error: unknown): KafkaFailure {
+  const field = error instanceof TailraceError && (error.field as TopicField | undefined);
+  return kafkaFailure(error, field ? { INVALID_ARGUMENT: NAME_OF_FIELD[field] } : {});
+}
+
+function controllerCaller(core: Core, deadlineMs: number, signal: AbortSignal): CallController {
+  const leftMs = () => Math.max(0, Math.ceil(deadlineMs - core.clock.monotonic()));
+  return async (method, request) => {
+    let reason = '';
+    try {
+      for (let failures = 1; leftMs() > 0 && !signal.aborted; failures++) {
+        try {
+          return await abortable(core.callAdmin(method, request, leftMs()), signal);
+        } catch (error) {
+          if (!(error instanceof TailraceError && error.retriable)) throw error;
+          reason = ` ${error.message}`;
+        }
+        await sleep(core.clock, Math.min(backoffMs(failures, core.random), leftMs()), signal);
+      }
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+    throw new TailraceError(
+      'TIMEOUT',
+      `The change was not confirmed in time, and may still be made.${reason}`,
+    );
+  };
+}
