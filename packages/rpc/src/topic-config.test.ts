@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { TOPIC_SETTINGS } from './setting-table.js';
 import { checkTopicConfig } from './topic-config.js';
 import { checkPartitionCount, checkTopicName, MAX_PARTITIONS } from './topic-rules.js';
 import { DEFAULT_TOPIC_CONFIG, minInSyncOf, topicSettings } from './topic-settings.js';
@@ -22,6 +24,12 @@ test.each([
   ['cleanup.policy', 'delete, compact', 'compact,delete'],
   ['min.cleanable.dirty.ratio', '.25', '0.25'],
   ['min.insync.replicas', ' 2', '2'],
+  ['retention.ms', ' 9223372036854775807', '9223372036854775807'],
+  ['min.compaction.lag.ms', '9223372036854775000', '9223372036854775000'],
+  ['message.timestamp.type', 'CreateTime ', 'CreateTime'],
+  ['unclean.leader.election.enable', 'FALSE', 'false'],
+  ['flush.messages', '9223372036854775807', '9223372036854775807'],
+  ['preallocate', 'True', 'true'],
 ])('%s=%s is stored as %s', (name, text, stored) => {
   expect(checkTopicConfig({ [name]: text })).toEqual({ [name]: stored });
 });
@@ -46,6 +54,11 @@ test.each([
   ['min.insync.replicas', '1.5', 'a whole number from 1'],
   ['min.insync.replicas', 'two', 'a whole number from 1'],
   ['retension.ms', '1d', 'Did you mean "retention.ms"?'],
+  ['retention.ms', '9223372036854775808', 'not a duration'],
+  ['unclean.leader.election.enable', 'true', 'Give "false"'],
+  ['message.timestamp.after.max.ms', '3600000', 'is not supported'],
+  ['flush.messages', '0', 'out of range'],
+  ['preallocate', 'yes', 'neither true nor false'],
   ['constructor', '1', 'not a topic setting'],
 ])('%s=%s is refused', (name, text, message) => {
   expect(() => checkTopicConfig({ [name]: text })).toThrow(invalid(message));
@@ -66,6 +79,17 @@ test.each([
 ])('under cleanup.policy=$policy, retention is $retentionMs', ({ policy, retentionMs, compacts }) => {
   const settings = topicSettings({ 'cleanup.policy': policy, 'retention.ms': '5' });
   expect([settings.retentionMs, settings.compaction !== undefined]).toEqual([retentionMs, compacts]);
+});
+
+test('the docs list every setting under its effect', () => {
+  const docs = readFileSync(new URL('../../../docs/admin.md', import.meta.url), 'utf8');
+  const tables = docs.split('\n\n').filter((block) => block.startsWith('| Setting'));
+  const listed = ['applied', 'fixed', 'inert'].flatMap((effect, index) =>
+    tables[index]
+      .split('\n')
+      .flatMap((row) => Array.from(row.split('|')[1].matchAll(/`(.+?)`/g), ([, name]) => [name, effect])),
+  );
+  expect(listed.sort()).toEqual(Array.from(TOPIC_SETTINGS, ([name, { effect }]) => [name, effect]).sort());
 });
 
 test('a huge value gives a short message', () => {
