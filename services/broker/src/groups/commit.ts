@@ -6,6 +6,7 @@ import {
   quote,
 } from '@tailrace/rpc';
 import type { Decision } from '../machines/state-log.js';
+import { eraseGeneration } from './classic/rebalance.js';
 import { removeMember } from './membership.js';
 import { commitOffsets, dropOffsets, type Fence } from './offsets.js';
 import { eraseHistory } from './reconcile.js';
@@ -29,6 +30,7 @@ export function forget(group: Group): Decision<GroupRecord, GroupForgetResponse>
     ...group.membership.members().flatMap(({ id }) => removeMember(group, id)),
     ...dropOffsets(group, () => true),
     ...eraseHistory(group),
+    ...eraseGeneration(group),
   ];
   return { records, reply: { deleted: group.exists } };
 }
@@ -56,11 +58,15 @@ function operatorFence(topics: TopicCatalog): Fence {
   };
 }
 
-function checkNobodyLive({ name, membership }: Group): void {
-  const liveCount = membership.members().filter(({ away }) => !away).length;
+export function liveMemberCount({ membership, classic }: Group): number {
+  return classic.members.size + membership.members().filter(({ away }) => !away).length;
+}
+
+function checkNobodyLive(group: Group): void {
+  const liveCount = liveMemberCount(group);
   if (liveCount === 0) return;
   throw new TailraceError(
     'GROUP_NOT_EMPTY',
-    `The group ${quote(name)} has ${liveCount} live ${liveCount === 1 ? 'member' : 'members'}. Stop its consumers first.`,
+    `The group ${quote(group.name)} has ${liveCount} live ${liveCount === 1 ? 'member' : 'members'}. Stop its consumers first.`,
   );
 }

@@ -1,5 +1,5 @@
 import { invariant, TailraceError } from '@tailrace/errors';
-import { type Clock, repeat, type Timer } from '@tailrace/platform';
+import { type Clock, type Random, repeat, type Timer } from '@tailrace/platform';
 import type {
   Blockage,
   GroupCommitRequest,
@@ -7,20 +7,20 @@ import type {
   GroupForgetResponse,
   GroupHeartbeatRequest,
   GroupHeartbeatResponse,
-  GroupInspectResponse,
-  GroupSummary,
 } from '@tailrace/rpc';
 import type { Logger } from 'pino';
 import type { Service } from '../machines/machine.js';
 import type { Decision, StateLog } from '../machines/state-log.js';
 import type { Target } from './assignment/assign.js';
+import { ClassicGroups } from './classic/classic-groups.js';
+import { isClassic } from './classic/state.js';
 import { commit, forget } from './commit.js';
-import { heartbeatReply, inspect, summarize } from './descriptions.js';
+import { type GroupView, heartbeatReply } from './descriptions.js';
 import { MAX_GROUPS_PER_COORDINATOR } from './limits.js';
 import { setOrDelete } from './maps.js';
 import { type Caller, type Expiry, MemberSession } from './member-session.js';
 import { heartbeat, holderOfInstance, removeMember, sendAway } from './membership.js';
-import { followTopics, reconcile, targetOf } from './reconcile.js';
+import { advance, followTopics, reconcile, targetOf } from './reconcile.js';
 import { type GroupRecord, put } from './records.js';
 import type { Group, GroupTable } from './state.js';
 import type { TopicCatalog } from './topic-catalog.js';
@@ -33,12 +33,24 @@ const MAX_ERROR_LENGTH = 1000;
 
 export interface CoordinatorContext {
   readonly clock: Clock;
+  readonly random: Random;
   readonly logger: Logger;
   readonly topics: TopicCatalog;
 }
 
+/** A heartbeat of a member that polls. */
+export interface Poll<Reply> {
+  readonly group: string;
+  readonly memberId: string;
+  readonly address: string;
+  /** The reply says whether the member is ready for its next step. */
+  hear(group: Group, topics: TopicCatalog): Decision<GroupRecord, boolean>;
+  reply(view: GroupView): Reply;
+}
+
 /** Serves the groups of one partition. The handlers decide; this runs them, and keeps the time. */
 export class Coordinator implements Service {
+  readonly classic: ClassicGroups;
   readonly #context: CoordinatorContext;
   readonly #table: GroupTable;
   readonly #log: StateLog<GroupRecord>;
@@ -58,6 +70,13 @@ export class Coordinator implements Service {
     this.#context = context;
     this.#table = table;
     this.#log = log;
+    this.classic = new ClassicGroups({
+      ...context,
+      table,
+      answer: (handle) => log.answer(handle),
+      write: (records) => this.#write(records),
+      tryWrite: (records) => this.#tryWrite(records),
+    });
     this.#sweeper = repeat(context.clock, DEPARTURE_SWEEP_MS, () => this.#sweepDepartures());
     for (const group of table.groups.values()) {
       for (const id of group.membership.terms.keys()) this.#followMember(group.name, id);
@@ -84,27 +103,51 @@ export class Coordinator implements Service {
     );
   }
 
-  commit(request: GroupCommitRequest): Promise<GroupCommitResponse> {
-    return this.#change(() => {
-      if (!request.memberId) this.#checkRoomFor(request.group);
-      return commit(this.#table.group(request.group), this.#context.topics, request);
+  poll<Reply>({ group: name, memberId, address, hear, reply }: Poll<Reply>): Promise<Reply> {
+    const answer = this.#log.answer(() => {
+      const { records, reply: isReady } = hear(this.#table.group(name), this.#context.topics);
+      this.#write(records);
+      const group = this.#table.group(name);
+      const member = group.membership.member(memberId);
+      if (member && !member.away) {
+        this.#sessionOf(name, memberId)?.heard(address, []);
+        const target = this.#targetOf(group);
+        if (isReady) this.#write(advance(group, target, member));
+      }
+      return reply(this.#view(group));
     });
+    return this.#sessionOf(name, memberId)?.excuse(answer) ?? answer;
+  }
+
+  commit(request: GroupCommitRequest): Promise<GroupCommitResponse> {
+    return this.change(request.group, (group, topics) => commit(group, topics, request));
   }
 
   forget(group: string): Promise<GroupForgetResponse> {
-    return this.#change(() => forget(this.#table.group(group)));
+    return this.change(group, forget);
   }
 
-  list(): Promise<GroupSummary[]> {
+  list<Summary>(summarize: (view: GroupView) => Summary): Promise<Summary[]> {
     return this.#log.answer(() =>
-      [...this.#table.groups.values()].filter(({ exists }) => exists).map(summarize),
+      [...this.#table.groups.values()]
+        .filter(({ exists }) => exists)
+        .map((group) => summarize(this.#view(group))),
     );
   }
 
-  inspect(group: string): Promise<GroupInspectResponse> {
-    return this.#log.answer(() =>
-      inspect(this.#table.group(group), this.#context.topics, (id) => this.#sessionOf(group, id)),
-    );
+  read<Reply>(group: string, describe: (view: GroupView) => Reply): Promise<Reply> {
+    return this.#log.answer(() => describe(this.#view(this.#table.group(group))));
+  }
+
+  change<Reply>(
+    group: string,
+    decide: (group: Group, topics: TopicCatalog) => Decision<GroupRecord, Reply>,
+  ): Promise<Reply> {
+    return this.#log.answer(() => {
+      const { records, reply } = decide(this.#table.group(group), this.#context.topics);
+      this.#write(records);
+      return reply;
+    });
   }
 
   /** Looks again at the groups that a change to the cluster's topics concerns. */
@@ -118,6 +161,7 @@ export class Coordinator implements Service {
 
   stop(): void {
     this.#stopped = true;
+    this.classic.stop();
     this.#sweeper.cancel();
     this.#retry?.cancel();
     for (const sessions of this.#sessions.values()) for (const session of sessions.values()) session.close();
@@ -131,7 +175,6 @@ export class Coordinator implements Service {
     if (member) {
       if (!member.away) this.#sessionOf(group.name, memberId)?.heard(address, blockages);
     } else if (request.knownEpoch === 0 && !request.leave) {
-      this.#checkRoomFor(group.name);
       const holder = holderOfInstance(group, request.terms?.instanceId);
       const session = holder && this.#sessionOf(group.name, holder.id);
       if (session) session.hasSuccessor = true;
@@ -140,33 +183,37 @@ export class Coordinator implements Service {
     if (!member) this.#sessionOf(group.name, memberId)?.heard(address, blockages);
   }
 
-  #change<Reply>(decide: () => Decision<GroupRecord, Reply>): Promise<Reply> {
-    return this.#log.answer(() => {
-      const { records, reply } = decide();
-      this.#write(records);
-      return reply;
-    });
+  #view(group: Group): GroupView {
+    const { name } = group;
+    const { topics } = this.#context;
+    return { group, topics, target: this.#targets.get(name), sightingOf: (id) => this.#sessionOf(name, id) };
   }
 
-  /** Writes a change, and brings all that is not stored into line with it. */
+  /** Writes a change to one group, and brings all that is not stored into line with it. */
   #write(records: readonly GroupRecord[]): void {
+    const first = records.find(({ kind }) => kind !== 'departure');
+    if (first) this.#checkRoomFor(first.group);
     this.#log.write(records);
-    for (const { kind, group, id } of records) {
+    for (const { kind, group, id, value } of records) {
       if (kind === 'terms') this.#targets.delete(group);
-      if (kind !== 'assignment') continue;
-      this.#followMember(group, id);
-      this.#unsettle(group);
+      if (kind === 'assignment') this.#followMember(group, id);
+      if (kind === 'terms' || kind === 'assignment' || (kind === 'offset' && !value)) this.#unsettle(group);
     }
+    if (first && records.some(isClassic)) this.classic.follow(first.group);
   }
 
   /** Writes a change that no request waits for. False if it should be tried again. */
   #tryWrite(records: readonly GroupRecord[]): boolean {
+    return this.#attempt(records[0]?.group, () => this.#write(records));
+  }
+
+  #attempt(group: string | undefined, write: () => void): boolean {
     try {
-      this.#write(records);
+      write();
       return true;
     } catch (error) {
       if (!(error instanceof TailraceError)) throw error;
-      if (!error.retriable) this.#context.logger.error({ group: records[0]?.group }, error.message);
+      if (!error.retriable) this.#context.logger.error({ group }, error.message);
       return false;
     }
   }
@@ -223,17 +270,23 @@ export class Coordinator implements Service {
   };
 
   #settle(name: string): boolean {
-    const { topics } = this.#context;
     const group = this.#table.group(name);
-    // A target is kept only while it is current, and then so is all that `followTopics` would write.
-    let target = this.#targets.get(name);
+    return this.#attempt(name, () => {
+      if (group.membership.terms.size > 0) this.#write(reconcile(group, this.#targetOf(group)));
+      else this.#write(followTopics(group, this.#context.topics));
+    });
+  }
+
+  /** A target is kept only while it is current, and then so is all that `followTopics` would write. */
+  #targetOf(group: Group): Target {
+    const { topics } = this.#context;
+    let target = this.#targets.get(group.name);
     if (!target) {
-      if (!this.#tryWrite(followTopics(group, topics))) return false;
-      if (group.membership.terms.size === 0) return true;
+      this.#write(followTopics(group, topics));
       target = targetOf(group, topics);
-      this.#targets.set(name, target);
+      this.#targets.set(group.name, target);
     }
-    return this.#tryWrite(reconcile(group, target));
+    return target;
   }
 
   #sweepDepartures(): void {

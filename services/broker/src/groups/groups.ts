@@ -16,6 +16,7 @@ import {
 import type { Partitions } from '../core/partitions.js';
 import { Machines } from '../machines/machines.js';
 import { Coordinator, type CoordinatorContext } from './coordinator.js';
+import { inspect, summarize } from './descriptions.js';
 import { checkName } from './limits.js';
 import type { Caller } from './member-session.js';
 import { GROUP_RECORD_CODEC, type GroupRecord } from './records.js';
@@ -24,18 +25,18 @@ import { TopicCatalog } from './topic-catalog.js';
 
 /** A shard's part in consumer groups: it takes each call to the group's coordinator, if that is here. */
 export class Groups {
-  readonly #topics: TopicCatalog;
+  readonly topics: TopicCatalog;
   readonly #coordinators: Machines<GroupRecord, GroupTable, Coordinator>;
 
-  constructor(partitions: Partitions, { clock, logger }: Omit<CoordinatorContext, 'topics'>) {
+  constructor(partitions: Partitions, { clock, random, logger }: Omit<CoordinatorContext, 'topics'>) {
     const topics = new TopicCatalog(partitions.cluster);
-    this.#topics = topics;
+    this.topics = topics;
     this.#coordinators = new Machines(
       {
         topic: GROUPS_TOPIC,
         codec: GROUP_RECORD_CODEC,
         emptyState: () => new GroupTable(),
-        serve: (table, log) => new Coordinator({ clock, logger, topics }, table, log),
+        serve: (table, log) => new Coordinator({ clock, random, logger, topics }, table, log),
       },
       partitions,
       clock,
@@ -46,11 +47,11 @@ export class Groups {
   follow({ snapshot, topics, deletedTopicIds }: MetadataUpdate): void {
     const concernsAll = snapshot || deletedTopicIds.length > 0;
     if (concernsAll || topics.length > 0) {
-      this.#topics.refresh(deletedTopicIds);
+      this.topics.refresh(deletedTopicIds);
       const concerns = ({ membership: { subscription, terms } }: Group) =>
         concernsAll ||
         (terms.size > 0 &&
-          topics.some(({ name }) => !subscription || this.#topics.covers(subscription, name)));
+          topics.some(({ name }) => !subscription || this.topics.covers(subscription, name)));
       for (const coordinator of this.#coordinators.services()) coordinator.review(concerns);
     }
     this.#coordinators.follow();
@@ -58,27 +59,34 @@ export class Groups {
 
   async heartbeat(request: GroupHeartbeatRequest, caller: Caller): Promise<GroupHeartbeatResponse> {
     checkName('a member id', request.memberId);
-    return this.#coordinatorOf(request.group).heartbeat(request, caller);
+    return this.coordinatorOf(request.group).heartbeat(request, caller);
   }
 
   async commit(request: GroupCommitRequest): Promise<GroupCommitResponse> {
-    return this.#coordinatorOf(request.group).commit(request);
+    return this.coordinatorOf(request.group).commit(request);
   }
 
   async list({ partitions }: GroupListRequest): Promise<GroupListResponse> {
     const coordinators = [...new Set(partitions)].map((partition) => this.#coordinators.serviceOf(partition));
-    return { groups: (await Promise.all(coordinators.map((coordinator) => coordinator.list()))).flat() };
+    return {
+      groups: (await Promise.all(coordinators.map((coordinator) => coordinator.list(summarize)))).flat(),
+    };
   }
 
   async inspect({ group }: GroupInspectRequest): Promise<GroupInspectResponse> {
-    return this.#coordinatorOf(group).inspect(group);
+    return this.coordinatorOf(group).read(group, inspect);
   }
 
   async forget({ group }: GroupForgetRequest): Promise<GroupForgetResponse> {
-    return this.#coordinatorOf(group).forget(group);
+    return this.coordinatorOf(group).forget(group);
   }
 
-  #coordinatorOf(group: string): Coordinator {
+  /** Fails while any of them is replaying. */
+  coordinatorsHere(): Coordinator[] {
+    return this.#coordinators.allServices();
+  }
+
+  coordinatorOf(group: string): Coordinator {
     checkName("a group's name", group);
     return this.#coordinators.serviceOf(coordinatingPartition(group, this.#coordinators.partitionCount));
   }

@@ -1,16 +1,21 @@
 import { TailraceError } from '@tailrace/errors';
 import { checkTopicName, type MemberTerms, quote } from '@tailrace/rpc';
 
-const MAX_NAME_BYTES = 255;
+export const MAX_NAME_BYTES = 255;
 const HOUR_MS = 60 * 60 * 1000;
+export const MIN_TIMEOUT_MS = 100;
+export const MAX_SESSION_TIMEOUT_MS = HOUR_MS;
+export const MAX_RELEASE_TIMEOUT_MS = 24 * HOUR_MS;
 
 /** Together they keep any one change to a group, even its deletion, within one batch, and its assignment quick. */
-const MAX_COUNTS = {
+export const MAX_COUNTS = {
   members: 2000,
   'topics by name': 10_000,
   patterns: 100,
   partitions: 50_000,
   'members times topics': 500_000,
+  'protocols for a member': 100,
+  'bytes of protocol metadata': 16 * 2 ** 20,
 } as const;
 
 export const MAX_GROUPS_PER_COORDINATOR = 100_000;
@@ -33,22 +38,21 @@ export function checkName(what: string, name: string, minBytes = 1): void {
 }
 
 export function checkTerms(group: string, terms: MemberTerms | undefined): asserts terms is MemberTerms {
-  if (!terms || terms.topics.length + terms.patterns.length === 0)
+  if (!terms || (terms.topics.length + terms.patterns.length === 0 && !terms.kafka))
     throw new TailraceError('INVALID_ARGUMENT', 'A member joins with at least one topic or pattern.');
   checkCount(group, 'topics by name', terms.topics.length);
   checkCount(group, 'patterns', terms.patterns.length);
   for (const topic of terms.topics) checkTopicName(topic);
   checkName('an instance id', terms.instanceId, 0);
   checkName('a client id', terms.clientId, 0);
-  checkTimeout('session', terms.sessionTimeoutMs, HOUR_MS);
-  checkTimeout('release', terms.releaseTimeoutMs, 24 * HOUR_MS);
+  checkTimeout('session', terms.sessionTimeoutMs, MAX_SESSION_TIMEOUT_MS);
+  checkTimeout('release', terms.releaseTimeoutMs, MAX_RELEASE_TIMEOUT_MS);
 }
 
 function checkTimeout(what: string, timeoutMs: number, maxMs: number): void {
-  const minMs = 100;
-  if (timeoutMs >= minMs && timeoutMs <= maxMs) return;
+  if (timeoutMs >= MIN_TIMEOUT_MS && timeoutMs <= maxMs) return;
   throw new TailraceError(
     'INVALID_ARGUMENT',
-    `A member's ${what} timeout cannot be ${timeoutMs} ms. Give one from ${minMs} to ${maxMs} ms.`,
+    `A member's ${what} timeout cannot be ${timeoutMs} ms. Give one from ${MIN_TIMEOUT_MS} to ${maxMs} ms.`,
   );
 }

@@ -7,6 +7,7 @@ import {
   type StoredAssignment,
   type StoredSubscription,
 } from '@tailrace/rpc';
+import { eraseGeneration } from './classic/rebalance.js';
 import { checkCount, checkTerms } from './limits.js';
 import { keepBlockages } from './offsets.js';
 import { type GroupRecord, put } from './records.js';
@@ -76,8 +77,20 @@ export function assignmentRecord(group: Group, id: string, assignment: StoredAss
   return put('assignment', { group: group.name, id }, assignment);
 }
 
-function join(group: Group, topics: TopicCatalog, id: string, terms: MemberTerms | undefined): GroupRecord[] {
+export function join(
+  group: Group,
+  topics: TopicCatalog,
+  id: string,
+  terms: MemberTerms | undefined,
+): GroupRecord[] {
   checkTerms(group.name, terms);
+  if (group.classic.members.size > 0) {
+    throw new TailraceError(
+      'GROUP_NOT_EMPTY',
+      `The group ${quote(group.name)} has members that use Kafka's classic protocol, and others cannot join them. ` +
+        'Stop them first, or use another group.',
+    );
+  }
   const predecessor = holderOfInstance(group, terms.instanceId);
   if (predecessor && !predecessor.away) {
     throw new TailraceError(
@@ -88,10 +101,22 @@ function join(group: Group, topics: TopicCatalog, id: string, terms: MemberTerms
   }
   checkRoom(group, topics, terms, predecessor ? 0 : 1);
   return [
+    ...eraseGeneration(group),
     ...(predecessor ? removeMember(group, predecessor.id) : []),
     put('terms', { group: group.name, id }, terms),
     assignmentRecord(group, id, { epoch: 0, away: false, spells: [...(predecessor?.spells ?? [])] }),
   ];
+}
+
+export function changeTerms(
+  group: Group,
+  topics: TopicCatalog,
+  id: string,
+  terms: MemberTerms,
+): GroupRecord[] {
+  checkTerms(group.name, terms);
+  checkRoom(group, topics, terms, 0);
+  return [put('terms', { group: group.name, id }, terms)];
 }
 
 function checkRoom(

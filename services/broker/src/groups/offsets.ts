@@ -17,16 +17,17 @@ type Offsets = Pick<Group, 'name' | 'offsets'>;
 /** Why the committer may not commit to this partition, if it may not. It is all that offsets know of membership. */
 export type Fence = (commit: PartitionCommit) => TailraceError | undefined;
 
+export type NewOffset = PartitionId & Omit<StoredOffset, 'blockage'>;
+
 export function commitOffsets(
-  { name, offsets }: Offsets,
+  group: Offsets,
   { sequence, memberId, partitions }: GroupCommitRequest,
   fence: Fence,
 ): Decision<GroupRecord, GroupCommitResponse> {
-  checkCount(name, 'partitions', partitions.length);
-  const records: GroupRecord[] = [];
-  const added = new PartitionMap<true>();
+  checkCount(group.name, 'partitions', partitions.length);
+  const accepted: NewOffset[] = [];
   const results = partitions.map((commit) => {
-    const { position } = commit;
+    const { topicId, partition, position } = commit;
     if (!position || position.offset < 0)
       throw new TailraceError(
         'INVALID_ARGUMENT',
@@ -35,19 +36,24 @@ export function commitOffsets(
     const refusal = fence(commit);
     if (refusal) return { failure: toWireError(refusal) };
 
-    const stored = offsets.get(commit);
+    const stored = group.offsets.get(commit);
     const grantEpoch = memberId ? commit.grantEpoch : 0;
     const isLate = memberId && stored?.grantEpoch === grantEpoch && stored.sequence >= sequence;
-    if (!isLate) {
-      const blockage =
-        stored?.blockage && position.offset <= stored.blockage.offset ? stored.blockage : undefined;
-      records.push(offsetRecord(name, commit, { position, grantEpoch, sequence, blockage }));
-    }
-    if (!stored) added.set(commit, true);
+    if (!isLate) accepted.push({ topicId, partition, position, grantEpoch, sequence, kafka: undefined });
     return { failure: undefined };
   });
+  return { records: storeOffsets(group, accepted), reply: { partitions: results } };
+}
+
+export function storeOffsets({ name, offsets }: Offsets, commits: readonly NewOffset[]): GroupRecord[] {
+  const added = PartitionMap.of(commits.filter((at) => !offsets.get(at)));
   if (added.size > 0) checkCount(name, 'partitions', offsets.size + added.size);
-  return { records, reply: { partitions: results } };
+  return commits.map((commit) => {
+    const { position, grantEpoch, sequence, kafka } = commit;
+    const before = offsets.get(commit)?.blockage;
+    const blockage = before && !isPassed(before, commit) ? before : undefined;
+    return offsetRecord(name, commit, { position, grantEpoch, sequence, blockage, kafka });
+  });
 }
 
 /** Stores those that no commit has passed. */
@@ -58,7 +64,7 @@ export function keepBlockages({ name, offsets }: Offsets, blockages: readonly Bl
   });
 }
 
-export function isPassed(blockage: Blockage, stored: StoredOffset | undefined): boolean {
+export function isPassed(blockage: Blockage, stored: Pick<StoredOffset, 'position'> | undefined): boolean {
   return stored?.position !== undefined && stored.position.offset > blockage.offset;
 }
 
@@ -71,6 +77,6 @@ export function dropOffsets(
     .map((at) => offsetRecord(name, at, undefined));
 }
 
-function offsetRecord(group: string, at: PartitionId, value: StoredOffset | undefined): GroupRecord {
+export function offsetRecord(group: string, at: PartitionId, value: StoredOffset | undefined): GroupRecord {
   return put('offset', { group, id: at.topicId, partition: at.partition }, value);
 }

@@ -54,18 +54,47 @@ export function reconcile(group: Group, target: Target): GroupRecord[] {
   const epoch = group.membership.epoch + 1;
   const taken = new PartitionMap<true>();
   const steps = group.membership.members().map((member) => {
-    const spells = revoke(member, target, epoch);
+    const spells = polls(member) ? member.spells : revoke(member, target, epoch);
     for (const spell of spells) taken.set(spell, true);
     return { member, spells };
   });
 
   const records = steps.flatMap(({ member, spells }) => {
+    if (polls(member)) return [];
     const granted = (target.partitionsOf.get(member.id) ?? []).filter((at) => !taken.get(at));
     if (spells === member.spells && granted.length === 0) return [];
     const all = [...spells, ...granted.map((at) => newSpell(at, epoch))];
     return assignmentRecord(group, member.id, { epoch, away: member.away, spells: all });
   });
   return records.length > 0 ? [put('epoch', { group: group.name }, { epoch }), ...records] : [];
+}
+
+/** Kafka's clients hold no heartbeat open. They expect to be told of every epoch, so each step waits for them to ask. */
+export function polls({ terms, away }: Member): boolean {
+  return terms.kafka !== undefined && !away;
+}
+
+/** One step towards the target for a member that polls, knows its epoch, and has let go of all that was taken. */
+export function advance(group: Group, target: Target, member: Member): GroupRecord[] {
+  const { id, revoked, spellAt } = member;
+  const epoch = group.membership.epoch + 1;
+  const kept =
+    revoked.length > 0 ? member.spells.filter(({ revokedEpoch }) => revokedEpoch === 0) : member.spells;
+  const spells = revoke({ ...member, spells: kept }, target, epoch);
+  const isFree = (at: PartitionId) => !group.membership.holders.get(at) || spellAt.get(at)?.revokedEpoch;
+  const granted = (target.partitionsOf.get(id) ?? []).filter(isFree).map((at) => newSpell(at, epoch));
+  if (spells === member.spells && granted.length === 0) return [];
+  return [
+    put('epoch', { group: group.name }, { epoch }),
+    assignmentRecord(group, id, { epoch, away: false, spells: [...spells, ...granted] }),
+  ];
+}
+
+export function hasReached(target: Target, { id, spells }: Member): boolean {
+  return (
+    spells.length === (target.partitionsOf.get(id)?.length ?? 0) &&
+    spells.every((spell) => spell.revokedEpoch === 0 && target.ownerOf.get(spell) === id)
+  );
 }
 
 /** Gives the member's own array back if nothing changes. */

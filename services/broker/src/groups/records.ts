@@ -5,9 +5,12 @@ import {
   MemberTerms,
   type MessageCodec,
   StoredAssignment,
+  StoredClassicMember,
   StoredDeparture,
   StoredEpoch,
+  StoredGeneration,
   StoredOffset,
+  StoredShare,
   StoredSubscription,
   StoredTopic,
 } from '@tailrace/rpc';
@@ -24,6 +27,9 @@ interface Values {
   terms: MemberTerms;
   assignment: StoredAssignment;
   departure: StoredDeparture;
+  generation: StoredGeneration;
+  classicMember: StoredClassicMember;
+  share: StoredShare;
 }
 
 type Kind = keyof Values;
@@ -36,6 +42,9 @@ const KINDS: { [K in Kind]: { number: GroupRecordKind; codec: MessageCodec<Value
   terms: { number: GroupRecordKind.GROUP_RECORD_KIND_TERMS, codec: MemberTerms },
   assignment: { number: GroupRecordKind.GROUP_RECORD_KIND_ASSIGNMENT, codec: StoredAssignment },
   departure: { number: GroupRecordKind.GROUP_RECORD_KIND_DEPARTURE, codec: StoredDeparture },
+  generation: { number: GroupRecordKind.GROUP_RECORD_KIND_GENERATION, codec: StoredGeneration },
+  classicMember: { number: GroupRecordKind.GROUP_RECORD_KIND_CLASSIC_MEMBER, codec: StoredClassicMember },
+  share: { number: GroupRecordKind.GROUP_RECORD_KIND_SHARE, codec: StoredShare },
 };
 
 /** group_records.proto says what each kind means. No value deletes the key. */
@@ -76,6 +85,8 @@ export const GROUP_RECORD_CODEC: RecordCodec<GroupRecord> = {
     if (!kind) throw new Error(`its kind, ${key.kind}, is unknown`);
     if (!bytes.value) return put(kind, key, undefined);
     if (bytes.value[0] !== VERSION) throw new Error(`its version, ${bytes.value[0]}, is unknown`);
-    return put(kind, key, KINDS[kind].codec.decode(bytes.value.subarray(1)));
+    // Fields of bytes are views, which would keep the whole batch in memory.
+    const message = Buffer.from(bytes.value.subarray(1));
+    return put(kind, key, KINDS[kind].codec.decode(message));
   },
 };

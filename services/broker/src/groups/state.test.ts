@@ -143,6 +143,7 @@ const nameOf = ({ topicId, partition }) => `${topicId}/${partition}`;
 function contentsOf({ groups, departures }) {
   const contents = Array.from(groups.values(), ({ membership, offsets }) => ({
     ...membership,
+    holders: new Map([...membership.holders.keys()].map((at) => [nameOf(at), membership.holders.get(at)])),
     offsets: new Map([...offsets.keys()].map((at) => [nameOf(at), offsets.get(at)])),
   }));
   return { contents, departures };

@@ -7,6 +7,7 @@ import type {
   StoredTopic,
 } from '@tailrace/rpc';
 import type { State } from '../machines/state-log.js';
+import { ClassicMembership, isClassic } from './classic/state.js';
 import { setOrDelete } from './maps.js';
 import { PartitionMap } from './partition-map.js';
 import type { GroupRecord } from './records.js';
@@ -34,6 +35,8 @@ export class Membership {
   /** By member id. A member has an entry in both, though not at every moment of replaying a compacted log. */
   readonly terms = new Map<string, MemberTerms>();
   readonly assignments = new Map<string, Assignment>();
+  /** Member ids. */
+  readonly holders = new PartitionMap<string>();
 
   get isBlank(): boolean {
     return (
@@ -57,13 +60,22 @@ export class Membership {
     else if (kind === 'subscription') this.subscription = value;
     else if (kind === 'topic') setOrDelete(this.topics, id, value);
     else if (kind === 'terms') setOrDelete(this.terms, id, value);
-    else setOrDelete(this.assignments, id, value && indexed(value));
+    else this.#assign(id, value && indexed(value));
+  }
+
+  #assign(id: string, assignment: Assignment | undefined): void {
+    for (const spell of this.assignments.get(id)?.spells ?? [])
+      if (this.holders.get(spell) === id) this.holders.set(spell, undefined);
+    for (const spell of assignment?.spells ?? []) this.holders.set(spell, id);
+    setOrDelete(this.assignments, id, assignment);
   }
 }
 
 export class Group {
   readonly name: string;
+  /** At most one of these two has members. */
   readonly membership = new Membership();
+  readonly classic = new ClassicMembership();
   readonly offsets = new PartitionMap<StoredOffset>();
 
   constructor(name: string) {
@@ -71,7 +83,7 @@ export class Group {
   }
 
   get exists(): boolean {
-    return this.membership.terms.size > 0 || this.offsets.size > 0;
+    return this.membership.terms.size > 0 || this.offsets.size > 0 || !this.classic.isBlank;
   }
 }
 
@@ -98,6 +110,7 @@ export class GroupTable implements State<GroupRecord> {
     const group = this.group(record.group);
     if (record.kind === 'offset')
       group.offsets.set({ topicId: record.id, partition: record.partition }, record.value);
+    else if (isClassic(record)) group.classic.apply(record);
     else group.membership.apply(record);
     setOrDelete(this.groups, group.name, group.exists || !group.membership.isBlank ? group : undefined);
   }

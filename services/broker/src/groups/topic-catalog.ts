@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { messageOf, TailraceError } from '@tailrace/errors';
 import { type ClusterView, quote, type StoredSubscription, type Topic } from '@tailrace/rpc';
 import type { RE2JS } from 're2js';
+import { dropOldest } from './maps.js';
 
 const MAX_PATTERN_LENGTH = 500;
 /** A match takes time in proportion to this, which counted repeats multiply. */
@@ -32,6 +33,10 @@ export class TopicCatalog {
     return this.#cluster.topics.get(id)?.topic;
   }
 
+  named(name: string): Topic | undefined {
+    return this.#cluster.topicNamed(name)?.topic;
+  }
+
   /** A topic that is merely missing from the metadata has not been deleted. */
   wasDeleted(id: string): boolean {
     return this.#deletedIds.has(id) && !this.topic(id);
@@ -46,7 +51,7 @@ export class TopicCatalog {
 
   /** Fails for a pattern that is malformed or too large. */
   resolve({ topics, patterns }: StoredSubscription): Topic[] {
-    const named = topics.flatMap((name) => this.#cluster.topicNamed(name)?.topic ?? []);
+    const named = topics.flatMap((name) => this.named(name) ?? []);
     const matched = patterns
       .flatMap((source) => this.#idsMatching(source))
       .flatMap((id) => this.topic(id) ?? []);
@@ -93,11 +98,4 @@ function compile(source: string): RE2JS {
   if (expression.programSize() > MAX_PATTERN_INSTRUCTIONS)
     throw refusal('is too complex. Use smaller repeats');
   return expression;
-}
-
-function dropOldest(collection: Set<string> | Map<string, unknown>, maxSize: number): void {
-  for (const key of collection.keys()) {
-    if (collection.size <= maxSize) return;
-    collection.delete(key);
-  }
 }

@@ -1,5 +1,8 @@
 import { type ErrorCode, TailraceError } from '@tailrace/errors';
 import { KafkaError, type KafkaErrorCode, type KafkaErrorName } from '@tailrace/kafka-protocol';
+import { KafkaRefusal } from './refusal.js';
+
+export { KafkaRefusal };
 
 /** What our codes mean in one API, where that differs from the usual. */
 export type ErrorNames = { readonly [Code in ErrorCode]?: KafkaErrorName };
@@ -41,16 +44,6 @@ const USUAL_NAMES: ErrorNames = {
   UNKNOWN_MEMBER: 'UNKNOWN_MEMBER_ID',
   INSTANCE_IN_USE: 'UNRELEASED_INSTANCE_ID',
 };
-
-/** A refusal for which Kafka has a code and we have none. */
-export class KafkaRefusal extends TailraceError {
-  readonly kafkaName: KafkaErrorName;
-
-  constructor(kafkaName: KafkaErrorName, message: string) {
-    super('INVALID_ARGUMENT', message);
-    this.kafkaName = kafkaName;
-  }
-}
 
 /** The fields under which most responses report a failure. */
 export interface KafkaFailure {

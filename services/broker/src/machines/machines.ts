@@ -34,10 +34,19 @@ export class Machines<Entry, S extends State<Entry>, Served extends Service> {
     for (const { service } of this.#byPartition.values()) if (service) yield service;
   }
 
+  /** One for each partition that this shard leads. Fails unless it has replayed them all. */
+  allServices(): Served[] {
+    return this.#leaders().map(({ state }) => this.serviceOf(state.partition));
+  }
+
   /** Starts a machine for each new term, without waiting for a request: its timers have work to do. */
   follow(): void {
+    for (const leader of this.#leaders()) this.#machineOf(leader);
+  }
+
+  #leaders(): Leader[] {
     const view = this.#partitions.cluster.topicNamed(this.#definition.topic);
-    if (view) for (const leader of this.#partitions.leadersOf(view.topic.id)) this.#machineOf(leader);
+    return view ? [...this.#partitions.leadersOf(view.topic.id)] : [];
   }
 
   #machineOf(leader: Leader): Machine<Entry, S, Served> {

@@ -1,0 +1,14 @@
+import { TailraceError } from '@tailrace/errors';
+
+const MAX_GROUPS_PER_REQUEST = 100_000;
+
+/** Answers for each group once, however often it is named, so that a short request cannot ask for a huge reply. */
+export function forEachGroup<Asked, Reply>(
+  asked: readonly Asked[],
+  nameOf: (each: Asked) => string,
+  answer: (each: Asked) => Promise<Reply>,
+): Promise<Reply[]> {
+  if (asked.length > MAX_GROUPS_PER_REQUEST)
+    throw new TailraceError('INVALID_ARGUMENT', `A request names at most ${MAX_GROUPS_PER_REQUEST} groups.`);
+  return Promise.all(Array.from(new Map(asked.map((each) => [nameOf(each), each])).values(), answer));
+}

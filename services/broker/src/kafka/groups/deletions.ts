@@ -1,0 +1,76 @@
+import { TailraceError } from '@tailrace/errors';
+import { KafkaError, type RequestOf, type ResponseInput } from '@tailrace/kafka-protocol';
+import { asBuffer, CONSUMER_PROTOCOL_TYPE } from '../../groups/classic/state.js';
+import { subscriptionOf } from '../../groups/membership.js';
+import { offsetRecord } from '../../groups/offsets.js';
+import type { GroupRecord } from '../../groups/records.js';
+import type { Group } from '../../groups/state.js';
+import type { TopicCatalog } from '../../groups/topic-catalog.js';
+import type { Handler } from '../handler.js';
+import { forEachGroup } from './batches.js';
+import { subscribedTopics } from './clients.js';
+import { atCoordinator, groupNotFound } from './failures.js';
+import { hasPartition } from './topics.js';
+
+export const deleteGroups: Handler<'DeleteGroups'> = {
+  versions: [0, 3],
+  async handle({ groupsNames }, context) {
+    const remove = (groupId: string) =>
+      atCoordinator(
+        context,
+        groupId,
+        async (coordinator) => {
+          if (!(await coordinator.forget(groupId)).deleted) throw groupNotFound(groupId);
+          return { groupId };
+        },
+        (failure) => ({ groupId, ...failure }),
+      );
+    return { results: await forEachGroup(groupsNames, String, remove) };
+  },
+};
+
+export const offsetDelete: Handler<'OffsetDelete'> = {
+  versions: [0, 0],
+  handle: (request, context) =>
+    atCoordinator<ResponseInput<'OffsetDelete'>>(
+      context,
+      request.groupId,
+      (coordinator) =>
+        coordinator.change(request.groupId, (group, topics) => deleteOffsets(group, topics, request)),
+      ({ errorCode }) => ({ errorCode, topics: [] }),
+    ),
+};
+
+function deleteOffsets(group: Group, topics: TopicCatalog, request: RequestOf<'OffsetDelete'>) {
+  if (!group.exists) throw groupNotFound(group.name);
+  const inUse = topicsInUse(group, topics);
+  const records: GroupRecord[] = [];
+  const answers = request.topics.map(({ name, partitions }) => {
+    const topic = topics.named(name);
+    const remove = (partition: number) => {
+      if (!hasPartition(topic, partition)) return KafkaError.UNKNOWN_TOPIC_OR_PARTITION;
+      if (!inUse || inUse.has(name)) return KafkaError.GROUP_SUBSCRIBED_TO_TOPIC;
+      const at = { topicId: topic.id, partition };
+      if (group.offsets.get(at)) records.push(offsetRecord(group.name, at, undefined));
+      return KafkaError.NONE;
+    };
+    return {
+      name,
+      partitions: partitions.map(({ partitionIndex }) => ({
+        partitionIndex,
+        errorCode: remove(partitionIndex),
+      })),
+    };
+  });
+  return { records, reply: { topics: answers } };
+}
+
+/** By name. Nothing if some member's subscription cannot be read. */
+function topicsInUse({ membership, classic }: Group, topics: TopicCatalog): Set<string> | undefined {
+  if (classic.members.size === 0)
+    return new Set(topics.resolve(subscriptionOf([...membership.terms.values()])).map(({ name }) => name));
+  if (classic.generation.protocolType !== CONSUMER_PROTOCOL_TYPE)
+    throw new TailraceError('GROUP_NOT_EMPTY', 'The group has members that are not consumers.');
+  const lists = classic.sorted().map(({ protocols }) => subscribedTopics(asBuffer(protocols[0]?.metadata)));
+  return lists.every((names) => names !== undefined) ? new Set(lists.flat()) : undefined;
+}

@@ -1,0 +1,68 @@
+import { KafkaError, type ResponseInput } from '@tailrace/kafka-protocol';
+import type { Handler } from '../handler.js';
+import { forEachGroup } from './batches.js';
+import { classicDescription, consumerDescription, listing } from './descriptions.js';
+import { atCoordinator, groupFailure } from './failures.js';
+
+const FIRST_VERSION_TO_REFUSE_UNKNOWN_GROUPS = 6;
+/** Read, delete, describe, describe configs and alter configs: all that Kafka has for a group. */
+const ALL_OPERATIONS = (1 << 3) | (1 << 6) | (1 << 8) | (1 << 10) | (1 << 11);
+
+const operations = (isAsked: boolean) => (isAsked ? { authorizedOperations: ALL_OPERATIONS } : {});
+
+export const describeGroups: Handler<'DescribeGroups'> = {
+  versions: [0, 6],
+  async handle({ groups, includeAuthorizedOperations }, context) {
+    const allowed = operations(includeAuthorizedOperations);
+    const describe = (groupId: string) =>
+      atCoordinator<ResponseInput<'DescribeGroups'>['groups'][number]>(
+        context,
+        groupId,
+        (coordinator) => coordinator.read(groupId, (view) => ({ ...classicDescription(view), ...allowed })),
+        (failure) => {
+          const blank = { groupId, groupState: '', protocolType: '', protocolData: '', members: [] };
+          if (failure.errorCode !== KafkaError.GROUP_ID_NOT_FOUND) return { ...blank, ...failure };
+          const isRefused = context.version >= FIRST_VERSION_TO_REFUSE_UNKNOWN_GROUPS;
+          return { ...blank, groupState: 'Dead', ...(isRefused ? failure : allowed) };
+        },
+      );
+    return { groups: await forEachGroup(groups, String, describe) };
+  },
+};
+
+export const consumerGroupDescribe: Handler<'ConsumerGroupDescribe'> = {
+  versions: [0, 1],
+  async handle({ groupIds, includeAuthorizedOperations }, context) {
+    const allowed = operations(includeAuthorizedOperations);
+    const blank = { groupState: '', groupEpoch: 0, assignmentEpoch: 0, assignorName: '', members: [] };
+    const describe = (groupId: string) =>
+      atCoordinator<ResponseInput<'ConsumerGroupDescribe'>['groups'][number]>(
+        context,
+        groupId,
+        (coordinator) => coordinator.read(groupId, (view) => ({ ...consumerDescription(view), ...allowed })),
+        (failure) => ({ groupId, ...blank, ...failure }),
+      );
+    return { groups: await forEachGroup(groupIds, String, describe) };
+  },
+};
+
+/** Clients ask every node, and each lists the groups that it coordinates. */
+export const listGroups: Handler<'ListGroups'> = {
+  versions: [0, 5],
+  async handle({ statesFilter, typesFilter }, { core }) {
+    const [hasState, hasType] = [filterOf(statesFilter), filterOf(typesFilter)];
+    try {
+      const lists = await Promise.all(core.groups.coordinatorsHere().map((each) => each.list(listing)));
+      return { groups: lists.flat().filter((each) => hasState(each.groupState) && hasType(each.groupType)) };
+    } catch (error) {
+      // After a change of leader the same node is asked again: there is no coordinator to look for.
+      const { errorCode } = groupFailure(error, { NOT_LEADER: 'COORDINATOR_LOAD_IN_PROGRESS' });
+      return { errorCode, groups: [] };
+    }
+  },
+};
+
+function filterOf(wanted: readonly string[]): (value: string) => boolean {
+  const names = new Set(wanted.map((name) => name.trim().toLowerCase()));
+  return (value) => names.size === 0 || names.has(value.toLowerCase());
+}

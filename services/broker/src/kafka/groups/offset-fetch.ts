@@ -1,0 +1,94 @@
+import { KafkaError, type RequestOf, ZERO_UUID } from '@tailrace/kafka-protocol';
+import type { StoredOffset } from '@tailrace/rpc';
+import type { GroupView } from '../../groups/descriptions.js';
+import { unknownMember } from '../../groups/membership.js';
+import type { Group } from '../../groups/state.js';
+import type { Handler, RequestContext } from '../handler.js';
+import { KafkaRefusal } from '../refusal.js';
+import { forEachGroup } from './batches.js';
+import { atCoordinator } from './failures.js';
+import { byNamedTopic, findTopic } from './topics.js';
+
+const FIRST_VERSION_WITH_GROUP_ERROR = 2;
+const FIRST_BATCHED_VERSION = 8;
+
+type Query = RequestOf<'OffsetFetch'>['groups'][number];
+type TopicQuery = NonNullable<Query['topics']>[number];
+
+export const offsetFetch: Handler<'OffsetFetch'> = {
+  versions: [1, 10],
+  async handle(request, context) {
+    if (context.version >= FIRST_BATCHED_VERSION) {
+      const answer = (query: Query) => fetchGroup(query, context);
+      return { groups: await forEachGroup(request.groups, ({ groupId }) => groupId, answer) };
+    }
+    const topics = request.topics?.map((topic) => ({ ...topic, topicId: ZERO_UUID })) ?? null;
+    return fetchGroup({ groupId: request.groupId, memberId: null, memberEpoch: -1, topics }, context);
+  },
+};
+
+function fetchGroup(query: Query, context: RequestContext) {
+  const { groupId } = query;
+  return atCoordinator(
+    context,
+    groupId,
+    (coordinator) =>
+      coordinator.read(groupId, (view) => {
+        checkReader(view.group, query);
+        const topics = (query.topics ?? allCommitted(view)).map((topic) => readTopic(view, topic));
+        return { groupId, topics, errorCode: 0 };
+      }),
+    ({ errorCode }) => {
+      const failed = context.version < FIRST_VERSION_WITH_GROUP_ERROR ? (query.topics ?? []) : [];
+      const topics = failed.map((topic) => answerTopic(topic, errorCode, () => undefined));
+      return { groupId, topics, errorCode };
+    },
+  );
+}
+
+function checkReader({ name, membership }: Group, { memberId, memberEpoch }: Query): void {
+  if (membership.isBlank || (!memberId && memberEpoch < 0)) return;
+  const member = membership.member(memberId ?? '');
+  if (!member) throw unknownMember(name, memberId ?? '');
+  if (memberEpoch !== member.epoch)
+    throw new KafkaRefusal(
+      'STALE_MEMBER_EPOCH',
+      `The member's epoch is ${member.epoch}, not ${memberEpoch}.`,
+    );
+}
+
+function allCommitted({ group: { offsets }, topics }: GroupView): TopicQuery[] {
+  const committed = [...offsets.keys()].filter((at) => offsets.get(at)?.position ?? offsets.get(at)?.kafka);
+  return byNamedTopic(committed, topics).map(({ topicId, topicName, partitions }) => ({
+    name: topicName,
+    topicId,
+    partitionIndexes: partitions,
+  }));
+}
+
+function readTopic({ group, topics }: GroupView, query: TopicQuery) {
+  const topicId = findTopic(topics, query)?.id;
+  const errorCode = topicId || query.topicId === ZERO_UUID ? KafkaError.NONE : KafkaError.UNKNOWN_TOPIC_ID;
+  return answerTopic(query, errorCode, (partition) =>
+    group.offsets.get({ topicId: topicId ?? '', partition }),
+  );
+}
+
+function answerTopic(
+  { name, topicId, partitionIndexes }: TopicQuery,
+  errorCode: number,
+  storedAt: (partition: number) => StoredOffset | undefined,
+) {
+  const partitions = partitionIndexes.map((partitionIndex) => {
+    const { position, kafka } = storedAt(partitionIndex) ?? {};
+    const { min, max } = position?.lastEpoch ?? { min: -1, max: -1 };
+    return {
+      partitionIndex,
+      committedOffset: position?.offset ?? -1,
+      committedLeaderEpoch: kafka?.leaderEpoch ?? (min === max ? max : -1),
+      metadata: kafka?.metadata ?? '',
+      errorCode,
+    };
+  });
+  return { name, topicId, partitions };
+}
