@@ -1,5 +1,5 @@
 export * from './batch-builder.js';
-export { batchChecksum, readIntactHeader, validateBatch } from './batch-checks.js';
+export { batchChecksum, CODEC_BITS, NO_TIMESTAMP, readIntactHeader, validateBatch } from './batch-checks.js';
 export * from './batch-filter.js';
 export * from './batch-header.js';
 export * from './batch-reader.js';

@@ -15,13 +15,16 @@ export function invalidTopicField(field: TopicField, message: string): TailraceE
 
 /** Kafka's rules. */
 export function checkTopicName(name: string): void {
-  if (typeof name === 'string' && /^[a-zA-Z0-9._-]{1,249}$/.test(name) && name !== '.' && name !== '..')
-    return;
+  if (isTopicName(name)) return;
   throw invalidTopicField(
     'name',
     `${quote(String(name))} is not a topic name. Use 1 to 249 of the characters a-z, A-Z, 0-9, ".", "_" and "-", ` +
       'other than "." or ".." alone.',
   );
+}
+
+export function isTopicName(name: string): boolean {
+  return typeof name === 'string' && /^[a-zA-Z0-9._-]{1,249}$/.test(name) && name !== '.' && name !== '..';
 }
 
 export function checkPartitionCount(count: number): void {

@@ -27,10 +27,15 @@ export class ProducerTable {
     return Array.from(this.#producers.values(), (state) => ({ ...state, batches: [...state.batches] }));
   }
 
-  /** The offset at which this batch was stored before, or undefined for the producer's next. Any other is refused. */
-  check({ producerId, producerEpoch, baseSequence, recordCount }: BatchHeader): number | undefined {
+  /**
+   * The offset at which this batch was stored before, or undefined for the producer's next. Any other is refused.
+   * An unknown producer starts at sequence 0, unless it `mayBeForgotten`.
+   */
+  check(header: BatchHeader, mayBeForgotten = false): number | undefined {
+    const { producerId, producerEpoch, baseSequence, recordCount } = header;
     if (producerId === NO_PRODUCER_ID) return undefined;
     const known = this.#producers.get(producerId);
+    if (!known && mayBeForgotten) return undefined;
     if (known && producerEpoch < known.epoch) {
       throw new TailraceError(
         'PRODUCER_FENCED',

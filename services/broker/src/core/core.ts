@@ -15,7 +15,7 @@ import type { LogStore, ShardFolders } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import { Groups } from '../groups/groups.js';
 import type { CallAdmin } from './admin-call.js';
-import { Intake, type IntakeStep } from './intake.js';
+import { Intake, type IntakeStep, refusing } from './intake.js';
 import { Partitions, type PartitionsOptions } from './partitions.js';
 import { ProducerIds } from './producer-ids.js';
 import { asReadFailure } from './read-failure.js';
@@ -111,7 +111,7 @@ export class Core {
       );
       return true;
     };
-    return new Intake(entries, step, onDone);
+    return new Intake(entries, refusing(step), onDone);
   }
 
   async verify({ topicId, partition, leaderEpoch, offset }: VerifyRequest): Promise<VerifyResponse> {
@@ -122,7 +122,7 @@ export class Core {
     { topics, createMissing }: MetadataRequest,
     listener: ListenerName,
   ): Promise<MetadataResponse> {
-    const { clusterId, adminAddresses, autoCreateTopics } = this.membership;
+    const { clusterId, adminAddresses } = this.membership;
     const { cluster } = this.partitions;
     if (topics.length > MAX_TOPICS_PER_REQUEST || new Set(topics).size < topics.length) {
       throw new TailraceError(
@@ -131,11 +131,7 @@ export class Core {
       );
     }
 
-    const failures = new Map<string, unknown>();
-    for (const name of createMissing ? topics : []) {
-      if (!cluster.topicNamed(name) && (autoCreateTopics || isInternalTopic(name)))
-        await this.#options.ensureTopic(name).catch((error) => failures.set(name, error));
-    }
+    const failures = await this.createMissing(createMissing ? topics : []);
     const routes = routesOf(cluster, topics, listener);
     return {
       clusterId,
@@ -147,6 +143,17 @@ export class Core {
         failures.has(topic.name) ? failedRoutes(topic.name, failures.get(topic.name)) : topic,
       ),
     };
+  }
+
+  /** Creates those of the topics that do not exist and may be created on first use. Gives the failures by name. */
+  async createMissing(topics: readonly string[]): Promise<Map<string, unknown>> {
+    const { autoCreateTopics } = this.membership;
+    const failures = new Map<string, unknown>();
+    for (const name of topics) {
+      if (!this.partitions.cluster.topicNamed(name) && (autoCreateTopics || isInternalTopic(name)))
+        await this.#options.ensureTopic(name).catch((error) => failures.set(name, error));
+    }
+    return failures;
   }
 
   async offsets({

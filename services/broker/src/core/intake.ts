@@ -2,25 +2,41 @@ import { TailraceError } from '@tailrace/errors';
 import type { ProduceResult } from '@tailrace/protocol';
 
 /**
- * Takes one entry into its log, and sees that `settle` is called, now or later. Throwing settles it as refused. False
- * means that the store has no room, and the step is then repeated.
+ * Takes one entry into its log, and sees that `settle` is called, now or later. False means that the store has no
+ * room, and the step is then repeated.
  */
-export type IntakeStep<Entry> = (entry: Entry, settle: (result: ProduceResult) => void) => boolean;
+export type IntakeStep<Entry, Result = ProduceResult> = (
+  entry: Entry,
+  settle: (result: Result) => void,
+) => boolean;
+
+/** Lets a step refuse its entry by throwing. */
+export function refusing<Entry>(step: IntakeStep<Entry>): IntakeStep<Entry> {
+  return (entry, settle) => {
+    try {
+      return step(entry, settle);
+    } catch (error) {
+      if (!(error instanceof TailraceError)) throw error;
+      settle({ baseOffset: -1, error });
+      return true;
+    }
+  };
+}
 
 /** One request's batches on their way into the logs. Each entry succeeds or fails by itself. */
-export class Intake<Entry> {
+export class Intake<Entry, Result = ProduceResult> {
   readonly #entries: readonly Entry[];
-  readonly #step: IntakeStep<Entry>;
-  readonly #onDone: (results: ProduceResult[]) => void;
-  readonly #results: ProduceResult[];
+  readonly #step: IntakeStep<Entry, Result>;
+  readonly #onDone: (results: Result[]) => void;
+  readonly #results: Result[];
   #takenCount = 0;
   /** Entries without a result, and one for the request until all have been taken. */
   #openCount: number;
 
   constructor(
     entries: readonly Entry[],
-    step: IntakeStep<Entry>,
-    onDone: (results: ProduceResult[]) => void,
+    step: IntakeStep<Entry, Result>,
+    onDone: (results: Result[]) => void,
   ) {
     this.#entries = entries;
     this.#step = step;
@@ -42,17 +58,10 @@ export class Intake<Entry> {
   }
 
   #take(index: number): boolean {
-    const settle = (result: ProduceResult) => {
+    return this.#step(this.#entries[index] as Entry, (result) => {
       this.#results[index] = result;
       this.#closeOne();
-    };
-    try {
-      return this.#step(this.#entries[index] as Entry, settle);
-    } catch (error) {
-      if (!(error instanceof TailraceError)) throw error;
-      settle({ baseOffset: -1, error });
-      return true;
-    }
+    });
   }
 
   #closeOne(): void {

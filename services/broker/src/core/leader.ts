@@ -153,20 +153,24 @@ export class Leader implements Standing {
     if (this.proposal) this.replica.context.onNews(this.replica);
   }
 
-  /** A retry of a stored batch gets the offsets that it was given the first time. The store must have room. */
-  append(batch: Buffer, acks: Acks): Appended {
+  /**
+   * A retry of a stored batch gets the offsets that it was given the first time. The store must have room. With
+   * `resumes`, a producer whose state may have expired goes on from whatever sequence it has reached.
+   */
+  append(batch: Buffer, acks: Acks, resumes = false): Appended {
     const { log } = this;
     if (this.#resignation) throw this.#resignation;
     if (log.damage)
       throw this.#damaged(`${this.replica.name} takes no records while damaged: ${log.damage.message}`);
     const header = validateBatch(batch);
-    const storedAt = log.producers.check(header);
+    const { store } = this.replica.context;
+    const storedAt = log.producers.check(header, resumes && store.mayHaveForgottenProducers(log));
     const baseOffset = storedAt ?? log.end.offset;
     if (storedAt === undefined) {
       this.#checkSize(batch);
       if (log.policy.compaction) requireKeys(batch, log.name.topic);
       if (acks === 'all') this.checkEnoughInSync();
-      this.replica.context.store.append(log, batch, this.epoch);
+      store.append(log, batch, this.epoch);
       for (const follower of this.followers) follower.onAppended(batch.length);
     }
     return { baseOffset, endOffset: baseOffset + header.recordCount };

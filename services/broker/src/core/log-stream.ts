@@ -23,6 +23,11 @@ export class LogStream {
     this.#offset = offset;
   }
 
+  /** Where the next read starts. */
+  get offset(): number {
+    return this.#offset;
+  }
+
   get failure(): TailraceError | undefined {
     return this.#failure ?? this.leader.resignation;
   }
@@ -46,14 +51,20 @@ export class LogStream {
   }
 
   /** Undefined when there is nothing to read, the first batch is over its limit, or the stream has failed. */
-  async read(maxBytes: number, maxFirstBatchBytes: number): Promise<StreamRun | undefined> {
+  async read(maxBytes: number, maxFirstBatchBytes: number, copies = false): Promise<StreamRun | undefined> {
     const start = this.#point;
     if (!start || this.failure || this.readableBytes === 0) return undefined;
     const { log, highWatermark } = this.leader;
     this.#failure = this.leader.refusalToRead(this.#offset);
     if (this.#failure) return undefined;
     try {
-      const run = await readRun(log, { from: start, limit: highWatermark, maxBytes, maxFirstBatchBytes });
+      const run = await readRun(log, {
+        from: start,
+        limit: highWatermark,
+        maxBytes,
+        maxFirstBatchBytes,
+        copies,
+      });
       if (!run || this.failure) {
         run?.release?.();
         return undefined;

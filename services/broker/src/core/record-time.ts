@@ -21,6 +21,42 @@ export async function timestampFrom(leader: Leader, offset: number): Promise<num
   }
 }
 
+export interface TimedOffset {
+  readonly offset: number;
+  readonly timestamp: number;
+}
+
+/** The first record below `endOffset`, which has committed, whose timestamp is at least this. */
+export async function recordAtTime(
+  leader: Leader,
+  atLeast: number,
+  endOffset = leader.endOffset,
+): Promise<TimedOffset | undefined> {
+  const offset = await leader.offsetAtTime(atLeast);
+  const timestamp = offset < endOffset ? await timestampFrom(leader, offset) : undefined;
+  return timestamp === undefined ? undefined : { offset, timestamp };
+}
+
+/**
+ * The first of the committed records that have the greatest timestamp. Segments know only a bound, since they also
+ * count records that are uncommitted or deleted, so it is searched for. One of the first guesses is nearly always right.
+ */
+export async function newestRecord(leader: Leader): Promise<TimedOffset | undefined> {
+  const { endOffset, log } = leader;
+  let low = 0;
+  let high = log.segments.reduce((bound, { maxTimestamp }) => Math.max(bound, maxTimestamp), -1);
+  const last = (await timestampFrom(leader, endOffset - 1)) ?? 0;
+  const guesses = [high, last, last + 1];
+  let newest: TimedOffset | undefined;
+  while (low <= high) {
+    const guess = Math.min(high, Math.max(low, guesses.shift() ?? low + Math.floor((high - low) / 2)));
+    const found = await recordAtTime(leader, guess, endOffset);
+    if (found) [newest, low] = [found, Math.max(guess, found.timestamp) + 1];
+    else high = guess - 1;
+  }
+  return newest;
+}
+
 function timestampIn(batch: Buffer, offset: number): number | undefined {
   try {
     return firstAtOrAfter(batch, -Infinity, offset)?.timestamp;

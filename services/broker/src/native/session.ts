@@ -1,5 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
-import { Queue, type SendPart, type Socket, sleep } from '@tailrace/platform';
+import { type SendPart, type Socket, sleep } from '@tailrace/platform';
 import {
   decodeDeliver,
   decodeProduceRequest,
@@ -29,11 +29,9 @@ import type { ListenerName } from '../core/routes.js';
 import type { Caller } from '../groups/member-session.js';
 import { Inbound } from '../replication/inbound.js';
 import type { FrontEnd } from '../shard/connection.js';
-import type { BodyPool } from './body-pool.js';
+import { type Link, MAX_UNANSWERED, RequestQueue, type Taking } from '../shard/request-queue.js';
 import { Subscription } from './subscription.js';
 
-/** Requests whose replies have not left yet. At this many the socket is not read, so a client that never reads stalls. */
-const MAX_UNANSWERED = 256;
 /** A long request lets others have the shard this often. */
 const QUERIES_PER_TURN = 1000;
 
@@ -43,25 +41,22 @@ export class Session implements FrontEnd {
   readonly #core: Core;
   readonly #socket: Socket;
   readonly #listener: ListenerName;
-  readonly #bodies: BodyPool;
-  readonly #frames = new Queue<Frame>();
+  readonly #requests: RequestQueue<Frame>;
   /** Each answers a heartbeat that is being held. Those keep no other request waiting, and a member has only one. */
   readonly #holds = new Set<() => void>();
   readonly #caller: Caller;
-  /** The request at the front of the queue, while it waits for the disk. */
-  #intake: Pick<Intake<unknown>, 'advance'> | undefined;
   #inbound: Inbound | undefined;
   #subscription: Subscription | undefined;
-  #unanswered = 0;
-  #waitingForDisk = false;
-  #paused = false;
-  #ending = false;
 
-  constructor(core: Core, socket: Socket, listener: ListenerName, bodies: BodyPool) {
+  constructor(link: Link) {
+    const { core, socket, listener, bodies } = link;
     this.#core = core;
     this.#socket = socket;
     this.#listener = listener;
-    this.#bodies = bodies;
+    this.#requests = new RequestQueue(link, {
+      mayStart: () => this.#requests.unanswered - this.#holds.size < MAX_UNANSWERED,
+      start: (frame) => this.#start(frame),
+    });
     this.#caller = {
       address: socket.remote,
       hold: (answerNow) => {
@@ -69,57 +64,16 @@ export class Session implements FrontEnd {
         return () => this.#holds.delete(answerNow);
       },
     };
-    this.sink = new FrameDecoder((frame) => {
-      this.#frames.push(frame);
-      this.#work();
-    }, bodies.take);
+    this.sink = new FrameDecoder(this.#requests.push, bodies.take);
   }
 
   end(): void {
-    this.closed();
-    // The rest of a half-taken request is dropped with the connection, and the client sends it again.
-    if (this.#intake) this.#unanswered--;
-    this.#intake = undefined;
-    this.#work();
-  }
-
-  closed(): void {
-    this.#ending = true;
     this.#subscription?.close();
+    this.#requests.end();
     for (const answerNow of this.#holds) answerNow();
   }
 
-  #work(): void {
-    if (this.#ending) {
-      this.#frames.drain();
-      if (this.#unanswered === 0) this.#socket.end();
-      return;
-    }
-    try {
-      while (this.#canStartNext() && this.#start(this.#frames.at(0) as Frame)) {
-        this.#bodies.give((this.#frames.shift() as Frame).body);
-      }
-    } catch (error) {
-      if (!(error instanceof TailraceError)) throw error;
-      this.closed();
-      this.#socket.destroy(error);
-    }
-
-    // This is how a slow disk reaches the producer: its socket fills.
-    const paused = this.#frames.length > 0;
-    if (paused === this.#paused) return;
-    this.#paused = paused;
-    if (paused) this.#socket.pause();
-    else this.#socket.resume();
-  }
-
-  #canStartNext(): boolean {
-    if (this.#frames.length === 0 || this.#waitingForDisk) return false;
-    return this.#intake !== undefined || this.#unanswered - this.#holds.size < MAX_UNANSWERED;
-  }
-
-  /** True when the frame's body is no longer needed. */
-  #start(frame: Frame): boolean {
+  #start(frame: Frame): Taking | undefined {
     const core = this.#core;
     switch (frame.type) {
       case FrameType.produce:
@@ -132,7 +86,7 @@ export class Session implements FrontEnd {
         return this.#call(frame, DataCalls.verify, (request) => core.verify(request));
       case FrameType.credit:
         this.#subscribed().grant(decodeBody(Credit, frame.body).bytes);
-        return true;
+        return undefined;
       case FrameType.subscribe:
         return this.#call(frame, DataCalls.subscribe, async (request) => {
           this.#subscribed().change(request);
@@ -173,33 +127,22 @@ export class Session implements FrontEnd {
   #take<Entry>(
     { type, requestId }: Frame,
     begin: (reply: (results: ProduceResult[]) => void) => Intake<Entry>,
-  ): boolean {
-    if (!this.#intake) {
-      this.#intake = begin((results) =>
-        this.#reply({ type, requestId, flags: FrameFlag.reply }, encodeProduceReply(results)),
-      );
-      this.#unanswered++;
-    }
-    if (this.#intake.advance()) {
-      this.#intake = undefined;
-      return true;
-    }
-    this.#waitingForDisk = true;
-    void this.#core.store.roomChanged().then(() => {
-      this.#waitingForDisk = false;
-      this.#work();
-    });
-    return false;
+  ): Taking {
+    const intake = begin((results) =>
+      this.#reply({ type, requestId, flags: FrameFlag.reply }, encodeProduceReply(results)),
+    );
+    this.#requests.oweReply();
+    return intake;
   }
 
   #call<Request, Response>(
     { type, requestId, body }: Frame,
     call: DataCall<Request, Response>,
     handle: (request: Request) => Promise<Response>,
-  ): true {
+  ): undefined {
     checkFieldCount(body);
     const request = decodeBody(call.request, body);
-    this.#unanswered++;
+    this.#requests.oweReply();
     handle(request).then(
       (response) =>
         this.#reply({ type, requestId, flags: FrameFlag.reply }, encodeMessage(call.response, response)),
@@ -208,17 +151,11 @@ export class Session implements FrontEnd {
         this.#reply({ type, requestId, flags: FrameFlag.reply | FrameFlag.error }, encodeErrorBody(error));
       },
     );
-    return true;
   }
 
   #reply(head: FrameHead, body: Buffer): void {
-    this.#socket.send(encodeFrame(head, [body]), this.#replySent);
+    this.#requests.reply(encodeFrame(head, [body]));
   }
-
-  readonly #replySent = (): void => {
-    this.#unanswered--;
-    this.#work();
-  };
 
   #following(): Inbound {
     this.#inbound ??= new Inbound(this.#core);

@@ -3,7 +3,7 @@ import type { Delivery, ProduceResult } from '@tailrace/protocol';
 import { BatchRun } from '@tailrace/records';
 import type { Reconciled, ReconcileRequest, ReconcileResponse } from '@tailrace/rpc';
 import type { Core } from '../core/core.js';
-import { Intake, type IntakeStep } from '../core/intake.js';
+import { Intake, type IntakeStep, refusing } from '../core/intake.js';
 import { asReadFailure } from '../core/read-failure.js';
 import type { Follower } from './follower.js';
 
@@ -69,6 +69,6 @@ export class Inbound {
       follower.whenSynced(delivery.endOffset, (error) => settle({ baseOffset: delivery.endOffset, error }));
       return true;
     };
-    return new Intake(deliveries, step, onDone);
+    return new Intake(deliveries, refusing(step), onDone);
   }
 }

@@ -2,16 +2,18 @@ import { hasCode, TailraceError } from '@tailrace/errors';
 import { deferred, type Receiver, type Socket, type Timer } from '@tailrace/platform';
 import { agreeOnVersion, type ByteSink, encodePreface, isPreface, PrefaceGate } from '@tailrace/protocol';
 import type { Core } from '../core/core.js';
+import { KafkaSession } from '../kafka/session.js';
+import { Session } from '../native/session.js';
+import type { Link } from './request-queue.js';
 
-const PREFACE_TIMEOUT_MS = 10_000;
+const FIRST_BYTES_TIMEOUT_MS = 10_000;
 const GOODBYE_TIMEOUT_MS = 2000;
 
 /** A protocol spoken on one connection. */
 export interface FrontEnd {
   readonly sink: ByteSink;
-  /** Takes no more requests, and closes once those that it took have been answered. */
+  /** Takes no more requests, and closes once those that it took have been answered. It also follows a close. */
   end(): void;
-  closed(): void;
 }
 
 /** A client's connection from its first byte to its close. Whatever the client sends harms this connection only. */
@@ -24,18 +26,24 @@ export class Connection implements Receiver {
   #timer: Timer;
   #broken = false;
 
-  constructor(core: Core, socket: Socket, openSession: () => FrontEnd) {
+  constructor(link: Link) {
+    const { core, socket } = link;
     this.#core = core;
     this.#socket = socket;
-    this.#timer = core.clock.after(PREFACE_TIMEOUT_MS, () =>
-      socket.destroy(new TailraceError('TIMEOUT', 'It sent no preface.')),
+    this.#timer = core.clock.after(FIRST_BYTES_TIMEOUT_MS, () =>
+      socket.destroy(
+        new TailraceError('TIMEOUT', `It sent no request in ${FIRST_BYTES_TIMEOUT_MS / 1000} s.`),
+      ),
     );
     this.#gate = new PrefaceGate((firstBytes) => {
-      // Sent before versions are compared, so that a client of another version can say what is wrong.
-      if (isPreface(firstBytes)) socket.send([encodePreface()]);
-      agreeOnVersion(firstBytes);
+      const isOurs = isPreface(firstBytes);
+      if (isOurs) {
+        // Sent before versions are compared, so that a client of another version can say what is wrong.
+        socket.send([encodePreface()]);
+        agreeOnVersion(firstBytes);
+      }
+      this.#frontEnd = isOurs ? new Session(link) : new KafkaSession(link, firstBytes);
       this.#timer.cancel();
-      this.#frontEnd = openSession();
       return this.#frontEnd.sink;
     });
   }
@@ -62,7 +70,7 @@ export class Connection implements Receiver {
 
   closed(error: Error | undefined): void {
     this.#timer.cancel();
-    this.#frontEnd?.closed();
+    this.#frontEnd?.end();
     this.#closed.resolve();
     if (!error || hasCode(error, 'CONNECTION_LOST')) return;
     const level = hasCode(error, 'DISK_FAILED') ? 'error' : 'warn';

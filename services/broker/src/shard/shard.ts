@@ -6,8 +6,7 @@ import type { CallAdmin } from '../core/admin-call.js';
 import { Core, type Membership } from '../core/core.js';
 import type { Report } from '../core/reporter.js';
 import type { ListenerName } from '../core/routes.js';
-import { BodyPool } from '../native/body-pool.js';
-import { Session } from '../native/session.js';
+import { BodyPool } from './body-pool.js';
 import { Connection } from './connection.js';
 
 /** Plain data, since it can cross to another thread. */
@@ -124,7 +123,7 @@ export class Shard implements ShardHandle {
 
   async #listen(core: Core, name: ListenerName, port: number): Promise<number> {
     const listener = await this.#platform.network.listen({ host: this.#config.host, port }, (socket) => {
-      const connection = new Connection(core, socket, () => new Session(core, socket, name, this.#bodies));
+      const connection = new Connection({ core, socket, listener: name, bodies: this.#bodies });
       this.#connections.add(connection);
       void connection.whenClosed.then(() => this.#connections.delete(connection));
       return connection;

@@ -1,11 +1,9 @@
 import { KafkaError } from '@tailrace/kafka-protocol';
 import type { Handler } from '../handler.js';
 import { kafkaClusterId, Nodes } from '../nodes.js';
+import { CLUSTER_OPERATIONS } from '../operations.js';
 
 const EndpointType = { brokers: 1, controllers: 2 } as const;
-
-/** A bit for each operation on a cluster: create, alter, describe, cluster action, both on configs, idempotent write. */
-const ALL_OPERATIONS = [5, 7, 8, 9, 10, 11, 12].reduce((bits, operation) => bits | (1 << operation), 0);
 
 export const describeCluster: Handler<'DescribeCluster'> = {
   versions: [0, 2],
@@ -27,7 +25,7 @@ export const describeCluster: Handler<'DescribeCluster'> = {
         rack,
         isFenced: !live,
       })),
-      ...(includeClusterAuthorizedOperations && { clusterAuthorizedOperations: ALL_OPERATIONS }),
+      ...(includeClusterAuthorizedOperations && { clusterAuthorizedOperations: CLUSTER_OPERATIONS }),
     };
   },
 };

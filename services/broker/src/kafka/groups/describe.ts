@@ -1,14 +1,13 @@
 import { KafkaError, type ResponseInput } from '@tailrace/kafka-protocol';
 import type { Handler } from '../handler.js';
+import { GROUP_OPERATIONS } from '../operations.js';
 import { forEachGroup } from './batches.js';
 import { classicDescription, consumerDescription, listing } from './descriptions.js';
 import { atCoordinator, groupFailure } from './failures.js';
 
 const FIRST_VERSION_TO_REFUSE_UNKNOWN_GROUPS = 6;
-/** Read, delete, describe, describe configs and alter configs: all that Kafka has for a group. */
-const ALL_OPERATIONS = (1 << 3) | (1 << 6) | (1 << 8) | (1 << 10) | (1 << 11);
 
-const operations = (isAsked: boolean) => (isAsked ? { authorizedOperations: ALL_OPERATIONS } : {});
+const operations = (isAsked: boolean) => (isAsked ? { authorizedOperations: GROUP_OPERATIONS } : {});
 
 export const describeGroups: Handler<'DescribeGroups'> = {
   versions: [0, 6],

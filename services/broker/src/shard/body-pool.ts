@@ -1,5 +1,6 @@
 const MIN_POOLED_BYTES = 64 * 1024;
-const MAX_FREE_BYTES = 16 * 2 ** 20;
+/** Enough for one body of each size up to 32 MiB. */
+const MAX_FREE_BYTES = 64 * 2 ** 20;
 
 /** Memory for large requests, reused because fresh memory costs a page fault for every 4 KiB. */
 export class BodyPool {

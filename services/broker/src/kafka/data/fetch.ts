@@ -1,0 +1,65 @@
+import { KafkaError, type ResponseInput, ZERO_UUID } from '@tailrace/kafka-protocol';
+import type { Leader } from '../../core/leader.js';
+import type { Handler } from '../handler.js';
+import type { DataContext } from './context.js';
+import { FetchRead } from './fetch-read.js';
+import { untilDue } from './fetch-wait.js';
+import { LeaderHints } from './leaders.js';
+import type { PartitionFetch } from './partition-fetch.js';
+
+type PartitionResponse = ResponseInput<'Fetch'>['responses'][number]['partitions'][number];
+
+const READ_COMMITTED = 1;
+const FIRST_HINT_VERSION = 16;
+
+export const fetch: Handler<'Fetch', DataContext> = {
+  versions: [4, 18],
+  async handle(request, context) {
+    const { core, listener, version, fetchSession: session } = context;
+    const errorCode = session.update(request, version);
+    if (errorCode !== KafkaError.NONE) return { errorCode, responses: [] };
+
+    const all: PartitionFetch[] = [];
+    for (const { partitions } of session.topics.values())
+      for (const partition of partitions.values()) all.push(partition);
+    await untilDue(all, request, context);
+    await new FetchRead(request.maxBytes, context).fill(all);
+
+    const hints = version >= FIRST_HINT_VERSION ? new LeaderHints(core, listener) : undefined;
+    const responses = [];
+    for (const { ref, partitions: fetched } of session.topics.values()) {
+      const partitions: PartitionResponse[] = [];
+      for (const partition of fetched.values()) {
+        if (partition.takeNews() || !session.isIncremental)
+          partitions.push(responseFor(partition, request.isolationLevel, hints));
+        partition.records = undefined;
+      }
+      if (partitions.length > 0)
+        responses.push({ topic: ref.name, topicId: ref.id ?? ZERO_UUID, partitions });
+    }
+    return { sessionId: session.id, responses, nodeEndpoints: hints?.nodeEndpoints ?? [] };
+  },
+};
+
+function responseFor(
+  partition: PartitionFetch,
+  isolationLevel: number,
+  hints: LeaderHints | undefined,
+): PartitionResponse {
+  const { topic, failure, divergence, records = [] } = partition;
+  const partitionIndex = partition.wanted.partition;
+  if (failure) {
+    const hint = hints?.after(failure, topic, partitionIndex);
+    return { partitionIndex, errorCode: failure.errorCode, highWatermark: -1, ...hint };
+  }
+  const { highWatermark, log } = partition.leader as Leader;
+  return {
+    partitionIndex,
+    highWatermark: highWatermark.offset,
+    lastStableOffset: highWatermark.offset,
+    logStartOffset: log.startOffset,
+    abortedTransactions: isolationLevel === READ_COMMITTED ? [] : null,
+    records,
+    ...(divergence && { divergingEpoch: divergence }),
+  };
+}

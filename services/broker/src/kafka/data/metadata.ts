@@ -1,0 +1,94 @@
+import { TailraceError } from '@tailrace/errors';
+import { KafkaError, type RequestOf, type ResponseInput, ZERO_UUID } from '@tailrace/kafka-protocol';
+import { abortable } from '@tailrace/platform';
+import { isInternalTopic, isTopicName, type Partition, type TopicView } from '@tailrace/rpc';
+import { kafkaFailure } from '../errors.js';
+import type { Handler, RequestContext } from '../handler.js';
+import { type KafkaNode, kafkaClusterId, NO_NODE, Nodes } from '../nodes.js';
+import { CLUSTER_OPERATIONS, TOPIC_OPERATIONS } from '../operations.js';
+
+type TopicEntry = ResponseInput<'Metadata'>['topics'][number];
+/** A topic, or what to say in its place. */
+type Found = TopicView | TopicEntry;
+
+export const metadata: Handler<'Metadata'> = {
+  versions: [0, 13],
+  async handle(request, context) {
+    const { core, listener } = context;
+    const clusterId = kafkaClusterId(core.membership.clusterId);
+    const found = await findTopics(request, context);
+    const nodes = new Nodes(core.partitions.cluster, listener);
+    const listed = new Set(nodes.live);
+    const topics = found.map((each): TopicEntry => {
+      if (!('topic' in each)) return each;
+      return {
+        name: each.topic.name,
+        topicId: each.topic.id,
+        isInternal: isInternalTopic(each.topic.name),
+        partitions: each.partitions.map((partition) => describePartition(partition, nodes, listed)),
+        ...(request.includeTopicAuthorizedOperations && { topicAuthorizedOperations: TOPIC_OPERATIONS }),
+      };
+    });
+    return {
+      brokers: [...listed],
+      clusterId,
+      controllerId: nodes.controllerId(core.brokerId),
+      topics,
+      ...(request.includeClusterAuthorizedOperations && { clusterAuthorizedOperations: CLUSTER_OPERATIONS }),
+    };
+  },
+};
+
+async function findTopics(
+  { topics, allowAutoTopicCreation }: RequestOf<'Metadata'>,
+  { core, version, signal }: RequestContext,
+): Promise<Found[]> {
+  const { cluster } = core.partitions;
+  if (topics === null || (version === 0 && topics.length === 0)) return [...cluster.topics.values()];
+
+  const ids = new Set(topics.map(({ topicId }) => topicId).filter((id) => id !== ZERO_UUID));
+  if (version < 12 && (ids.size > 0 || topics.some(({ name }) => name === null))) {
+    const errorCode = KafkaError.INVALID_REQUEST;
+    return topics.map(({ name, topicId }) => ({ errorCode, name, topicId, partitions: [] }));
+  }
+  if (ids.size > 0) {
+    const errorCode = KafkaError.UNKNOWN_TOPIC_ID;
+    return Array.from(
+      ids,
+      (topicId) => cluster.topics.get(topicId) ?? { errorCode, name: null, topicId, partitions: [] },
+    );
+  }
+
+  const names = [...new Set(topics.map(({ name }) => name ?? ''))];
+  const creating = core.createMissing(allowAutoTopicCreation ? names.filter(isTopicName) : []);
+  const failures = await abortable(creating, signal).catch(() => undefined);
+  return names.map(
+    (name) =>
+      cluster.topicNamed(name) ?? { errorCode: whyMissing(name, failures?.get(name)), name, partitions: [] },
+  );
+}
+
+function whyMissing(name: string, failureToCreate: unknown): number {
+  if (!isTopicName(name)) return KafkaError.INVALID_TOPIC_EXCEPTION;
+  if (failureToCreate === undefined) return KafkaError.UNKNOWN_TOPIC_OR_PARTITION;
+  const isFinal = failureToCreate instanceof TailraceError && !failureToCreate.retriable;
+  return isFinal ? kafkaFailure(failureToCreate).errorCode : KafkaError.LEADER_NOT_AVAILABLE;
+}
+
+/** Adds the leader to `listed`: one that the controller cannot hear may well be able to serve its clients. */
+function describePartition(partition: Partition, nodes: Nodes, listed: Set<KafkaNode>) {
+  const { replicas, leaderEpoch, inSync } = partition;
+  const leader = nodes.leaderOf(partition);
+  if (leader) listed.add(leader);
+  return {
+    errorCode: leader ? KafkaError.NONE : KafkaError.LEADER_NOT_AVAILABLE,
+    partitionIndex: partition.partition,
+    leaderId: leader?.nodeId ?? NO_NODE,
+    leaderEpoch,
+    replicaNodes: replicas.map((replica) => nodes.idOf(replica)),
+    isrNodes: nodes.idsOf(partition, inSync),
+    offlineReplicas: replicas
+      .filter((replica) => !nodes.of(replica)?.live)
+      .map((replica) => nodes.idOf(replica)),
+  };
+}

@@ -1,0 +1,102 @@
+import type { RequestOf } from '@tailrace/kafka-protocol';
+import type { SendPart } from '@tailrace/platform';
+import type { Core } from '../../core/core.js';
+import type { Leader } from '../../core/leader.js';
+import { LogStream } from '../../core/log-stream.js';
+import { type KafkaFailure, kafkaFailure } from '../errors.js';
+import { failure, findLeader, isFailure, NO_EPOCH, PARTITION_ERRORS, type TopicRef } from './leaders.js';
+import { type EpochEnd, endOfEpoch } from './offset-for-leader-epoch.js';
+
+type Wanted = RequestOf<'Fetch'>['topics'][number]['partitions'][number];
+
+/** Where a connection's last read of a partition ended, so that a fetch which goes on from there needs no look-up. */
+export interface Bookmark {
+  readonly stream: LogStream;
+  /** When it last gave records. Partitions that have waited longest are read first. */
+  servedAtMs: number;
+}
+
+const OUT_OF_RANGE = failure('OFFSET_OUT_OF_RANGE', 'The partition does not hold that offset.');
+
+/** One partition in a connection's fetches. */
+export class PartitionFetch {
+  readonly topic: TopicRef;
+  wanted: Wanted;
+  /** The rest is about the request that is being served. */
+  leader: Leader | undefined;
+  failure: KafkaFailure | undefined;
+  divergence: EpochEnd | undefined;
+  /** Set once there is something to read. */
+  bookmark: Bookmark | undefined;
+  records: SendPart[] | undefined;
+  readonly #bookmarks: WeakMap<Leader, Bookmark>;
+  #toldHighWatermark = -1;
+  #toldStartOffset = -1;
+
+  constructor(topic: TopicRef, wanted: Wanted, bookmarks: WeakMap<Leader, Bookmark>) {
+    this.topic = topic;
+    this.wanted = wanted;
+    this.#bookmarks = bookmarks;
+  }
+
+  /** The client has to act, so the response does not wait. */
+  get isUrgent(): boolean {
+    return this.failure !== undefined || this.divergence !== undefined;
+  }
+
+  get hasRecords(): boolean {
+    return !this.isUrgent && this.wanted.fetchOffset < (this.leader as Leader).highWatermark.offset;
+  }
+
+  /** As far as its own limit goes. Valid after `open`. */
+  get readableBytes(): number {
+    return Math.min(this.bookmark?.stream.readableBytes ?? 0, Math.max(1, this.wanted.partitionMaxBytes));
+  }
+
+  /** Finds out how the partition stands, with no IO. */
+  review(core: Core): void {
+    const { partition, currentLeaderEpoch, fetchOffset, lastFetchedEpoch } = this.wanted;
+    const found = findLeader(core, this.topic, partition, currentLeaderEpoch);
+    this.leader = this.failure = this.divergence = this.bookmark = undefined;
+    if (isFailure(found)) {
+      this.failure = found;
+      return;
+    }
+    this.leader = found;
+    if (lastFetchedEpoch !== NO_EPOCH && fetchOffset >= found.log.startOffset) {
+      const end = endOfEpoch(found, lastFetchedEpoch);
+      if (!end) this.failure = OUT_OF_RANGE;
+      else if (end.epoch < lastFetchedEpoch || end.endOffset < fetchOffset) this.divergence = end;
+    }
+    if (!this.isUrgent && found.refusalToRead(fetchOffset)) this.failure = OUT_OF_RANGE;
+  }
+
+  /** Finds the place to read from, given that it `hasRecords`. */
+  async open(): Promise<void> {
+    const leader = this.leader as Leader;
+    const { fetchOffset } = this.wanted;
+    this.bookmark = this.#bookmarks.get(leader);
+    if (this.bookmark?.stream.offset === fetchOffset && !this.bookmark.stream.failure) return;
+    this.bookmark = { stream: new LogStream(leader, fetchOffset), servedAtMs: -1 };
+    this.#bookmarks.set(leader, this.bookmark);
+    await this.bookmark.stream.open();
+    this.noteFailure();
+  }
+
+  /** Records that were read before a failure are sent, and the next fetch meets it again. */
+  noteFailure(): void {
+    const error = this.bookmark?.stream.failure;
+    if (error && !this.records) this.failure = kafkaFailure(error, PARTITION_ERRORS);
+  }
+
+  /** Whether the response has anything to say that the one before it did not. */
+  takeNews(): boolean {
+    const leader = this.failure ? undefined : this.leader;
+    const highWatermark = leader?.highWatermark.offset ?? -1;
+    const startOffset = leader?.log.startOffset ?? -1;
+    const hasMoved = highWatermark !== this.#toldHighWatermark || startOffset !== this.#toldStartOffset;
+    this.#toldHighWatermark = highWatermark;
+    this.#toldStartOffset = startOffset;
+    return hasMoved || this.isUrgent || this.records !== undefined;
+  }
+}

@@ -1,0 +1,175 @@
+import type { RequestOf, ResponseInput } from '@tailrace/kafka-protocol';
+import type { Timer } from '@tailrace/platform';
+import type { Acks } from '@tailrace/protocol';
+import { BATCH_HEADER_BYTES, readBatchHeader } from '@tailrace/records';
+import { isInternalTopic } from '@tailrace/rpc';
+import { Intake, type IntakeStep } from '../../core/intake.js';
+import type { Appended, Leader } from '../../core/leader.js';
+import { type KafkaFailure, kafkaFailure } from '../errors.js';
+import type { RequestContext } from '../handler.js';
+import {
+  failure,
+  findLeader,
+  isFailure,
+  LeaderHints,
+  PARTITION_ERRORS,
+  type TopicRef,
+  viewOf,
+} from './leaders.js';
+import { admitBatch, explainRefusal } from './produced-batch.js';
+import type { RefusedBatches } from './refused-batches.js';
+
+type Response = ResponseInput<'Produce'>;
+type Context = Pick<RequestContext, 'core' | 'listener' | 'version'>;
+
+const FIRST_TOPIC_ID_VERSION = 13;
+const NO_BATCH = Buffer.alloc(0);
+const ACKS = new Map<number, Acks>([
+  [-1, 'all'],
+  [0, 'none'],
+  [1, 'leader'],
+]);
+
+const BAD_ACKS = failure('INVALID_REQUIRED_ACKS', 'acks must be all (-1), 0 or 1.');
+const INTERNAL_TOPIC = failure('INVALID_TOPIC_EXCEPTION', 'Only brokers write to an internal topic.');
+const TIMED_OUT = failure(
+  'REQUEST_TIMED_OUT',
+  'The followers did not take the batch in time. It may still commit.',
+);
+
+type Outcome = { readonly baseOffset: number; readonly logStartOffset: number } | KafkaFailure;
+
+interface Entry {
+  readonly topic: TopicRef;
+  readonly index: number;
+  /** Let go once it has been taken, since it is a view of the whole request. */
+  batch: Buffer;
+}
+
+/** One produce request, from its batches' way into the logs to its response. */
+export class Production {
+  readonly #context: Context;
+  readonly #refused: RefusedBatches;
+  readonly #acks: Acks | undefined;
+  readonly #timeoutMs: number;
+  readonly #intake: Intake<Entry, Outcome>;
+  /** Each settles an entry that waits for followers. */
+  readonly #replicating = new Set<(outcome: KafkaFailure) => void>();
+  #timer: Timer | undefined;
+
+  constructor(
+    request: RequestOf<'Produce'>,
+    context: Context,
+    refused: RefusedBatches,
+    onDone: (response: Response) => void,
+  ) {
+    this.#context = context;
+    this.#refused = refused;
+    this.#acks = ACKS.get(request.acks);
+    this.#timeoutMs = request.timeoutMs;
+    const topics = request.topicData.map(({ name, topicId, partitionData }) => {
+      const topic = { name, id: context.version >= FIRST_TOPIC_ID_VERSION ? topicId : undefined };
+      const entries = partitionData.map(
+        ({ index, records }): Entry => ({ topic, index, batch: records ?? NO_BATCH }),
+      );
+      return { name, topicId, entries };
+    });
+    this.#intake = new Intake(
+      topics.flatMap(({ entries }) => entries),
+      this.#take,
+      (outcomes) => {
+        this.#timer?.cancel();
+        const hints = new LeaderHints(context.core, context.listener);
+        let next = 0;
+        const responses = topics.map(({ name, topicId, entries }) => ({
+          name,
+          topicId,
+          partitionResponses: entries.map(({ topic, index }) => {
+            const outcome = outcomes[next++] as Outcome;
+            if (!isFailure(outcome)) return { index, ...outcome };
+            return { index, baseOffset: -1, ...outcome, ...hints.after(outcome, topic, index) };
+          }),
+        }));
+        onDone({ responses, nodeEndpoints: hints.nodeEndpoints });
+      },
+    );
+  }
+
+  /** As `Intake.advance`. */
+  advance(): boolean {
+    if (!this.#intake.advance()) return false;
+    // As in Kafka, the timeout bounds the wait for followers, and not for this broker's own disk.
+    if (this.#replicating.size > 0) {
+      this.#timer = this.#context.core.clock.after(Math.max(0, this.#timeoutMs), () => {
+        for (const settle of this.#replicating) settle(TIMED_OUT);
+      });
+    }
+    return true;
+  }
+
+  readonly #take: IntakeStep<Entry, Outcome> = (entry, settle) => {
+    const { topic, index, batch } = entry;
+    if (this.#context.core.store.mustWait(batch.length)) return false;
+    entry.batch = NO_BATCH;
+    const partition = `${viewOf(this.#context.core, topic)?.topic.id}/${index}`;
+    const header = batch.length < BATCH_HEADER_BYTES ? undefined : readBatchHeader(batch);
+    const resumes = header !== undefined && !this.#refused.isBehindOne(partition, header);
+    const refusal = this.#append(entry, batch, resumes, settle);
+    if (!refusal) this.#refused.noteTaken(partition);
+    else {
+      if (header) this.#refused.noteRefused(partition, header);
+      settle(refusal);
+    }
+    return true;
+  };
+
+  #append(
+    { topic, index }: Entry,
+    batch: Buffer,
+    resumes: boolean,
+    settle: (outcome: Outcome) => void,
+  ): KafkaFailure | undefined {
+    const { core, version } = this.#context;
+    const acks = this.#acks;
+    if (!acks) return BAD_ACKS;
+    const leader = findLeader(core, topic, index);
+    if (isFailure(leader)) return leader;
+    if (isInternalTopic(leader.log.name.topic)) return INTERNAL_TOPIC;
+    const refusal = admitBatch(batch, version);
+    if (refusal) return refusal;
+    try {
+      this.#awaitAcks(leader, leader.append(batch, acks, resumes), acks, settle);
+      return undefined;
+    } catch (error) {
+      return explainRefusal(error, batch);
+    }
+  }
+
+  #awaitAcks(
+    leader: Leader,
+    { baseOffset, endOffset }: Appended,
+    acks: Acks,
+    settle: (outcome: Outcome) => void,
+  ): void {
+    let isSettled = false;
+    const settleOnce = (outcome: Outcome) => {
+      if (isSettled) return;
+      isSettled = true;
+      this.#replicating.delete(settleOnce);
+      settle(outcome);
+    };
+    if (acks === 'all' && leader.followers.length > 0) this.#replicating.add(settleOnce);
+    leader.whenAcknowledged(endOffset, acks, (error) =>
+      settleOnce(
+        error
+          ? kafkaFailure(error, PARTITION_ERRORS)
+          : { baseOffset, logStartOffset: leader.log.startOffset },
+      ),
+    );
+  }
+}
+
+export function firstFailure({ responses }: Response): string | undefined {
+  const results = responses.flatMap(({ partitionResponses }) => partitionResponses);
+  return results.find(({ errorMessage }) => errorMessage)?.errorMessage ?? undefined;
+}

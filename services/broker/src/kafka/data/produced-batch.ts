@@ -1,0 +1,74 @@
+import { hasCode, messageOf } from '@tailrace/errors';
+import {
+  BATCH_HEADER_BYTES,
+  BATCH_MAGIC,
+  BatchField,
+  batchChecksum,
+  CODEC_BITS,
+  COMPRESSIONS,
+  MAX_BATCH_BYTES,
+  NO_TIMESTAMP,
+  readBatchHeader,
+  scanBatch,
+  writeInt64,
+} from '@tailrace/records';
+import { type KafkaFailure, kafkaFailure } from '../errors.js';
+import { failure, PARTITION_ERRORS } from './leaders.js';
+
+const TRANSACTIONAL_BIT = 0b1_0000;
+const FIRST_ZSTD_VERSION = 7;
+
+const NOT_ONE_BATCH = failure(
+  'INVALID_RECORD',
+  'A produce request must hold exactly one whole batch for each partition.',
+);
+const OLD_FORMAT = failure(
+  'INVALID_RECORD',
+  'Only record batches of format version 2 are taken. Upgrade the client.',
+);
+const EARLY_ZSTD = failure(
+  'UNSUPPORTED_COMPRESSION_TYPE',
+  `zstd needs version ${FIRST_ZSTD_VERSION} of Produce.`,
+);
+const TRANSACTIONAL = failure('TRANSACTIONAL_ID_AUTHORIZATION_FAILED', 'Transactions are not served.');
+const BAD_CHECKSUM = failure('CORRUPT_MESSAGE', "The batch's checksum does not match its bytes.");
+
+/** Makes the checks that only Kafka's protocol needs, and fills in a greatest timestamp that was left unset. */
+export function admitBatch(batch: Buffer, version: number): KafkaFailure | undefined {
+  if (batch.length > BatchField.magic && batch[BatchField.magic] !== BATCH_MAGIC) return OLD_FORMAT;
+  if (batch.length < BATCH_HEADER_BYTES) return NOT_ONE_BATCH;
+  const { sizeBytes, attributes, baseTimestamp, maxTimestamp } = readBatchHeader(batch);
+  if (sizeBytes !== batch.length) return NOT_ONE_BATCH;
+  if (attributes & TRANSACTIONAL_BIT) return TRANSACTIONAL;
+  if (version < FIRST_ZSTD_VERSION && COMPRESSIONS[attributes & CODEC_BITS] === 'zstd') return EARLY_ZSTD;
+  if (maxTimestamp !== NO_TIMESTAMP && maxTimestamp >= baseTimestamp) return undefined;
+  try {
+    setMaxTimestamp(batch);
+    return undefined;
+  } catch (error) {
+    if (!hasCode(error, 'CORRUPT_DATA')) throw error;
+    const reason = messageOf((error as Error).cause);
+    return isIntact(batch)
+      ? failure('INVALID_RECORD', `The record batch was refused: ${reason}.`)
+      : BAD_CHECKSUM;
+  }
+}
+
+/** Kafka tells a batch that was damaged on its way, which a producer sends again, from one that was built wrong. */
+export function explainRefusal(error: unknown, batch: Buffer): KafkaFailure {
+  if (hasCode(error, 'INVALID_BATCH') && !isIntact(batch)) return BAD_CHECKSUM;
+  return kafkaFailure(error, { ...PARTITION_ERRORS, CORRUPT_DATA: 'KAFKA_STORAGE_ERROR' });
+}
+
+function isIntact(batch: Buffer): boolean {
+  return batch.readUInt32BE(BatchField.crc) === batchChecksum(batch);
+}
+
+function setMaxTimestamp(batch: Buffer): void {
+  const reader = scanBatch(batch, MAX_BATCH_BYTES);
+  let maxTimestamp = NO_TIMESTAMP;
+  for (let record = reader.next(); record; record = reader.next())
+    maxTimestamp = Math.max(maxTimestamp, record.timestamp);
+  writeInt64(batch, BatchField.maxTimestamp, maxTimestamp);
+  batch.writeUInt32BE(batchChecksum(batch), BatchField.crc);
+}

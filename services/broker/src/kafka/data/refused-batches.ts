@@ -1,0 +1,32 @@
+import type { BatchHeader } from '@tailrace/records';
+
+/** Past this many partitions the oldest is forgotten. A refusal matters only to the requests already behind it. */
+const MAX_PARTITIONS = 10_000;
+
+/**
+ * The partitions in which one connection's latest batch was refused. A log that has forgotten a producer takes any
+ * sequence from it, and must not take the batch that was sent behind a refused one.
+ */
+export class RefusedBatches {
+  readonly #firstRefused = new Map<string, BatchHeader>();
+
+  isBehindOne(partition: string, batch: BatchHeader): boolean {
+    const refused = this.#firstRefused.get(partition);
+    return (
+      refused?.producerId === batch.producerId &&
+      refused.producerEpoch === batch.producerEpoch &&
+      refused.baseSequence !== batch.baseSequence
+    );
+  }
+
+  noteRefused(partition: string, batch: BatchHeader): void {
+    if (this.isBehindOne(partition, batch)) return;
+    this.#firstRefused.set(partition, batch);
+    if (this.#firstRefused.size > MAX_PARTITIONS)
+      this.#firstRefused.delete(this.#firstRefused.keys().next().value as string);
+  }
+
+  noteTaken(partition: string): void {
+    this.#firstRefused.delete(partition);
+  }
+}

@@ -1,0 +1,118 @@
+import { TailraceError } from '@tailrace/errors';
+import {
+  APIS,
+  type ApiName,
+  apiByKey,
+  decodeRequest,
+  decodeRequestHeader,
+  encodeResponse,
+  type RequestHeader,
+} from '@tailrace/kafka-protocol';
+import { Queue, type SendPart } from '@tailrace/platform';
+import {
+  type Link,
+  MAX_UNANSWERED,
+  type RequestQueue,
+  type RequestRules,
+  type Taking,
+} from '../shard/request-queue.js';
+import { HANDLERS, UNSUPPORTED_API_VERSIONS } from './apis.js';
+import type { DataContext } from './data/context.js';
+import { FetchSession } from './data/fetch-session.js';
+import { firstFailure, Production } from './data/produce.js';
+import { RefusedBatches } from './data/refused-batches.js';
+import type { RawRequest } from './framing.js';
+import type { Handler } from './handler.js';
+
+type Request = RequestHeader & RawRequest;
+
+/**
+ * Serves one connection's requests so that they take effect, and are answered, in order. Produce requests overlap, so
+ * that they can share a sync. Any other runs alone, from when the replies before it have left until its own has.
+ */
+export class Dispatcher implements RequestRules<RawRequest> {
+  readonly #link: Link;
+  readonly #requests: RequestQueue<RawRequest>;
+  readonly #signal: AbortSignal;
+  readonly #fetchSession = new FetchSession();
+  readonly #refused = new RefusedBatches();
+  /** A place for the reply to each produce request that is under way, oldest first. */
+  readonly #replies = new Queue<{ parts?: SendPart[] }>();
+  #isOneAlone = false;
+
+  constructor(link: Link, requests: RequestQueue<RawRequest>, signal: AbortSignal) {
+    this.#link = link;
+    this.#requests = requests;
+    this.#signal = signal;
+  }
+
+  mayStart({ body }: RawRequest): boolean {
+    const overlaps = body.readInt16BE() === APIS.Produce.key && !this.#isOneAlone;
+    return this.#requests.unanswered < (overlaps ? MAX_UNANSWERED : 1);
+  }
+
+  start({ body }: RawRequest): Taking | undefined {
+    const request = decodeRequestHeader(body);
+    const { api, apiKey, apiVersion, correlationId } = request;
+    if (api?.name === 'Produce') return this.#produce(request);
+    const handler = api && (HANDLERS[api.name] as Handler<ApiName, DataContext> | undefined);
+    if (api && handler && apiVersion >= handler.versions[0] && apiVersion <= handler.versions[1]) {
+      this.#serveAlone(api.name, handler, request).catch((error) => this.#requests.fail(error));
+    } else if (apiKey === APIS.ApiVersions.key) {
+      this.#requests.oweReply();
+      this.#requests.reply(
+        encodeResponse('ApiVersions', { apiVersion: 0, correlationId }, UNSUPPORTED_API_VERSIONS),
+      );
+    } else {
+      const name = apiByKey(apiKey)?.name ?? `API ${apiKey}`;
+      throw new TailraceError(
+        'PROTOCOL_VIOLATION',
+        `It asked for version ${apiVersion} of Kafka's ${name}, which is not served.`,
+      );
+    }
+    return undefined;
+  }
+
+  async #serveAlone(name: ApiName, handler: Handler<ApiName, DataContext>, request: Request): Promise<void> {
+    const { core, listener, socket } = this.#link;
+    const releases: (() => void)[] = [];
+    this.#isOneAlone = true;
+    this.#requests.oweReply();
+    const response = await handler.handle(decodeRequest(name, request.apiVersion, request.body), {
+      core,
+      listener,
+      version: request.apiVersion,
+      clientId: request.clientId ?? '',
+      remote: socket.remote,
+      signal: this.#signal,
+      fetchSession: this.#fetchSession,
+      releases,
+    });
+    this.#requests.reply(encodeResponse(name, request, response), () => {
+      for (const release of releases) release();
+      this.#isOneAlone = false;
+    });
+  }
+
+  #produce({ apiVersion, correlationId, body }: Request): Taking {
+    const { core, listener } = this.#link;
+    const request = decodeRequest('Produce', apiVersion, body);
+    const { acks } = request;
+    const reply: { parts?: SendPart[] } = {};
+    this.#replies.push(reply);
+    this.#requests.oweReply();
+    return new Production(request, { core, listener, version: apiVersion }, this.#refused, (response) => {
+      const failure = acks === 0 && firstFailure(response);
+      // Closing is the only way to tell such a producer, which then looks up its leaders again.
+      if (failure)
+        this.#requests.fail(
+          new TailraceError('CLOSED', `It produced with acks=0, and was refused. ${failure}`),
+        );
+      reply.parts = acks === 0 ? [] : encodeResponse('Produce', { apiVersion, correlationId }, response);
+      for (let next = this.#replies.at(0); next?.parts; next = this.#replies.at(0)) {
+        this.#replies.shift();
+        this.#requests.reply(next.parts);
+      }
+    });
+  }
+}

@@ -1,0 +1,121 @@
+import { TailraceError } from '@tailrace/errors';
+import { Queue, type SendPart, type Socket } from '@tailrace/platform';
+import type { Core } from '../core/core.js';
+import type { Intake } from '../core/intake.js';
+import type { ListenerName } from '../core/routes.js';
+import type { BodyPool } from './body-pool.js';
+
+/** Requests whose replies have not left yet. At this many the socket is not read, so a client that never reads stalls. */
+export const MAX_UNANSWERED = 256;
+
+/** What a front end is given for one connection. */
+export interface Link {
+  readonly core: Core;
+  readonly socket: Socket;
+  readonly listener: ListenerName;
+  readonly bodies: BodyPool;
+}
+
+/** A request whose batches are on their way into the logs. */
+export type Taking = Pick<Intake<unknown>, 'advance'>;
+
+export interface RequestRules<Request> {
+  mayStart(request: Request): boolean;
+  /** The body is reused once this has returned, or its intake has finished. A `TailraceError` closes the connection. */
+  start(request: Request): Taking | undefined;
+}
+
+/** Starts a connection's requests in order, and stops reading its socket while one has to wait. */
+export class RequestQueue<Request extends { readonly body: Buffer }> {
+  readonly #link: Link;
+  readonly #rules: RequestRules<Request>;
+  readonly #waiting = new Queue<Request>();
+  /** The request at the front of the queue, while it waits for the disk. */
+  #taking: Taking | undefined;
+  #unanswered = 0;
+  #waitingForDisk = false;
+  #paused = false;
+  #ending = false;
+
+  constructor(link: Link, rules: RequestRules<Request>) {
+    this.#link = link;
+    this.#rules = rules;
+  }
+
+  get unanswered(): number {
+    return this.#unanswered;
+  }
+
+  readonly push = (request: Request): void => {
+    this.#waiting.push(request);
+    this.work();
+  };
+
+  /** Each call is followed by one of `reply`. */
+  oweReply(): void {
+    this.#unanswered++;
+  }
+
+  reply(parts: readonly SendPart[], onSent?: () => void): void {
+    this.#link.socket.send(parts, () => {
+      onSent?.();
+      this.#unanswered--;
+      this.work();
+    });
+  }
+
+  /** Starts no more requests, and ends the connection once the replies that are owed have left. */
+  end(): void {
+    this.#ending = true;
+    // The rest of a half-taken request is dropped with the connection, and the client sends it again.
+    if (this.#taking) this.#unanswered--;
+    this.#taking = undefined;
+    this.work();
+  }
+
+  fail(error: unknown): void {
+    if (!(error instanceof TailraceError)) throw error;
+    this.#ending = true;
+    this.#link.socket.destroy(error);
+  }
+
+  /** Starts what can be started. */
+  work(): void {
+    const { socket, bodies } = this.#link;
+    if (this.#ending) {
+      this.#waiting.drain();
+      if (this.#unanswered === 0) socket.end();
+      return;
+    }
+    try {
+      while (!this.#ending && this.#takeNext()) bodies.give((this.#waiting.shift() as Request).body);
+    } catch (error) {
+      this.fail(error);
+    }
+
+    // This is how a slow disk reaches the producer: its socket fills.
+    const paused = this.#waiting.length > 0;
+    if (paused === this.#paused) return;
+    this.#paused = paused;
+    if (paused) socket.pause();
+    else socket.resume();
+  }
+
+  /** True when the body of the request at the front is no longer needed. */
+  #takeNext(): boolean {
+    const request = this.#waiting.at(0);
+    if (!request || this.#waitingForDisk) return false;
+    if (!this.#taking && !this.#rules.mayStart(request)) return false;
+    this.#taking ??= this.#rules.start(request);
+    if (this.#taking?.advance() ?? true) {
+      this.#taking = undefined;
+      return true;
+    }
+    this.#waitingForDisk = true;
+    void this.#link.core.store.roomChanged().then(() => {
+      this.#waitingForDisk = false;
+      this.work();
+    });
+    return false;
+  }
+}
