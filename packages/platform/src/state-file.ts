@@ -9,7 +9,10 @@ import type { Disk, DiskFile, OpenMode } from './disk.js';
  */
 export interface StateFormat {
   readonly kind: string;
+  /** The one that is written. */
   readonly version: number;
+  /** The oldest that reads as the same shape, if that is an earlier one. */
+  readonly oldestVersion?: number;
 }
 
 export async function withFile<T>(
@@ -82,10 +85,10 @@ export async function readStateFile<T>(
 
   const body = content.subarray(content.indexOf('\n') + 1);
   const line = content.toString('latin1', 0, content.length - body.length - 1);
-  if (line === firstLine(format, body)) return JSON.parse(body.toString());
-
   const version = Number(line.split(' ')[2]);
-  if (version > format.version && line === firstLine({ ...format, version }, body)) {
+  const { oldestVersion = format.version } = format;
+  if (version >= oldestVersion && line === firstLine({ ...format, version }, body)) {
+    if (version <= format.version) return JSON.parse(body.toString());
     throw new TailraceError(
       'UNSUPPORTED_VERSION',
       `${path} has format version ${version}, and this release reads version ${format.version}. Use a newer Tailrace.`,

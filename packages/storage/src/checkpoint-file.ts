@@ -4,7 +4,8 @@ import { type Disk, readStateFile, writeStateFile } from '@tailrace/platform';
 import type { JournalLayout, JournalPoint } from './journal/format.js';
 import type { LogState } from './log/partition-log.js';
 
-const FORMAT = { kind: 'checkpoint', version: 1 };
+/** Version 2 only adds compaction's fields. A release that ignored them would take compacted segments for lost. */
+const FORMAT = { kind: 'checkpoint', version: 2, oldestVersion: 1 };
 
 export interface ShardFolders {
   /** Holds the checkpoint and the logs. */
