@@ -1,6 +1,7 @@
 import { SeededRandom } from '@tailrace/platform/simulated';
 import { readBatchHeader } from '@tailrace/records';
 import { describe, expect, test } from 'vitest';
+import { crashRepeatedly } from './crash.fixture.js';
 import { KEEP_EVERYTHING } from './log/policy.js';
 import { batchOf, Rig } from './store.fixture.js';
 
@@ -153,25 +154,10 @@ class Workload {
   }
 }
 
-/** Runs the workload once for each crash, cutting it off that many disk calls in, and then once more to its end. */
 async function runWithCrashes(seed, steps, crashes, diskSeed = seed) {
   const rig = new Rig(diskSeed);
   const workload = new Workload(rig, seed);
-  const interrupted = [];
-  for (const { afterCalls, kind } of crashes) {
-    const at = rig.drive.callCount + afterCalls;
-    let armed = true;
-    rig.drive.when(
-      (call) => armed && call.number === at && interrupted.push(call) > 0,
-      () => (kind === 'kill' ? rig.process.kill() : rig.machine.powerCut()),
-    );
-    const running = workload.run(steps);
-    await rig.run(Promise.race([running, rig.process.killed]));
-    armed = false;
-  }
-  await rig.run(workload.run(crashes.length === 0 ? steps : 0));
-  expect(rig.failures).toEqual([]);
-  expect(rig.drive.openFiles).toBe(0);
+  const interrupted = await crashRepeatedly(rig, workload, steps, crashes);
   return { rig, interrupted };
 }
 

@@ -1,22 +1,11 @@
 import { TailraceError } from '@tailrace/errors';
-import {
-  type Clock,
-  type Deferred,
-  type Disk,
-  deferred,
-  Queue,
-  type Random,
-  repeat,
-  type Timer,
-} from '@tailrace/platform';
+import { type Clock, type Deferred, type Disk, deferred, Queue, type Random } from '@tailrace/platform';
 import { stampBatch } from '@tailrace/records/header';
 import type { Logger } from 'pino';
 import type { ShardFolders } from './checkpoint-file.js';
-import { Checkpointer } from './checkpointer.js';
-import { Compactor } from './compaction/compactor.js';
 import type { StorageContext } from './context.js';
 import { DiskSpace } from './disk-space.js';
-import { asDiskFailure, corrupt, isDiskFull, isShortage } from './faults.js';
+import { asDiskFailure, corrupt } from './faults.js';
 import { FileCache } from './file-cache.js';
 import { ChunkPool } from './journal/chunk-pool.js';
 import { EntryKind } from './journal/entries.js';
@@ -29,11 +18,9 @@ import type { Cut, LogSeed, PartitionLog } from './log/partition-log.js';
 import { shouldRoll } from './log/policy.js';
 import type { Creation, LogSet } from './log-set.js';
 import { type Recovered, recover } from './recovery.js';
-import { trimOffset } from './retention.js';
 import { StallWatch } from './stall-watch.js';
-import { TailFlusher } from './tail-flusher.js';
+import { Upkeep, type UpkeepHost } from './upkeep.js';
 
-const TICK_MS = 500;
 /** Less than compaction may use, so that it can still win the room back. */
 const APPEND_RESERVE_SHARE = 1 / 4;
 /** As large as any entry that compaction makes. */
@@ -59,17 +46,12 @@ export class LogStore {
   readonly #logs: LogSet;
   readonly #journalFiles: JournalFiles;
   readonly #journal: Journal;
-  readonly #flusher: TailFlusher;
-  readonly #checkpointer: Checkpointer;
-  readonly #compactor: Compactor;
+  readonly #upkeep: Upkeep;
   readonly #space: DiskSpace;
   readonly #stallWatch: StallWatch;
   readonly #unsynced = new Queue<{ log: PartitionLog; end: LogPoint; sequence: number }>();
   readonly #removals = new Set<Promise<void>>();
-  #timers: Timer[] = [];
   #roomChanged: Deferred<void> | undefined;
-  /** After a shortage, background writes are not tried again until the next tick. */
-  #backingOff = false;
   #refusal: Error | undefined;
   #failed = false;
 
@@ -86,7 +68,8 @@ export class LogStore {
     const files = new FileCache(context);
     try {
       store = new LogStore(context, files, options.folders, await recover(context, files, options.folders));
-      await store.#start();
+      await store.#journalFiles.open();
+      await store.#upkeep.start();
       if (failure) throw failure;
       return store;
     } catch (error) {
@@ -108,12 +91,11 @@ export class LogStore {
     const journalFiles = new JournalFiles(
       context,
       { folder: folders.journal, layout: checkpoint.journal, filesInUse },
-      () => this.#afterJournalProgress(),
+      () => this.#upkeep.afterJournalProgress(),
     );
     const journal = new Journal(context, { files: journalFiles, pool, next }, (sequence) =>
       this.#synced(sequence),
     );
-    const parts = { folders, files, logs, journal, journalFiles, removals: this.#removals };
     this.droppedTornCommit = recovered.droppedTornCommit;
     this.#context = context;
     this.#files = files;
@@ -121,19 +103,21 @@ export class LogStore {
     this.#journalFiles = journalFiles;
     this.#journal = journal;
     this.#stallWatch = new StallWatch(journal, files);
-    this.#flusher = new TailFlusher(context, pool, this.#backgroundFailed);
-    this.#checkpointer = new Checkpointer(context, parts, checkpoint.next.sequence);
     this.#space = new DiskSpace(context, folders.data, () => {
       let total = 0;
       for (const log of this.logs) total += log.end.position - log.tail.start.position;
       return total;
     });
-    this.#compactor = new Compactor(context, {
-      files,
+    const host: UpkeepHost = {
+      ...{ folders, files, logs, journal, journalFiles, pool },
+      removals: this.#removals,
       space: this.#space,
-      checkpoint: () => this.checkpoint(),
+      stallWatch: this.#stallWatch,
       commit: (kind, log, make) => this.#commit(kind, log, make),
-    });
+      trim: (log, offset) => this.#trim(log, offset),
+      announceRoom: this.#announceRoom,
+    };
+    this.#upkeep = new Upkeep(context, host, checkpoint.next.sequence);
   }
 
   get logs(): Iterable<PartitionLog> {
@@ -221,8 +205,16 @@ export class LogStore {
 
   roomChanged(): Promise<void> {
     this.#roomChanged ??= deferred();
-    this.#flusher.run();
+    this.#upkeep.flusher.run();
     return this.#roomChanged.promise;
+  }
+
+  /** Whether the log is old enough for the state of one of its producers to have expired. */
+  mayHaveForgottenProducers({ start, segments }: PartitionLog): boolean {
+    const { clock, limits } = this.#context;
+    return (
+      start.offset > 0 || (segments[0]?.firstAppendMs ?? Infinity) < clock.now() - limits.producerExpiryMs
+    );
   }
 
   /** Copies a valid batch to the end of a log. It is durable once the log's `synced` has passed it. */
@@ -244,42 +236,20 @@ export class LogStore {
   }
 
   /** Makes everything appended so far durable in its segment. It also happens by itself. */
-  async checkpoint(): Promise<void> {
-    try {
-      await this.#checkpointer.checkpoint();
-      this.#afterJournalProgress();
-    } catch (error) {
-      this.#backgroundFailed(error);
-    }
+  checkpoint(): Promise<void> {
+    return this.#upkeep.checkpoint();
   }
 
   /** Syncs what was appended and checkpoints, so that the next start has nothing to replay. */
   async close(): Promise<void> {
-    this.#refuse(new TailraceError('UNAVAILABLE', 'The broker is stopping.'));
-    await this.#compactor.stop();
+    await this.#refuse(new TailraceError('UNAVAILABLE', 'The broker is stopping.'));
     if (!this.#failed) await this.checkpoint();
     // A checkpoint that stopped for lack of room may not have waited for the last commit.
-    await Promise.allSettled([this.#journal.synced(), this.#flusher.stop(), this.#checkpointer.idle()]);
+    await Promise.allSettled([this.#journal.synced(), this.#upkeep.stopWriting()]);
     await Promise.all([...this.#removals, this.#journal.stop(this.#refusal as Error)]);
     if (!this.#failed) await Promise.all([...this.logs].map((log) => log.segments.at(-1)?.saveIndexes()));
     await this.#journalFiles.close();
     await this.#files.close();
-  }
-
-  async #start(): Promise<void> {
-    const { clock, limits } = this.#context;
-    await this.#journalFiles.open();
-    await this.#space.measure();
-    await this.checkpoint();
-    for (const log of this.logs) if (log.flushableBytes > 0) this.#flusher.note(log, clock.monotonic());
-    if (this.#refusal) return;
-    const tickMs = Math.min(TICK_MS, limits.tailMs);
-    this.#timers = [
-      repeat(clock, tickMs, () => this.#tick(tickMs)),
-      repeat(clock, limits.checkpointIntervalMs, () => this.#checkpointSoon()),
-      repeat(clock, limits.retentionIntervalMs, () => this.#enforceRetention()),
-      repeat(clock, limits.retentionIntervalMs, () => this.#compactor.review(this.logs)),
-    ];
   }
 
   #additionMustWait(sizeBytes: number): boolean {
@@ -328,41 +298,15 @@ export class LogStore {
     const nowMs = this.#context.clock.monotonic();
     for (const log of logs) {
       log.onSynced?.();
-      this.#flusher.note(log, nowMs);
+      this.#upkeep.flusher.note(log, nowMs);
     }
-    this.#flusher.afterCommit(sizeBytes);
-    this.#afterJournalProgress();
+    this.#upkeep.flusher.afterCommit(sizeBytes);
+    this.#upkeep.afterJournalProgress();
   }
 
-  #afterJournalProgress(): void {
-    if (this.#journalFiles.needsCheckpoint) this.#checkpointSoon();
-    this.#announceRoom();
-  }
-
-  #checkpointSoon(): void {
-    const { isRunning, isCurrent } = this.#checkpointer;
-    if (!isRunning && !isCurrent && !this.#backingOff && !this.#refusal) void this.checkpoint();
-  }
-
-  #tick(tickMs: number): void {
-    this.#stallWatch.tick(tickMs);
-    this.#backingOff = false;
-    if (!this.#space.isFull) this.#journalFiles.prepareSpare();
-    void this.#space.measure().then(this.#announceRoom);
-    this.#flusher.retry();
-    this.#afterJournalProgress();
-  }
-
-  #enforceRetention(): void {
-    const { clock, limits } = this.#context;
-    const nowMs = clock.now();
-    for (const log of this.logs) {
-      log.producers.forgetSilentSince(nowMs - limits.producerExpiryMs);
-      const trimTo = trimOffset(log, nowMs);
-      if (trimTo === undefined) continue;
-      const payload = json(trimTo);
-      if (this.#journal.hasRoomForRemoval(payload.length)) void this.#change(EntryKind.trim, log.id, payload);
-    }
+  #trim(log: PartitionLog, offset: number): void {
+    const payload = json(offset);
+    if (this.#journal.hasRoomForRemoval(payload.length)) void this.#change(EntryKind.trim, log.id, payload);
   }
 
   readonly #announceRoom = (): void => {
@@ -370,29 +314,18 @@ export class LogStore {
     this.#roomChanged = undefined;
   };
 
-  readonly #backgroundFailed = (error: unknown): void => {
-    if (!isShortage(error)) {
-      this.#context.fail(error);
-      return;
-    }
-    this.#backingOff = true;
-    if (isDiskFull(error)) this.#space.markFull();
-    else this.#context.logger.warn({ err: error }, 'Writing to segments is held up.');
-    this.#announceRoom();
-  };
-
-  #refuse(reason: Error): void {
+  /** Resolves when compaction has stopped. */
+  #refuse(reason: Error): Promise<void> {
     this.#refusal ??= reason;
-    for (const timer of this.#timers) timer.cancel();
     this.#announceRoom();
+    return this.#upkeep.halt();
   }
 
   #fail(error: Error): void {
     this.#failed = true;
-    this.#refuse(error);
+    void this.#refuse(error);
     void this.#journal.stop(error);
-    void this.#flusher.stop();
-    void this.#compactor.stop();
+    void this.#upkeep.stopWriting();
   }
 }
 

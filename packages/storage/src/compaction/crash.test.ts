@@ -1,6 +1,7 @@
 import { SeededRandom } from '@tailrace/platform/simulated';
 import { COMPRESSIONS } from '@tailrace/records';
 import { expect, test } from 'vitest';
+import { crashRepeatedly } from '../crash.fixture.js';
 import { batchOf, Rig } from '../store.fixture.js';
 import { compacted, liveRecords, recordsFrom, untilClean } from './compaction.fixture.js';
 
@@ -55,21 +56,7 @@ class Workload {
 async function runWithCrashes({ seed, steps, keyCount }, crashes) {
   const rig = new Rig(seed);
   const workload = new Workload(rig, seed, keyCount);
-  const interrupted = [];
-  for (const { afterCalls, kind } of crashes) {
-    const at = rig.drive.callCount + afterCalls;
-    let armed = true;
-    rig.drive.when(
-      (call) => armed && call.number === at && interrupted.push(call) > 0,
-      () => (kind === 'kill' ? rig.process.kill() : rig.machine.powerCut()),
-    );
-    const running = workload.run(steps);
-    await rig.run(Promise.race([running, rig.process.killed]));
-    armed = false;
-  }
-  await rig.run(workload.run(crashes.length === 0 ? steps : 0));
-  expect(rig.failures).toEqual([]);
-  expect(rig.drive.openFiles).toBe(0);
+  const interrupted = await crashRepeatedly(rig, workload, steps, crashes);
   return { rig, interrupted };
 }
 
