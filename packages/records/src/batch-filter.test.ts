@@ -1,16 +1,25 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { buildBatch } from './batch-builder.js';
 import { fillerBatch, filterBatch, MAX_BATCH_SPAN, requireKeys } from './batch-filter.js';
 import { MAX_BATCH_BYTES, readBatchHeader, stampBatch } from './batch-header.js';
-import { readRecords } from './batch-reader.js';
+import { firstAtOrAfter, readRecords } from './batch-reader.js';
 import { COMPRESSIONS } from './compression/codecs.js';
+
+function filter(batch, keep) {
+  const steps = filterBatch(batch, keep);
+  for (;;) {
+    const { done, value } = steps.next();
+    if (done) return value;
+  }
+}
 
 test('a filtered batch has the kept records as they were, and all of its offsets, epoch and producer', () => {
   const record = fc.record({
     key: fc.option(fc.string()),
     value: fc.option(fc.string()),
     timestamp: fc.nat(),
+    headers: fc.array(fc.record({ key: fc.string(), value: fc.option(fc.string()) })),
     stays: fc.boolean(),
   });
   fc.assert(
@@ -22,7 +31,7 @@ test('a filtered batch has the kept records as they were, and all of its offsets
         stampBatch(batch, 100, 3);
         const stays = ({ offset }) => inputs[offset - 100].stays;
         const expected = readRecords(batch).filter(stays);
-        const filtered = filterBatch(batch, stays);
+        const filtered = filter(batch, stays);
         expect(readRecords(filtered)).toEqual(expected);
         expect(readBatchHeader(filtered)).toMatchObject({
           ...{
@@ -35,7 +44,7 @@ test('a filtered batch has the kept records as they were, and all of its offsets
           attributes: expected.length === 0 ? 0 : COMPRESSIONS.indexOf(compression),
           maxTimestamp: Math.max(-1, ...expected.map(({ timestamp }) => timestamp)),
         });
-        expect(filterBatch(filtered, stays)).toBe(filtered);
+        expect(filter(filtered, stays)).toBe(filtered);
       },
     ),
     { seed: 1 },
@@ -73,4 +82,15 @@ test('looking for keys decompresses only so much', () => {
       message: expect.stringContaining('expands to more than'),
     }),
   );
+});
+
+test('a broker builds nothing for the headers of a record, however many there are', () => {
+  const headers = Array.from({ length: 1000 }, (_, index) => ({ key: `${index}`, value: null }));
+  const batch = buildBatch([{ key: 'a', headers }], { compression: 'none' });
+  const decodings = vi.spyOn(Buffer.prototype, 'toString');
+  onTestFinished(() => decodings.mockRestore());
+  requireKeys(batch, 'users');
+  firstAtOrAfter(batch, 0, 0);
+  filter(batch, () => false);
+  expect(decodings).not.toHaveBeenCalled();
 });

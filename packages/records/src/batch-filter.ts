@@ -9,18 +9,26 @@ import {
   stampBatch,
   writeInt64,
 } from './batch-header.js';
-import { BatchReader, type BatchRecord } from './batch-reader.js';
+import { type BatchReader, type BatchRecord, scanBatch } from './batch-reader.js';
 import { compress } from './compression/codecs.js';
 
 /** The most offsets that one batch can cover. */
 export const MAX_BATCH_SPAN = 2 ** 31 - 1;
+const RECORDS_PER_STEP = 1024;
+
+/** Work on one batch, which can have millions of records. Its caller may do something else at each `yield`. */
+export type Steps<Result> = Generator<void, Result>;
+
+export function endsStep({ remaining }: BatchReader): boolean {
+  return remaining > 0 && remaining % RECORDS_PER_STEP === 0;
+}
 
 /**
  * A batch with only the records that `keep` passes, or the same batch if that is all of them. It covers the same offsets
  * and keeps its epoch, producer and codec, except that an empty batch is never compressed. Throws `CORRUPT_DATA`.
  */
-export function filterBatch(batch: Buffer, keep: (record: BatchRecord) => boolean): Buffer {
-  const reader = new BatchReader(batch);
+export function* filterBatch(batch: Buffer, keep: (record: BatchRecord) => boolean): Steps<Buffer> {
+  const reader = scanBatch(batch);
   const { header, plain } = reader;
   const kept = Buffer.allocUnsafe(plain.length);
   let keptBytes = 0;
@@ -37,6 +45,7 @@ export function filterBatch(batch: Buffer, keep: (record: BatchRecord) => boolea
       runStart = reader.position;
     }
     runEnd = reader.position;
+    if (endsStep(reader)) yield;
   }
   if (count === header.recordCount) return batch;
   keptBytes += plain.copy(kept, keptBytes, runStart, runEnd);
@@ -67,7 +76,7 @@ export function fillerBatch(baseOffset: number, endOffset: number, leaderEpoch: 
 export function requireKeys(batch: Buffer, topic: string): void {
   let record: BatchRecord | undefined;
   try {
-    const reader = new BatchReader(batch, topic, -1, MAX_BATCH_BYTES);
+    const reader = scanBatch(batch, MAX_BATCH_BYTES);
     do record = reader.next();
     while (record?.key);
   } catch (error) {

@@ -28,6 +28,7 @@ export interface PartitionRecord extends BatchRecord {
 }
 
 const NO_HEADERS: readonly Header[] = Object.freeze([]);
+const WHOLE_RECORDS = { maxPlainBytes: MAX_DECOMPRESSED_BYTES, keepsHeaders: true };
 
 type BufferView = new (memory: ArrayBufferLike, start: number, length: number) => Buffer;
 /** The constructor behind `subarray`, which takes half as long when called directly. */
@@ -45,6 +46,7 @@ export class BatchReader {
   readonly #batch: Buffer;
   readonly #topic: string;
   readonly #partition: number;
+  readonly #keepsHeaders: boolean;
   readonly #cursor: VarintCursor;
   readonly #memory: ArrayBufferLike;
   readonly #memoryStart: number;
@@ -54,7 +56,8 @@ export class BatchReader {
   #left: number;
 
   /** `topic` and `partition` are copied into each record, and named in errors. */
-  constructor(batch: Buffer, topic = '', partition = -1, maxPlainBytes = MAX_DECOMPRESSED_BYTES) {
+  constructor(batch: Buffer, topic = '', partition = -1, { maxPlainBytes, keepsHeaders } = WHOLE_RECORDS) {
+    this.#keepsHeaders = keepsHeaders;
     this.#batch = batch;
     this.#topic = topic;
     this.#partition = partition;
@@ -96,6 +99,13 @@ export class BatchReader {
     }
   }
 
+  /** Starts again from the first record, without decompressing again. */
+  rewind(): void {
+    this.#cursor.position = 0;
+    this.#lastOffsetDelta = -1;
+    this.#left = this.header.recordCount;
+  }
+
   #readRecord(): PartitionRecord {
     const { header } = this;
     const cursor = this.#cursor;
@@ -131,6 +141,7 @@ export class BatchReader {
 
   #readHeaders(count: number, recordEnd: number): readonly Header[] {
     if (count < 0) throw new RangeError('a header count is negative');
+    if (!this.#keepsHeaders) return this.#skipHeaders(count, recordEnd);
     const { bytes } = this.#cursor;
     const headers: Header[] = [];
     for (let index = 0; index < count; index++) {
@@ -143,6 +154,15 @@ export class BatchReader {
     }
     this.#lastHeaders = headers;
     return headers;
+  }
+
+  #skipHeaders(count: number, recordEnd: number): readonly Header[] {
+    for (let index = 0; index < count; index++) {
+      this.#take(this.#cursor.read(), recordEnd);
+      const valueLength = this.#cursor.read();
+      if (valueLength !== -1) this.#take(valueLength, recordEnd);
+    }
+    return NO_HEADERS;
   }
 
   /** Moves past `length` bytes, and returns where they start. */
@@ -179,6 +199,14 @@ function spellsAscii(bytes: Buffer, start: number, text: string): boolean {
   return true;
 }
 
+/**
+ * A broker's reader, which checks records' headers and leaves them out. A batch of a few kilobytes can expand to
+ * millions of them, which as objects would take gigabytes.
+ */
+export function scanBatch(batch: Buffer, maxPlainBytes = MAX_DECOMPRESSED_BYTES): BatchReader {
+  return new BatchReader(batch, '', -1, { maxPlainBytes, keepsHeaders: false });
+}
+
 /** Every record of exactly one batch. Throws `CORRUPT_DATA`. */
 export function readRecords(batch: Buffer): BatchRecord[] {
   const reader = new BatchReader(batch);
@@ -196,7 +224,7 @@ export function firstAtOrAfter(
   timestamp: number,
   fromOffset: number,
 ): { offset: number; timestamp: number } | undefined {
-  const reader = new BatchReader(batch);
+  const reader = scanBatch(batch);
   for (let record = reader.next(); record; record = reader.next()) {
     if (record.offset >= fromOffset && record.timestamp >= timestamp) {
       return { offset: record.offset, timestamp: record.timestamp };

@@ -1,10 +1,11 @@
 import { readBatchHeader, sealBatch } from '@tailrace/records';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { locate, offsetAtTime, pointAt, readRun } from '../log/log-reader.js';
 import { KEEP_EVERYTHING } from '../log/policy.js';
 import { ProducerTable } from '../log/producer-table.js';
 import { batchOf, Rig, splitBatches } from '../store.fixture.js';
 import { compacted, recordsFrom, untilClean } from './compaction.fixture.js';
+import { Pacer } from './pacer.js';
 
 const put = (key, sizeBytes = 100, options = {}) => batchOf([{ key, value: '.'.repeat(sizeBytes) }], options);
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -202,6 +203,38 @@ test.each(['open', 'write', 'sync'])('a log can be deleted at the %s of a compac
     expect(rig.files(/logs/)).toEqual([]);
   }),
 );
+
+test('a clean segment that loses nothing is left as it is, until it does', () =>
+  withLog(
+    [...times(30, (index) => put(`key-${index}`, 10_000)), batchOf([{ key: 'gone', value: null }])],
+    async ({ rig, log, compact }) => {
+      const policy = compacted({ deleteRetentionMs: 0 }, { segmentBytes: 2 ** 30 });
+      await compact(policy);
+      const [clean] = log.segments;
+      for (let count = 0; count < 5; count++) {
+        await rig.appendSynced(log, put('busy'));
+        await compact(policy);
+      }
+      expect([log.segments[0] === clean, log.segments.length]).toEqual([true, 2]);
+
+      log.tombstoneFloor = log.end.offset;
+      await rig.sleep(500);
+      expect(offsetsOf(await recordsFrom(rig, log)).slice(-2)).toEqual([29, 35]);
+      await rig.appendSynced(log, put('key-29'));
+      await compact(policy);
+      expect(offsetsOf(await recordsFrom(rig, log)).slice(-3)).toEqual([28, 35, 36]);
+    },
+  ));
+
+test('it gives others a turn in the middle of a large batch', () =>
+  withLog([batchOf(times(5000, () => ({ key: 'a' })))], async ({ rig, compact }) => {
+    // Simulated work takes no time, so the slice is made to end whenever it is looked at.
+    vi.spyOn(Pacer.prototype, 'isSliceOver', 'get').mockReturnValue(true);
+    const turns = vi.spyOn(Pacer.prototype, 'nextSlice');
+    onTestFinished(() => vi.restoreAllMocks());
+    await compact();
+    expect([turns.mock.calls.length > 10, headersOf(rig)]).toMatchObject([true, [{ recordCount: 1 }]]);
+  }));
 
 test('merging with newer records does not keep old ones past their retention', () =>
   withLog([put('old')], async ({ rig, log }) => {

@@ -1,6 +1,7 @@
 import { type Clock, sleep } from '@tailrace/platform';
+import type { Steps } from '@tailrace/records';
 
-/** How long compaction keeps the event loop before others get a turn, give or take one batch. */
+/** How long compaction keeps the event loop before others get a turn, give or take one step. */
 const SLICE_MS = 2;
 
 /** Holds background work to short slices of the event loop, and to a share of the disk. */
@@ -25,6 +26,14 @@ export class Pacer {
   async nextSlice(): Promise<void> {
     await new Promise<void>((resolve) => this.#clock.defer(resolve));
     this.#beginSlice();
+  }
+
+  async run<Result>(steps: Steps<Result>): Promise<Result> {
+    for (;;) {
+      if (this.isSliceOver) await this.nextSlice();
+      const step = steps.next();
+      if (step.done) return step.value;
+    }
   }
 
   /** Follows a read or a write. */

@@ -1,10 +1,14 @@
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import {
+  type BatchHeader,
   type BatchRecord,
+  endsStep,
   filterBatch,
   MAX_BATCH_BYTES,
+  NO_PRODUCER_ID,
   readBatchHeader,
-  readRecords,
+  type Steps,
+  scanBatch,
 } from '@tailrace/records';
 import type { DiskSpace } from '../disk-space.js';
 import { corrupt, isShortage } from '../faults.js';
@@ -38,7 +42,7 @@ export interface CompactionHost {
 
 /**
  * One pass over a log. It learns the newest offset of as many keys as fit, from where the last pass stopped, and then
- * rewrites every segment up to there, oldest first. The log is whole and correct after each swap.
+ * rewrites the segments up to there, oldest first. The log is whole and correct after each swap.
  */
 export class Pass implements Horizon {
   readonly dropsTombstonesBelow: number;
@@ -70,7 +74,8 @@ export class Pass implements Horizon {
     const log = this.#log;
     await this.#learnKeys();
     for (let offset = 0; Math.max(offset, log.start.offset) < this.#endOffset; ) {
-      offset = await this.#rewriteFrom(log.segmentAt(Math.max(offset, log.start.offset)));
+      const segment = log.segmentAt(Math.max(offset, log.start.offset));
+      offset = (await this.#canStay(segment)) ? segment.end.offset : await this.#rewriteFrom(segment);
     }
     await this.#host.commit(EntryKind.compacted, log, () => this.#progress());
   }
@@ -81,12 +86,41 @@ export class Pass implements Horizon {
     this.#keys.reset(Math.max(0, this.#endOffset - fromOffset));
     if (fromOffset >= this.#endOffset) return;
     for await (const batch of this.#batches(await reading(locate(log, fromOffset)), this.#endOffset)) {
-      for (const { key, offset } of unlessMalformed(() => readRecords(batch)) ?? []) {
-        if (key === null || offset < fromOffset || this.#keys.set(key, offset)) continue;
-        this.#endOffset = offset;
-        return;
-      }
+      const unlearntOffset = await this.#unlessMalformed(this.#learn(batch, fromOffset));
+      if (unlearntOffset === undefined) continue;
+      this.#endOffset = unlearntOffset;
+      return;
     }
+  }
+
+  /** Gives the offset of the first record whose key does not fit. */
+  *#learn(batch: Buffer, fromOffset: number): Steps<number | undefined> {
+    const reader = scanBatch(batch);
+    // Nothing is learnt from a batch until all of it has proved readable.
+    while (reader.next()) if (endsStep(reader)) yield;
+    reader.rewind();
+    for (let record = reader.next(); record; record = reader.next()) {
+      const { key, offset } = record;
+      if (key !== null && offset >= fromOffset && !this.#keys.set(key, offset)) return offset;
+      if (endsStep(reader)) yield;
+    }
+    return undefined;
+  }
+
+  /** Whether a segment that was compacted before would lose nothing now, and is not worth merging either. */
+  async #canStay(segment: Segment): Promise<boolean> {
+    if (!segment.generation) return false;
+    if (this.#nextToMerge(segment, segment)) {
+      // A segment that outweighs all after it can wait for them to grow, and the segments still stay few.
+      const laterBytes = this.#log.segmentAt(this.#endOffset - 1).end.position - segment.end.position;
+      if (segment.sizeBytes < Math.max(laterBytes, STEP_BYTES)) return false;
+    }
+    for await (const batch of this.#batches(segment.start, segment.end.offset)) {
+      const header = readBatchHeader(batch);
+      if (header.producerId !== NO_PRODUCER_ID && this.#isSpent(header)) return false;
+      if ((await this.#filter(batch)) !== batch) return false;
+    }
+    return true;
   }
 
   /** Replaces this segment, and as many after it as are worth merging. Resolves to the offset where they end. */
@@ -96,7 +130,7 @@ export class Pass implements Horizon {
     let isSwapped = false;
     try {
       let last = first;
-      for (let next: Segment | undefined = first; next; next = this.#nextToMerge(writer, last)) {
+      for (let next: Segment | undefined = first; next; next = this.#nextToMerge(writer.segment, last)) {
         last = next;
         await this.#copy(last, writer);
       }
@@ -114,25 +148,43 @@ export class Pass implements Horizon {
     }
   }
 
-  #nextToMerge(writer: SegmentWriter, last: Segment): Segment | undefined {
-    this.#checkWanted(writer.segment.baseOffset);
+  #nextToMerge(written: Segment, last: Segment): Segment | undefined {
+    this.#checkWanted(written.baseOffset);
     if (last.end.offset >= this.#endOffset) return undefined;
     const next = this.#log.segmentAt(last.end.offset);
-    return shouldMerge(this.#log.policy, writer.segment, next) ? next : undefined;
+    return shouldMerge(this.#log.policy, written, next) ? next : undefined;
   }
 
   async #copy(segment: Segment, writer: SegmentWriter): Promise<void> {
     for await (const batch of this.#batches(segment.start, segment.end.offset)) {
-      const kept = unlessMalformed(() => filterBatch(batch, this.#keeps)) ?? batch;
+      const kept = await this.#filter(batch);
       const header = readBatchHeader(kept);
       if (kept.length > MAX_BATCH_BYTES) {
         const message = `The batch at offset ${header.baseOffset} would be too large once compressed again.`;
         throw new TailraceError('RECORD_TOO_LARGE', message);
       }
-      if (header.recordCount === 0 && !this.#log.producers.needs(header)) writer.leaveOut(header);
+      if (this.#isSpent(header)) writer.leaveOut(header);
       // A copy, since a small batch would otherwise hold on to all that was read with it.
       else writer.add(kept === batch ? Buffer.from(batch) : kept);
       if (writer.unwrittenBytes >= STEP_BYTES) await this.#write(writer);
+    }
+  }
+
+  #isSpent(header: BatchHeader): boolean {
+    return header.recordCount === 0 && !this.#log.producers.needs(header);
+  }
+
+  async #filter(batch: Buffer): Promise<Buffer> {
+    return (await this.#unlessMalformed(filterBatch(batch, this.#keeps))) ?? batch;
+  }
+
+  /** A batch that is intact but malformed inside came that way from its producer. It stays whole, and displaces nothing. */
+  async #unlessMalformed<T>(steps: Steps<T>): Promise<T | undefined> {
+    try {
+      return await this.#pacer.run(steps);
+    } catch (error) {
+      if (!hasCode(error, 'CORRUPT_DATA')) throw error;
+      return undefined;
     }
   }
 
@@ -156,10 +208,7 @@ export class Pass implements Horizon {
       this.#checkWanted(from.offset);
       const { batches, end } = await reading(readIntactBatches(this.#log, from, STEP_BYTES));
       await this.#pacer.spend(batches.reduce((total, batch) => total + batch.length, 0));
-      for (const batch of batches) {
-        if (this.#pacer.isSliceOver) await this.#pacer.nextSlice();
-        yield batch;
-      }
+      yield* batches;
       from = end;
     }
   }
@@ -180,16 +229,6 @@ export class Pass implements Horizon {
     const isSameLog = !log.removed && log.truncations === this.#truncations;
     if (isSameLog && log.policy.compaction && offset >= log.start.offset) return;
     throw new TailraceError('OFFSET_LOST', 'The log has changed under compaction.');
-  }
-}
-
-/** A batch that is intact but malformed inside came that way from its producer. It stays whole, and displaces nothing. */
-function unlessMalformed<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!hasCode(error, 'CORRUPT_DATA')) throw error;
-    return undefined;
   }
 }
 

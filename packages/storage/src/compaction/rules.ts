@@ -29,6 +29,7 @@ export interface LogFacts {
   readonly highWatermark: number;
   readonly compaction: CompactionProgress;
   readonly tombstoneFloor: number;
+  readonly tombstoneHolds: number;
 }
 
 export interface Plan {
@@ -56,8 +57,9 @@ export function planCompaction(log: LogFacts, policy: CompactionPolicy, nowMs: n
   }
 
   // A replica that has not compacted a tombstone still holds what it deletes, and may not have the tombstone yet.
+  const floor = log.tombstoneHolds > 0 ? 0 : log.tombstoneFloor;
   const expired = tombstones.findLast(
-    (mark) => mark.endOffset <= log.tombstoneFloor && nowMs - mark.sinceMs >= policy.deleteRetentionMs,
+    (mark) => mark.endOffset <= floor && nowMs - mark.sinceMs >= policy.deleteRetentionMs,
   );
   const isDirty = dirtyBytes > 0 && dirtyBytes >= policy.minDirtyRatio * totalBytes;
   if (!isDirty && !isOverdue && !expired) return undefined;

@@ -96,12 +96,27 @@ export async function offsetAtTime(log: PartitionLog, timestamp: number, limit: 
   let from = await inSegment(log, first.baseOffset, (segment) => segment.pointBeforeTime(timestamp));
   if (from.offset < startOffset) from = await locate(log, startOffset);
   while (from.offset < limit.offset) {
-    const { bytes, end } = await readBytes(log, from, limit, 0);
-    const found = firstAtOrAfter(bytes, timestamp, startOffset);
-    if (found) return Math.min(found.offset, limit.offset);
+    const { batches, end } = await readIntactBatches(log, from, 0);
+    const offset = offsetInBatch(log, batches[0] as Buffer, timestamp, startOffset);
+    if (offset !== undefined) return Math.min(offset, limit.offset);
     from = end;
   }
   return limit.offset;
+}
+
+/** The batch is intact, so a fault inside it is its producer's, and must not be taken for damage to this replica. */
+function offsetInBatch({ name }: PartitionLog, batch: Buffer, timestamp: number, fromOffset: number) {
+  const { baseOffset, endOffset, maxTimestamp } = readBatchHeader(batch);
+  if (maxTimestamp >= 0 && maxTimestamp < timestamp) return undefined;
+  try {
+    return firstAtOrAfter(batch, timestamp, fromOffset)?.offset;
+  } catch (error) {
+    throw new TailraceError(
+      'INVALID_BATCH',
+      `The batch at offset ${baseOffset} of ${name.topic}/${name.partition} came malformed from its producer: ` +
+        `${messageOf((error as Error).cause)}. Look up a later time, or go on from offset ${endOffset}.`,
+    );
+  }
 }
 
 /** Reads the batch that holds `offset`, and fails with `CORRUPT_DATA` unless it is as it was written. */

@@ -78,6 +78,8 @@ export class PartitionLog {
   compaction: CompactionProgress;
   /** Set by the owner: every replica has compacted below this offset. What is stored is a lower bound. */
   tombstoneFloor: number;
+  /** Set by the owner: how many readers are under way that must not miss a deletion, however slow they are. */
+  tombstoneHolds = 0;
   /** Settles when compaction has let go of the log's folder. */
   compacting: Promise<void> | undefined;
   /** Whatever JSON the owner keeps with the log. */

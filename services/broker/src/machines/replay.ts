@@ -16,25 +16,28 @@ export async function replay<Entry>(
   state: State<Entry>,
 ): Promise<void> {
   const { log } = leader;
-  for (let offset = log.start.offset; offset < log.end.offset && !leader.resignation; ) {
-    let records: PartitionRecord[];
-    try {
-      ({ records, endOffset: offset } = await readFrom(leader, offset));
-    } catch (error) {
-      throw leader.explainReadFailure(error);
+  // A key that was read before it was compacted away would otherwise outlive its deletion.
+  log.tombstoneHolds++;
+  try {
+    for (let offset = log.start.offset; offset < log.end.offset && !leader.resignation; ) {
+      const { batches, end } = await readFrom(leader, offset);
+      for (const batch of batches) {
+        const reader = new BatchReader(batch, log.name.topic, log.name.partition);
+        for (let record = reader.next(); record; record = reader.next()) state.apply(decode(codec, record));
+      }
+      offset = end.offset;
     }
-    for (const record of records) state.apply(decode(codec, record));
+  } finally {
+    log.tombstoneHolds--;
   }
 }
 
-async function readFrom({ log }: Leader, offset: number) {
-  const { batches, end } = await readIntactBatches(log, await locate(log, offset), READ_BYTES);
-  const records: PartitionRecord[] = [];
-  for (const batch of batches) {
-    const reader = new BatchReader(batch, log.name.topic, log.name.partition);
-    for (let record = reader.next(); record; record = reader.next()) records.push(record);
+async function readFrom(leader: Leader, offset: number) {
+  try {
+    return await readIntactBatches(leader.log, await locate(leader.log, offset), READ_BYTES);
+  } catch (error) {
+    throw leader.explainReadFailure(error);
   }
-  return { records, endOffset: end.offset };
 }
 
 /** Every replica has the same bytes here, so this is no reason to give way to another. */

@@ -1,6 +1,8 @@
 import { dirname } from 'node:path';
+import { fromWireError } from '@tailrace/errors';
 import { SeededRandom } from '@tailrace/platform/simulated';
-import { buildBatch, readBatchHeader, readRecords } from '@tailrace/records';
+import { buildBatch, readBatchHeader, readRecords, sealBatch } from '@tailrace/records';
+import { DataCalls } from '@tailrace/rpc';
 import { expect, test } from 'vitest';
 import { Trio } from './trio.fixture.js';
 
@@ -184,6 +186,32 @@ test('a replica that compacted records which a forced election lost copies the p
   for (const id of [1, 2]) expect(table.stored(id)).toEqual(table.history);
 });
 
+test('a malformed batch fails the time look-ups that need it, and harms no replica', async () => {
+  const trio = await Trio.start();
+  const { simulation, brokers, state } = trio;
+  const at = (timestamp) => buildBatch([{ key: 'a', value: 'b', timestamp }], { compression: 'none' });
+  const malformed = at(20);
+  // Marked as gzip, which it is not.
+  malformed.writeInt16BE(1, 21);
+  const { produce, connection } = await brokers[1].connect();
+  await simulation.run(produce([at(10), sealBatch(malformed), at(30), at(40)]));
+  const lookUp = async (timestamp) => {
+    const call = connection.call(DataCalls.offsets, {
+      partitions: [{ ...state, timestamp, startOnly: false }],
+    });
+    const [{ failure, offsetAtTime }] = (await simulation.run(call)).partitions;
+    return failure ? fromWireError(failure) : offsetAtTime;
+  };
+  const refusal = { code: 'INVALID_BATCH', message: expect.stringContaining('offset 1 of orders/0') };
+  expect([await lookUp(5), await lookUp(15), await lookUp(25)]).toMatchObject([0, refusal, 2]);
+
+  trio.config = CONFIG;
+  await trio.change({});
+  await simulation.runFor(SETTLE_MS);
+  expect([await lookUp(5), await lookUp(25)]).toMatchObject([refusal, 3]);
+  for (const { logged, failures } of Object.values(brokers)) expect([logged, failures]).toEqual([[], []]);
+});
+
 test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
   'every replica matches a plain map after random writes, deletes, crashes and long absences, seed %i',
   async (seed) => {
@@ -195,7 +223,8 @@ test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
       const away = [1, 2, 3].find((id) => !table.running.has(id));
       if (roll < 0.7) {
         const entries = Array.from({ length: random.pick([1, 1, 5]) }, () => [
-          `key-${Math.floor(random.fraction() ** 2 * 100)}`,
+          // Keys go out of use, so that no later write covers up a deletion that was missed.
+          `key-${step + Math.floor(random.fraction() ** 2 * 40)}`,
           random.chance(0.3) ? null : `${step}`.padEnd(random.pick([5, 500]), '.'),
         ]);
         await table.write(entries, random.pick(['none', 'gzip', 'lz4']));
@@ -205,13 +234,22 @@ test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
         await table.elect(random.pick(state.inSync));
       } else if (away) {
         if (random.chance(0.3)) brokers[away].machine.drive.remove('/data');
+        await table.change({ replicas: placesOf([1, 2, 3]) });
         await table.restart(away);
       } else {
         const id = [1, 2, 3].find((id) => !state.inSync.includes(id)) ?? random.pick([1, 2, 3]);
         await table.untilCompacting(id, random.pick(['write', 'sync', 'remove']));
         await table.crash(id);
+        // Deletions that it misses, of keys that it holds, and time for the others to drop them if they would.
+        if (random.chance(0.7)) {
+          if (random.chance(0.4)) await table.change({ replicas: placesOf([...table.running].sort()) });
+          const doomed = table.live.filter(() => random.chance(0.3)).map(({ key }) => [key, null]);
+          await table.write([...doomed, [`at-${step}`, '.']]);
+          await table.wait(SETTLE_MS);
+        }
       }
     }
+    await table.change({ replicas: placesOf([1, 2, 3]) });
     for (const id of [1, 2, 3]) if (!table.running.has(id)) await table.restart(id);
     await table.expectToSettle();
   },
