@@ -6,6 +6,7 @@ import { commit, forget } from './commit.js';
 import { heartbeat, removeMember } from './membership.js';
 import { followTopics, reconcile, targetOf } from './reconcile.js';
 import { GROUP_RECORD_CODEC, put } from './records.js';
+import { compacted, contentsOf, nameOf, replayed } from './replay.fixture.js';
 import { GroupTable } from './state.js';
 import { TopicCatalog } from './topic-catalog.js';
 
@@ -136,30 +137,6 @@ class World {
     const { offsets } = this.group;
     return new Map([...offsets.keys()].map((at) => [nameOf(at), offsets.get(at)]));
   }
-}
-
-const nameOf = ({ topicId, partition }) => `${topicId}/${partition}`;
-
-function contentsOf({ groups, departures }) {
-  const contents = Array.from(groups.values(), ({ membership, offsets }) => ({
-    ...membership,
-    holders: new Map([...membership.holders.keys()].map((at) => [nameOf(at), membership.holders.get(at)])),
-    offsets: new Map([...offsets.keys()].map((at) => [nameOf(at), offsets.get(at)])),
-  }));
-  return { contents, departures };
-}
-
-function replayed(log) {
-  const table = new GroupTable();
-  for (const bytes of log) table.apply(GROUP_RECORD_CODEC.decode(bytes));
-  return table;
-}
-
-/** As far as `end`, only each key's last record is left, and no tombstone. */
-function compacted(log, end) {
-  const last = new Map(log.slice(0, end).map((record) => [record.key.toString('hex'), record]));
-  const isKept = (record) => record.value && last.get(record.key.toString('hex')) === record;
-  return log.filter((record, index) => index >= end || isKept(record));
 }
 
 const STEPS =
