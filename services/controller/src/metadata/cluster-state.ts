@@ -81,6 +81,22 @@ export class ClusterState {
     return broker.shards.map((_, shard) => counts?.[shard] ?? 0);
   }
 
+  /** Until `decide` returns, the new ones among the partitions that it adds count towards the load and the total. */
+  supposing(decide: (add: (partitions: readonly Partition[]) => void) => void): void {
+    const added: Partition[] = [];
+    try {
+      decide((partitions) => {
+        for (const partition of partitions) {
+          if (this.topics.get(partition.topicId)?.partitions[partition.partition]) continue;
+          added.push(partition);
+          this.#count(partition, 1);
+        }
+      });
+    } finally {
+      for (const partition of added) this.#count(partition, -1);
+    }
+  }
+
   /** The cluster record that goes with a change. Brokers are not told when a tombstone loses a holder. */
   clusterAfter(change: Change): ClusterRecord {
     const { brokers = [], removedBrokerIds = [], topics = [], partitions = [], deletedTopics = [] } = change;

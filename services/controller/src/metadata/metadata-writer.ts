@@ -20,8 +20,6 @@ export interface SubmitOptions extends WriteOptions {
   readonly signal?: AbortSignal;
   /** Every other decision fails with `NEEDS_RECOVERY` while the store is known to be behind. */
   readonly recovering?: boolean;
-  /** The decision is made, and its change dropped. */
-  readonly validateOnly?: boolean | undefined;
 }
 
 /**
@@ -52,7 +50,7 @@ export class MetadataWriter {
       options.signal?.throwIfAborted();
       if (!options.recovering) checkNotBehind(this.#state.cluster);
       const { change, result } = decide(this.#state);
-      if (change && !options.validateOnly) await this.#commit(change, options);
+      if (change) await this.#commit(change, options);
       return result;
     });
   }

@@ -18,11 +18,13 @@ import type { LeaderQueries } from '../admin/leader-queries.js';
 import type { BrokerManager } from '../brokers/broker-manager.js';
 import type { ControllerOptions } from '../controller-options.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
+import { keyOf } from '../metadata/draft.js';
 import type { MetadataWriter } from '../metadata/metadata-writer.js';
 import type { MoveManager } from '../moves/move-manager.js';
 import { checkInternalAlteration, internalTopicRequest, refuseIfInternal } from './internal-topic.js';
 import { existingPartition, existingTopic } from './look-up.js';
 import { brokerShortage } from './new-partitions.js';
+import { SharedWrites } from './shared-writes.js';
 import {
   decideAlteration,
   decideCreation,
@@ -41,7 +43,10 @@ interface Peers {
 export class TopicManager {
   readonly #options: ControllerOptions;
   readonly #state: ClusterState;
-  readonly #writer: MetadataWriter;
+  readonly #growth: SharedWrites;
+  /** These are ways out of a full disk. */
+  readonly #upkeep: SharedWrites;
+  readonly #recordDeletions: SharedWrites;
   readonly #brokers: BrokerManager;
   readonly #moves: MoveManager;
   readonly #leaders: LeaderQueries;
@@ -54,7 +59,9 @@ export class TopicManager {
   ) {
     this.#options = options;
     this.#state = state;
-    this.#writer = writer;
+    this.#growth = new SharedWrites(writer, { essential: false });
+    this.#upkeep = new SharedWrites(writer, { essential: true });
+    this.#recordDeletions = new SharedWrites(writer, { essential: true });
     this.#brokers = brokers;
     this.#moves = moves;
     this.#leaders = leaders;
@@ -72,8 +79,7 @@ export class TopicManager {
     const canDecide = () =>
       !!this.#state.topicNamed(name) || !brokerShortage(this.#state, wanted.topic, wanted.countSource);
     await this.#brokers.awaitBrokers(canDecide, signal);
-    const outcome = await this.#writer.submit((state) => decideCreation(state, wanted), {
-      essential: false,
+    const outcome = await this.#growth.submit(name, (state) => decideCreation(state, wanted), {
       validateOnly: request.validateOnly,
       signal,
     });
@@ -98,9 +104,8 @@ export class TopicManager {
 
   async alter(request: AlterTopicRequest, signal: AbortSignal): Promise<AlterTopicResponse> {
     checkInternalAlteration(request);
-    // Shortening retention is a way out of a full disk.
-    const topic = await this.#writer.submit((state) => decideAlteration(state, request), {
-      essential: request.partitions === undefined,
+    const writes = request.partitions === undefined ? this.#upkeep : this.#growth;
+    const topic = await writes.submit(request.name, (state) => decideAlteration(state, request), {
       validateOnly: request.validateOnly,
       signal,
     });
@@ -117,8 +122,7 @@ export class TopicManager {
 
   async delete(request: DeleteTopicRequest, signal: AbortSignal): Promise<DeleteTopicResponse> {
     refuseIfInternal(request.name, 'it cannot be deleted');
-    const topic = await this.#writer.submit((state) => decideDeletion(state, request), {
-      essential: true,
+    const topic = await this.#upkeep.submit(request.name, (state) => decideDeletion(state, request), {
       signal,
     });
     if (topic) this.#options.logger.info({ topic: topic.name, id: topic.id }, 'Deleted a topic');
@@ -138,12 +142,10 @@ export class TopicManager {
         `Records of ${topic}/${number} cannot be deleted below offset ${beforeOffset}. Give one from 0 to its end, ${answer.endOffset}.`,
       );
     }
-    const deletedBelow = await this.#writer.submit(
+    const deletedBelow = await this.#recordDeletions.submit(
+      keyOf(stored),
       (state) => decideRecordDeletion(state, answer.partition, beforeOffset),
-      {
-        essential: true,
-        signal,
-      },
+      { signal },
     );
     this.#options.logger.info(request, 'Deleted records');
     await this.#brokers.awaitApplied(signal);
