@@ -16,7 +16,7 @@ import { ClassicGroups } from './classic/classic-groups.js';
 import { isClassic } from './classic/state.js';
 import { commit, forget } from './commit.js';
 import { type GroupView, heartbeatReply } from './descriptions.js';
-import { MAX_GROUPS_PER_COORDINATOR } from './limits.js';
+import { MAX_GROUPS_PER_COORDINATOR, outgrown } from './limits.js';
 import { setOrDelete } from './maps.js';
 import { type Caller, type Expiry, MemberSession } from './member-session.js';
 import { heartbeat, holderOfInstance, removeMember, sendAway } from './membership.js';
@@ -26,6 +26,8 @@ import type { Group, GroupTable } from './state.js';
 import type { TopicCatalog } from './topic-catalog.js';
 
 const RETRY_MS = 500;
+/** After this long, the groups that are left wait for a later turn of the event loop. */
+const SETTLE_SLICE_MS = 5;
 /** A departure is kept for between one and two of these: far longer than a request can be on its way. */
 const DEPARTURE_SWEEP_MS = 5 * 60 * 1000;
 const MAX_BLOCKAGES = 1000;
@@ -60,6 +62,8 @@ export class Coordinator implements Service {
   readonly #targets = new Map<string, Target>();
   /** Groups whose assignments may be out of date. */
   readonly #unsettled = new Set<string>();
+  /** Those whose last change could not be written, until the next try. */
+  readonly #refused = new Set<string>();
   readonly #sweeper: Timer;
   #oldDepartures: GroupRecord[] = [];
   #retry: Timer | undefined;
@@ -258,15 +262,23 @@ export class Coordinator implements Service {
 
   readonly #settleAll = (): void => {
     if (this.#stopped) return;
-    for (const group of [...this.#unsettled]) if (this.#settle(group)) this.#unsettled.delete(group);
-    this.#settlesSoon = false;
-    if (this.#unsettled.size > 0)
-      this.#retry ??= this.#context.clock.after(RETRY_MS, this.#settleAgain, { background: true });
+    const { clock } = this.#context;
+    const startMs = clock.monotonic();
+    for (const group of this.#unsettled) {
+      if (!this.#settle(group)) this.#refused.add(group);
+      this.#unsettled.delete(group);
+      if (clock.monotonic() - startMs >= SETTLE_SLICE_MS) break;
+    }
+    this.#settlesSoon = this.#unsettled.size > 0;
+    if (this.#settlesSoon) clock.defer(this.#settleAll);
+    if (this.#refused.size > 0)
+      this.#retry ??= clock.after(RETRY_MS, this.#settleAgain, { background: true });
   };
 
   readonly #settleAgain = (): void => {
     this.#retry = undefined;
-    this.#settleAll();
+    for (const group of this.#refused) this.#unsettle(group);
+    this.#refused.clear();
   };
 
   #settle(name: string): boolean {
@@ -283,7 +295,9 @@ export class Coordinator implements Service {
     let target = this.#targets.get(group.name);
     if (!target) {
       this.#write(followTopics(group, topics));
-      target = targetOf(group, topics);
+      const { leftOutCount, ...assigned } = targetOf(group, topics);
+      if (leftOutCount > 0) this.#context.logger.error(outgrown(group.name, leftOutCount));
+      target = assigned;
       this.#targets.set(group.name, target);
     }
     return target;

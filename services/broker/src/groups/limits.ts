@@ -19,6 +19,25 @@ export const MAX_COUNTS = {
 } as const;
 
 export const MAX_GROUPS_PER_COORDINATOR = 100_000;
+/** Leaving needs no join, so nothing else bounds the ids that are remembered. */
+const MAX_DEPARTURES_PER_COORDINATOR = 100_000;
+
+export function checkDepartureCount(count: number): void {
+  if (count < MAX_DEPARTURES_PER_COORDINATOR) return;
+  throw new TailraceError(
+    'UNAVAILABLE',
+    `${count} members have left this coordinator's groups in the last minutes, and it takes no new ones until it has ` +
+      'forgotten some. Look for a consumer that restarts in a loop.',
+  );
+}
+
+export function outgrown(group: string, leftOutCount: number): string {
+  return (
+    `The topics of the group ${quote(group)} have grown past ${MAX_COUNTS.partitions} partitions or ` +
+    `${MAX_COUNTS['members times topics']} members times topics, so no member reads ${leftOutCount} of their ` +
+    'partitions. Use several groups.'
+  );
+}
 
 export function checkCount(group: string, what: keyof typeof MAX_COUNTS, count: number): void {
   if (count <= MAX_COUNTS[what]) return;

@@ -8,7 +8,7 @@ import {
   type StoredSubscription,
 } from '@tailrace/rpc';
 import { eraseGeneration } from './classic/rebalance.js';
-import { checkCount, checkTerms } from './limits.js';
+import { checkCount, checkDepartureCount, checkTerms } from './limits.js';
 import { keepBlockages } from './offsets.js';
 import { type GroupRecord, put } from './records.js';
 import type { Group, GroupTable, Member } from './state.js';
@@ -34,6 +34,7 @@ export function heartbeat(
   const hasGone = member?.away || table.hasDeparted(group.name, memberId);
   if (hasGone && request.leave) return [];
   if (hasGone || knownEpoch !== 0) throw unknownMember(group.name, memberId);
+  checkDepartureCount(table.departures.size);
   // A leave can overtake its own join.
   return request.leave ? [departure(group, memberId)] : join(group, topics, memberId, request.terms);
 }

@@ -2,13 +2,14 @@ import type { StoredSpell, StoredSubscription, Topic } from '@tailrace/rpc';
 import { assign, type Target } from './assignment/assign.js';
 import { assignmentRecord, subscriptionOf } from './membership.js';
 import { dropOffsets } from './offsets.js';
+import { withinLimits } from './overflow.js';
 import { type PartitionId, PartitionMap } from './partition-map.js';
 import { type GroupRecord, put } from './records.js';
 import type { Group, Member } from './state.js';
 import type { TopicCatalog } from './topic-catalog.js';
 
 /** Who should hold what. It is not stored: a new coordinator works it out again from what the members hold. */
-export function targetOf({ membership }: Group, topics: TopicCatalog): Target {
+export function targetOf({ membership }: Group, topics: TopicCatalog): Target & { leftOutCount: number } {
   const resolved = new Map<string, Topic[]>();
   const topicsOf = (subscription: StoredSubscription) => {
     const key = keyOf(subscription);
@@ -16,13 +17,14 @@ export function targetOf({ membership }: Group, topics: TopicCatalog): Target {
     resolved.set(key, found);
     return found;
   };
-  return assign(
+  const { subscribers, leftOutCount } = withinLimits(
     membership.members().map(({ id, terms, spells }) => ({
       id,
       topics: topicsOf(terms),
       held: spells.filter(({ revokedEpoch }) => revokedEpoch === 0),
     })),
   );
+  return { ...assign(subscribers), leftOutCount };
 }
 
 /** Brings what a group stores about topics up to date, and erases a group that has nothing left. */

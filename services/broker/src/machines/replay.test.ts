@@ -30,6 +30,6 @@ test('a deleted group stays deleted when compaction overtakes a slow replay', as
   expect(log.compaction.cleanOffset).toBe(log.end.offset);
   resumed.resolve();
   await cluster.wait(30_000);
-  expect(await cluster.committed()).toEqual({});
+  expect((await cluster.call('groupList', { partitions: [0] })).groups).toEqual([]);
   expect(log.compaction.tombstones).toEqual([]);
 });

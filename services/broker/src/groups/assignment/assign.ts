@@ -1,7 +1,7 @@
 import { append } from '../maps.js';
 import { type PartitionId, PartitionMap } from '../partition-map.js';
 import { fillQuotas, type Seat } from './quotas.js';
-import { addTo, type Hand, type Pool, type SizedTopic, spread } from './spread.js';
+import { addTo, type Hand, NO_PARTITIONS, type Pool, type SizedTopic, spread } from './spread.js';
 
 export interface Subscriber {
   readonly id: string;
@@ -29,8 +29,9 @@ export function assign(subscribers: readonly Subscriber[]): Target {
   const partitionsOf = new Map<string, PartitionId[]>();
   const ownerOf = new PartitionMap<string>();
   for (const pool of pools) {
-    spread(pool);
-    for (const { memberId, partitions } of pool.quotas) {
+    const hands = pool.quotas.filter(({ size, count }) => size + count > 0);
+    spread(pool.topics, hands);
+    for (const { memberId, partitions } of hands) {
       for (const at of [...partitions.values()].flat()) {
         append(partitionsOf, memberId, at);
         ownerOf.set(at, memberId);
@@ -70,25 +71,26 @@ function audiencesOf(subscribers: readonly Subscriber[]): Audience[] {
 
 /** Gives each member what it holds and may keep. */
 function poolsOf(audiences: readonly Audience[], seats: ReadonlyMap<Subscriber, Seat>): Pool[] {
-  const places = new Map<string, { partitionCount: number; hands: Map<Subscriber, Hand> }>();
-  const pools = audiences.map(({ subscribers, topics }): Pool => {
-    const hands = new Map(subscribers.map((each) => [each, emptyHand(each.id, seats.get(each) as Seat)]));
-    for (const { id, partitionCount } of topics) places.set(id, { partitionCount, hands });
-    const size = topics.reduce((sum, { partitionCount }) => sum + partitionCount, 0);
-    return { size, topics, quotas: [...hands.values()] };
-  });
-  for (const subscriber of seats.keys()) {
-    for (const at of subscriber.held) {
-      const place = places.get(at.topicId);
-      const hand = place && at.partition < place.partitionCount && place.hands.get(subscriber);
-      if (hand) keep(hand, at);
+  const pools: Pool[] = [];
+  const heldOf = new Map<string, [Subscriber, PartitionId][]>();
+  for (const subscriber of seats.keys())
+    for (const at of subscriber.held) append(heldOf, at.topicId, [subscriber, at]);
+  for (const { subscribers, topics } of audiences) {
+    const hands = subscribers.map((each) => emptyHand(each.id, seats.get(each) as Seat));
+    for (const { id, partitionCount } of topics) {
+      for (const [holder, at] of heldOf.get(id) ?? []) {
+        const hand = hands[subscribers.indexOf(holder)];
+        if (hand && at.partition < partitionCount) keep(hand, at);
+      }
     }
+    const size = topics.reduce((sum, { partitionCount }) => sum + partitionCount, 0);
+    pools.push({ size, topics, quotas: hands });
   }
   return pools;
 }
 
 function emptyHand(memberId: string, seat: Seat): Hand {
-  return { memberId, seat, heldCount: 0, count: 0, size: 0, partitions: new Map() };
+  return { memberId, seat, heldCount: 0, count: 0, size: 0, partitions: NO_PARTITIONS };
 }
 
 function keep(hand: Hand, at: PartitionId): void {

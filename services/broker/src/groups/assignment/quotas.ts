@@ -25,7 +25,10 @@ export function fillQuotas(seats: readonly Seat[], pools: readonly CountedPool[]
   // A pool with few subscribers has the least choice, so it goes first.
   const ordered = pools.toSorted((a, b) => a.quotas.length - b.quotas.length);
   for (const pool of ordered) handOutFree(pool);
-  for (const pool of ordered) level(pool);
+  // Moves across the mean come first. They are seldom undone, and each that is costs a search of all the quotas.
+  const mean = pools.reduce((sum, { size }) => sum + size, 0) / seats.length;
+  for (const bar of [Math.ceil(mean), Math.floor(mean), undefined])
+    for (const pool of ordered) level(pool, bar);
   if (pools.length > 1) cancelCycles(seats, pools);
 }
 
@@ -34,13 +37,14 @@ function handOutFree({ size, quotas }: CountedPool): void {
   for (let index = 0; index < freeCount; index++) shift(lightest(quotas), 1);
 }
 
-/** The best that can be done within one pool. */
-function level({ quotas }: CountedPool): void {
+/** The best that can be done within one pool, or with `bar`, by moves from loads above it to loads below it. */
+function level({ quotas }: CountedPool, bar: number | undefined): void {
   for (;;) {
     let from: Quota | undefined;
     for (const quota of quotas) if (quota.count > 0 && quota.seat.load > (from?.seat.load ?? 0)) from = quota;
     const to = lightest(quotas);
     if (!from || from.seat.load - to.seat.load < 2) return;
+    if (bar !== undefined && (from.seat.load <= bar || to.seat.load >= bar)) return;
     shift(from, -1);
     shift(to, 1);
   }
@@ -62,15 +66,30 @@ interface Vertex {
   via: Edge | undefined;
   /** Which walk back along `via` came by last. */
   walk: number;
+  readonly edges: Edge[];
+  /** Its distance or its edges' costs have changed since its edges were last followed. */
+  isStale: boolean;
 }
 
-/** A step that one partition can take. */
+/** A step that one partition can take: out of a quota or into it, or with no quota, off a member's load or onto it. */
 interface Edge {
   readonly from: Vertex;
   readonly to: Vertex;
-  /** Infinite when the step is impossible. */
-  cost(): number;
-  take(): void;
+  readonly seat: Seat;
+  readonly quota: Quota | undefined;
+  readonly by: 1 | -1;
+}
+
+/** Infinite when the step is impossible. */
+function costOf({ seat, quota, by }: Edge, price: number): number {
+  if (!quota) return price * (2 * by * seat.load + 1);
+  if (by > 0) return quota.count < quota.heldCount ? -1 : 0;
+  return quota.count === 0 ? Infinity : Number(quota.count <= quota.heldCount);
+}
+
+function take({ seat, quota, by }: Edge): void {
+  if (quota) quota.count += by;
+  else seat.load += by;
 }
 
 /**
@@ -80,46 +99,65 @@ interface Edge {
  */
 function cancelCycles(seats: readonly Seat[], pools: readonly CountedPool[]): void {
   const vertices: Vertex[] = [];
-  const edges: Edge[] = [];
-  const newVertex = () => vertices[vertices.push({ distance: 0, via: undefined, walk: 0 }) - 1] as Vertex;
+  const newVertex = () => {
+    const vertex: Vertex = { distance: 0, via: undefined, walk: 0, edges: [], isStale: true };
+    vertices.push(vertex);
+    return vertex;
+  };
+  const link = (from: Vertex, to: Vertex, seat: Seat, quota: Quota | undefined, by: 1 | -1) =>
+    from.edges.push({ from, to, seat, quota, by });
   // A cycle moves at most one partition for each member, so at this price any gain in balance outweighs it.
   const price = seats.length + 1;
   const hub = newVertex();
   const vertexOf = new Map(seats.map((seat) => [seat, newVertex()]));
 
-  for (const [seat, member] of vertexOf)
-    edges.push({ from: hub, to: member, cost: () => -price * (2 * seat.load - 1), take: () => seat.load-- });
+  for (const [seat, member] of vertexOf) {
+    link(hub, member, seat, undefined, -1);
+    link(member, hub, seat, undefined, 1);
+  }
+  // Most quotas are empty and stay so. The edge out of one is made only once it has something to give.
+  const giving = new Set<Quota>();
+  const letGive = (member: Vertex, pool: Vertex, quota: Quota) => {
+    if (giving.has(quota)) return;
+    giving.add(quota);
+    link(member, pool, quota.seat, quota, -1);
+  };
   for (const { quotas } of pools) {
     const pool = newVertex();
     for (const quota of quotas) {
-      const cost = () => (quota.count === 0 ? Infinity : Number(quota.count <= quota.heldCount));
-      edges.push({ from: vertexOf.get(quota.seat) as Vertex, to: pool, cost, take: () => quota.count-- });
-    }
-    for (const quota of quotas) {
-      const cost = () => (quota.count < quota.heldCount ? -1 : 0);
-      edges.push({ from: pool, to: vertexOf.get(quota.seat) as Vertex, cost, take: () => quota.count++ });
+      const member = vertexOf.get(quota.seat) as Vertex;
+      link(pool, member, quota.seat, quota, 1);
+      if (quota.count > 0) letGive(member, pool, quota);
     }
   }
-  for (const [seat, member] of vertexOf)
-    edges.push({ from: member, to: hub, cost: () => price * (2 * seat.load + 1), take: () => seat.load++ });
 
   // Bellman-Ford. Distances only fall, and they stop falling exactly when no negative cycle is left.
-  while (relax(edges)) {
+  while (relax(vertices, price)) {
     for (const cycle of cyclesAmong(vertices)) {
-      while (cycle.reduce((sum, edge) => sum + edge.cost(), 0) < 0) for (const edge of cycle) edge.take();
-      for (const { to } of cycle) to.via = undefined;
+      while (cycle.reduce((sum, edge) => sum + costOf(edge, price), 0) < 0) cycle.forEach(take);
+      for (const { from, to, quota, by } of cycle) {
+        if (quota && by > 0) letGive(to, from, quota);
+        to.via = undefined;
+        to.isStale = true;
+      }
     }
   }
 }
 
-function relax(edges: readonly Edge[]): boolean {
+function relax(vertices: readonly Vertex[], price: number): boolean {
   let changed = false;
-  for (const edge of edges) {
-    const distance = edge.from.distance + edge.cost();
-    if (distance >= edge.to.distance) continue;
-    edge.to.distance = distance;
-    edge.to.via = edge;
-    changed = true;
+  for (const from of vertices) {
+    if (!from.isStale) continue;
+    from.isStale = false;
+    for (const edge of from.edges) {
+      const { to } = edge;
+      const distance = from.distance + costOf(edge, price);
+      if (distance >= to.distance) continue;
+      to.distance = distance;
+      to.via = edge;
+      to.isStale = true;
+      changed = true;
+    }
   }
   return changed;
 }

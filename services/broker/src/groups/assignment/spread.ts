@@ -10,11 +10,14 @@ export interface SizedTopic {
   readonly partitionCount: number;
 }
 
+/** Shared by hands until they get a partition, which in a large group most never do. */
+export const NO_PARTITIONS = new Map<string, PartitionId[]>();
+
 /** The partitions that one member has in a pool. */
 export interface Hand extends Quota {
   readonly memberId: string;
   /** By topic id. None is empty. */
-  readonly partitions: Map<string, PartitionId[]>;
+  partitions: Map<string, PartitionId[]>;
   size: number;
   heldCount: number;
 }
@@ -25,7 +28,7 @@ export interface Pool extends CountedPool {
 }
 
 /** Brings each hand to its count, choosing the partitions so that no member gathers one topic. */
-export function spread({ topics, quotas: hands }: Pool): void {
+export function spread(topics: readonly SizedTopic[], hands: readonly Hand[]): void {
   const takers = new Takers(hands.filter(({ size, count }) => size < count));
   const held = PartitionMap.of(hands.flatMap(({ partitions }) => [...partitions.values()].flat()));
   for (const { id: topicId, partitionCount } of topics) {
@@ -40,6 +43,7 @@ export function spread({ topics, quotas: hands }: Pool): void {
 }
 
 export function addTo(hand: Hand, at: PartitionId): void {
+  if (hand.partitions === NO_PARTITIONS) hand.partitions = new Map();
   append(hand.partitions, at.topicId, at);
   hand.size++;
 }
