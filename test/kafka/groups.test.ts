@@ -96,7 +96,7 @@ test('offsets keep their metadata and epoch, in every version', async () => {
       );
       return (reply.groups[0] ?? reply).topics[0].partitions.map(({ committedOffset }) => committedOffset);
     };
-    expect(await offsetsOf([{ name, topicId, partitionIndexes: [0, 1, 9] }])).toEqual([10, -1, -1]);
+    expect(await offsetsOf([{ name, topicId, partitionIndexes: [0, 1, 9, 0] }])).toEqual([10, -1, -1]);
     if (version > 1) expect(await offsetsOf(null)).toEqual([10]);
   }
   expect(await tool.commit(2, 1)).toBe('UNKNOWN_TOPIC_OR_PARTITION');

@@ -2,6 +2,7 @@ import { KafkaError, type RequestOf, ZERO_UUID } from '@tailrace/kafka-protocol'
 import type { StoredOffset } from '@tailrace/rpc';
 import type { GroupView } from '../../groups/descriptions.js';
 import { unknownMember } from '../../groups/membership.js';
+import { PartitionMap } from '../../groups/partition-map.js';
 import type { Group } from '../../groups/state.js';
 import type { Handler, RequestContext } from '../handler.js';
 import { KafkaRefusal } from '../refusal.js';
@@ -35,7 +36,8 @@ function fetchGroup(query: Query, context: RequestContext) {
     (coordinator) =>
       coordinator.read(groupId, (view) => {
         checkReader(view.group, query);
-        const topics = (query.topics ?? allCommitted(view)).map((topic) => readTopic(view, topic));
+        const asked = query.topics ? withoutRepeats(query.topics) : allCommitted(view);
+        const topics = asked.map((topic) => readTopic(view, topic));
         return { groupId, topics, errorCode: 0 };
       }),
     ({ errorCode }) => {
@@ -46,8 +48,8 @@ function fetchGroup(query: Query, context: RequestContext) {
   );
 }
 
-function checkReader({ name, membership }: Group, { memberId, memberEpoch }: Query): void {
-  if (membership.isBlank || (!memberId && memberEpoch < 0)) return;
+function checkReader({ name, membership, classic }: Group, { memberId, memberEpoch }: Query): void {
+  if (membership.isBlank || !classic.isBlank || (!memberId && memberEpoch < 0)) return;
   const member = membership.member(memberId ?? '');
   if (!member) throw unknownMember(name, memberId ?? '');
   if (memberEpoch !== member.epoch)
@@ -55,6 +57,20 @@ function checkReader({ name, membership }: Group, { memberId, memberEpoch }: Que
       'STALE_MEMBER_EPOCH',
       `The member's epoch is ${member.epoch}, not ${memberEpoch}.`,
     );
+}
+
+/** An offset can carry kilobytes of metadata, so repeats would let a short request ask for a huge reply. */
+function withoutRepeats(topics: readonly TopicQuery[]): TopicQuery[] {
+  const seen = new PartitionMap<true>();
+  return topics.map((topic) => {
+    const topicId = topic.name || topic.topicId;
+    const partitionIndexes = topic.partitionIndexes.filter((partition) => {
+      const isFirst = !seen.get({ topicId, partition });
+      seen.set({ topicId, partition }, true);
+      return isFirst;
+    });
+    return { ...topic, partitionIndexes };
+  });
 }
 
 function allCommitted({ group: { offsets }, topics }: GroupView): TopicQuery[] {
