@@ -22,7 +22,7 @@ export class DecodeError extends TailraceError {
   readonly topic: string;
   readonly partition: number;
   readonly offset: number;
-  readonly field: FieldName;
+  override readonly field: FieldName;
 
   constructor({ topic, partition, offset }: EncodedRecord, field: FieldName, cause: unknown) {
     super(

@@ -71,6 +71,7 @@ export function groupSettings(
     clientId,
     sessionTimeoutMs,
     releaseTimeoutMs: maxIdleMs + RELEASE_MARGIN_MS,
+    kafka: undefined,
   };
   return { name: group, terms, maxIdleMs, onAssign: options.onAssign, onRevoke: options.onRevoke };
 }
