@@ -2,7 +2,7 @@ import { Admin } from '@tailrace/admin';
 import { type Cluster, startCluster } from '@tailrace/embedded';
 import { Producer } from '@tailrace/producer';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { consumerOf, range, readToEnd, write } from '../consumer/topics.fixture.js';
+import { consumerOf, outcomeOf, range, readToEnd, write } from '../consumer/topics.fixture.js';
 
 const COMPACT = { 'cleanup.policy': 'compact', 'max.compaction.lag.ms': '100ms', 'delete.retention.ms': '0' };
 const at = { topic: 'holes', partition: 0 };
@@ -43,6 +43,25 @@ test.each([1, 100])('a reader of %i at a time passes every hole, and ends at the
   const consumer = consumerOf(cluster, 'holes', { from: 'earliest', maxRecords });
   expect(offsetsOf(await readToEnd(consumer))).toEqual([1, 12, 30]);
   expect(await consumer.position(at)).toBe(40);
+});
+
+test.each([
+  ['batches', (consumer) => outcomeOf(consumer.batches())],
+  ['records', (consumer) => outcomeOf(consumer.records())],
+  ['run', (consumer) => consumer.run(() => {}, { concurrency: 4 })],
+  [
+    'manual',
+    (consumer) =>
+      outcomeOf(consumer.batches({ untilEnd: true, commit: 'manual' })).then(() => consumer.commit()),
+  ],
+])("a group's commit passes the last hole, so that its lag reaches 0: %s", async (group, read) => {
+  await compacted();
+  const consumer = consumerOf(cluster, 'holes', { group, maxRecords: 1 });
+  const reading = read(consumer);
+  const caughtUp = { lag: 0, lagMs: 0, partitions: [{ committedOffset: 40 }] };
+  await vi.waitFor(async () => expect(await admin.describeGroup(group)).toMatchObject(caughtUp), 10_000);
+  await consumer.close();
+  await reading;
 });
 
 test('a seek to any offset or time gives the records that are left from there', async () => {

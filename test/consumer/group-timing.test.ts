@@ -244,6 +244,68 @@ test.each([
     }),
 );
 
+test.each(['loop', 'handler'])(
+  'a %s that awaits close waits out the drain, is told why, and is not committed',
+  (way) =>
+    simulated(1, async ({ member, write, committed }) => {
+      await write(3);
+      const warnings = [];
+      const ignore = () => {};
+      const logger = {
+        debug: ignore,
+        info: ignore,
+        warn: ({ event }) => warnings.push(event),
+        error: ignore,
+      };
+      const { consumer, read } = member({ logger });
+      const handle = ({ offset }) => offset === 1 && consumer.close();
+      await (way === 'loop' ? read(handle) : consumer.run(handle));
+      expect(warnings).toEqual(['drain-timeout']);
+      expect(await committed()).toEqual([1]);
+    }),
+);
+
+/** Counts what the member sends. Its first `mutedCount` connections swallow that. */
+function tapWires({ process: { network } }) {
+  const wires = { sentCount: 0, openedCount: 0, mutedCount: 0 };
+  const connect = network.connect.bind(network);
+  network.connect = async (...args) => {
+    const socket = await connect(...args);
+    const index = wires.openedCount++;
+    const send = socket.send.bind(socket);
+    socket.send = (parts, done) => {
+      wires.sentCount++;
+      if (index >= wires.mutedCount) send(parts, done);
+    };
+    return socket;
+  };
+  return wires;
+}
+
+test('a member whose connections go silent replaces them before its session ends', () =>
+  simulated(1, async ({ member, write, wait, committed }) => {
+    const quiet = member();
+    const wires = tapWires(quiet);
+    quiet.read();
+    await wait(3000);
+    wires.mutedCount = wires.openedCount;
+    await write(1);
+    await wait(60_000);
+    expect(quiet.events).toEqual(['assign 0']);
+    expect(await committed()).toEqual([1]);
+  }));
+
+test('an idle member sends little but a heartbeat and a check of the metadata each second', () =>
+  simulated(1, async ({ member, wait }) => {
+    const idle = member();
+    const wires = tapWires(idle);
+    idle.read();
+    await wait(3000);
+    wires.sentCount = 0;
+    await wait(60_000);
+    expect(wires.sentCount / 60).toBeLessThan(3);
+  }));
+
 test('close returns with every broker frozen, and with an onRevoke that never ends', () =>
   simulated(1, async ({ member, write, wait, cluster, nowMs }) => {
     await write(100);

@@ -48,16 +48,32 @@ describe.each([
     expect(handled).toEqual([0, 1, 2, 3, 5, 6, 7, 8, 9]);
   });
 
-  test('a handler can await close, and its record is finished', async () => {
+  test('a close that a handler begins lets it finish, and resolves only then', async () => {
     const { member } = await scene(keyed(5));
     const consumer = member(options);
-    const handled = [];
+    const steps = [];
+    const closing = [];
     await consumer.run(async ({ offset }, { signal }) => {
-      await sleep(1);
-      if (offset === 2) await consumer.close();
-      handled.push([offset, signal.aborted]);
+      if (offset === 1) closing.push(consumer.close().then(() => steps.push('closed')));
+      await sleep(5);
+      steps.push([offset, signal.aborted]);
     });
-    expect(handled).toEqual(range(0, 3).map((offset) => [offset, false]));
+    await Promise.all(closing);
+    expect(steps).toEqual([[0, false], [1, false], 'closed']);
+  });
+
+  test('a pause also stops the records that run has buffered', async () => {
+    const { member, topic } = await scene(keyed(5));
+    const consumer = member(options);
+    const steps = [];
+    const handler = ({ offset }) => {
+      steps.push(offset);
+      if (offset !== 1) return;
+      consumer.pause({ topic });
+      setTimeout(() => consumer.resume(void steps.push('resumed')), 150);
+    };
+    await consumer.run(handler, { untilEnd: true });
+    expect(steps).toEqual([0, 1, 'resumed', 2, 3, 4]);
   });
 
   test("a signal fails the run with its reason, and the next run starts at the handler's record", async () => {

@@ -36,6 +36,8 @@ export interface ConnectionSettings {
   readonly connectTimeoutMs: number;
   /** A request that has no reply by then closes the connection, and so fails every other request on it. */
   readonly requestTimeoutMs: number;
+  /** How long an idle connection goes without a ping. By default a quarter of `requestTimeoutMs`. */
+  readonly pingAfterMs?: number;
 }
 
 export interface OpenOptions {
@@ -196,7 +198,7 @@ export class Connection {
 
   #tick(tickMs: number): void {
     this.#ageMs += tickMs;
-    const { connectTimeoutMs, requestTimeoutMs } = this.#settings;
+    const { connectTimeoutMs, requestTimeoutMs, pingAfterMs = requestTimeoutMs / 4 } = this.#settings;
     if (!this.#isOpen) {
       if (this.#ageMs >= connectTimeoutMs) this.#fail(this.#neverGreeted(`within ${connectTimeoutMs} ms`));
       return;
@@ -205,7 +207,7 @@ export class Connection {
     if (oldest && this.#ageMs - oldest.sentAtMs > requestTimeoutMs) {
       const message = `The broker at ${this.address} did not answer within ${requestTimeoutMs} ms (requestTimeoutMs).`;
       this.#fail(new TailraceError('TIMEOUT', message));
-    } else if (!oldest && this.#ageMs - this.#heardAtMs >= requestTimeoutMs / 4) {
+    } else if (!oldest && this.#ageMs - this.#heardAtMs >= pingAfterMs) {
       // The answer does not matter: a ping that gets none times out like any other request.
       this.request(FrameType.ping, []).catch(() => {});
     }

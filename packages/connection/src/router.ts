@@ -114,12 +114,16 @@ export class Router {
     return this.#watchdog.watch(work);
   }
 
-  /** Calls a leader, and gives up with `NOT_LEADER` as soon as one of these terms is known to be over. */
+  /**
+   * Calls a leader, and gives up with `NOT_LEADER` as soon as one of these terms is known to be over. `heldMs` is how
+   * long a healthy leader may keep the answer back.
+   */
   callLeader<Request, Response>(
     address: string,
     terms: readonly Leadership[],
     call: DataCall<Request, Response>,
     request: Request,
+    heldMs = 0,
   ): Promise<Response> {
     const reply = deferred<Response>();
     const stopWatching = this.watchRoutes(() => {
@@ -135,7 +139,7 @@ export class Router {
     this.connection(address)
       .then((connection) => connection.call(call, request))
       .then(reply.resolve, reply.reject);
-    return this.awaitLeader(reply.promise).finally(stopWatching);
+    return this.#watchdog.watch(reply.promise, heldMs).finally(stopWatching);
   }
 
   /** The shared connection to a shard, if it is open now. */

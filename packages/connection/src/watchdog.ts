@@ -19,8 +19,9 @@ export class Watchdog {
     this.#onOverdue = onOverdue;
   }
 
-  async watch<T>(work: Promise<T>): Promise<T> {
-    const wait = { startTick: this.#tickCount };
+  /** The wait counts only from `expectedMs` on. */
+  async watch<T>(work: Promise<T>, expectedMs = 0): Promise<T> {
+    const wait = { startTick: this.#tickCount + Math.ceil(expectedMs / TICK_MS) };
     this.#waits.add(wait);
     this.#ticker ??= repeat(this.#clock, TICK_MS, () => this.#tick());
     try {

@@ -177,15 +177,14 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
 
   /**
    * Ends a running loop without an error, lets work under way finish for `drainMs`, commits it, and leaves the group.
-   * Calls that are still waiting then fail with `CLOSED`.
+   * Calls that are still waiting then fail with `CLOSED`. A handler, a loop's body or a callback is itself such work, so
+   * it calls this without awaiting it.
    */
   async close(options: CloseOptions = {}): Promise<void> {
     checkOptions('close', options, CLOSE_RULES);
-    const isFirst = !this.#closed;
-    this.#closed ??= this.#close(options.drainMs ?? DEFAULT_DRAIN_MS);
-    const settled = this.#closed.catch(() => {});
-    // Closing waits for the handlers, so one of them cannot wait for it.
-    if (!this.#runner.isInsideHandler) await (isFirst ? this.#closed : settled);
+    if (this.#closed) return this.#closed.catch(() => {});
+    this.#closed = this.#close(options.drainMs ?? DEFAULT_DRAIN_MS);
+    return this.#closed;
   }
 
   [Symbol.asyncDispose](): Promise<void> {

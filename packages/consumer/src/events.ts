@@ -8,6 +8,12 @@ export const EVENTS = {
   lost: { name: 'lost', level: 'warn', message: 'Lost partitions.' },
   commit: { name: 'commit', level: 'debug', message: 'Committed offsets.' },
   commitFailed: { name: 'commit-failed', level: 'warn', message: 'Could not commit offsets.' },
+  drainTimeout: {
+    name: 'drain-timeout',
+    level: 'warn',
+    message:
+      'close() has stopped waiting for work in hand, which stays unfinished. A handler or loop must not await close().',
+  },
   requestRetry: {
     name: 'request-retry',
     level: 'warn',

@@ -51,7 +51,8 @@ export async function replay(
       counts.skippedCount += batch.length - letters.length;
       await consumer.commit(finishedOf(batch, failures));
       onProgress?.({ ...counts });
-      for (const [letter, error] of failures) throw notReplayed(letter, error, group);
+      const [failure] = failures;
+      if (failure) throw notReplayed(...failure, group);
     }
   } finally {
     await Promise.all([consumer.close(), producer.close()]);

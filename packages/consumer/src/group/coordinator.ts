@@ -9,23 +9,39 @@ import {
 } from '@tailrace/rpc';
 import { EVENTS } from '../events.js';
 import type { ConsumerSettings } from '../options.js';
+import type { GroupSettings } from './options.js';
+
+/** A connection that has gone silent is replaced after this much of the session, in time for the member to stay. */
+const PATIENCE_PER_SESSION = 0.4;
+/** A commit on a busy cluster needs this much, however short the session. */
+const MIN_PATIENCE_MS = 2000;
 
 /** The way to one group's coordinator, wherever that is now. */
 export class Coordinator {
   readonly group: string;
+  readonly requestTimeoutMs: number;
   readonly #settings: ConsumerSettings;
   /** Not the consumer's router: this one creates what it looks up, and looks up only `GROUPS_TOPIC`. */
   readonly #router: Router;
   #isInTrouble = false;
 
-  constructor(group: string, settings: ConsumerSettings) {
-    this.group = group;
+  constructor({ name, terms }: GroupSettings, settings: ConsumerSettings) {
+    const patienceMs = Math.max(MIN_PATIENCE_MS, Math.ceil(terms.sessionTimeoutMs * PATIENCE_PER_SESSION));
+    const requestTimeoutMs = Math.min(settings.requestTimeoutMs, patienceMs);
+    this.group = name;
+    this.requestTimeoutMs = requestTimeoutMs;
     this.#settings = settings;
-    this.#router = new Router(settings, { createTopics: true });
+    // Heartbeats test the one connection that matters, so the shorter timeout need not bring more pings.
+    const pingAfterMs = settings.requestTimeoutMs;
+    this.#router = new Router({ ...settings, requestTimeoutMs, pingAfterMs }, { createTopics: true });
   }
 
   /** One attempt. It ends as soon as another shard is known to have taken over. */
-  async call<Request, Response>(call: DataCall<Request, Response>, request: Request): Promise<Response> {
+  async call<Request, Response>(
+    call: DataCall<Request, Response>,
+    request: Request,
+    heldMs = 0,
+  ): Promise<Response> {
     try {
       const topic = await (this.#isInTrouble
         ? this.#router.refreshTopic(GROUPS_TOPIC)
@@ -33,7 +49,7 @@ export class Coordinator {
       const partition = coordinatingPartition(this.group, topic.partitions.length);
       const { leader, leaderEpoch } = leaderOf(topic, partition);
       const term = { topic: GROUPS_TOPIC, partition, leaderEpoch };
-      const response = await this.#router.callLeader(leader, [term], call, request);
+      const response = await this.#router.callLeader(leader, [term], call, request, heldMs);
       this.#isInTrouble = false;
       return response;
     } catch (error) {

@@ -44,7 +44,7 @@ export class Group {
 
   constructor(group: GroupSettings, settings: ConsumerSettings, router: Router, assignment: Assignment) {
     this.settings = group;
-    this.coordinator = new Coordinator(group.name, settings);
+    this.coordinator = new Coordinator(group, settings);
     this.#host = {
       settings,
       group,

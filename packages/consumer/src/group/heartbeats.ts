@@ -14,6 +14,8 @@ import { waitAtMost } from '../wait-at-most.js';
 import type { Coordinator } from './coordinator.js';
 
 const LEAVE_TIMEOUT_MS = 1000;
+/** A heartbeat that has been held for no longer is no reason to look for another coordinator. */
+const USUAL_HOLD_MS = 1000;
 
 export interface HeartbeatEvents {
   onAssignment(epoch: number, grants: readonly Grant[]): void;
@@ -121,7 +123,8 @@ export class Heartbeats {
 
   #send(): void {
     if (this.#isOver || this.#backoffTimer || this.#inFlightCount > (this.#isDue ? 1 : 0)) return;
-    const { platform, requestTimeoutMs } = this.#settings;
+    const { platform } = this.#settings;
+    const { requestTimeoutMs } = this.#coordinator;
     const { sessionTimeoutMs } = this.#terms;
     const sentAtMs = this.#nowMs;
     const isLeaseShort = this.#knownEpoch > 0 && this.#leaseEndMs - sentAtMs < sessionTimeoutMs / 2;
@@ -133,7 +136,7 @@ export class Heartbeats {
       this.#sendSoon(),
     );
     this.#coordinator
-      .call(DataCalls.groupHeartbeat, this.#request(false))
+      .call(DataCalls.groupHeartbeat, this.#request(false), USUAL_HOLD_MS)
       .then(
         (response) => this.#answered(response, sentAtMs),
         (error) => this.#failed(error),

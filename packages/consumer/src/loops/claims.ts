@@ -22,6 +22,10 @@ export class CursorClaim implements Claim {
     this.#events = events;
   }
 
+  get isPaused(): boolean {
+    return this.cursor.isPaused;
+  }
+
   setHeld(isHeld: boolean): void {
     if (this.state !== 'open' || this.cursor.isHeld === isHeld) return;
     this.cursor.isHeld = isHeld;

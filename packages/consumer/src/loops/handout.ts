@@ -56,7 +56,7 @@ export class Handout implements Worker {
       const { claim } = span;
       if (this.#givenCount >= span.end) {
         this.#spanIndex++;
-      } else if (claim.state === 'open' && !claim.cursor.isPaused) {
+      } else if (claim.state === 'open' && !claim.isPaused) {
         this.#finishedCount = Math.max(this.#givenCount, span.start);
         this.#givenCount = this.#finishedCount + 1;
         return this.#records[this.#finishedCount];

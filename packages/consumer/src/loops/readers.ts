@@ -103,9 +103,9 @@ export class Readers {
     const { tap } = this;
     const loop = this.#loop;
     if (!tap) return undefined;
-    if (!loop) return tap.drain(drainMs).then(() => tap.ended);
-    // Without a group, nothing depends on whether the application finishes what it has.
-    return tap.drain(this.#source.group ? drainMs : 0).then(() => loop.end());
+    // Without a group, nothing depends on whether a loop finishes what it has.
+    const drained = tap.drain(loop && !this.#source.group ? 0 : drainMs);
+    return drained.then(() => (loop ? loop.end() : tap.ended));
   }
 
   #prepare({ untilEnd, signal }: ReadOptions): Promise<FinishLine | undefined> {

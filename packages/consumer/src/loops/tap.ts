@@ -2,6 +2,7 @@ import type { Router } from '@tailrace/connection';
 import { abortable, deferred, followSignals, repeat, type Timer } from '@tailrace/platform';
 import type { Cursor } from '../assigned-topic.js';
 import type { Assignment } from '../assignment.js';
+import { EVENTS } from '../events.js';
 import type { Group, Reader } from '../group/group.js';
 import { LAST_FLUSH_MS } from '../group/member.js';
 import type { ConsumerSettings } from '../options.js';
@@ -184,7 +185,10 @@ export class Tap implements Reader {
   drain(drainMs: number): Promise<void> {
     this.#isClosing = true;
     this.#stopping.abort();
-    return this.claims.release(this.claims.cursors, drainMs);
+    const { platform, diagnostics } = this.#source.settings;
+    const warn = () => diagnostics.report(EVENTS.drainTimeout, () => ({ drainMs }));
+    const timer = drainMs > 0 ? platform.clock.after(drainMs, warn) : undefined;
+    return this.claims.release(this.claims.cursors, drainMs).finally(() => timer?.cancel());
   }
 
   /** Resolves when `end` has been called. */

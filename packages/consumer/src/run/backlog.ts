@@ -18,6 +18,8 @@ export class Backlog {
   readonly claims = new Set<Claim>();
   /** The lanes that may have something to start. */
   readonly #rota = new Queue<Lane>();
+  /** The lanes that left the rota because their partition was paused. */
+  readonly #paused = new Set<Lane>();
   /** Of the lanes that are not released. */
   #sizeBytes = 0;
 
@@ -47,7 +49,9 @@ export class Backlog {
   take(): Task | undefined {
     const rota = this.#rota;
     for (let lane = rota.at(0); lane; lane = rota.at(0)) {
-      const task = lane.isReleased ? undefined : lane.take();
+      const isPaused = !lane.isReleased && lane.claim.isPaused;
+      if (isPaused) this.#paused.add(lane);
+      const task = lane.isReleased || isPaused ? undefined : lane.take();
       if (task) {
         if (rota.length > 1) rota.push(rota.shift() as Lane);
         return task;
@@ -56,6 +60,16 @@ export class Backlog {
       rota.shift();
     }
     return undefined;
+  }
+
+  /** Whether any lane has come back from a pause. */
+  takeUpResumed(): boolean {
+    const resumed = [...this.#paused].filter(({ claim }) => !claim.isPaused);
+    for (const lane of resumed) {
+      this.#paused.delete(lane);
+      this.#changed(lane, lane.sizeBytes);
+    }
+    return resumed.length > 0;
   }
 
   putBack(task: Task): void {
@@ -78,6 +92,7 @@ export class Backlog {
     for (const backoff of lane.backoffs) backoff.cancel();
     this.#sizeBytes -= lane.sizeBytes;
     this.claims.delete(claim);
+    this.#paused.delete(lane);
     return lane;
   }
 

@@ -1,4 +1,5 @@
 import { deferred } from '@tailrace/platform';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { CorruptDataError } from '../errors.js';
 import { rig } from './fake-feed.fixture.js';
@@ -151,6 +152,46 @@ describe('failures', () => {
     expect(error).toBeUndefined();
     expect(letters).toHaveLength(200);
   });
+
+  test.each([0, 5])(
+    'bad records that fail before their good neighbours end are no outage, with %i retries',
+    async (retries) => {
+      const { run, letters, wait } = rig([keys(2000)], {
+        concurrency: 500,
+        retries,
+        deadLetterTopic: 'dead',
+      });
+      expect(await run(({ offset }) => (offset % 2 === 0 ? fail() : wait(10_000)))).toBeUndefined();
+      expect(letters).toHaveLength(1000);
+    },
+  );
+
+  test('handlers from before an outage that succeed during it do not hide it', async () => {
+    const options = { concurrency: 256, retries: 0, deadLetterTopic: 'dead' };
+    const { run, letters, wait } = rig([keys(5000)], options);
+    const error = await run(({ offset }) => (offset < 200 ? wait(5 * offset) : wait(5).then(fail)));
+    expect(error.code).toBe('TOO_MANY_DEAD_LETTERS');
+    expect(letters).toHaveLength(100);
+  });
+
+  test('whatever the concurrency and the timing, only a row longer than the limit stops the run', async () => {
+    const scenario = fc.record({
+      rows: fc.array(fc.nat(6), { maxLength: 30 }),
+      concurrency: fc.constantFrom(1, 3, 64),
+      retries: fc.nat(2),
+      seed: fc.nat(),
+    });
+    const check = async ({ rows, ...given }) => {
+      const isBad = rows.flatMap((length) => [...keys(length, () => true), false]);
+      const options = { ...given, deadLetterTopic: 'dead', maxDeadLettersInARow: 5 };
+      const { run, wait, random } = rig([keys(isBad.length)], options);
+      const error = await run(({ offset }) =>
+        wait(random.fraction() * 500).then(() => isBad[offset] && fail()),
+      );
+      expect(error?.code).toBe(rows.includes(6) ? 'TOO_MANY_DEAD_LETTERS' : undefined);
+    };
+    await fc.assert(fc.asyncProperty(scenario, check), { seed: 1, numRuns: 200 });
+  });
 });
 
 describe('deadlines and aborts', () => {
@@ -211,17 +252,5 @@ describe('deadlines and aborts', () => {
     clock.after(250, () => stop.abort('enough'));
     expect(await run((_, { signal }) => wait(100, signal))).toBe('enough');
     expect([feed.positions, feed.isEnded]).toEqual([[2], true]);
-  });
-
-  test('an engine knows its own handlers, before and after they await', async () => {
-    const { run, engine, wait, clock } = rig([keys(1)]);
-    const answers = [];
-    clock.after(5, () => answers.push(engine.isInsideHandler));
-    await run(async () => {
-      answers.push(engine.isInsideHandler);
-      await wait(10);
-      answers.push(engine.isInsideHandler);
-    });
-    expect(answers).toEqual([true, false, true]);
   });
 });

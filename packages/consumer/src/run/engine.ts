@@ -11,7 +11,7 @@ import { type SlotSupervisor, Slots } from './slots.js';
 
 /** How long handlers may keep the event loop from sockets and timers. */
 const TURN_MS = 10;
-/** How often deadlines are checked. */
+/** How often deadlines and paused partitions are checked. */
 const TICK_MS = 100;
 
 /** Takes records from a feed and starts their handlers, until the feed ends or something fails. */
@@ -41,11 +41,6 @@ export class Engine<Input> implements Worker, SlotSupervisor {
 
   get isEnding(): boolean {
     return this.#failure !== undefined || this.#job.closing.aborted;
-  }
-
-  /** Whether a handler is calling, directly or through the promises that it awaits. */
-  get isInsideHandler(): boolean {
-    return this.#slots.isInsideHandler;
   }
 
   async run(feed: Feed): Promise<void> {
@@ -146,6 +141,7 @@ export class Engine<Input> implements Worker, SlotSupervisor {
     this.#ticker = this.#clock.after(TICK_MS, () => {
       this.#tick();
       this.#slots.sweep();
+      if (this.#backlog.takeUpResumed()) this.wake();
       // Busy slots never ask, and a partition whose records are still in the feed would wait for all the others.
       this.#askForMore();
     });

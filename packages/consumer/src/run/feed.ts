@@ -13,6 +13,8 @@ export interface Obstacle {
 export interface Claim {
   readonly topic: string;
   readonly partition: number;
+  /** While the application has paused the partition, none of its records may start. */
+  readonly isPaused: boolean;
   /** While held, none of its records are fed. Other partitions go on. */
   setHeld(isHeld: boolean): void;
 }

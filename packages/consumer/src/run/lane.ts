@@ -3,6 +3,7 @@ import { murmur2, type PartitionRecord } from '@tailrace/records';
 import { sizeOf } from '../delivery-reader.js';
 import { ChainEnds } from './chain-ends.js';
 import type { Claim } from './feed.js';
+import type { Link } from './streaks.js';
 
 /** Roughly what a record's objects take on the heap. */
 const RECORD_OVERHEAD_BYTES = 384;
@@ -28,6 +29,8 @@ export class Task {
   /** When the first attempt began, by the monotonic clock. */
   startedMs: number | undefined;
   isFinished = false;
+  /** From its first attempt on, in a run that limits dead letters. */
+  link: Link | undefined;
   /** The next task of its chain, which waits for this one. */
   successor: Task | undefined;
   nextInBucket: Task | undefined;

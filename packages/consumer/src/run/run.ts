@@ -13,16 +13,11 @@ export class Runner<Input> {
   readonly #readers: Readers;
   readonly #decode: (record: PartitionRecord) => Input;
   readonly #closing = new AbortController();
-  #engine: Engine<Input> | undefined;
 
   constructor(source: Source, readers: Readers, decode: ((record: PartitionRecord) => Input) | undefined) {
     this.#source = source;
     this.#readers = readers;
     this.#decode = decode ?? ((record) => record as Input);
-  }
-
-  get isInsideHandler(): boolean {
-    return this.#engine?.isInsideHandler ?? false;
   }
 
   async run(handler: Handler<Input>, options: RunOptions): Promise<void> {
@@ -46,11 +41,9 @@ export class Runner<Input> {
     const decode = this.#decode;
     const engine = new Engine({ settings, platform, diagnostics, closing, decode, handler, deadLetters });
     const feed = this.#readers.openFeed(engine, { untilEnd, signal });
-    this.#engine = engine;
     try {
       await engine.run(feed);
     } finally {
-      if (this.#engine === engine) this.#engine = undefined;
       await deadLetters?.close();
     }
   }

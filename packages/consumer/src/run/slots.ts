@@ -1,6 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
 import { Attempt, Context } from './attempt.js';
-import { CallMark } from './call-mark.js';
 import { RunError } from './errors.js';
 import { HANDLER_ABANDONED, HANDLER_TIMEOUT, reportTask } from './events.js';
 import type { Claim } from './feed.js';
@@ -28,22 +27,16 @@ export class Slots<Input> {
   readonly #outcomes: Outcomes<Input>;
   readonly #supervisor: SlotSupervisor;
   readonly #slots: Slot[] = [];
-  readonly #mark: CallMark;
   #isFilling = false;
 
   constructor(job: Job<Input>, outcomes: Outcomes<Input>, supervisor: SlotSupervisor) {
     this.#job = job;
     this.#outcomes = outcomes;
     this.#supervisor = supervisor;
-    this.#mark = new CallMark(job.platform.random);
   }
 
   get claims(): Claim[] {
     return this.#slots.map(({ attempt }) => attempt.task.lane.claim);
-  }
-
-  get isInsideHandler(): boolean {
-    return this.#slots.length > 0 && this.#mark.isInside;
   }
 
   /** Opens a slot each microtask. Slow handlers get all they need at once, and quick ones make do with a few. */
@@ -53,7 +46,7 @@ export class Slots<Input> {
     while (this.#slots.length < this.#job.settings.concurrency) {
       const attempt = this.#supervisor.nextAttempt();
       if (!attempt) break;
-      void this.#mark.run(() => this.#work(attempt));
+      void this.#work(attempt);
       await undefined;
     }
     this.#isFilling = false;
@@ -96,6 +89,7 @@ export class Slots<Input> {
       slot.attempt = attempt;
       let failure: { error: unknown } | undefined;
       let isDecoded = false;
+      this.#outcomes.attemptBegan(task);
       try {
         const input = decode(task.record);
         isDecoded = true;
@@ -105,6 +99,7 @@ export class Slots<Input> {
         failure = { error };
       }
       attempt.end();
+      this.#outcomes.attemptEnded(task);
 
       // A handler that returns after its signal has aborted may have skipped its work, so that is no success.
       const { aborted } = attempt;
