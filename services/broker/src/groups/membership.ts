@@ -65,7 +65,9 @@ export function subscriptionOf(terms: readonly StoredSubscription[]): StoredSubs
 
 export function removeMember(group: Group, id: string): GroupRecord[] {
   const key = { group: group.name, id };
-  return [put('terms', key, undefined), put('assignment', key, undefined), departure(group, id)];
+  // Kafka's clients join again under the same id.
+  const departures = group.membership.terms.get(id)?.kafka ? [] : [departure(group, id)];
+  return [put('terms', key, undefined), put('assignment', key, undefined), ...departures];
 }
 
 /** Keeps a static member's partitions for its successor. */

@@ -86,6 +86,7 @@ test('commits are fenced through each phase of a rebalance', async () => {
     'NONE',
     'REBALANCE_IN_PROGRESS',
   ]);
+  expect((await describeGroup(rig)).members.map((each) => each.memberAssignment)).toContainEqual(share([0]));
   await rig.run(Promise.all([a.join(), joining]));
   expect([await a.beat(), await a.commit(0, 2)]).toEqual(['NONE', 'REBALANCE_IN_PROGRESS']);
   const waiting = b.sync();

@@ -115,6 +115,7 @@ test("a static member's partitions wait after -2, and are shared out after -1", 
   await next.beat({ memberEpoch: -1 });
   await settle([b]);
   expect(b.partitions).toHaveLength(4);
+  expect(rig.table.departures.size).toBe(0);
 });
 
 test('a member that will not let go is removed, and may come back under its id', async () => {

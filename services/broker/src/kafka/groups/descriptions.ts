@@ -54,7 +54,7 @@ export function classicDescription(view: GroupView) {
     clientId: member.clientId,
     clientHost: clientHostOf(member.address),
     memberMetadata: isStable ? classic.metadataOf(member) : NO_BYTES,
-    memberAssignment: isStable ? classic.assignmentOf(member.id) : NO_BYTES,
+    memberAssignment: classic.assignmentOf(member.id),
   }));
   return { ...listed, protocolData: isStable ? classic.generation.protocolName : '', members };
 }
