@@ -7,6 +7,8 @@ export default defineConfig({
     include: ['test/interop/**/*.test.ts'],
     exclude: [...configDefaults.exclude, '**/.cache/**'],
     globalSetup: 'test/interop/harness/install.ts',
+    // Clients spend most of their time waiting for heartbeats, so they all run at once.
+    maxConcurrency: 16,
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },

@@ -1,9 +1,9 @@
 import { tmpdir } from 'node:os';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { Lab } from '../../bench/src/harness/lab.js';
+import { Lab, type Running } from '../../bench/src/harness/lab.js';
 
-export type { Lab };
+export type { Lab, Running };
 
 /** A scratch folder and the processes that work in it, all gone once it is disposed of. */
 export function openLab(parentFolder = tmpdir()): Promise<Lab> {

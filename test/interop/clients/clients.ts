@@ -1,0 +1,62 @@
+import type { Compression } from '@tailrace/records';
+import { goDriver, javaDriver, nodeDriver, pythonDriver } from './install.js';
+import type { SampleName } from './samples.js';
+
+/** Each names what the client itself cannot do, against any broker, and why. */
+type Limits = Partial<Record<SampleName | Compression, string>>;
+
+export interface Client {
+  readonly name: string;
+  readonly command: readonly string[];
+  readonly idempotentByDefault: boolean;
+  /** What its consumer tells the application when a broker dies. Most say nothing. */
+  readonly failoverError?: RegExp;
+  readonly cannotChangeTopics?: string;
+  readonly cannotWrite?: Limits;
+  readonly cannotRead?: Limits;
+}
+
+const KAFKAJS_LIMITS: Limits = {
+  snappy: 'it needs a plug-in',
+  lz4: 'it needs a plug-in',
+  zstd: 'it needs a plug-in',
+  'interleaved headers': 'it keeps headers in an object, by name',
+};
+
+export const JAVA: Client = {
+  name: 'java-classic',
+  command: javaDriver('classic'),
+  idempotentByDefault: true,
+};
+
+export const CLIENTS: readonly Client[] = [
+  JAVA,
+  { name: 'java-consumer', command: javaDriver('consumer'), idempotentByDefault: true },
+  {
+    name: 'kcat',
+    command: nodeDriver('kcat'),
+    idempotentByDefault: false,
+    cannotChangeTopics: 'it only lists them',
+    cannotWrite: {
+      timestamps: 'it has no flag for them',
+      'timestamps years apart': 'it has no flag for them',
+    },
+  },
+  { name: 'confluent-kafka', command: pythonDriver, idempotentByDefault: false },
+  { name: 'franz-go', command: goDriver, idempotentByDefault: true },
+  {
+    name: 'kafkajs',
+    command: nodeDriver('kafkajs'),
+    idempotentByDefault: false,
+    cannotWrite: { ...KAFKAJS_LIMITS, 'null headers': 'its encoder throws' },
+    cannotRead: KAFKAJS_LIMITS,
+  },
+  {
+    name: 'platformatic',
+    command: nodeDriver('platformatic'),
+    idempotentByDefault: false,
+    // Its fetches are retried for 3 s against one broker, and then end the stream. The driver opens another.
+    failoverError: /fetch failed \d times/,
+    cannotWrite: { 'timestamps years apart': 'it garbles a delta of more than 31 bits' },
+  },
+];

@@ -1,0 +1,158 @@
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.WakeupException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** Kafka's own client, behind the protocol of ../driver.ts. Arguments: the group protocol, and the brokers. */
+public class Driver {
+  record Header(String key, byte[] value) {}
+
+  record Message(Integer partition, Long offset, Long timestamp, byte[] key, byte[] value, List<Header> headers) {}
+
+  record Request(
+      int id, String op, String topic, int partitions, short replicas, String compression,
+      List<Message> records, String group, String member) {}
+
+  record Member(KafkaConsumer<byte[], byte[]> consumer, Thread thread) {}
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final String groupProtocol;
+  private final String brokers;
+  private final Admin admin;
+  private final Map<String, KafkaProducer<byte[], byte[]>> producers = new ConcurrentHashMap<>();
+  private final Map<String, Member> members = new ConcurrentHashMap<>();
+
+  Driver(String groupProtocol, String brokers) {
+    this.groupProtocol = groupProtocol;
+    this.brokers = brokers;
+    admin = Admin.create(settings());
+  }
+
+  public static void main(String[] args) throws IOException {
+    var driver = new Driver(args[0], args[1]);
+    var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    for (String line; (line = input.readLine()) != null; ) {
+      var request = JSON.readValue(line, Request.class);
+      new Thread(() -> driver.answer(request)).start();
+    }
+  }
+
+  private static void emit(Map<String, Object> line) {
+    try {
+      System.out.writeBytes((JSON.writeValueAsString(line) + "\n").getBytes(StandardCharsets.UTF_8));
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+  }
+
+  private Map<String, Object> settings() {
+    return new HashMap<>(Map.of("bootstrap.servers", brokers));
+  }
+
+  private void answer(Request request) {
+    try {
+      var result = perform(request);
+      emit(result == null ? Map.of("id", request.id) : Map.of("id", request.id, "result", result));
+    } catch (Exception error) {
+      emit(Map.of("id", request.id, "error", error.toString()));
+    }
+  }
+
+  private Object perform(Request request) throws Exception {
+    var topic = request.topic;
+    return switch (request.op) {
+      case "produce" -> produce(request);
+      case "join" -> join(request);
+      case "leave" -> leave(members.remove(request.member));
+      case "createTopic" ->
+          admin.createTopics(List.of(new NewTopic(topic, request.partitions, request.replicas))).all().get();
+      case "growTopic" ->
+          admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(request.partitions))).all().get();
+      case "deleteTopic" -> admin.deleteTopics(List.of(topic)).all().get();
+      case "listTopics" -> admin.listTopics().names().get();
+      case "countPartitions" ->
+          admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions().size();
+      default -> throw new IllegalArgumentException(request.op);
+    };
+  }
+
+  private List<String> produce(Request request) throws InterruptedException {
+    var producer = producers.computeIfAbsent(String.valueOf(request.compression), unused -> {
+      var settings = settings();
+      if (request.compression != null) settings.put("compression.type", request.compression);
+      return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+    });
+    var sends = new ArrayList<Future<?>>();
+    for (var each : request.records) {
+      var record = new ProducerRecord<>(request.topic, each.partition, each.timestamp, each.key, each.value);
+      for (var header : each.headers) record.headers().add(header.key, header.value);
+      sends.add(producer.send(record));
+    }
+    var errors = new ArrayList<String>();
+    for (var send : sends) {
+      try {
+        send.get();
+        errors.add(null);
+      } catch (ExecutionException error) {
+        errors.add(error.getMessage());
+      }
+    }
+    return errors;
+  }
+
+  private Void join(Request request) {
+    var settings = settings();
+    settings.put("group.id", request.group);
+    settings.put("group.protocol", groupProtocol);
+    settings.put("auto.offset.reset", "earliest");
+    var consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    var thread = new Thread(() -> consume(consumer, request));
+    members.put(request.member, new Member(consumer, thread));
+    thread.start();
+    return null;
+  }
+
+  private void consume(KafkaConsumer<byte[], byte[]> consumer, Request request) {
+    try (consumer) {
+      consumer.subscribe(List.of(request.topic));
+      while (true) {
+        for (var each : consumer.poll(Duration.ofSeconds(1))) {
+          var headers = Arrays.stream(each.headers().toArray()).map(h -> new Header(h.key(), h.value())).toList();
+          var record = new Message(each.partition(), each.offset(), each.timestamp(), each.key(), each.value(), headers);
+          emit(Map.of("member", request.member, "record", record));
+        }
+      }
+    } catch (WakeupException toldToLeave) {
+      // Closing has committed.
+    } catch (RuntimeException error) {
+      emit(Map.of("member", request.member, "error", error.toString()));
+    }
+  }
+
+  private Void leave(Member member) throws InterruptedException {
+    member.consumer.wakeup();
+    member.thread.join();
+    return null;
+  }
+}
