@@ -56,6 +56,16 @@ test('topics are found by id, and an unknown one is refused at once', async () =
   ]);
 });
 
+test('a topic that is made again under its name is read afresh on the same connection', async () => {
+  const name = await filled(1, [batchOf(['old']), batchOf(['old'])]);
+  await rig.client.fetch(name, [{ fetchOffset: 0, partitionMaxBytes: 1 }]);
+  await rig.client.call('DeleteTopics', { topicNames: [name], timeoutMs: 30_000 }, 5);
+  const topics = [{ name, numPartitions: 1, replicationFactor: 1, assignments: [], configs: [] }];
+  await rig.client.call('CreateTopics', { topics, timeoutMs: 30_000 });
+  await rig.client.produce(name, batchOf(['a', 'b', 'c']));
+  expect((await rig.client.fetch(name, [1])).map(offsetsIn)).toEqual([[0, 1, 2]]);
+});
+
 describe('limits', () => {
   test.each([
     ['the response', [0, 0], { maxBytes: 0 }],

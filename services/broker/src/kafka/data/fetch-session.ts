@@ -26,7 +26,7 @@ export class FetchSession {
   /** Whether the response may leave out partitions that have no news. */
   isIncremental = false;
   /** By name or by id, as the requests give them. */
-  readonly topics = new Map<string, FetchedTopic>();
+  topics = new Map<string, FetchedTopic>();
   /** They outlast a partition's place in the session, which clients give up while they hold records of it. */
   readonly #bookmarks = new WeakMap<Leader, Bookmark>();
   #lastId = NO_SESSION;
@@ -38,18 +38,19 @@ export class FetchSession {
     const { sessionId, sessionEpoch } = request;
     const usesIds = version >= FIRST_TOPIC_ID_VERSION;
     this.isIncremental = sessionEpoch !== OPENING_EPOCH && sessionEpoch !== CLOSING_EPOCH;
+    const before = this.topics;
     if (this.isIncremental) {
       if (sessionId === NO_SESSION || sessionId !== this.id) return KafkaError.FETCH_SESSION_ID_NOT_FOUND;
       if (sessionEpoch !== this.#nextEpoch) return KafkaError.INVALID_FETCH_SESSION_EPOCH;
       if (usesIds !== this.#usesIds) return KafkaError.FETCH_SESSION_TOPIC_ID_ERROR;
     } else {
-      this.topics.clear();
+      this.topics = new Map();
       this.#usesIds = usesIds;
       this.#lastId = following(this.#lastId);
       this.id = sessionEpoch === OPENING_EPOCH ? this.#lastId : NO_SESSION;
     }
     this.#nextEpoch = following(sessionEpoch);
-    this.#add(request);
+    this.#add(request, before);
     if (this.isIncremental) this.#forget(request);
 
     let size = 0;
@@ -61,15 +62,19 @@ export class FetchSession {
     return KafkaError.NONE;
   }
 
-  #add({ topics }: RequestOf<'Fetch'>): void {
+  /** A partition that was fetched `before` keeps what is known of its leader. */
+  #add({ topics }: RequestOf<'Fetch'>, before: ReadonlyMap<string, FetchedTopic>): void {
     for (const { topic: name, topicId, partitions } of topics) {
       const id = this.#usesIds ? topicId : undefined;
       const topic = this.topics.get(id ?? name) ?? { ref: { name, id }, partitions: new Map() };
       this.topics.set(id ?? name, topic);
+      const earlier = before.get(id ?? name);
+      const known = earlier?.ref.id === id ? earlier?.partitions : undefined;
       for (const wanted of partitions) {
-        const known = topic.partitions.get(wanted.partition);
-        if (known) known.wanted = wanted;
-        else topic.partitions.set(wanted.partition, new PartitionFetch(topic.ref, wanted, this.#bookmarks));
+        const partition =
+          known?.get(wanted.partition) ?? new PartitionFetch(topic.ref, wanted, this.#bookmarks);
+        partition.wanted = wanted;
+        topic.partitions.set(wanted.partition, partition);
       }
     }
   }

@@ -22,8 +22,8 @@ const OUT_OF_RANGE = failure('OFFSET_OUT_OF_RANGE', 'The partition does not hold
 export class PartitionFetch {
   readonly topic: TopicRef;
   wanted: Wanted;
-  /** The rest is about the request that is being served. */
   leader: Leader | undefined;
+  /** The rest is about the request that is being served. */
   failure: KafkaFailure | undefined;
   divergence: EpochEnd | undefined;
   /** Set once there is something to read. */
@@ -56,7 +56,10 @@ export class PartitionFetch {
   /** Finds out how the partition stands, with no IO. */
   review(core: Core): void {
     const { partition, currentLeaderEpoch, fetchOffset, lastFetchedEpoch } = this.wanted;
-    const found = findLeader(core, this.topic, partition, currentLeaderEpoch);
+    const known = this.leader;
+    const stillLeads =
+      known && !known.resignation && (currentLeaderEpoch === NO_EPOCH || currentLeaderEpoch === known.epoch);
+    const found = stillLeads ? known : findLeader(core, this.topic, partition, currentLeaderEpoch);
     this.leader = this.failure = this.divergence = this.bookmark = undefined;
     if (isFailure(found)) {
       this.failure = found;
