@@ -280,7 +280,11 @@ export class Leader implements Standing {
   }
 
   get #confirmedRound(): number {
-    const awaited = this.followers.filter((follower) => isAwaited(this, follower));
+    // An eligible replica holds up no commit, but can be elected.
+    const { eligible } = this.state;
+    const awaited = this.followers.filter(
+      (each) => isAwaited(this, each) || eligible.includes(each.brokerId),
+    );
     return Math.min(this.round, ...awaited.map((follower) => follower.confirmedRound));
   }
 

@@ -88,6 +88,16 @@ test.each([
   },
 );
 
+test('a coordinator that is alone in sync renews no session once an eligible replica may have replaced it', async () => {
+  const { cluster, a } = await withMember();
+  await cluster.wait(1000);
+  cluster.cutOff(1);
+  await cluster.change({ inSync: [1], eligible: [2] });
+  const held = a.send().catch((error) => error.code);
+  await cluster.elect(2, { inSync: [2, 3], eligible: [] }, [2, 3]);
+  expect(await cluster.outcomeAfter(3000, held)).toBe('waiting');
+});
+
 test('a follower that holds up heartbeats is proposed for removal, and costs no member its session', async () => {
   const { cluster, a } = await withMember();
   await cluster.wait(1000);
