@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { replayAdvice } from './replay-advice.js';
 import { runSeed } from './run-seed.js';
 
-/** The first few, and those that have found bugs. */
-const QUICK_SEEDS = [1, 2, 3, 4, 267, 295, 328, 646, 1744];
+/** Seeds 1 and 2 run below. Seed 302 has found a bug. */
+const QUICK_SEEDS = [4, 8, 19, 302];
 
 test.each(QUICK_SEEDS)('seed %i breaks no promise', async (seed) => {
   const { acknowledged } = await runSeed(seed).catch((cause) => {
@@ -12,8 +12,10 @@ test.each(QUICK_SEEDS)('seed %i breaks no promise', async (seed) => {
   expect(acknowledged).toBeGreaterThan(0);
 });
 
-test('a seed replays exactly, with its log or without, and whatever ran before', async () => {
+test('a seed with a group and compaction replays exactly, with its log or without, and whatever ran before', async () => {
   const first = await runSeed(1);
+  const { handled, handovers, zombieCommits, groupRecordsCompacted, compacted } = first;
+  expect(Math.min(handled, handovers, zombieCommits, groupRecordsCompacted, compacted)).toBeGreaterThan(0);
   const other = await runSeed(2);
   expect(await runSeed(1, { log() {} })).toEqual(first);
   expect(other.traceHash).not.toBe(first.traceHash);
