@@ -24,6 +24,8 @@ export class DeliveryReader {
   readonly #run: BatchRun;
   readonly #endOffset: number;
   #batch: BatchReader | undefined;
+  /** Kept when its codec could not be loaded, so that a later call does not skip it. */
+  #unopened: Buffer | undefined;
 
   /** `expectedOffset` is where the stream's last delivery ended, if there was one. */
   constructor(cursor: Place, delivery: Delivery, expectedOffset: number | undefined) {
@@ -54,9 +56,10 @@ export class DeliveryReader {
     try {
       while (cursor.offset < stopOffset && !isFull(harvest)) {
         if (!this.#batch) {
-          const bytes = this.#run.next();
-          if (!bytes) return;
-          this.#batch = new BatchReader(bytes, cursor.topic, cursor.partition);
+          this.#unopened ??= this.#run.next();
+          if (!this.#unopened) return;
+          this.#batch = new BatchReader(this.#unopened, cursor.topic, cursor.partition);
+          this.#unopened = undefined;
         }
         const { leaderEpoch } = this.#batch.header;
         const { offset } = cursor;

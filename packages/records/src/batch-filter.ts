@@ -1,4 +1,4 @@
-import { messageOf } from '@tailrace/errors';
+import { hasCode, messageOf } from '@tailrace/errors';
 import { sealBatch } from './batch-builder.js';
 import { batchChecksum, CODEC_BITS, compressionOf, invalidBatch, NO_TIMESTAMP } from './batch-checks.js';
 import {
@@ -80,7 +80,7 @@ export function requireKeys(batch: Buffer, topic: string): void {
     do record = reader.next();
     while (record?.key);
   } catch (error) {
-    throw invalidBatch(messageOf((error as Error).cause));
+    throw hasCode(error, 'CORRUPT_DATA') ? invalidBatch(messageOf((error as Error).cause)) : error;
   }
   if (!record) return;
   throw invalidBatch(

@@ -39,7 +39,8 @@ const BufferView = Reflect.get(Buffer, Symbol.species) as BufferView;
  * that nobody reads, but would not survive spreading or comparing. Their keys and values are views of the batch, or
  * of its decompressed copy, so the batch's memory must not be reused while they are held.
  *
- * The constructor checks the CRC and decompresses. It and `next` throw `CORRUPT_DATA`.
+ * The constructor checks the CRC and decompresses. It and `next` throw `CORRUPT_DATA`, and it throws `UNAVAILABLE` when
+ * the codec cannot be loaded.
  */
 export class BatchReader {
   readonly header: BatchHeader;
@@ -71,7 +72,7 @@ export class BatchReader {
       this.#left = this.header.recordCount;
       this.#checkCount();
     } catch (error) {
-      throw this.#corrupt(error);
+      throw error instanceof TailraceError ? error : this.#corrupt(error);
     }
   }
 

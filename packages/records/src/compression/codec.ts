@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { messageOf, TailraceError } from '@tailrace/errors';
 
 export interface Codec {
   /** The compressed form, in parts that the caller joins. */
@@ -9,12 +10,20 @@ export interface Codec {
 
 export const requireModule = createRequire(import.meta.url);
 
-/** Calls `load` on first use, so that a program pays only for the codecs that it meets. */
+/**
+ * Calls `load` on first use, so that a program pays only for the codecs that it meets. A failure, which a shortage of
+ * descriptors can cause, is `UNAVAILABLE`: it says nothing about the batch.
+ */
 export function lazy<T>(load: () => T): () => T {
   let loaded: T | undefined;
   return () => {
-    loaded ??= load();
-    return loaded;
+    try {
+      loaded ??= load();
+      return loaded;
+    } catch (cause) {
+      const message = `A compression library could not be loaded: ${messageOf(cause)}`;
+      throw new TailraceError('UNAVAILABLE', message, { cause });
+    }
   };
 }
 

@@ -91,8 +91,10 @@ export class Compactor {
         log.onCompacted?.();
       } while (log.compaction.cleanOffset < plan.endOffset);
     } catch (error) {
-      if (hasCode(error, 'OFFSET_LOST', 'UNAVAILABLE')) return;
-      if (!isShortage(error) && !hasCode(error, 'DISK_FULL', 'CORRUPT_DATA', 'RECORD_TOO_LARGE')) throw error;
+      if (hasCode(error, 'OFFSET_LOST')) return;
+      const isOfOneLog = hasCode(error, 'DISK_FULL', 'CORRUPT_DATA', 'RECORD_TOO_LARGE', 'UNAVAILABLE');
+      if (!isShortage(error) && !isOfOneLog) throw error;
+      if (this.#stopping.signal.aborted) return;
       const { clock, logger } = this.#context;
       this.#retryAtMs.set(log, clock.monotonic() + RETRY_MS);
       logger.warn(`${log.name.topic}/${log.name.partition} cannot be compacted for now. ${messageOf(error)}`);

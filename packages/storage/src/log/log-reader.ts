@@ -1,4 +1,4 @@
-import { messageOf, TailraceError } from '@tailrace/errors';
+import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import type { SendPart } from '@tailrace/platform';
 import { BatchRun, fillerBatch, firstAtOrAfter, readBatchHeader, readIntactHeader } from '@tailrace/records';
 import { corrupt } from '../faults.js';
@@ -111,6 +111,7 @@ function offsetInBatch({ name }: PartitionLog, batch: Buffer, timestamp: number,
   try {
     return firstAtOrAfter(batch, timestamp, fromOffset)?.offset;
   } catch (error) {
+    if (!hasCode(error, 'CORRUPT_DATA')) throw error;
     throw new TailraceError(
       'INVALID_BATCH',
       `The batch at offset ${baseOffset} of ${name.topic}/${name.partition} came malformed from its producer: ` +

@@ -245,7 +245,11 @@ test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
           if (random.chance(0.4)) await table.change({ replicas: placesOf([...table.running].sort()) });
           const doomed = table.live.filter(() => random.chance(0.3)).map(({ key }) => [key, null]);
           await table.write([...doomed, [`at-${step}`, '.']]);
+          const missed = table.history.slice(-1 - doomed.length, -1);
           await table.wait(SETTLE_MS);
+          // Copying afresh would repair the one that is away, and hide that they went too soon.
+          if (state.replicas.length === 3)
+            expect(table.stored(state.leader)).toEqual(expect.arrayContaining(missed));
         }
       }
     }
