@@ -37,12 +37,24 @@ test('after a failover, clients are sent to the new leader, which recognizes a r
   expect(nodeEndpoints.map(({ host, port }) => `${host}:${port}`)).toEqual([
     rig.cluster.brokers[leaderId - 1],
   ]);
-  expect((await follower.call('Metadata', { topics: [] })).brokers.map(({ nodeId }) => nodeId)).toEqual(
-    survivors.toSorted(),
-  );
 
   const leader = clients.get(leaderId);
   await vi.waitFor(async () => expect((await leader.produce(topic, batch(0))).baseOffset).toBe(0), 20_000);
   expect((await leader.produce(topic, batch(1))).baseOffset).toBe(1);
   expect((await leader.fetch(topic, [0])).map(offsetsIn)).toEqual([[0, 1]]);
+});
+
+test('a broker that has gone is listed for a while, so that clients find out by failing to reach it', async () => {
+  const rig = await startRig({ size: 2 });
+  onTestFinished(() => rig.close());
+  const name = await rig.topic();
+  const metadata = async () => {
+    const { brokers, topics } = await rig.client.call('Metadata', { topics: [{ name }] });
+    return { listed: brokers.map(({ nodeId }) => nodeId), offline: topics[0].partitions[0].offlineReplicas };
+  };
+  await rig.cluster.stopBroker(2);
+
+  const first = await vi.waitUntil(() => metadata().then((each) => each.offline.length > 0 && each), 20_000);
+  expect(first).toEqual({ listed: [1, 2], offline: [2] });
+  await vi.waitFor(async () => expect(await metadata()).toEqual({ listed: [1], offline: [2] }), 30_000);
 });

@@ -14,6 +14,7 @@ import type { Logger } from 'pino';
 import { Follower } from '../replication/follower.js';
 import { Peers } from '../replication/peers.js';
 import { Throttle } from '../replication/throttle.js';
+import { Departures } from './departures.js';
 import { Holding } from './holding.js';
 import { Leader } from './leader.js';
 import type { Label, ReplicaContext } from './replica.js';
@@ -35,6 +36,7 @@ export interface PartitionsOptions {
 /** The partitions that a shard holds, kept in step with the cluster's metadata. */
 export class Partitions {
   readonly cluster = new ClusterView();
+  readonly departures: Departures;
   readonly #options: PartitionsOptions;
   readonly #context: ReplicaContext;
   readonly #peers: Peers;
@@ -53,6 +55,7 @@ export class Partitions {
     const { clock } = platform;
     const isLive = (id: number) => this.cluster.brokers.get(id)?.live ?? false;
     const throttle = new Throttle(clock, options.catchUpBytesPerSecond);
+    this.departures = new Departures(clock);
     this.#options = options;
     this.#context = {
       brokerId,
@@ -129,6 +132,7 @@ export class Partitions {
   apply(update: MetadataUpdate): Promise<void> {
     return this.#inTurn(async () => {
       this.cluster.apply(update);
+      this.departures.note(this.cluster.brokers.values());
       this.#seen = { termId: update.termId, version: update.version };
       if (update.snapshot) this.#idleUnknownTopics(new Set(update.deletedTopicIds));
       const deleted = update.deletedTopicIds.flatMap((id) => [...(this.#held.get(id)?.values() ?? [])]);

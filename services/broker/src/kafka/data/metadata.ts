@@ -7,6 +7,12 @@ import type { Handler, RequestContext } from '../handler.js';
 import { type KafkaNode, kafkaClusterId, NO_NODE, Nodes } from '../nodes.js';
 import { CLUSTER_OPERATIONS, TOPIC_OPERATIONS } from '../operations.js';
 
+/**
+ * Kafka takes about this long to miss a broker, and @platformatic/kafka relies on that: it gives up a coordinator that it
+ * fails to reach, but waits for ever for one that is no longer listed.
+ */
+const LISTED_AFTER_DEPARTURE_MS = 10_000;
+
 type TopicEntry = ResponseInput<'Metadata'>['topics'][number];
 /** A topic, or what to say in its place. */
 type Found = TopicView | TopicEntry;
@@ -17,8 +23,11 @@ export const metadata: Handler<'Metadata'> = {
     const { core, listener } = context;
     const clusterId = kafkaClusterId(core.membership.clusterId);
     const found = await findTopics(request, context);
-    const nodes = new Nodes(core.partitions.cluster, listener);
-    const listed = new Set(nodes.live);
+    const { cluster, departures } = core.partitions;
+    const nodes = new Nodes(cluster, listener);
+    const listed = new Set(
+      nodes.all.filter(({ brokerId }) => departures.wasLiveWithin(brokerId, LISTED_AFTER_DEPARTURE_MS)),
+    );
     const topics = found.map((each): TopicEntry => {
       if (!('topic' in each)) return each;
       return {
