@@ -155,6 +155,16 @@ test('a classic group shows with its owners and lag, and is protected while it h
   expect([await deleteGroup(), await deleteGroup()]).toEqual(['NONE', 'GROUP_ID_NOT_FOUND']);
 });
 
+test('a group can still be described and deleted after its last offset is', async () => {
+  const { name, names, link } = await setUp();
+  expect(await new Committer(link, names).commit(0, 5)).toBe('NONE');
+  await link.call('OffsetDelete', { groupId: name, topics: [{ name, partitions: [{ partitionIndex: 0 }] }] });
+  expect((await link.call('DescribeGroups', { groups: [name] })).groups).toMatchObject([
+    { groupState: 'Empty' },
+  ]);
+  expect(outcomeOf((await link.call('DeleteGroups', { groupsNames: [name] })).results[0])).toBe('NONE');
+});
+
 test("our members share a group with Kafka's newer ones, and show in both forms of description", async () => {
   const { name, names, link } = await setUp(4);
   const theirs = new PollingMember(link, 'theirs', names);

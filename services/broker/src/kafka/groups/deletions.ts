@@ -1,5 +1,6 @@
 import { TailraceError } from '@tailrace/errors';
 import { KafkaError, type RequestOf, type ResponseInput } from '@tailrace/kafka-protocol';
+import { changeGeneration } from '../../groups/classic/rebalance.js';
 import { asBuffer, CONSUMER_PROTOCOL_TYPE } from '../../groups/classic/state.js';
 import { subscriptionOf } from '../../groups/membership.js';
 import { offsetRecord } from '../../groups/offsets.js';
@@ -25,7 +26,7 @@ export const deleteGroups: Handler<'DeleteGroups'> = {
         },
         (failure) => ({ groupId, ...failure }),
       );
-    return { results: await forEachGroup(groupsNames, String, remove) };
+    return { results: await forEachGroup(context, groupsNames, String, remove) };
   },
 };
 
@@ -62,7 +63,13 @@ function deleteOffsets(group: Group, topics: TopicCatalog, request: RequestOf<'O
       })),
     };
   });
-  return { records, reply: { topics: answers } };
+  return { records: [...records, ...keepEmptied(group, records.length)], reply: { topics: answers } };
+}
+
+/** Kafka's tools expect to find a group after its last offset has gone. An empty classic one stays until it is swept. */
+function keepEmptied(group: Group, deletedCount: number): GroupRecord[] {
+  const hasOnlyOffsets = group.membership.terms.size === 0 && group.classic.isBlank;
+  return hasOnlyOffsets && deletedCount >= group.offsets.size ? [changeGeneration(group, {})] : [];
 }
 
 /** By name. Nothing if some member's subscription cannot be read. */
