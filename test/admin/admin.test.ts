@@ -1,4 +1,6 @@
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { promisify } from 'node:util';
 import { Admin } from '@tailrace/admin';
 import { startCluster } from '@tailrace/embedded';
@@ -19,6 +21,20 @@ function open(Client, options = {}) {
 }
 
 const failure = (code, message = '') => ({ code, message: expect.stringContaining(message) });
+
+test('the first call tries again when its first connection used up the time for connecting', async () => {
+  const { hostname, port } = new URL(`tcp://${cluster.admin}`);
+  let connectionCount = 0;
+  const proxy = createServer((socket) => {
+    socket.on('error', () => {});
+    if (++connectionCount === 1) setTimeout(() => socket.destroy(), 20);
+    else socket.pipe(connect(Number(port), hostname).on('error', () => {})).pipe(socket);
+  });
+  onTestFinished(() => void proxy.close());
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const admin = open(Admin, { admin: `127.0.0.1:${proxy.address().port}`, connectTimeoutMs: 10 });
+  expect(await admin.listTopics()).toEqual([]);
+});
 
 test('a topic is usable at once through any broker, and can be described, altered and deleted', async () => {
   const admin = open(Admin);

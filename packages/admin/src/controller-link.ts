@@ -37,7 +37,8 @@ export class ControllerLink {
           throw new TailraceError('CONNECTION_LOST', "The controllers' addresses changed during the call.");
         }
         if (!hasCode(error, 'UNREACHABLE')) this.#everReached = true;
-        const outOfPatience = platform.clock.monotonic() - startedAtMs >= connectTimeoutMs;
+        // One attempt proves little: on a busy machine, loading gRPC at either end can use up its time.
+        const outOfPatience = failures > 0 && platform.clock.monotonic() - startedAtMs >= connectTimeoutMs;
         throw !this.#everReached && outOfPatience ? this.#neverReached(error) : error;
       }
     });
