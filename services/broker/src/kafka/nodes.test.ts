@@ -26,6 +26,14 @@ test('node ids are distinct int32s whatever the broker ids, in whichever order b
   expect(idsOf(brokers.toReversed())).toEqual(idsOf(brokers));
 });
 
+test('a broker whose id a shard had moves only that shard', () => {
+  const shards = Array(2).fill({ main: { host: 'h', port: 1 } });
+  const nodes = new Nodes(clusterOf([1, 2, 3, 1_000_001].map((id) => ({ id, shards }))), 'main');
+  expect([1, 2, 3].map((brokerId) => nodes.idOf({ brokerId, shard: 1 }))).toEqual([
+    1_000_004, 1_000_002, 1_000_003,
+  ]);
+});
+
 test("nodes have the listener's addresses, and the controller is a live one", () => {
   const main = { host: 'inside', port: 1 };
   const cluster = clusterOf([

@@ -18,7 +18,8 @@ export interface KafkaNode {
 
 /**
  * The cluster's shards at one moment, each as a Kafka broker. Shard 0 has its broker's id, and shard 2 of broker 7 is
- * 2000007. Only broker ids of a million or more can make two meet, and the later shard then takes the next free id.
+ * 2000007. Only broker ids of a million or more can make two meet, and the later shard then takes the next id that
+ * no other wants, so that the rest keep theirs.
  */
 export class Nodes {
   /** Those of brokers that are down too. */
@@ -26,18 +27,20 @@ export class Nodes {
   readonly #byBroker = new Map<number, KafkaNode[]>();
 
   constructor(cluster: ClusterView, listener: ListenerName) {
+    const brokers = [...cluster.brokers.values()].sort((a, b) => a.id - b.id);
+    const wanted = new Set(brokers.flatMap(({ id, shards }) => shards.map((_, shard) => usualId(id, shard))));
     const taken = new Set(cluster.brokers.keys());
-    const freeIdFrom = (wanted: number) => {
-      let id = wanted % ID_COUNT;
-      while (taken.has(id)) id = (id + 1) % ID_COUNT;
+    const freeIdFrom = (usual: number) => {
+      let id = usual;
+      while (taken.has(id) || (id !== usual && wanted.has(id))) id = (id + 1) % ID_COUNT;
       taken.add(id);
       return id;
     };
-    for (const broker of [...cluster.brokers.values()].sort((a, b) => a.id - b.id)) {
+    for (const broker of brokers) {
       const { id: brokerId, live } = broker;
       const nodes = broker.shards.map((endpoints, shard): KafkaNode => {
         const { host, port } = (endpoints[listener] ?? endpoints.main) as Endpoint;
-        const nodeId = shard === 0 ? brokerId : freeIdFrom(shard * IDS_PER_SHARD + brokerId);
+        const nodeId = shard === 0 ? brokerId : freeIdFrom(usualId(brokerId, shard));
         return { nodeId, host, port, rack: broker.rack || null, brokerId, shard, live };
       });
       this.#byBroker.set(brokerId, nodes);
@@ -77,6 +80,10 @@ export class Nodes {
     const { live } = this;
     return (live.find(({ brokerId }) => brokerId === askedBrokerId) ?? live[0])?.nodeId ?? NO_NODE;
   }
+}
+
+function usualId(brokerId: number, shard: number): number {
+  return (shard * IDS_PER_SHARD + brokerId) % ID_COUNT;
 }
 
 /** Kafka writes the same 16 bytes in base64. */
