@@ -146,12 +146,20 @@ export class Core {
   }
 
   /** Creates those of the topics that do not exist and may be created on first use. Gives the failures by name. */
-  async createMissing(topics: readonly string[]): Promise<Map<string, unknown>> {
+  async createMissing(topics: readonly string[], signal?: AbortSignal): Promise<Map<string, unknown>> {
     const { autoCreateTopics } = this.membership;
+    const missing = topics.filter(
+      (name) => !this.partitions.cluster.topicNamed(name) && (autoCreateTopics || isInternalTopic(name)),
+    );
+    if (missing.length > MAX_TOPICS_PER_REQUEST) {
+      const message = `A request creates at most ${MAX_TOPICS_PER_REQUEST} topics.`;
+      const refusal = new TailraceError('INVALID_ARGUMENT', message);
+      return new Map(missing.map((name) => [name, refusal]));
+    }
     const failures = new Map<string, unknown>();
-    for (const name of topics) {
-      if (!this.partitions.cluster.topicNamed(name) && (autoCreateTopics || isInternalTopic(name)))
-        await this.#options.ensureTopic(name).catch((error) => failures.set(name, error));
+    for (const name of missing) {
+      if (signal?.aborted) break;
+      await this.#options.ensureTopic(name).catch((error) => failures.set(name, error));
     }
     return failures;
   }

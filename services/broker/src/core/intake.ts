@@ -46,12 +46,12 @@ export class Intake<Entry, Result = ProduceResult> {
   }
 
   /**
-   * Takes as many entries as there is room for. False means that it must be called again when the store's room has
-   * changed; true, that the request's memory is no longer needed.
+   * Takes as many entries as there is room and time for. False means that it must be called again when there is more;
+   * true, that the request's memory is no longer needed.
    */
-  advance(): boolean {
+  advance(hasTime: () => boolean): boolean {
     for (; this.#takenCount < this.#entries.length; this.#takenCount++) {
-      if (!this.#take(this.#takenCount)) return false;
+      if (!hasTime() || !this.#take(this.#takenCount)) return false;
     }
     this.#closeOne();
     return true;

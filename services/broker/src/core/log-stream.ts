@@ -1,6 +1,6 @@
 import { TailraceError } from '@tailrace/errors';
 import type { EpochRange } from '@tailrace/rpc';
-import { type LogPoint, type LogRun, locate, readRun } from '@tailrace/storage';
+import { type LogPoint, type LogRun, locate, readRun, verifyBatch } from '@tailrace/storage';
 import type { Leader } from './leader.js';
 
 export interface StreamRun extends LogRun {
@@ -48,6 +48,12 @@ export class LogStream {
     } catch (error) {
       this.#fail(error);
     }
+  }
+
+  /** Fails the stream if the next batch is not as it was written. */
+  async verifyNext(): Promise<void> {
+    if (this.failure || this.readableBytes === 0) return;
+    await verifyBatch(this.leader.log, this.#offset).catch((error) => this.#fail(error));
   }
 
   /** Undefined when there is nothing to read, the first batch is over its limit, or the stream has failed. */

@@ -33,6 +33,10 @@ export class PartitionMap<Value> {
     setOrDelete(this.#byTopic, topicId, partitions.size > 0 ? partitions : undefined);
   }
 
+  *values(): Generator<Value> {
+    for (const partitions of this.#byTopic.values()) yield* partitions.values();
+  }
+
   *keys(): Generator<PartitionId> {
     for (const [topicId, partitions] of this.#byTopic)
       for (const partition of partitions.keys()) yield { topicId, partition };

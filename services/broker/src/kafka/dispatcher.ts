@@ -19,12 +19,20 @@ import {
 import { HANDLERS, UNSUPPORTED_API_VERSIONS } from './apis.js';
 import type { DataContext } from './data/context.js';
 import { FetchSession } from './data/fetch-session.js';
-import { firstFailure, Production } from './data/produce.js';
+import { firstFailure, Production, weightOf } from './data/produce.js';
 import { RefusedBatches } from './data/refused-batches.js';
 import type { RawRequest } from './framing.js';
 import type { Handler } from './handler.js';
 
 type Request = RequestHeader & RawRequest;
+
+/** Produce requests stop overlapping when those that are unanswered weigh this much. */
+const MAX_UNANSWERED_WEIGHT = 100_000;
+
+interface ProduceReply {
+  readonly weight: number;
+  parts?: SendPart[];
+}
 
 /**
  * Serves one connection's requests so that they take effect, and are answered, in order. Produce requests overlap, so
@@ -37,7 +45,8 @@ export class Dispatcher implements RequestRules<RawRequest> {
   readonly #fetchSession = new FetchSession();
   readonly #refused = new RefusedBatches();
   /** A place for the reply to each produce request that is under way, oldest first. */
-  readonly #replies = new Queue<{ parts?: SendPart[] }>();
+  readonly #replies = new Queue<ProduceReply>();
+  #unansweredWeight = 0;
   #isOneAlone = false;
 
   constructor(link: Link, requests: RequestQueue<RawRequest>, signal: AbortSignal) {
@@ -47,7 +56,10 @@ export class Dispatcher implements RequestRules<RawRequest> {
   }
 
   mayStart({ body }: RawRequest): boolean {
-    const overlaps = body.readInt16BE() === APIS.Produce.key && !this.#isOneAlone;
+    const overlaps =
+      body.readInt16BE() === APIS.Produce.key &&
+      !this.#isOneAlone &&
+      this.#unansweredWeight < MAX_UNANSWERED_WEIGHT;
     return this.#requests.unanswered < (overlaps ? MAX_UNANSWERED : 1);
   }
 
@@ -98,7 +110,8 @@ export class Dispatcher implements RequestRules<RawRequest> {
     const { core, listener } = this.#link;
     const request = decodeRequest('Produce', apiVersion, body);
     const { acks } = request;
-    const reply: { parts?: SendPart[] } = {};
+    const reply: ProduceReply = { weight: weightOf(request) };
+    this.#unansweredWeight += reply.weight;
     this.#replies.push(reply);
     this.#requests.oweReply();
     return new Production(request, { core, listener, version: apiVersion }, this.#refused, (response) => {
@@ -111,7 +124,10 @@ export class Dispatcher implements RequestRules<RawRequest> {
       reply.parts = acks === 0 ? [] : encodeResponse('Produce', { apiVersion, correlationId }, response);
       for (let next = this.#replies.at(0); next?.parts; next = this.#replies.at(0)) {
         this.#replies.shift();
-        this.#requests.reply(next.parts);
+        const { weight } = next;
+        this.#requests.reply(next.parts, () => {
+          this.#unansweredWeight -= weight;
+        });
       }
     });
   }

@@ -7,6 +7,8 @@ import type { BodyPool } from './body-pool.js';
 
 /** Requests whose replies have not left yet. At this many the socket is not read, so a client that never reads stalls. */
 export const MAX_UNANSWERED = 256;
+/** After this much work a connection lets others have the shard. A few kilobytes can take as long to decompress. */
+const SLICE_MS = 50;
 
 /** What a front end is given for one connection. */
 export interface Link {
@@ -30,10 +32,13 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
   readonly #link: Link;
   readonly #rules: RequestRules<Request>;
   readonly #waiting = new Queue<Request>();
-  /** The request at the front of the queue, while it waits for the disk. */
+  /** The request at the front of the queue, while it waits for the disk or for its turn. */
   #taking: Taking | undefined;
   #unanswered = 0;
-  #waitingForDisk = false;
+  #isHeldUp = false;
+  /** What is left of the slice, and while it is being used, when it ends. */
+  #sliceLeftMs = SLICE_MS;
+  #sliceEndMs = 0;
   #paused = false;
   #ending = false;
 
@@ -81,17 +86,19 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
 
   /** Starts what can be started. */
   work(): void {
-    const { socket, bodies } = this.#link;
+    const { socket, bodies, core } = this.#link;
     if (this.#ending) {
       this.#waiting.drain();
       if (this.#unanswered === 0) socket.end();
       return;
     }
+    this.#sliceEndMs = core.clock.monotonic() + this.#sliceLeftMs;
     try {
       while (!this.#ending && this.#takeNext()) bodies.give((this.#waiting.shift() as Request).body);
     } catch (error) {
       this.fail(error);
     }
+    this.#sliceLeftMs = this.#sliceEndMs - core.clock.monotonic();
 
     // This is how a slow disk reaches the producer: its socket fills.
     const paused = this.#waiting.length > 0;
@@ -104,18 +111,29 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
   /** True when the body of the request at the front is no longer needed. */
   #takeNext(): boolean {
     const request = this.#waiting.at(0);
-    if (!request || this.#waitingForDisk) return false;
+    if (!request || this.#isHeldUp) return false;
     if (!this.#taking && !this.#rules.mayStart(request)) return false;
     this.#taking ??= this.#rules.start(request);
-    if (this.#taking?.advance() ?? true) {
+    if (this.#taking?.advance(this.#hasTime) ?? true) {
       this.#taking = undefined;
       return true;
     }
-    this.#waitingForDisk = true;
-    void this.#link.core.store.roomChanged().then(() => {
-      this.#waitingForDisk = false;
-      this.work();
-    });
+    const { store, clock } = this.#link.core;
+    this.#isHeldUp = true;
+    if (this.#hasTime()) void store.roomChanged().then(this.#goOn);
+    else clock.defer(this.#beginSlice);
     return false;
   }
+
+  readonly #hasTime = (): boolean => this.#link.core.clock.monotonic() < this.#sliceEndMs;
+
+  readonly #beginSlice = (): void => {
+    this.#sliceLeftMs = SLICE_MS;
+    this.#goOn();
+  };
+
+  readonly #goOn = (): void => {
+    this.#isHeldUp = false;
+    this.work();
+  };
 }

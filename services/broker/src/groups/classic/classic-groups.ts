@@ -89,6 +89,7 @@ export class ClassicGroups {
     } catch (error) {
       return this.attend(name, request.memberId, this.#refuse(error));
     }
+    this.#rounds.get(name)?.noteSync(request.memberId);
     return this.#holdThrough(SYNCING, name, request.memberId, signal, () =>
       answer(() => {
         const group = table.group(name);

@@ -23,7 +23,6 @@ interface Presence {
 }
 
 interface HeldRequest {
-  readonly memberId: string;
   isDue(): boolean;
   answer(): void;
 }
@@ -35,6 +34,8 @@ export class Round {
   /** By member id. */
   readonly #presences = new Map<string, Presence>();
   readonly #held = new Set<HeldRequest>();
+  /** The ids of the members that have yet to ask for their shares of this generation. */
+  #unsynced = new Set<string>();
   /** Names the phase that began at `#phaseBeganMs`. */
   #phaseKey = '';
   #phaseBeganMs = 0;
@@ -68,7 +69,6 @@ export class Round {
     const { phase } = classic;
     return new Promise((resolve) => {
       const request: HeldRequest = {
-        memberId,
         isDue: () => classic.phase !== phase || !classic.members.has(memberId),
         answer: () => {
           this.#held.delete(request);
@@ -81,16 +81,24 @@ export class Round {
     });
   }
 
+  noteSync(memberId: string): void {
+    this.#unsynced.delete(memberId);
+  }
+
   /** Takes up a change to the group's records. */
   follow(): void {
     const { classic } = this.#group;
     const nowMs = this.#context.clock.monotonic();
     const phaseKey = `${classic.generation.id} ${classic.phase}`;
-    if (phaseKey !== this.#phaseKey) this.#phaseBeganMs = nowMs;
+    if (phaseKey !== this.#phaseKey) {
+      this.#phaseBeganMs = nowMs;
+      if (classic.phase === SYNCING) this.#unsynced = new Set(classic.members.keys());
+    }
     this.#phaseKey = phaseKey;
     if (classic.phase !== JOINING) this.#gathersUntilMs = 0;
 
     for (const id of this.#presences.keys()) if (!classic.members.has(id)) this.#presences.delete(id);
+    for (const id of this.#unsynced) if (!classic.members.has(id)) this.#unsynced.delete(id);
     for (const id of classic.members.keys()) {
       if (this.#presences.has(id)) continue;
       this.#presences.set(id, { heardMs: nowMs, unansweredCount: 0 });
@@ -124,7 +132,7 @@ export class Round {
 
     let records: GroupRecord[] = [];
     if (silent.length > 0) records = removeMembers(this.#group, idsOf(silent));
-    else if (phaseEndMs <= nowMs) records = this.#cutPhaseShort(members);
+    else if (phaseEndMs <= nowMs) records = this.#cutPhaseShort();
     else if (this.#gathersUntilMs <= nowMs) records = completeJoin(this.#group);
 
     if (records.length === 0) {
@@ -142,15 +150,13 @@ export class Round {
   }
 
   #phaseEndMs(members: readonly ClassicMember[]): number {
-    if (this.#group.classic.phase === STABLE) return Infinity;
+    if (this.#group.classic.phase === STABLE && this.#unsynced.size === 0) return Infinity;
     return this.#phaseBeganMs + Math.max(...members.map(({ rebalanceTimeoutMs }) => rebalanceTimeoutMs));
   }
 
-  #cutPhaseShort(members: readonly ClassicMember[]): GroupRecord[] {
-    if (this.#group.classic.phase !== SYNCING) return forceJoin(this.#group);
-    const late = idsOf(members);
-    for (const { memberId } of this.#held) late.delete(memberId);
-    return removeMembers(this.#group, late);
+  #cutPhaseShort(): GroupRecord[] {
+    const group = this.#group;
+    return group.classic.phase === JOINING ? forceJoin(group) : removeMembers(group, this.#unsynced);
   }
 }
 

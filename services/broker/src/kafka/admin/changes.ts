@@ -63,11 +63,6 @@ export function changeAll<Item, Result>(
   });
 }
 
-/** The last item for each key. */
-export function onePerKey<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
-  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
-}
-
 export function adminFailure(error: unknown): KafkaFailure {
   const field = error instanceof TailraceError && (error.field as TopicField | undefined);
   return kafkaFailure(error, field ? { INVALID_ARGUMENT: NAME_OF_FIELD[field] } : {});

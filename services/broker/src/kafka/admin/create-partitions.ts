@@ -1,7 +1,8 @@
 import { checkPartitionCount, invalidTopicField } from '@tailrace/rpc';
 import type { Handler } from '../handler.js';
+import { onePerKey } from '../lists.js';
 import { Nodes } from '../nodes.js';
-import { changeAll, onePerKey } from './changes.js';
+import { changeAll } from './changes.js';
 import { knownTopic, placementOf } from './look-up.js';
 
 export const createPartitions: Handler<'CreatePartitions'> = {

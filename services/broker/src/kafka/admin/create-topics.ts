@@ -10,8 +10,9 @@ import {
 } from '@tailrace/rpc';
 import { KafkaRefusal } from '../errors.js';
 import type { Handler } from '../handler.js';
+import { onePerKey } from '../lists.js';
 import { Nodes } from '../nodes.js';
-import { changeAll, onePerKey } from './changes.js';
+import { changeAll } from './changes.js';
 import { topicEntries } from './config-entries.js';
 import { placementOf } from './look-up.js';
 

@@ -3,7 +3,8 @@ import type { Topic } from '@tailrace/rpc';
 import type { Core } from '../../core/core.js';
 import { KafkaRefusal } from '../errors.js';
 import type { Handler } from '../handler.js';
-import { changeAll, onePerKey } from './changes.js';
+import { onePerKey } from '../lists.js';
+import { changeAll } from './changes.js';
 import { knownTopic } from './look-up.js';
 
 type Named = RequestOf<'DeleteTopics'>['topics'][number];

@@ -1,6 +1,7 @@
 import { checkTopicName } from '@tailrace/rpc';
 import type { Handler, RequestContext } from '../handler.js';
-import { adminFailure, onePerKey } from './changes.js';
+import { answerInTurns, onePerKey } from '../lists.js';
+import { adminFailure } from './changes.js';
 import {
   brokerEntries,
   type ConfigEntry,
@@ -13,8 +14,9 @@ import { knownTopic } from './look-up.js';
 
 export const describeConfigs: Handler<'DescribeConfigs'> = {
   versions: [1, 4],
-  handle({ resources, includeSynonyms, includeDocumentation }, context) {
-    const results = onePerKey(resources, keyOfResource).map(({ configurationKeys, ...resource }) => {
+  async handle({ resources, includeSynonyms, includeDocumentation }, context) {
+    const distinct = onePerKey(resources, keyOfResource);
+    const results = await answerInTurns(context, distinct, ({ configurationKeys, ...resource }) => {
       const wanted = new Set(configurationKeys);
       try {
         const configs = entriesOf(context, resource)

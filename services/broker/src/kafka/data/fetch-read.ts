@@ -38,6 +38,10 @@ export class FetchRead {
       }
       const isLast = wantedBytes > this.#leftBytes && !this.#isEmpty;
       if (isLast && this.#leftBytes <= 0) break;
+      const bookmark = partition.bookmark as Bookmark;
+      // One at a time, since each is read into memory.
+      if (bookmark.isNew) await bookmark.stream.verifyNext();
+      bookmark.isNew = false;
       reads.push(this.#read(partition));
       if (isLast) break;
     }

@@ -69,7 +69,7 @@ async function findTopics(
   }
 
   const names = [...new Set(topics.map(({ name }) => name ?? ''))];
-  const creating = core.createMissing(allowAutoTopicCreation ? names.filter(isTopicName) : []);
+  const creating = core.createMissing(allowAutoTopicCreation ? names.filter(isTopicName) : [], signal);
   const failures = await abortable(creating, signal).catch(() => undefined);
   return names.map(
     (name) =>

@@ -14,6 +14,8 @@ export interface Bookmark {
   readonly stream: LogStream;
   /** When it last gave records. Partitions that have waited longest are read first. */
   servedAtMs: number;
+  /** Until its first read. Kafka's consumers cannot report a damaged batch, but one that is stuck on it starts there. */
+  isNew: boolean;
 }
 
 const OUT_OF_RANGE = failure('OFFSET_OUT_OF_RANGE', 'The partition does not hold that offset.');
@@ -80,7 +82,7 @@ export class PartitionFetch {
     const { fetchOffset } = this.wanted;
     this.bookmark = this.#bookmarks.get(leader);
     if (this.bookmark?.stream.offset === fetchOffset && !this.bookmark.stream.failure) return;
-    this.bookmark = { stream: new LogStream(leader, fetchOffset), servedAtMs: -1 };
+    this.bookmark = { stream: new LogStream(leader, fetchOffset), servedAtMs: -1, isNew: true };
     this.#bookmarks.set(leader, this.bookmark);
     await this.bookmark.stream.open();
     this.noteFailure();

@@ -7,17 +7,9 @@ import { Intake, type IntakeStep } from '../../core/intake.js';
 import type { Appended, Leader } from '../../core/leader.js';
 import { type KafkaFailure, kafkaFailure } from '../errors.js';
 import type { RequestContext } from '../handler.js';
-import {
-  failure,
-  findLeader,
-  isFailure,
-  LeaderHints,
-  PARTITION_ERRORS,
-  type TopicRef,
-  viewOf,
-} from './leaders.js';
+import { failure, findLeader, isFailure, LeaderHints, PARTITION_ERRORS, type TopicRef } from './leaders.js';
 import { admitBatch, explainRefusal } from './produced-batch.js';
-import type { RefusedBatches } from './refused-batches.js';
+import { keyOfPartition, type RefusedBatches } from './refused-batches.js';
 
 type Response = ResponseInput<'Produce'>;
 type Context = Pick<RequestContext, 'core' | 'listener' | 'version'>;
@@ -96,8 +88,8 @@ export class Production {
   }
 
   /** As `Intake.advance`. */
-  advance(): boolean {
-    if (!this.#intake.advance()) return false;
+  advance(hasTime: () => boolean): boolean {
+    if (!this.#intake.advance(hasTime)) return false;
     // As in Kafka, the timeout bounds the wait for followers, and not for this broker's own disk.
     if (this.#replicating.size > 0) {
       this.#timer = this.#context.core.clock.after(Math.max(0, this.#timeoutMs), () => {
@@ -111,7 +103,7 @@ export class Production {
     const { topic, index, batch } = entry;
     if (this.#context.core.store.mustWait(batch.length)) return false;
     entry.batch = NO_BATCH;
-    const partition = `${viewOf(this.#context.core, topic)?.topic.id}/${index}`;
+    const partition = keyOfPartition(topic, index);
     const header = batch.length < BATCH_HEADER_BYTES ? undefined : readBatchHeader(batch);
     const resumes = header !== undefined && !this.#refused.isBehindOne(partition, header);
     const refusal = this.#append(entry, batch, resumes, settle);
@@ -167,6 +159,11 @@ export class Production {
       ),
     );
   }
+}
+
+/** About what a request's response holds in memory, in partitions and characters of topic names. */
+export function weightOf({ topicData }: RequestOf<'Produce'>): number {
+  return topicData.reduce((sum, { name, partitionData }) => sum + 1 + name.length + partitionData.length, 0);
 }
 
 export function firstFailure({ responses }: Response): string | undefined {

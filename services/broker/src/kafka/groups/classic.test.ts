@@ -17,7 +17,7 @@ async function stableGroup(...terms) {
   const rig = new CoordinatorRig();
   const members = terms.map((each) => new ClassicMember(rig, each));
   const replies = await rig.run(Promise.all(members.map((member) => member.join())));
-  await members[0].sync(members.map((member, index) => [member, [index]]));
+  for (const member of members) await member.sync(members.map((each, index) => [each, [index]]));
   return { rig, members, replies };
 }
 
@@ -148,6 +148,33 @@ test('a leader that never shares out the work is dropped', async () => {
   const waiting = b.sync();
   await rig.keepAlive([a], REBALANCE_MS + 1000);
   expect([outcomeOf(await waiting), await a.beat()]).toEqual(['REBALANCE_IN_PROGRESS', 'UNKNOWN_MEMBER_ID']);
+});
+
+test('a follower that never asks for its share is dropped, and a new coordinator drops nobody for that', async () => {
+  const rig = new CoordinatorRig();
+  const [a, b, c] = [1, 2, 3].map(() => new ClassicMember(rig));
+  await rig.run(Promise.all([a.join(), b.join(), c.join()]));
+  await Promise.all([b.sync(), a.sync()]);
+  await rig.keepAlive([a, b, c], REBALANCE_MS + 1000);
+  expect([await b.beat(), await c.beat()]).toEqual(['REBALANCE_IN_PROGRESS', 'UNKNOWN_MEMBER_ID']);
+
+  await rig.run(Promise.all([a.join(), b.join()]));
+  await Promise.all([b.sync(), a.sync()]);
+  await rig.keepAlive([a, b], REBALANCE_MS + 1000);
+  rig.failOver();
+  await rig.keepAlive([a, b], REBALANCE_MS + 1000);
+  expect([await a.beat(), await b.beat()]).toEqual(['NONE', 'NONE']);
+});
+
+test('a partition that a commit or a deletion repeats is written once', async () => {
+  const rig = new CoordinatorRig();
+  const partitions = [1, 2, 3].map((committedOffset) => ({ partitionIndex: 0, committedOffset }));
+  const request = { groupId: 'billing', memberId: '', topics: [{ name: 'orders', partitions }] };
+  await rig.call('OffsetCommit', { ...request, generationIdOrMemberEpoch: -1 }, 9);
+  expect(await new Committer(rig).committed(0)).toMatchObject({ committedOffset: 3 });
+  await rig.call('OffsetDelete', request);
+  // The commit, its deletion, and the generation that keeps the emptied group.
+  expect(rig.records).toHaveLength(3);
 });
 
 test('a held join ends with its connection, and its member then expires', async () => {

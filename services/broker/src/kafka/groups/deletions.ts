@@ -4,6 +4,7 @@ import { changeGeneration } from '../../groups/classic/rebalance.js';
 import { asBuffer, CONSUMER_PROTOCOL_TYPE } from '../../groups/classic/state.js';
 import { subscriptionOf } from '../../groups/membership.js';
 import { offsetRecord } from '../../groups/offsets.js';
+import { PartitionMap } from '../../groups/partition-map.js';
 import type { GroupRecord } from '../../groups/records.js';
 import type { Group } from '../../groups/state.js';
 import type { TopicCatalog } from '../../groups/topic-catalog.js';
@@ -45,14 +46,14 @@ export const offsetDelete: Handler<'OffsetDelete'> = {
 function deleteOffsets(group: Group, topics: TopicCatalog, request: RequestOf<'OffsetDelete'>) {
   if (!group.exists) throw groupNotFound(group.name);
   const inUse = topicsInUse(group, topics);
-  const records: GroupRecord[] = [];
+  const records = new PartitionMap<GroupRecord>();
   const answers = request.topics.map(({ name, partitions }) => {
     const topic = topics.named(name);
     const remove = (partition: number) => {
       if (!hasPartition(topic, partition)) return KafkaError.UNKNOWN_TOPIC_OR_PARTITION;
       if (!inUse || inUse.has(name)) return KafkaError.GROUP_SUBSCRIBED_TO_TOPIC;
       const at = { topicId: topic.id, partition };
-      if (group.offsets.get(at)) records.push(offsetRecord(group.name, at, undefined));
+      if (group.offsets.get(at)) records.set(at, offsetRecord(group.name, at, undefined));
       return KafkaError.NONE;
     };
     return {
@@ -63,7 +64,7 @@ function deleteOffsets(group: Group, topics: TopicCatalog, request: RequestOf<'O
       })),
     };
   });
-  return { records: [...records, ...keepEmptied(group, records.length)], reply: { topics: answers } };
+  return { records: [...records.values(), ...keepEmptied(group, records.size)], reply: { topics: answers } };
 }
 
 /** Kafka's tools expect to find a group after its last offset has gone. An empty classic one stays until it is swept. */

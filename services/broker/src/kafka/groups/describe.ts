@@ -25,7 +25,7 @@ export const describeGroups: Handler<'DescribeGroups'> = {
           return { ...blank, groupState: 'Dead', ...(isRefused ? failure : allowed) };
         },
       );
-    return { groups: await forEachGroup(groups, String, describe) };
+    return { groups: await forEachGroup(context, groups, String, describe) };
   },
 };
 
@@ -41,7 +41,7 @@ export const consumerGroupDescribe: Handler<'ConsumerGroupDescribe'> = {
         (coordinator) => coordinator.read(groupId, (view) => ({ ...consumerDescription(view), ...allowed })),
         (failure) => ({ groupId, ...blank, ...failure }),
       );
-    return { groups: await forEachGroup(groupIds, String, describe) };
+    return { groups: await forEachGroup(context, groupIds, String, describe) };
   },
 };
 

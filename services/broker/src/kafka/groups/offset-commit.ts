@@ -4,6 +4,7 @@ import { SYNCING } from '../../groups/classic/state.js';
 import { liveMemberCount } from '../../groups/commit.js';
 import { unknownMember } from '../../groups/membership.js';
 import { type NewOffset, storeOffsets } from '../../groups/offsets.js';
+import { PartitionMap } from '../../groups/partition-map.js';
 import type { Group } from '../../groups/state.js';
 import type { TopicCatalog } from '../../groups/topic-catalog.js';
 import type { Handler } from '../handler.js';
@@ -55,7 +56,8 @@ export const offsetCommit: Handler<'OffsetCommit'> = {
 };
 
 function sift(request: Request, topics: TopicCatalog) {
-  const accepted: NewOffset[] = [];
+  // Of a partition that is named again, only the last is written.
+  const accepted = new PartitionMap<NewOffset>();
   const refusals = new Map<PartitionCommit, number>();
   for (const named of request.topics) {
     const topic = findTopic(topics, named);
@@ -63,10 +65,10 @@ function sift(request: Request, topics: TopicCatalog) {
       if (!hasPartition(topic, each.partitionIndex)) refusals.set(each, unknownPartitionCode(topic, named));
       else if ((each.committedMetadata?.length ?? 0) > MAX_METADATA_LENGTH)
         refusals.set(each, KafkaError.OFFSET_METADATA_TOO_LARGE);
-      else accepted.push(newOffset(topic.id, each));
+      else accepted.set({ topicId: topic.id, partition: each.partitionIndex }, newOffset(topic.id, each));
     }
   }
-  return { accepted, refusals };
+  return { accepted: [...accepted.values()], refusals };
 }
 
 function newOffset(topicId: string, commit: PartitionCommit): NewOffset {

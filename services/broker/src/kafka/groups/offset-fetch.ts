@@ -21,7 +21,7 @@ export const offsetFetch: Handler<'OffsetFetch'> = {
   async handle(request, context) {
     if (context.version >= FIRST_BATCHED_VERSION) {
       const answer = (query: Query) => fetchGroup(query, context);
-      return { groups: await forEachGroup(request.groups, ({ groupId }) => groupId, answer) };
+      return { groups: await forEachGroup(context, request.groups, ({ groupId }) => groupId, answer) };
     }
     const topics = request.topics?.map((topic) => ({ ...topic, topicId: ZERO_UUID })) ?? null;
     return fetchGroup({ groupId: request.groupId, memberId: null, memberEpoch: -1, topics }, context);
