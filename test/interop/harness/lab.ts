@@ -10,14 +10,15 @@ export function openLab(parentFolder = tmpdir()): Promise<Lab> {
   return Lab.open(parentFolder, new AbortController().signal);
 }
 
-/** Gives the lab to what `start` returns, or disposes of it if `start` fails. */
+/** Gives the lab to what `start` returns. Closing that fails, with its last output, if a program ended by itself. */
 export async function inOwnLab<Started>(start: (lab: Lab) => Promise<Started>) {
   const lab = await openLab();
-  const close = () => lab[Symbol.asyncDispose]();
+  const dispose = () => lab[Symbol.asyncDispose]();
+  const close = () => lab.wait('its programs', Promise.resolve()).finally(dispose);
   try {
     return { ...(await start(lab)), close, [Symbol.asyncDispose]: close };
   } catch (error) {
-    await close();
+    await dispose();
     throw error;
   }
 }

@@ -23,8 +23,7 @@ export async function startTailrace({ size = 1, shards = 1 } = {}) {
   const admin = new Admin({ brokers: address, admin: services.adminAddress });
   const close = async () => {
     await admin.close();
-    await services.close();
-    await etcd.close();
+    await services.close().finally(etcd.close);
   };
   return {
     ...services,
@@ -39,13 +38,9 @@ export async function startTailrace({ size = 1, shards = 1 } = {}) {
 }
 
 async function startServices(lab: Lab, etcdUrl: string, size: number, shards: number) {
-  let log = '';
   const launch = async (service: string, flags: Record<string, string | number>) => {
     const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
     const running = lab.start({ name: service, command: [process.execPath, LAUNCHER, service, ...args] });
-    running.child.stderr.on('data', (chunk) => {
-      log += chunk;
-    });
     await lab.wait(`a ${service} to start`, printed(running.child.stderr, `"${service} ready"`));
     return running;
   };
@@ -58,19 +53,15 @@ async function startServices(lab: Lab, etcdUrl: string, size: number, shards: nu
     const port = adminPort + 1 + (id - 1) * shards;
     const data = join(lab.folder, `broker-${id}`);
     const flags = { id, port, data, shards, controllers: adminAddress };
-    let running = await launch('broker', flags);
+    const running = await launch('broker', flags);
     return {
       id,
       port,
       data,
       address: `127.0.0.1:${port}`,
       kill: () => running.stop('SIGKILL'),
-      /** After `kill`, on the same port and data. */
-      async restart() {
-        running = await launch('broker', flags);
-      },
     };
   };
   const brokers = await Promise.all(Array.from({ length: size }, (_, index) => startBroker(index + 1)));
-  return { adminAddress, brokers, /** What the services have logged so far. */ log: () => log };
+  return { adminAddress, brokers };
 }
