@@ -52,6 +52,8 @@ export function trueOrFalse(text: string): string {
 }
 
 export function cleanupPolicy(text: string): string {
+  // As in Kafka, no policy at all keeps every record.
+  if (text.trim() === '') return '';
   const parts = new Set(text.split(',').map((part) => part.trim()));
   const known = ['compact', 'delete'].filter((part) => parts.has(part));
   if (known.length === parts.size) return known.join(',');

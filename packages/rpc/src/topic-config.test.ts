@@ -46,7 +46,7 @@ test.each([
   ['segment.bytes', '1073741825', '1KiB to 1GiB'],
   ['max.message.bytes', '33554433', '32MiB'],
   ['cleanup.policy', 'compacted', 'not a policy'],
-  ['cleanup.policy', '', 'not a policy'],
+  ['cleanup.policy', ',', 'not a policy'],
   ['delete.retention.ms', '-1', '0 or more'],
   ['min.cleanable.dirty.ratio', '1.1', 'from 0 to 1'],
   ['min.cleanable.dirty.ratio', '', 'from 0 to 1'],

@@ -48,6 +48,7 @@ export function newTopic(request: CreateTopicRequest, id: string, defaultReplica
   const config = checkTopicConfig(request.config);
   const topic = { id, name, partitionCount: partitions, replicaCount: replicas, config };
   checkMinimum(topic);
+  checkCompactionLags(topic);
   const countSource = request.replicas === undefined ? DEFAULT_COUNT : GIVEN_COUNT;
   return { topic, requestId, ifNotExists, countSource, placement };
 }
@@ -90,6 +91,7 @@ export function decideAlteration(state: ClusterState, request: AlterTopicRequest
   }
   const topic = { ...old, partitionCount, replicaCount, config };
   checkMinimum(topic);
+  checkCompactionLags(topic);
 
   const addsPartitions = partitionCount > old.partitionCount;
   const shortage =
@@ -143,6 +145,16 @@ export function decideRecordDeletion(
     change: { partitions: [revised(partition, { deletedBelow: beforeOffset })] },
     result: beforeOffset,
   };
+}
+
+function checkCompactionLags({ config }: Topic): void {
+  const minLagMs = Number(config['min.compaction.lag.ms'] ?? 0);
+  const maxLagMs = Number(config['max.compaction.lag.ms'] ?? -1);
+  if (maxLagMs < 0 || minLagMs <= maxLagMs) return;
+  throw invalidTopicField(
+    'config',
+    `min.compaction.lag.ms is ${minLagMs}, above max.compaction.lag.ms of ${maxLagMs}. Change one of them.`,
+  );
 }
 
 function checkMinimum({ config, replicaCount }: Topic): void {
