@@ -1,5 +1,5 @@
 import type { RequestOf, ResponseInput } from '@tailrace/kafka-protocol';
-import { checkSettingName, invalidTopicField, quote, TOPIC_SETTINGS } from '@tailrace/rpc';
+import { checkSettingName, checkTopicName, invalidTopicField, quote, TOPIC_SETTINGS } from '@tailrace/rpc';
 import type { Core } from '../../core/core.js';
 import { KafkaRefusal } from '../errors.js';
 import type { Handler, RequestContext } from '../handler.js';
@@ -44,6 +44,7 @@ async function alter(
         checkBrokerUnchanged(context, resource);
         return {};
       }
+      checkTopicName(name);
       const setConfig: Record<string, string> = {};
       const deleted = new Set<string>();
       for (const edit of edits) {

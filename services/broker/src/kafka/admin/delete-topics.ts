@@ -3,7 +3,6 @@ import type { Topic } from '@tailrace/rpc';
 import type { Core } from '../../core/core.js';
 import { KafkaRefusal } from '../errors.js';
 import type { Handler } from '../handler.js';
-import { onePerKey } from '../lists.js';
 import { changeAll } from './changes.js';
 import { knownTopic } from './look-up.js';
 
@@ -12,21 +11,35 @@ type Named = RequestOf<'DeleteTopics'>['topics'][number];
 export const deleteTopics: Handler<'DeleteTopics'> = {
   versions: [1, 6],
   async handle({ topics, topicNames, timeoutMs }, context) {
-    const keyOf = ({ name, topicId }: Named) => `${topicId}${name ?? ''}`;
+    // Looked up before any is deleted, so that a topic's name and its id count as a repeat.
+    const items = [...topics, ...topicNames.map((name) => ({ name, topicId: ZERO_UUID }))].map((named) => ({
+      ...named,
+      key: identityOf(context.core, named),
+    }));
     const outcomes = await changeAll(context, {
-      items: [...topics, ...topicNames.map((name) => ({ name, topicId: ZERO_UUID }))],
+      items,
       timeoutMs,
-      keyOf,
+      keyOf: ({ key }) => key,
       async change(named, call) {
         const { name, id: topicId } = topicOf(context.core, named);
         await call('deleteTopic', { name, topicId });
         return { name, topicId };
       },
     });
-    const answered = onePerKey(outcomes, ({ item }) => keyOf(item));
-    return { responses: answered.map(({ item, outcome }) => ({ ...item, ...outcome })) };
+    const answers = new Map<string, Named>();
+    for (const { item, outcome } of outcomes) {
+      const earlier = answers.get(item.key);
+      const topicId = item.topicId === ZERO_UUID ? (earlier?.topicId ?? ZERO_UUID) : item.topicId;
+      answers.set(item.key, { name: item.name ?? earlier?.name ?? null, topicId, ...outcome });
+    }
+    return { responses: [...answers.values()] };
   },
 };
+
+function identityOf(core: Core, { name, topicId }: Named): string {
+  const known = name !== null && topicId === ZERO_UUID && core.partitions.cluster.topicNamed(name);
+  return known ? known.topic.id : `${topicId}${name ?? ''}`;
+}
 
 function topicOf(core: Core, { name, topicId }: Named): Topic {
   if ((name === null) === (topicId === ZERO_UUID))

@@ -33,7 +33,7 @@ export const listOffsets: Handler<'ListOffsets'> = {
     const topics = [];
     for (const { name, partitions: queries } of request.topics) {
       const partitions = [];
-      for (const query of queries) {
+      for (const query of new Map(queries.map((each) => [each.partitionIndex, each])).values()) {
         const { partitionIndex } = query;
         const isRepeated = counts.get(name)?.get(partitionIndex) !== 1;
         const found = isRepeated

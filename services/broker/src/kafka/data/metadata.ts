@@ -28,14 +28,17 @@ export const metadata: Handler<'Metadata'> = {
     const listed = new Set(
       nodes.all.filter(({ brokerId }) => departures.wasLiveWithin(brokerId, LISTED_AFTER_DEPARTURE_MS)),
     );
+    const allowed = request.includeTopicAuthorizedOperations && {
+      topicAuthorizedOperations: TOPIC_OPERATIONS,
+    };
     const topics = found.map((each): TopicEntry => {
-      if (!('topic' in each)) return each;
+      if (!('topic' in each)) return { ...each, ...allowed };
       return {
         name: each.topic.name,
         topicId: each.topic.id,
         isInternal: isInternalTopic(each.topic.name),
         partitions: each.partitions.map((partition) => describePartition(partition, nodes, listed)),
-        ...(request.includeTopicAuthorizedOperations && { topicAuthorizedOperations: TOPIC_OPERATIONS }),
+        ...allowed,
       };
     });
     return {

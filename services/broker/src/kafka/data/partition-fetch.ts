@@ -57,7 +57,8 @@ export class PartitionFetch {
 
   /** Finds out how the partition stands, with no IO. */
   review(core: Core): void {
-    const { partition, currentLeaderEpoch, fetchOffset, lastFetchedEpoch } = this.wanted;
+    const { partition, fetchOffset, lastFetchedEpoch } = this.wanted;
+    const currentLeaderEpoch = Math.max(this.wanted.currentLeaderEpoch, NO_EPOCH);
     const known = this.leader;
     const stillLeads =
       known && !known.resignation && (currentLeaderEpoch === NO_EPOCH || currentLeaderEpoch === known.epoch);

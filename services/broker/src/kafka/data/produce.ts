@@ -8,7 +8,7 @@ import type { Appended, Leader } from '../../core/leader.js';
 import { type KafkaFailure, kafkaFailure } from '../errors.js';
 import type { RequestContext } from '../handler.js';
 import { failure, findLeader, isFailure, LeaderHints, PARTITION_ERRORS, type TopicRef } from './leaders.js';
-import { admitBatch, explainRefusal } from './produced-batch.js';
+import { admitBatch, explainRefusal, requireNoOffset } from './produced-batch.js';
 import { keyOfPartition, type RefusedBatches } from './refused-batches.js';
 
 type Response = ResponseInput<'Produce'>;
@@ -130,10 +130,11 @@ export class Production {
     const refusal = admitBatch(batch, version);
     if (refusal) return refusal;
     try {
+      requireNoOffset(batch);
       this.#awaitAcks(leader, leader.append(batch, acks, resumes), acks, settle);
       return undefined;
     } catch (error) {
-      return explainRefusal(error, batch);
+      return explainRefusal(error, batch, leader.log.startOffset);
     }
   }
 

@@ -1,4 +1,4 @@
-import { hasCode, messageOf } from '@tailrace/errors';
+import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import {
   BATCH_HEADER_BYTES,
   BATCH_MAGIC,
@@ -9,6 +9,7 @@ import {
   MAX_BATCH_BYTES,
   NO_TIMESTAMP,
   readBatchHeader,
+  readInt64,
   scanBatch,
   writeInt64,
 } from '@tailrace/records';
@@ -17,6 +18,8 @@ import { failure, PARTITION_ERRORS } from './leaders.js';
 
 const TRANSACTIONAL_BIT = 0b1_0000;
 const FIRST_ZSTD_VERSION = 7;
+/** By the log's start, a producer tells whether retention has removed its earlier batches. */
+const TELLS_LOG_START = ['INVALID_BATCH', 'OUT_OF_ORDER_SEQUENCE', 'PRODUCER_FENCED'] as const;
 
 const NOT_ONE_BATCH = failure(
   'INVALID_RECORD',
@@ -54,10 +57,17 @@ export function admitBatch(batch: Buffer, version: number): KafkaFailure | undef
   }
 }
 
+/** As in Kafka, though the broker would overwrite it. */
+export function requireNoOffset(batch: Buffer): void {
+  if (readInt64(batch, BatchField.baseOffset) !== 0)
+    throw new TailraceError('INVALID_BATCH', "A produced batch's base offset must be 0.");
+}
+
 /** Kafka tells a batch that was damaged on its way, which a producer sends again, from one that was built wrong. */
-export function explainRefusal(error: unknown, batch: Buffer): KafkaFailure {
+export function explainRefusal(error: unknown, batch: Buffer, logStartOffset: number): KafkaFailure {
   if (hasCode(error, 'INVALID_BATCH') && !isIntact(batch)) return BAD_CHECKSUM;
-  return kafkaFailure(error, { ...PARTITION_ERRORS, CORRUPT_DATA: 'KAFKA_STORAGE_ERROR' });
+  const refusal = kafkaFailure(error, { ...PARTITION_ERRORS, CORRUPT_DATA: 'KAFKA_STORAGE_ERROR' });
+  return { ...refusal, ...(TELLS_LOG_START.some((code) => hasCode(error, code)) && { logStartOffset }) };
 }
 
 function isIntact(batch: Buffer): boolean {
