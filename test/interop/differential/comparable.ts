@@ -1,0 +1,95 @@
+import { type ApiName, apiByKey, kafkaErrorName } from '@tailrace/kafka-protocol';
+import { BATCH_HEADER_BYTES, readBatchHeader, readRecords } from '@tailrace/records';
+import type { Side } from './side.js';
+
+export type Tree = { readonly [field: string]: unknown };
+
+/** Every topic and group of a sequence starts with this, then the sequence's own name and a dash. */
+export const NAME_PREFIX = 'seed';
+
+/** Text for people, and what belongs to one installation. Only whether it is there is compared. */
+const FREE_FIELDS = new Set(['clusterId', 'logDir', 'totalBytes', 'usableBytes']);
+/** Kafka fills these or leaves them null or empty by no rule. */
+const MESSAGE_FIELDS = new Set(['errorMessage', 'batchIndexErrorMessage', 'documentation']);
+/** A member only hands these back, so they may count from anywhere. */
+const EPOCH_FIELDS = new Set(['memberEpoch', 'groupEpoch', 'assignmentEpoch']);
+/** What tells apart the elements of a list, by preference. */
+const KEY_FIELDS = [
+  ...['apiKey', 'name', 'topic', 'topicName', 'resourceName', 'groupId', 'memberId', 'topicId'],
+  ...['partitionIndex', 'partition', 'index'],
+];
+/** Kafka answers these in the order of the request. Its other lists come out of hash tables, or are shuffled. */
+const ORDERED_APIS = new Set<ApiName>(['OffsetForLeaderEpoch', 'FindCoordinator', 'LeaveGroup']);
+const ORDERED_FIELDS = new Set(['synonyms']);
+
+/** A list whose order means nothing, by the keys of its elements. */
+export class Keyed extends Map<string, unknown> {}
+
+/** A reply, already in aliases, without what two correct brokers may choose differently. */
+export function comparable(api: ApiName, reply: unknown, side: Side, ownPrefix: string): unknown {
+  const ownPort = Number(side.broker.address.split(':')[1]);
+
+  function visit(value: unknown, field: string): unknown {
+    if (MESSAGE_FIELDS.has(field)) return 'any text';
+    if (FREE_FIELDS.has(field)) return [null, '', -1].includes(value as never) ? value : 'given';
+    if (field === 'sessionId') return value === 0 ? 'none' : 'given';
+    if (EPOCH_FIELDS.has(field) && (value as number) > 0) return 'given';
+    if (field === 'abortedTransactions' && value === null) return new Keyed();
+    if (field === 'errorCode') return kafkaErrorName(value as number) ?? value;
+    if (field === 'apiKey') return apiByKey(value as number)?.name ?? value;
+    if (field === 'port' && value === ownPort) return 'its own';
+    if (Buffer.isBuffer(value)) return field === 'records' ? batchesOf(value, side) : value.toString('hex');
+    if (Array.isArray(value)) return visitList(value, field);
+    if (typeof value !== 'object' || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, visit(each, name)]));
+  }
+
+  function visitList(list: unknown[], field: string): unknown {
+    if (ORDERED_APIS.has(api) || ORDERED_FIELDS.has(field)) return list.map((each) => visit(each, ''));
+    // Which partitions a member gets is up to the assignor. How many it gets is not.
+    if (api.startsWith('ConsumerGroup') && field === 'partitions') return new Set(list).size;
+    const keyed = new Keyed();
+    for (const element of list.map((each) => visit(each, ''))) {
+      let key = keyOf(element);
+      if (key.startsWith(NAME_PREFIX) && !key.startsWith(ownPrefix)) continue;
+      // Kafka names a fetched topic a second time for the partitions that it does not know.
+      const earlier = api === 'Fetch' && field === 'responses' ? (keyed.get(key) as Tree) : undefined;
+      if (earlier) {
+        for (const entry of (element as Tree).partitions as Keyed)
+          (earlier.partitions as Keyed).set(...entry);
+        continue;
+      }
+      while (keyed.has(key)) key += ' again';
+      keyed.set(key, element);
+    }
+    return keyed;
+  }
+
+  return visit(reply, '');
+}
+
+function keyOf(element: unknown): string {
+  if (typeof element !== 'object') return String(element);
+  const values = KEY_FIELDS.map((field) => (element as Tree)[field]);
+  return String(values.find((value) => value !== undefined && value !== null && value !== '') ?? '');
+}
+
+/** Reading a batch checks its CRC, which cannot be compared since it covers the producer's id. */
+function batchesOf(bytes: Buffer, side: Side) {
+  const batches = [];
+  let rest = bytes;
+  while (rest.length >= BATCH_HEADER_BYTES) {
+    const { crc: _, ...header } = readBatchHeader(rest);
+    if (header.sizeBytes > rest.length) break;
+    const records = readRecords(rest.subarray(0, header.sizeBytes)).map((record) =>
+      JSON.stringify(record, (_, value) => (value?.type === 'Buffer' ? textOf(value.data) : value)),
+    );
+    batches.push({ ...header, producerId: side.aliases.producers.aliasOf(header.producerId), records });
+    rest = rest.subarray(header.sizeBytes);
+  }
+  return { batches, cutBatchBytes: rest.length };
+}
+
+function textOf(bytes: number[]): string {
+  return Buffer.from(bytes).toString('latin1');
+}
