@@ -57,6 +57,9 @@ test('fake timers do not stop the clock', async () => {
 test('a delay past 2^31 ms is waited out, and can be cancelled on the way', async () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
+  // The clock shuns the faked globals, so they are handed to it.
+  vi.doMock('node:timers', () => ({ setTimeout, clearTimeout, setImmediate }));
+  onTestFinished(() => vi.doUnmock('node:timers'));
   vi.resetModules();
   const { nodeClock: clock } = await import('./clock.js');
   const [kept, cancelled] = [vi.fn(), vi.fn()];
