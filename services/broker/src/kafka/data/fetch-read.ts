@@ -63,6 +63,8 @@ export class FetchRead {
     let sizeBytes = 0;
     let hole: StreamRun | undefined;
     for (let more = true; more; ) {
+      // The tail can be flushed during the read, which moves its start past the end of the run.
+      const tailOffset = stream.leader.log.tail.start.offset;
       const run = await this.#readRun(stream, limitBytes - sizeBytes, mayExceed && runs.length === 0);
       if (!run) break;
       // Some clients do not move past empty batches by themselves, so a read in a hole goes on to the next records.
@@ -72,7 +74,7 @@ export class FetchRead {
       }
       runs.push(run);
       sizeBytes += run.sizeBytes;
-      more = sizeBytes < limitBytes && (limitBytes <= MAX_EXACT_BYTES || isAtSeam(stream));
+      more = sizeBytes < limitBytes && (limitBytes <= MAX_EXACT_BYTES || isAtSeam(stream, tailOffset));
     }
     if (hole && runs.length === 0 && stream.readableBytes === 0) {
       runs.push(hole);
@@ -98,8 +100,8 @@ export class FetchRead {
 }
 
 /** Whether the last run may have ended because its segment did. */
-function isAtSeam({ leader: { log }, offset }: LogStream): boolean {
-  return offset >= log.tail.start.offset || log.segmentAt(offset).baseOffset === offset;
+function isAtSeam({ leader: { log }, offset }: LogStream, tailOffset: number): boolean {
+  return offset >= tailOffset || log.segmentAt(offset).baseOffset === offset;
 }
 
 function hasNoRecords({ part }: StreamRun): boolean {
