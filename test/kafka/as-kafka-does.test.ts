@@ -52,6 +52,12 @@ test('Metadata gives the operations allowed on a topic that does not exist', asy
   expect(reply.topics.map((topic) => topic.topicAuthorizedOperations)).toEqual([3576, 3576]);
 });
 
+test('Metadata gives no operations for an unknown topic id', async () => {
+  const topics = [{ name: null, topicId: 'f'.repeat(32) }];
+  const reply = await rig.client.call('Metadata', { topics, includeTopicAuthorizedOperations: true });
+  expect(reply.topics[0].topicAuthorizedOperations).toBe(-(2 ** 31));
+});
+
 test('a topic that is named by both name and id is not deleted', async () => {
   const name = await rig.topic();
   const { topicId } = await rig.client.describe(name);

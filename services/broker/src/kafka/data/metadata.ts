@@ -32,7 +32,7 @@ export const metadata: Handler<'Metadata'> = {
       topicAuthorizedOperations: TOPIC_OPERATIONS,
     };
     const topics = found.map((each): TopicEntry => {
-      if (!('topic' in each)) return { ...each, ...allowed };
+      if (!('topic' in each)) return each.name === null ? each : { ...each, ...allowed };
       return {
         name: each.topic.name,
         topicId: each.topic.id,
