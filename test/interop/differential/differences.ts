@@ -1,4 +1,4 @@
-import type { ApiName } from '@tailrace/kafka-protocol';
+import type { ApiName, RequestOf } from '@tailrace/kafka-protocol';
 import type { Keyed, Tree } from './comparable.js';
 import type { Mismatch } from './mismatches.js';
 
@@ -65,6 +65,23 @@ function sharesOutOtherwise({ field, request, replies }: Found): boolean {
   return (
     sizes.length === 1 || (sizes.length > 1 && sizes.reduce((a, b) => a + b) <= (request.maxBytes as number))
   );
+}
+
+/** Whether Kafka went on to this partition after an earlier one whose next batch was too large for what was left. */
+function kafkaPassedOneOver({ request, replies, keys }: Found): boolean {
+  const { maxBytes, topics } = request as RequestOf<'Fetch'>;
+  let passedOver = false;
+  for (const { topic, topicId, partitions } of topics) {
+    const key = (replies[0].responses as Keyed).has(topic) ? topic : topicId;
+    const answers = ((replies[0].responses as Keyed).get(key) as Tree).partitions as Keyed;
+    for (const { partition, fetchOffset } of partitions) {
+      if (key === keys[0] && String(partition) === keys[1]) return passedOver;
+      const { highWatermark, records } = answers.get(String(partition)) as Tree;
+      const gotNothing = (records as { batches: unknown[] }).batches.length === 0;
+      passedOver ||= gotNothing && fetchOffset < (highWatermark as number) && maxBytes < 2 ** 20;
+    }
+  }
+  return false;
 }
 
 export const DIFFERENCES: readonly Difference[] = [
@@ -201,9 +218,12 @@ export const DIFFERENCES: readonly Difference[] = [
         fetched(found.replies[0]).some((each) => each.cutBatchBytes > 0)),
   },
   {
-    name: 'A full fetch response serves first the partitions that have waited longest',
-    reason: 'None starves, even when a client has no session and always names them in one order',
-    explains: (found) => found.situation === 'a tight fetch follows others' && sharesOutOtherwise(found),
+    name: 'A full fetch response serves first the partitions that have waited longest, and ends at the first that does not fit',
+    reason:
+      'None starves, even when a client has no session and always names them in one order, and no read is spent on the last few bytes',
+    explains: (found) =>
+      sharesOutOtherwise(found) &&
+      (found.situation === 'a tight fetch follows others' || (!found.tailrace && kafkaPassedOneOver(found))),
   },
   {
     name: 'The offset of the greatest timestamp is never that of a deleted record',
