@@ -36,9 +36,8 @@ export async function awaitFirstRecord(
 ): Promise<Output<'awaitFirstRecord'>> {
   const startMs = performance.now();
   await using consumer = new Consumer(newGroup(brokers, topic));
-  const { done } = await consumer.batches().next();
-  invariant(!done, 'the topic has a record');
-  return { seconds: secondsSince(startMs) };
+  for await (const _batch of consumer.batches()) return { seconds: secondsSince(startMs) };
+  throw new Error('The loop ended without a record.');
 }
 
 /** A member that notes the partitions from which it has handled a record. */
