@@ -27,7 +27,7 @@ export interface RunOptions {
   readonly deadLetterTopic?: string | undefined;
   /** One more dead letter than this in a row is taken for an outage, and stops `run`. Default: 100. */
   readonly maxDeadLettersInARow?: number | undefined;
-  /** Memory for records from each partition's first unfinished one on. Default: 128 MiB. */
+  /** Memory for records from each partition's first unfinished one on. Default: 64 MiB. */
   readonly bufferBytes?: number | undefined;
   /** Resolves once all is handled up to the ends that the partitions have at the start. */
   readonly untilEnd?: boolean | undefined;
@@ -65,7 +65,7 @@ export function runSettings(options: RunOptions) {
     abortGraceMs: options.abortGraceMs ?? Math.min(Math.max(handlerTimeoutMs, 5000), 60_000),
     deadLetterTopic: options.deadLetterTopic,
     maxDeadLettersInARow: options.maxDeadLettersInARow ?? 100,
-    bufferBytes: options.bufferBytes ?? 128 * 1024 * 1024,
+    bufferBytes: options.bufferBytes ?? 64 * 1024 * 1024,
     untilEnd: options.untilEnd ?? false,
     signal: options.signal,
   };
