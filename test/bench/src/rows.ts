@@ -40,6 +40,7 @@ const json = new Throughput(JSON_LZ4, { durationFactor: 1.5 });
 const wide = new Throughput(WIDE);
 const replicated = new Throughput(REPLICATED, { durationFactor: 1.5, warmUpFactor: 2, tunedAs: SMALL });
 const rollingRestart = new Failover(ROLLING_RESTART, REPLICATED);
+const stall = new GroupTrial(STALL);
 
 function producing(experiment: Throughput) {
   return {
@@ -213,9 +214,16 @@ export const ROWS: readonly Row[] = [
   {
     number: '18',
     title: "Growth of a consumer's memory in a minute's stall on 10 GB",
-    ...measuring(new GroupTrial(STALL), 'clientGrowthBytes'),
+    ...measuring(stall, 'clientGrowthBytes'),
     against: [],
     limit: 100 * 2 ** 20,
+  },
+  {
+    number: '18',
+    title: 'The part of that growth after the first 3 seconds',
+    ...measuring(stall, 'clientLateGrowthBytes'),
+    against: [],
+    limit: 2 * 2 ** 20,
   },
 ];
 

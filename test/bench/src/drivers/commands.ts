@@ -70,8 +70,11 @@ export interface Commands {
   awaitFirstRecord(input: { topic: string }): Promise<{ seconds: number }>;
   /** From closing one of two members until the other has handled a record of every partition, under live traffic. */
   handOver(input: { topic: string; partitions: number }): Promise<{ seconds: number }>;
-  /** Every handler waits this long, and then the rest of the topic is read. The growth is that of the peak RSS meanwhile. */
-  stall(input: { topic: string; seconds: number }): Promise<{ records: number; growthBytes: number }>;
+  /** Every handler waits this long, and then the rest of the topic is read. Growth is of the peak RSS meanwhile. */
+  stall(input: {
+    topic: string;
+    seconds: number;
+  }): Promise<{ records: number; growthBytes: number; lateGrowthBytes: number }>;
 }
 
 export type Input<C extends keyof Commands> = Parameters<Commands[C]>[0];

@@ -10,6 +10,8 @@ import { type Input, type Output, secondsSince } from './commands.js';
 const FEED_INTERVAL_MS = 2;
 const SETTLE_MS = 300;
 const SAMPLE_INTERVAL_MS = 250;
+/** Ample for a consumer to fill its buffers. */
+const FILL_SECONDS = 3;
 
 function newGroup(brokers: string[], topic: string): ConsumerOptions {
   return { brokers, topics: [topic], group: randomUUID() };
@@ -89,11 +91,13 @@ export async function stall(brokers: string[], { topic, seconds }: Input<'stall'
   await using consumer = new Consumer(newGroup(brokers, topic));
   const beforeBytes = process.memoryUsage.rss();
   let peakBytes = beforeBytes;
+  let filledBytes = beforeBytes;
   let stalled: Promise<void> | undefined;
   const watchMemory = async () => {
     for (const startMs = performance.now(); secondsSince(startMs) < seconds; ) {
       await sleep(SAMPLE_INTERVAL_MS);
       peakBytes = Math.max(peakBytes, process.memoryUsage.rss());
+      if (secondsSince(startMs) < FILL_SECONDS) filledBytes = peakBytes;
     }
   };
 
@@ -105,5 +109,5 @@ export async function stall(brokers: string[], { topic, seconds }: Input<'stall'
     },
     { concurrency: 256, untilEnd: true },
   );
-  return { records, growthBytes: peakBytes - beforeBytes };
+  return { records, growthBytes: peakBytes - beforeBytes, lateGrowthBytes: peakBytes - filledBytes };
 }

@@ -72,9 +72,9 @@ export const STALL: Trial = {
   isRunOnce: true,
   async measure(driver, topic) {
     const input = { topic: topic.name, seconds: STALL_SECONDS };
-    const { records, growthBytes } = await driver.call('stall', input, STALL_TIMEOUT_MS);
+    const { records, growthBytes, lateGrowthBytes } = await driver.call('stall', input, STALL_TIMEOUT_MS);
     checkHandled(topic, records);
-    return { clientGrowthBytes: growthBytes };
+    return { clientGrowthBytes: growthBytes, clientLateGrowthBytes: lateGrowthBytes };
   },
 };
 

@@ -17,6 +17,7 @@ const UNITS = {
   clientErrors: { size: 1, suffix: '' },
   handledPerSecond: { size: 1, suffix: '/s' },
   waitSeconds: { size: 1e-3, suffix: ' ms' },
+  clientLateGrowthBytes: { size: 2 ** 20, suffix: ' MiB' },
   clientGrowthBytes: { size: 2 ** 20, suffix: ' MiB' },
 };
 
