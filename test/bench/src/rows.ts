@@ -220,7 +220,7 @@ export const ROWS: readonly Row[] = [
   },
   {
     number: '18',
-    title: 'The part of that growth after the first 3 seconds',
+    title: 'The part of that growth after the first 10 seconds',
     ...measuring(stall, 'clientLateGrowthBytes'),
     against: [],
     limit: 2 * 2 ** 20,

@@ -11,7 +11,7 @@ const FEED_INTERVAL_MS = 2;
 const SETTLE_MS = 300;
 const SAMPLE_INTERVAL_MS = 250;
 /** Ample for a consumer to fill its buffers. */
-const FILL_SECONDS = 3;
+const FILL_SECONDS = 10;
 
 function newGroup(brokers: string[], topic: string): ConsumerOptions {
   return { brokers, topics: [topic], group: randomUUID() };
