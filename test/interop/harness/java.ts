@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process';
 import { basename, delimiter, join } from 'node:path';
 import { KAFKA_SOURCES } from '../../bench/src/paths.js';
 import {
@@ -12,7 +11,6 @@ import { cached } from './cache.js';
 
 const POM = join(import.meta.dirname, 'pom.xml');
 const MIRROR_MAKER_POM = join(import.meta.dirname, 'mirror-maker.pom.xml');
-const RUN_TIMEOUT_MS = 150_000;
 
 /** These JVMs are short-lived and share two cores, so a quick start matters more than top speed. */
 const FRUGAL_FLAGS = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData', '-Xmx512m'];
@@ -53,21 +51,4 @@ export function javaCommand(mainClass: string, args: string[], options: JavaOpti
   const { jars = KAFKA_JARS, classes, flags = [] } = options;
   const classPath = [join(jars, '*'), ...(classes ? [classes] : [])].join(delimiter);
   return [join(jdk.home, 'bin/java'), ...FRUGAL_FLAGS, ...flags, '-cp', classPath, mainClass, ...args];
-}
-
-/** Runs a main class to its end. `code` is null if it had to be killed. */
-export function runJava(
-  mainClass: string,
-  args: string[],
-  { input, ...options }: JavaOptions & { input?: string } = {},
-): Promise<{ code: number | null; stdout: string; stderr: string }> {
-  const [program = '', ...rest] = javaCommand(mainClass, args, options);
-  return new Promise((resolve) => {
-    const limits = { timeout: RUN_TIMEOUT_MS, killSignal: 'SIGKILL', maxBuffer: 64 * 2 ** 20 } as const;
-    const child = execFile(program, rest, limits, (_, stdout, stderr) =>
-      resolve({ code: child.exitCode, stdout, stderr }),
-    );
-    // A program that refuses its arguments never reads its input.
-    child.stdin?.on('error', () => {}).end(input);
-  });
 }

@@ -56,6 +56,3 @@ function embedded<Schema extends Field>(subject: string, schema: Schema) {
 
 export const consumerSubscription = embedded('consumer subscription', subscription);
 export const consumerAssignment = embedded('consumer assignment', assignment);
-
-export type ConsumerSubscription = ReturnType<typeof consumerSubscription.decode>;
-export type ConsumerAssignment = ReturnType<typeof consumerAssignment.decode>;
