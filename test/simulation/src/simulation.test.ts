@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { replayAdvice } from './replay-advice.js';
 import { runSeed } from './run-seed.js';
 
-/** Seeds 1 and 2 run below. Seed 302 has found a bug. */
-const QUICK_SEEDS = [4, 8, 19, 302];
+/** Seeds 1 and 2 run below. Seeds 302 and 538 have each found a bug. */
+const QUICK_SEEDS = [4, 8, 19, 302, 538];
 
 test.each(QUICK_SEEDS)('seed %i breaks no promise', async (seed) => {
   const { acknowledged } = await runSeed(seed).catch((cause) => {

@@ -12,8 +12,8 @@ export class Metadata {
   readonly #durability: Durability;
   readonly #moments: Moments;
   readonly #directories = new Map<number, { id: string; epoch: number }>();
-  /** `partitions` as they were when a broker that was running was last told anything. */
-  #heard: Partition[] = [];
+  /** The newest that has reached any broker. */
+  readonly #heard: Partition[] = [];
   #topicId: string | undefined;
 
   constructor(world: World, topic: string, durability: Durability, moments: Moments) {
@@ -23,12 +23,21 @@ export class Metadata {
     this.#moments = moments;
   }
 
-  /** What was sent only to brokers that were down is gone with a restored store, as if it had never been decided. */
+  /** What reached no broker is gone with a restored store, as if it had never been decided. */
   forgetUnheard(): void {
     this.partitions.splice(0, Infinity, ...this.#heard);
   }
 
-  apply({ topics, brokers, partitions }: MetadataUpdate, isHeard: boolean): void {
+  /** It may have been on its way when the store was restored, so it is applied again. */
+  hear(update: MetadataUpdate): void {
+    this.apply(update);
+    for (const next of update.partitions) {
+      const isNewer = next.partitionEpoch > (this.#heard[next.partition]?.partitionEpoch ?? -1);
+      if (next.topicId === this.#topicId && isNewer) this.#heard[next.partition] = next;
+    }
+  }
+
+  apply({ topics, brokers, partitions }: MetadataUpdate): void {
     this.#topicId ??= topics.find(({ name }) => name === this.#topic)?.id;
     for (const { id, epoch, directoryId } of brokers) {
       const known = this.#directories.get(id);
@@ -45,7 +54,6 @@ export class Metadata {
     } catch (error) {
       this.#world.fail(error);
     }
-    if (isHeard) this.#heard = [...this.partitions];
   }
 
   #change(next: Partition): void {

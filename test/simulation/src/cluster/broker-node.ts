@@ -1,7 +1,7 @@
 import { Broker, Shard } from '@tailrace/broker';
 import { TailraceError } from '@tailrace/errors';
 import type { SimulatedProcess } from '@tailrace/platform/simulated';
-import { AdminServiceDefinition, ControlServiceDefinition } from '@tailrace/rpc';
+import { AdminServiceDefinition, type Control, ControlServiceDefinition } from '@tailrace/rpc';
 import type { Logger } from 'pino';
 import type { Cluster } from './cluster.js';
 import { ADMIN_PORT, CONTROL_PORT } from './controller-node.js';
@@ -42,10 +42,20 @@ export class BrokerNode extends Node {
   }
 
   protected run(process: SimulatedProcess, logger: Logger): Program {
-    const { world, durability, echo } = this.#cluster;
+    const { world, durability, echo, metadata } = this.#cluster;
     const { shards, limits, catchUpBytesPerSecond } = world.plan;
     const platform = { ...process, disk: durability.watch(this.id, process.disk) };
     const addresses = this.#cluster.controllerAddresses(CONTROL_PORT);
+    const remote = connect(ControlServiceDefinition, { world, process, addresses, echo });
+    const control: Control = {
+      ...remote,
+      async *followMetadata(request, options) {
+        for await (const response of remote.followMetadata(request, options)) {
+          if (response.update) metadata.hear(response.update);
+          yield response;
+        }
+      },
+    };
     const stopping = new AbortController();
     const started = Broker.start(
       {
@@ -53,7 +63,7 @@ export class BrokerNode extends Node {
         dataDirectory: DATA_DIRECTORY,
         host: this.name,
         port: BROKER_PORT,
-        control: connect(ControlServiceDefinition, { world, process, addresses, echo }),
+        control,
         admin: connect(AdminServiceDefinition, {
           world,
           process,

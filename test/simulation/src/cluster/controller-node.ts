@@ -33,10 +33,7 @@ export class ControllerNode extends Node {
       async *followMetadata(request, options) {
         for await (const response of controller.control.followMetadata(request, options)) {
           cluster.activeController = node;
-          const isHeard = cluster.brokers.some(
-            (broker) => broker.id === request.run?.brokerId && broker.process,
-          );
-          if (response.update) cluster.metadata.apply(response.update, isHeard);
+          if (response.update) cluster.metadata.apply(response.update);
           yield response;
         }
       },
