@@ -25,5 +25,5 @@ export function summary(seed: number, { load, faults, failure }: Outcome): strin
     ...[...faults].sort().map(([kind, count]): [string, number] => [`  ${kind}`, count]),
   ];
   const verdict = failure ? `FAILED: ${messageOf(failure)}` : 'Passed.';
-  return [...rows.map(([label, value]) => `${label.padEnd(42)}${value}`), verdict].join('\n');
+  return [...rows.map(([label, value]) => `${label.padEnd(46)}${value}`), verdict].join('\n');
 }
