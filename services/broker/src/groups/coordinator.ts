@@ -9,6 +9,7 @@ import type {
   GroupHeartbeatResponse,
 } from '@tailrace/rpc';
 import type { Logger } from 'pino';
+import { setOrDelete } from '../core/maps.js';
 import type { Service } from '../machines/machine.js';
 import type { Decision, StateLog } from '../machines/state-log.js';
 import type { Target } from './assignment/assign.js';
@@ -17,7 +18,6 @@ import { isClassic } from './classic/state.js';
 import { commit, forget } from './commit.js';
 import { type GroupView, heartbeatReply } from './descriptions.js';
 import { MAX_GROUPS_PER_COORDINATOR, outgrown } from './limits.js';
-import { setOrDelete } from './maps.js';
 import { type Caller, type Expiry, MemberSession } from './member-session.js';
 import { heartbeat, holderOfInstance, removeMember, sendAway } from './membership.js';
 import { advance, followTopics, reconcile, targetOf } from './reconcile.js';

@@ -1,4 +1,4 @@
-import { setOrDelete } from './maps.js';
+import { setOrDelete } from '../core/maps.js';
 
 export interface PartitionId {
   readonly topicId: string;

@@ -6,9 +6,9 @@ import type {
   StoredSubscription,
   StoredTopic,
 } from '@tailrace/rpc';
+import { setOrDelete } from '../core/maps.js';
 import type { State } from '../machines/state-log.js';
 import { ClassicMembership, isClassic } from './classic/state.js';
-import { setOrDelete } from './maps.js';
 import { PartitionMap } from './partition-map.js';
 import type { GroupRecord } from './records.js';
 

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { messageOf, TailraceError } from '@tailrace/errors';
 import { type ClusterView, quote, type StoredSubscription, type Topic } from '@tailrace/rpc';
 import type { RE2JS } from 're2js';
-import { dropOldest } from './maps.js';
+import { dropOldest } from '../core/maps.js';
 
 const MAX_PATTERN_LENGTH = 500;
 /** A match takes time in proportion to this, which counted repeats multiply. */

@@ -1,4 +1,4 @@
-import { append } from '../maps.js';
+import { append } from '../../core/maps.js';
 import { type PartitionId, PartitionMap } from '../partition-map.js';
 import { fillQuotas, type Seat } from './quotas.js';
 import { addTo, type Hand, NO_PARTITIONS, type Pool, type SizedTopic, spread } from './spread.js';

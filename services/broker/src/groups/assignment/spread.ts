@@ -1,4 +1,4 @@
-import { append } from '../maps.js';
+import { append } from '../../core/maps.js';
 import { type PartitionId, PartitionMap } from '../partition-map.js';
 import type { CountedPool, Quota } from './quotas.js';
 

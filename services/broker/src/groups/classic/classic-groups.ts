@@ -1,8 +1,8 @@
 import { randomId, repeat, type Timer } from '@tailrace/platform';
 import type { StoredGeneration } from '@tailrace/rpc';
+import { dropOldest } from '../../core/maps.js';
 import { KafkaRefusal } from '../../kafka/refusal.js';
 import type { CoordinatorContext } from '../coordinator.js';
-import { dropOldest } from '../maps.js';
 import type { GroupRecord } from '../records.js';
 import type { Group, GroupTable } from '../state.js';
 import { type Claim, checkClaim, identify, rebalancing } from './identity.js';

@@ -4,7 +4,7 @@ import {
   type StoredGeneration,
   type StoredShare,
 } from '@tailrace/rpc';
-import { setOrDelete } from '../maps.js';
+import { setOrDelete } from '../../core/maps.js';
 import type { GroupRecord } from '../records.js';
 
 export const {

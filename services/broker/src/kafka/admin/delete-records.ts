@@ -1,6 +1,7 @@
 import { TailraceError } from '@tailrace/errors';
 import { isInternalTopic } from '@tailrace/rpc';
 import type { Core } from '../../core/core.js';
+import { append } from '../../core/maps.js';
 import { KafkaRefusal } from '../errors.js';
 import type { Handler } from '../handler.js';
 import { onePerKey } from '../lists.js';
@@ -33,9 +34,7 @@ export const deleteRecords: Handler<'DeleteRecords'> = {
 
     const byTopic = new Map<string, { partitionIndex: number; lowWatermark: number }[]>();
     for (const { item, outcome } of outcomes) {
-      const partitions = byTopic.get(item.name) ?? [];
-      byTopic.set(item.name, partitions);
-      partitions.push({ partitionIndex: item.partitionIndex, lowWatermark: -1, ...outcome });
+      append(byTopic, item.name, { partitionIndex: item.partitionIndex, lowWatermark: -1, ...outcome });
     }
     return { topics: Array.from(byTopic, ([name, partitions]) => ({ name, partitions })) };
   },

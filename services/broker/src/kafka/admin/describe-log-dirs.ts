@@ -1,3 +1,4 @@
+import { append } from '../../core/maps.js';
 import type { Handler } from '../handler.js';
 
 interface LogSize {
@@ -19,10 +20,8 @@ export const describeLogDirs: Handler<'DescribeLogDirs'> = {
       if (!core.partitions.cluster.topics.has(topicId) || (wanted && !wanted.get(topic)?.has(partition)))
         continue;
       const partitionSize = log.segments.reduce((sum, segment) => sum + segment.sizeBytes, 0);
-      const sizes = byTopic.get(topic) ?? [];
-      byTopic.set(topic, sizes);
       // Kafka's lag is that of a log's end behind its own high watermark, which only a move between folders has.
-      sizes.push({ partitionIndex: partition, partitionSize, offsetLag: 0, isFutureKey: false });
+      append(byTopic, topic, { partitionIndex: partition, partitionSize, offsetLag: 0, isFutureKey: false });
     }
     const listed = Array.from(byTopic, ([name, partitions]) => ({ name, partitions }));
     return {

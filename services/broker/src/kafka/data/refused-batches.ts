@@ -1,4 +1,5 @@
 import type { BatchHeader } from '@tailrace/records';
+import { dropOldest } from '../../core/maps.js';
 import type { TopicRef } from './leaders.js';
 
 /** Past this many partitions the oldest is forgotten. A refusal matters only to the requests already behind it. */
@@ -30,8 +31,7 @@ export class RefusedBatches {
   noteRefused(partition: string, batch: BatchHeader): void {
     if (this.isBehindOne(partition, batch)) return;
     this.#firstRefused.set(partition, batch);
-    if (this.#firstRefused.size > MAX_PARTITIONS)
-      this.#firstRefused.delete(this.#firstRefused.keys().next().value as string);
+    dropOldest(this.#firstRefused, MAX_PARTITIONS);
   }
 
   noteTaken(partition: string): void {

@@ -1,6 +1,6 @@
 import { KafkaError, ZERO_UUID } from '@tailrace/kafka-protocol';
 import type { Topic } from '@tailrace/rpc';
-import { append } from '../../groups/maps.js';
+import { append } from '../../core/maps.js';
 import type { PartitionId } from '../../groups/partition-map.js';
 import type { TopicCatalog } from '../../groups/topic-catalog.js';
 
