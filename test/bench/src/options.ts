@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { CACHE } from './paths.js';
-import { ROWS } from './rows.js';
+import { numbersOf, SECTIONS } from './rows.js';
 import { SYSTEM_NAMES, type SystemName } from './systems.js';
 
 export interface Options {
@@ -34,10 +34,11 @@ function someOf(flags: string, description: string, choices: readonly string[]):
 }
 
 export function parseOptions(argv: readonly string[]): Options {
+  const sections = SECTIONS.map(({ name }) => name);
   const command = new Command('npm run bench --')
-    .description('Measures Tailrace beside Apache Kafka. docs/performance.md gives the method.')
+    .description('Measures Tailrace beside Apache Kafka. docs/benchmarks.md gives the method.')
     .addOption(
-      someOf('--rows <number...>', 'rows of the table', [...new Set(ROWS.map(({ number }) => number))]),
+      someOf('--rows <row...>', 'rows, by number or by section', [...sections, ...numbersOf(sections)]),
     )
     .addOption(someOf('--systems <name...>', 'systems to measure', SYSTEM_NAMES))
     .option('--runs <count>', 'runs of each system', count, 5)
@@ -59,5 +60,5 @@ export function parseOptions(argv: readonly string[]): Options {
 
   const options = command.opts<Omit<Options, 'standard'>>();
   const departs = DEPARTURES.some((name) => command.getOptionValueSource(name) !== 'default');
-  return { ...options, standard: !departs && options.sweep !== 'skip' };
+  return { ...options, rows: numbersOf(options.rows), standard: !departs && options.sweep !== 'skip' };
 }

@@ -25,7 +25,7 @@ export type MetricName = keyof typeof UNITS;
 export type Metrics = Partial<Record<MetricName, number>>;
 
 export function isMoreBetter(metric: MetricName): boolean {
-  return metric === 'recordsPerSecond' || metric === 'handledPerSecond';
+  return metric.endsWith('PerSecond');
 }
 
 /** In the metric's unit, without naming it. */

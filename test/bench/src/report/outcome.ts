@@ -1,5 +1,5 @@
 import type { Sample, Series } from '../experiments/experiment.js';
-import type { Comparison, Row } from '../rows.js';
+import type { Comparison, Row } from '../rows/row.js';
 import { SYSTEMS } from '../systems.js';
 import type { MetricName } from './metrics.js';
 import { type Summary, summarize } from './statistics.js';

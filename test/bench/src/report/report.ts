@@ -3,7 +3,9 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Settings } from '../drivers/commands.js';
 import type { KafkaTuning } from '../products/kafka/tuning.js';
-import { ROWS } from '../rows.js';
+import type { Row } from '../rows/row.js';
+import { TARGET_ROWS } from '../rows/targets.js';
+import { SECTIONS, type Section } from '../rows.js';
 import { renderChart } from './chart.js';
 import type { Environment } from './environment.js';
 import { judge, type Outcome } from './outcome.js';
@@ -56,10 +58,17 @@ function describeInvocation({ rows, environment, kafka, samples }: Invocation): 
   ];
 }
 
-function outcomesOf(results: readonly Invocation[]): Outcome[] {
-  return ROWS.flatMap((row) =>
+function outcomesOf(shown: readonly Row[], results: readonly Invocation[]): Outcome[] {
+  return shown.flatMap((row) =>
     results.filter(({ rows }) => rows.includes(row.number)).map(({ samples }) => judge(row, samples)),
   );
+}
+
+function describeSection({ title, rows }: Section, results: readonly Invocation[]): string[] {
+  const outcomes = outcomesOf(rows, results);
+  if (outcomes.length === 0) return [];
+  const charts = rows === TARGET_ROWS ? ['![The same figures as bars](chart.svg)'] : [];
+  return [`## ${title}`, targetTable(outcomes), ...charts];
 }
 
 export function renderMarkdown(results: readonly Invocation[]): string {
@@ -67,8 +76,7 @@ export function renderMarkdown(results: readonly Invocation[]): string {
     '# Benchmark results',
     'Each figure is a median, with the least and the greatest in brackets. M/s is million records a second. ' +
       `The sections below give the commit and the machine of each row, and [${RAW_FILE}](${RAW_FILE}) has every run.`,
-    targetTable(outcomesOf(results)),
-    '![The same figures as bars](chart.svg)',
+    ...SECTIONS.flatMap((section) => describeSection(section, results)),
     ...results.flatMap(describeInvocation),
   ].join('\n\n');
 }
@@ -81,7 +89,7 @@ function withoutJdkHome(key: string, value: unknown): unknown {
 export async function writeReport(folder: string, results: readonly Invocation[]): Promise<void> {
   await mkdir(folder, { recursive: true });
   await writeFile(join(folder, 'README.md'), `${renderMarkdown(results)}\n`);
-  await writeFile(join(folder, 'chart.svg'), renderChart(outcomesOf(results)));
+  await writeFile(join(folder, 'chart.svg'), renderChart(outcomesOf(TARGET_ROWS, results)));
   await writeFile(join(folder, RAW_FILE), `${JSON.stringify(results, withoutJdkHome, 2)}\n`);
 }
 
