@@ -21,6 +21,8 @@ public final class Driver {
   private final String brokers;
   private Sender sender;
   private SteadySender steady;
+  private StampedSender stamped;
+  private Receiver receiver;
 
   private Driver(String brokers) {
     this.brokers = brokers;
@@ -49,11 +51,7 @@ public final class Driver {
       case "createTopic" ->
           createTopic(topic, input.get("partitions").asInt(), input.get("replicas").asInt(), strings(input.get("config")));
       case "deleteTopic" -> deleteTopic(topic);
-      case "openProducer" -> {
-        var settings = settings(strings(input.get("settings")));
-        settings.put("compression.type", input.get("compression").asText());
-        sender = new Sender(settings, topic, payload(input));
-      }
+      case "openProducer" -> sender = new Sender(producerSettings(input), topic, payload(input));
       case "produce" -> {
         return sender.produce(input.get("minRecords").asLong(), input.get("minSeconds").asDouble());
       }
@@ -74,6 +72,19 @@ public final class Driver {
       case "flushSteady" -> steady.flush();
       case "stopSteady" -> {
         return steady.stop();
+      }
+      case "startStamped" ->
+          stamped =
+              new StampedSender(producerSettings(input), topic, payload(input), input.get("recordsPerSecond").asDouble());
+      case "stopStamped" -> {
+        return stamped.stop();
+      }
+      case "startReceiving" -> receiver = new Receiver(settings(Map.of()), topic);
+      case "takeLatencies" -> {
+        return receiver.takeLatencies();
+      }
+      case "stopReceiving" -> {
+        return receiver.stop(input.get("records").asLong());
       }
       default -> throw new IllegalArgumentException("Unknown command " + command);
     }
@@ -117,6 +128,12 @@ public final class Driver {
   private Map<String, Object> settings(Map<String, String> chosen) {
     var settings = new HashMap<String, Object>(chosen);
     settings.put("bootstrap.servers", brokers);
+    return settings;
+  }
+
+  private Map<String, Object> producerSettings(JsonNode input) {
+    var settings = settings(strings(input.get("settings")));
+    settings.put("compression.type", input.get("compression").asText());
     return settings;
   }
 

@@ -1,6 +1,7 @@
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -22,12 +23,7 @@ final class Reader {
     var consumer = new KafkaConsumer<>(settings, new ByteBufferDeserializer(), new ByteBufferDeserializer());
     try {
       long start = System.nanoTime();
-      var partitions =
-          consumer.partitionsFor(topic).stream().map(info -> new TopicPartition(topic, info.partition())).toList();
-      consumer.assign(partitions);
-      for (var partition : partitions) consumer.seek(partition, 0);
-
-      var unreadEnds = new HashMap<>(consumer.endOffsets(partitions));
+      var unreadEnds = new HashMap<>(consumer.endOffsets(assignFromStart(consumer, topic)));
       unreadEnds.values().removeIf(end -> end == 0);
       while (!unreadEnds.isEmpty()) {
         var polled = consumer.poll(Duration.ofSeconds(1));
@@ -40,6 +36,14 @@ final class Reader {
       // A patient close would wait out the fetch that is parked at the end of the log.
       consumer.close(CloseOptions.timeout(Duration.ZERO));
     }
+  }
+
+  static List<TopicPartition> assignFromStart(KafkaConsumer<?, ?> consumer, String topic) {
+    var partitions =
+        consumer.partitionsFor(topic).stream().map(info -> new TopicPartition(topic, info.partition())).toList();
+    consumer.assign(partitions);
+    for (var partition : partitions) consumer.seek(partition, 0);
+    return partitions;
   }
 
   /** Returns the offset after the last record. */

@@ -15,7 +15,7 @@ final class Sender implements AutoCloseable {
   private int next;
 
   /** Counted on the producer's own thread; flush() makes the count visible to the caller. */
-  private static final class Acknowledgements implements Callback {
+  static final class Acknowledgements implements Callback {
     long count;
     volatile Exception failure;
 

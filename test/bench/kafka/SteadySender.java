@@ -2,26 +2,21 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** Sends by the clock, whatever has been acknowledged. The Java twin of src/drivers/tailrace-steady.ts. */
+/** Sends to each partition in turn, and notes the pauses. The Java twin of src/drivers/tailrace-steady.ts. */
 final class SteadySender {
   private static final int TICK_MS = 5;
 
   private final KafkaProducer<byte[], byte[]> producer;
   private final String topic;
   private final Payload payload;
-  private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
   private final List<String> errors = new CopyOnWriteArrayList<>();
   private final long[] lastAcknowledgedNanos;
-  private ScheduledFuture<?> ticking;
+  private Pacer pacer;
   private long longestPauseNanos;
   private long acknowledged;
   private int sent;
@@ -34,12 +29,10 @@ final class SteadySender {
   }
 
   void start(double recordsPerSecond) {
-    int partitions = lastAcknowledgedNanos.length;
-    sendUpTo(partitions);
+    while (sent < lastAcknowledgedNanos.length) send();
     flush();
-    long start = forgetPauses();
-    Runnable tick = () -> sendUpTo(partitions + Driver.secondsSince(start) * recordsPerSecond);
-    ticking = clock.scheduleAtFixedRate(tick, TICK_MS, TICK_MS, TimeUnit.MILLISECONDS);
+    forgetPauses();
+    pacer = new Pacer(recordsPerSecond, TICK_MS, dueMs -> send());
   }
 
   void flush() {
@@ -47,28 +40,21 @@ final class SteadySender {
   }
 
   Map<String, Object> stop() throws Exception {
-    // Only an exception ends the ticking early, and this throws it.
-    if (ticking.isDone()) ticking.get();
-    clock.shutdown();
-    clock.awaitTermination(1, TimeUnit.MINUTES);
+    pacer.stop();
     // Closing joins the thread that counts.
     producer.close();
     return Map.of("records", acknowledged, "errors", errors, "pauseSeconds", longestPauseNanos / 1e9);
   }
 
-  private void sendUpTo(double count) {
-    for (; sent < count; sent++) {
-      int index = sent % payload.keys().length;
-      int partition = sent % lastAcknowledgedNanos.length;
-      producer.send(new ProducerRecord<>(topic, partition, payload.keys()[index], payload.values()[index]), this::count);
-    }
+  private void send() {
+    int index = sent % payload.keys().length;
+    int partition = sent++ % lastAcknowledgedNanos.length;
+    producer.send(new ProducerRecord<>(topic, partition, payload.keys()[index], payload.values()[index]), this::count);
   }
 
-  private synchronized long forgetPauses() {
-    long now = System.nanoTime();
-    Arrays.fill(lastAcknowledgedNanos, now);
+  private synchronized void forgetPauses() {
+    Arrays.fill(lastAcknowledgedNanos, System.nanoTime());
     longestPauseNanos = 0;
-    return now;
   }
 
   private synchronized void count(RecordMetadata metadata, Exception error) {

@@ -41,7 +41,7 @@ async function bench(options: Options, signal: AbortSignal): Promise<void> {
   const finished = () => narrowed(invocation, rowsWithout(unfinished, rows));
   for (const [experiment, wanted] of experiments) {
     try {
-      samples.push(...(await measure(experiment, wanted, { options, kafka, signal })));
+      samples.push(...(await measure(experiment, wanted, { options, kafka, earlier: samples, signal })));
       unfinished.delete(experiment);
     } catch (error) {
       signal.throwIfAborted();

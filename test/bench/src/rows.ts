@@ -38,10 +38,14 @@ export function numbersOf(choices: readonly string[]): string[] {
   return [...new Set(chosen.map(({ number }) => number))];
 }
 
-/** Every series that a row shows, with the experiment that measures it. */
+/** Every series that a row uses, with the experiment that measures it. */
 export function seriesOf(row: Row): (Series & { readonly experiment: Experiment })[] {
   const peers = row.against.map(({ system, borrowed }) => ({ ...(borrowed ?? row), system }));
-  return [row, ...peers].map(({ experiment, measurement, system }) => ({ experiment, measurement, system }));
+  return [...(row.after ? [row.after] : []), row, ...peers].map(({ experiment, measurement, system }) => ({
+    experiment,
+    measurement,
+    system,
+  }));
 }
 
 /** The series that each experiment has to measure for these rows, among the given systems. */

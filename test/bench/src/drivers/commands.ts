@@ -15,6 +15,15 @@ export interface Timed {
   readonly seconds: number;
 }
 
+export interface Percentiles {
+  readonly count: number;
+  readonly p50Seconds: number;
+  readonly p90Seconds: number;
+  readonly p99Seconds: number;
+  readonly p999Seconds: number;
+  readonly maxSeconds: number;
+}
+
 export interface Commands {
   /** Answers once the client's code is loaded. Needs no broker. */
   load(input: object): Promise<void>;
@@ -63,6 +72,26 @@ export interface Commands {
   startFollowing(input: { topic: string }): Promise<void>;
   /** Reads on to the end first. */
   stopFollowing(input: object): Promise<Tally & { errors: string[] }>;
+
+  /**
+   * Has a few records acknowledged, then sends the payload's values at a fixed rate, in the background. Each has
+   * as its key the time at which it was due. The settings are for Kafka's client.
+   */
+  startStamped(input: {
+    topic: string;
+    payloadPath: string;
+    compression: Compression;
+    recordsPerSecond: number;
+    settings: Settings;
+  }): Promise<void>;
+  /** Waits for every acknowledgement, and counts them. */
+  stopStamped(input: object): Promise<{ records: number }>;
+  /** Reads a topic of stamped records in the background, with a consumer at its defaults. */
+  startReceiving(input: { topic: string }): Promise<void>;
+  /** From being due to being received, of the records received since the last call. */
+  takeLatencies(input: object): Promise<Percentiles>;
+  /** Reads on to the end first, which is after this many. The checksum is of every byte, as if the keys were empty. */
+  stopReceiving(input: { records: number }): Promise<Tally>;
 
   /** A new group runs a handler that waits this long, over the whole topic. The time includes joining. */
   handleBacklog(input: { topic: string; handlerMs: number; concurrency: number }): Promise<Timed>;

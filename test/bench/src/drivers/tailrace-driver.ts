@@ -11,6 +11,7 @@ import { type Input, type Output, secondsSince, serveCommands, type Timed } from
 import { awaitBrokers, settle } from './tailrace-cluster.js';
 import { Follower } from './tailrace-follower.js';
 import { awaitFirstRecord, handleBacklog, handOver, stall } from './tailrace-groups.js';
+import { Receiver, startStamped } from './tailrace-stamped.js';
 import { SteadySender } from './tailrace-steady.js';
 
 const RECORDS_PER_STEP = 1024;
@@ -100,6 +101,8 @@ async function consume({ topic, depth }: Input<'consume'>): Promise<Output<'cons
 let sender: Sender;
 let steady: SteadySender;
 let follower: Follower;
+let stamped: Awaited<ReturnType<typeof startStamped>>;
+let receiver: Receiver;
 
 await serveCommands({
   load: async () => {},
@@ -132,6 +135,15 @@ await serveCommands({
     follower = new Follower(brokers, topic);
   },
   stopFollowing: () => follower.stop(),
+  async startStamped(input) {
+    stamped = await startStamped(brokers, input, await readPayloadFile(input.payloadPath));
+  },
+  stopStamped: () => stamped.stop(),
+  async startReceiving({ topic }) {
+    receiver = new Receiver(brokers, topic);
+  },
+  takeLatencies: async () => receiver.latencies.take(),
+  stopReceiving: () => receiver.stop(),
   handleBacklog: (input) => handleBacklog(brokers, input),
   awaitFirstRecord: (input) => awaitFirstRecord(brokers, input),
   handOver: (input) => handOver(brokers, input),

@@ -2,6 +2,12 @@ import { Consumer } from '@tailrace/consumer';
 import { hashEveryByte } from '../payloads/checksum.js';
 import type { Output } from './commands.js';
 
+type Batch = readonly { readonly key: Buffer | null; readonly value: Buffer | null }[];
+
+function sumOfHashes(batch: Batch): number {
+  return batch.reduce((sum, { key, value }) => (sum + hashEveryByte(key as Buffer, value as Buffer)) | 0, 0);
+}
+
 /** A consumer that reads a topic as it is written, and gives up at its first error as an application would. */
 export class Follower {
   readonly #consumer: Consumer;
@@ -11,7 +17,11 @@ export class Follower {
   #records = 0;
   #checksum = 0;
 
-  constructor(brokers: string[], topic: string) {
+  constructor(
+    brokers: string[],
+    topic: string,
+    private readonly checksumOf = sumOfHashes,
+  ) {
     this.#consumer = new Consumer({ brokers, topics: [topic] });
     this.#following = this.#read({ signal: this.#stopping.signal });
   }
@@ -27,9 +37,7 @@ export class Follower {
   async #read(options: Parameters<Consumer['batches']>[0]): Promise<void> {
     try {
       for await (const batch of this.#consumer.batches(options)) {
-        for (const { key, value } of batch) {
-          this.#checksum = (this.#checksum + hashEveryByte(key as Buffer, value as Buffer)) | 0;
-        }
+        this.#checksum = (this.#checksum + this.checksumOf(batch)) | 0;
         this.#records += batch.length;
       }
     } catch (error) {

@@ -1,17 +1,18 @@
 import { setImmediate } from 'node:timers/promises';
 import { Producer } from '@tailrace/producer';
 import type { PayloadRecord } from '../payloads/payload-file.js';
-import { type Input, type Output, secondsSince } from './commands.js';
+import type { Input, Output } from './commands.js';
+import { Pacer } from './pacer.js';
 import { Pauses } from './pauses.js';
 
 const TICK_MS = 5;
 
-/** Sends by the clock, whatever has been acknowledged. kafka/SteadySender.java does the same. */
+/** Sends to each partition in turn, and notes the pauses between acknowledgements. kafka/SteadySender.java does the same. */
 export class SteadySender {
   readonly #producer: Producer;
   readonly #errors: string[] = [];
   #pauses: Pauses | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  #pacer: Pacer | undefined;
   #sent = 0;
   #acknowledged = 0;
 
@@ -25,12 +26,10 @@ export class SteadySender {
 
   async start(): Promise<void> {
     const { partitions, recordsPerSecond } = this.input;
-    this.#sendUpTo(partitions);
+    while (this.#sent < partitions) this.#send();
     await this.flush();
-    const startMs = performance.now();
-    this.#pauses = new Pauses(partitions, startMs);
-    const tick = () => this.#sendUpTo(partitions + secondsSince(startMs) * recordsPerSecond);
-    this.#timer = setInterval(tick, TICK_MS);
+    this.#pacer = await Pacer.start({ recordsPerSecond, tickMs: TICK_MS, send: this.#send });
+    this.#pauses = new Pauses(partitions, performance.now());
   }
 
   async flush(): Promise<void> {
@@ -40,21 +39,19 @@ export class SteadySender {
   }
 
   async stop(): Promise<Output<'stopSteady'>> {
-    clearInterval(this.#timer);
+    await this.#pacer?.stop();
     while (this.#acknowledged + this.#errors.length < this.#sent) await this.flush();
     await this.#producer.close();
     const pauseSeconds = this.#pauses?.longestSeconds ?? Number.NaN;
     return { records: this.#acknowledged, errors: this.#errors, pauseSeconds };
   }
 
-  #sendUpTo(count: number): void {
+  readonly #send = () => {
     const { topic, partitions } = this.input;
-    for (; this.#sent < count; this.#sent++) {
-      const { key, value } = this.payload[this.#sent % this.payload.length] as PayloadRecord;
-      const partition = this.#sent % partitions;
-      this.#producer.send({ topic, partition, key, value }).then(this.#count, this.#fail);
-    }
-  }
+    const { key, value } = this.payload[this.#sent % this.payload.length] as PayloadRecord;
+    const partition = this.#sent++ % partitions;
+    this.#producer.send({ topic, partition, key, value }).then(this.#count, this.#fail);
+  };
 
   readonly #count = ({ partition }: { partition: number }) => {
     this.#acknowledged++;

@@ -17,6 +17,8 @@ export interface Context {
   readonly options: Options;
   /** Present whenever one of Kafka's systems is wanted. */
   readonly kafka: KafkaTuning | undefined;
+  /** What the experiments before this one measured. */
+  readonly earlier: readonly Sample[];
   readonly signal: AbortSignal;
 }
 

@@ -10,13 +10,17 @@ import { renderChart } from './chart.js';
 import type { Environment } from './environment.js';
 import { judge, type Outcome } from './outcome.js';
 import { type Invocation, merge } from './results.js';
-import { costTable, markdownTable, targetTable } from './tables.js';
+import { costTable, latencyTable, markdownTable, targetTable } from './tables.js';
 
 const RAW_FILE = 'raw.json';
 
 const COST_LEGEND =
   'CPU is in seconds per million records. Other CPU is the rest of the machine, which includes the ' +
   "kernel's writeback. Disk bytes are per byte of key and value. A cluster's costs are summed over its servers.";
+
+const LATENCY_LEGEND =
+  'Each is the median over the runs. A system that receives less than it is offered has fallen behind, ' +
+  'and its latencies would go on growing in a longer run.';
 
 function describeRun(run: Environment): string {
   return (
@@ -50,10 +54,12 @@ function describeKafka({ version, jvm, clients, sweeps }: KafkaTuning): string[]
 
 function describeInvocation({ rows, environment, kafka, samples }: Invocation): string[] {
   const hasCosts = samples.some(({ metrics }) => metrics.records !== undefined);
+  const hasLatencies = samples.some(({ metrics }) => metrics.p99Seconds !== undefined);
   return [
     `## ${rows.length === 1 ? 'Row' : 'Rows'} ${rows.join(', ')}`,
     describeRun(environment),
     ...(hasCosts ? ['### Costs', COST_LEGEND, costTable(samples)] : []),
+    ...(hasLatencies ? ['### Latency', LATENCY_LEGEND, latencyTable(samples)] : []),
     ...(kafka ? describeKafka(kafka) : []),
   ];
 }

@@ -17,6 +17,20 @@ const COST_COLUMNS: readonly [heading: string, metric: MetricName][] = [
   ['Broker RSS', 'brokerPeakRssBytes'],
 ];
 
+export const PERCENTILES: typeof COST_COLUMNS = [
+  ['p50', 'p50Seconds'],
+  ['p90', 'p90Seconds'],
+  ['p99', 'p99Seconds'],
+  ['p99.9', 'p999Seconds'],
+  ['Longest', 'maxSeconds'],
+];
+
+const LATENCY_COLUMNS: typeof COST_COLUMNS = [
+  ['Offered', 'offeredPerSecond'],
+  ['Received', 'receivedPerSecond'],
+  ...PERCENTILES,
+];
+
 const OTHER_FIGURES: typeof COST_COLUMNS = [
   ['First acknowledgement', 'startSeconds'],
   ['Longest pause', 'pauseSeconds'],
@@ -93,27 +107,35 @@ export function targetTable(outcomes: readonly Outcome[]): string {
   );
 }
 
-/** The medians of every series that moved records. */
-export function costTable(samples: readonly Sample[]): string {
-  const moving = samples.filter(({ metrics }) => metrics.records !== undefined);
-  const series = new Map(moving.map((sample) => [`${sample.measurement}/${sample.system}`, sample]));
-  const measurements = [...new Set(moving.map(({ measurement }) => measurement))];
+/** The medians of every series that has the given metric. */
+function medianTable(samples: readonly Sample[], having: MetricName, columns: typeof COST_COLUMNS): string {
+  const shown = samples.filter(({ metrics }) => metrics[having] !== undefined);
+  const series = new Map(shown.map((sample) => [`${sample.measurement}/${sample.system}`, sample]));
+  const measurements = [...new Set(shown.map(({ measurement }) => measurement))];
   const lines = [...series.values()]
     .sort((a, b) => measurements.indexOf(a.measurement) - measurements.indexOf(b.measurement))
     .map((each) => [
       each.measurement,
       SYSTEMS[each.system].title,
-      ...COST_COLUMNS.map(([, metric]) => {
+      ...columns.map(([, metric]) => {
         const summary = summarizeSeries(samples, each, metric);
         return summary ? formatMetric(metric, summary.median) : ABSENT;
       }),
     ]);
-  return markdownTable(['Measurement', 'System', ...COST_COLUMNS.map(([heading]) => heading)], lines);
+  return markdownTable(['Measurement', 'System', ...columns.map(([heading]) => heading)], lines);
+}
+
+export function costTable(samples: readonly Sample[]): string {
+  return medianTable(samples, 'records', COST_COLUMNS);
+}
+
+export function latencyTable(samples: readonly Sample[]): string {
+  return medianTable(samples, 'p99Seconds', LATENCY_COLUMNS);
 }
 
 /** A line of progress. */
 export function describeSample({ measurement, system, metrics }: Sample): string {
-  const figures = [...OTHER_FIGURES, ...COST_COLUMNS].flatMap(([heading, metric]) => {
+  const figures = [...OTHER_FIGURES, ...LATENCY_COLUMNS, ...COST_COLUMNS].flatMap(([heading, metric]) => {
     const value = metrics[metric];
     return value === undefined ? [] : [`${heading} ${formatMetric(metric, value)}`];
   });

@@ -1,5 +1,6 @@
 import { Failover } from '../experiments/failover.js';
 import { KILL } from '../experiments/faults.js';
+import { Latency } from '../experiments/latency.js';
 import { StartUp } from '../experiments/start-up.js';
 import { Throughput } from '../experiments/throughput.js';
 import { JSON_LZ4, LARGE, REPLICATED, SMALL, WIDE } from '../workloads.js';
@@ -10,6 +11,8 @@ const large = new Throughput(LARGE);
 const json = new Throughput(JSON_LZ4, { durationFactor: 1.5 });
 const wide = new Throughput(WIDE);
 const replicated = new Throughput(REPLICATED, { durationFactor: 1.5, warmUpFactor: 2, tunedAs: SMALL });
+const kafkasPeak = { ...producing(small), system: 'kafka' } as const;
+const latency = new Latency(SMALL, kafkasPeak);
 
 const CALLS = [
   { call: 'send with a promise', system: 'tailrace' },
@@ -59,6 +62,20 @@ export const TARGET_ROWS: readonly Row[] = [
     ...producing(replicated),
     system,
     against: timesKafka(2, 3),
+  })),
+  ...[
+    { load: 'at 1,000 records a second', measurement: latency.light },
+    { load: "at half of Kafka's row 1 rate", measurement: latency.heavy },
+  ].map<Row>(({ load, measurement }) => ({
+    number: '7',
+    title: `Send-to-receive p99 ${load}`,
+    ...measuring(latency, 'p99Seconds'),
+    measurement,
+    after: kafkasPeak,
+    against: [
+      { system: 'kafka', atMost: 1 / 2 },
+      { system: 'kafka-synced', atMost: 1 / 2 },
+    ],
   })),
   {
     number: '8',
