@@ -659,6 +659,9 @@ importers:
       '@tailrace/producer':
         specifier: workspace:*
         version: link:../../packages/producer
+      '@tailrace/serde':
+        specifier: workspace:*
+        version: link:../../packages/serde
       commander:
         specifier: 'catalog:'
         version: 14.0.3

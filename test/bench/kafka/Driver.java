@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
@@ -19,7 +20,8 @@ public final class Driver {
   private static final int RETRY_MS = 10;
 
   private final String brokers;
-  private Sender sender;
+  private final Map<String, Sender> senders = new HashMap<>();
+  private String newestTopic;
   private SteadySender steady;
   private StampedSender stamped;
   private Receiver receiver;
@@ -45,19 +47,23 @@ public final class Driver {
   }
 
   private Map<String, Object> run(String command, JsonNode input) throws Exception {
-    var topic = input.path("topic").asText();
+    var topic = input.path("topic").asText(newestTopic);
     switch (command) {
       case "load" -> load();
       case "createTopic" ->
           createTopic(topic, input.get("partitions").asInt(), input.get("replicas").asInt(), strings(input.get("config")));
       case "deleteTopic" -> deleteTopic(topic);
-      case "openProducer" -> sender = new Sender(producerSettings(input), topic, payload(input));
-      case "produce" -> {
-        return sender.produce(input.get("minRecords").asLong(), input.get("minSeconds").asDouble());
+      case "openProducer" -> {
+        var form = Form.named(input.path("form").asText("bytes"));
+        senders.put(topic, new Sender(producerSettings(input), topic, payload(input), form));
+        newestTopic = topic;
       }
-      case "closeProducer" -> sender.close();
+      case "produce" -> {
+        return senders.get(topic).produce(input.get("minRecords").asLong(), input.get("minSeconds").asDouble());
+      }
+      case "closeProducer" -> senders.remove(topic).close();
       case "consume" -> {
-        var reader = new Reader(input.get("depth").asText().equals("everyByte"));
+        var reader = new Reader(input.get("depth").asText());
         return reader.read(settings(strings(input.get("settings"))), topic);
       }
       case "settle" -> {
@@ -94,7 +100,7 @@ public final class Driver {
   /** Loads the client's classes, so that the broker's start-up time does not include them. */
   private void load() {
     Admin.create(settings(Map.of())).close();
-    new Sender(settings(Map.of()), "", null).close();
+    new KafkaProducer<>(settings(Map.of()), Form.BYTES.key.serializer(), Form.BYTES.value.serializer()).close();
   }
 
   private void createTopic(String topic, int partitions, int replicas, Map<String, String> config) throws Exception {

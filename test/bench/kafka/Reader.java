@@ -1,4 +1,3 @@
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -9,18 +8,18 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 
-/** Reads a whole topic without a group. Values are views of the fetched bytes, which spares Kafka a copy. */
+/** Reads a whole topic without a group. Bytes are views of the fetched bytes, which spares Kafka a copy. */
 final class Reader {
-  private final boolean everyByte;
+  private final Checksum.Depth depth;
   private long records;
   private int checksum;
 
-  Reader(boolean everyByte) {
-    this.everyByte = everyByte;
+  Reader(String depth) {
+    this.depth = Checksum.Depth.valueOf(depth);
   }
 
   Map<String, Object> read(Map<String, Object> settings, String topic) {
-    var consumer = new KafkaConsumer<>(settings, new ByteBufferDeserializer(), new ByteBufferDeserializer());
+    var consumer = open(settings);
     try {
       long start = System.nanoTime();
       var unreadEnds = new HashMap<>(consumer.endOffsets(assignFromStart(consumer, topic)));
@@ -46,12 +45,16 @@ final class Reader {
     return partitions;
   }
 
+  private KafkaConsumer<?, ?> open(Map<String, Object> settings) {
+    var form = depth.decodedAs;
+    if (form == null) return new KafkaConsumer<>(settings, new ByteBufferDeserializer(), new ByteBufferDeserializer());
+    return new KafkaConsumer<>(settings, form.key.deserializer(), form.value.deserializer());
+  }
+
   /** Returns the offset after the last record. */
-  private long add(ConsumerRecords<ByteBuffer, ByteBuffer> polled, TopicPartition partition) {
+  private long add(ConsumerRecords<?, ?> polled, TopicPartition partition) {
     var batch = polled.records(partition);
-    for (var record : batch) {
-      checksum += everyByte ? Checksum.everyByte(record.key(), record.value()) : Checksum.valueEnds(record.value());
-    }
+    for (var record : batch) checksum += Checksum.of(depth, record);
     records += batch.size();
     return batch.get(batch.size() - 1).offset() + 1;
   }

@@ -1,17 +1,26 @@
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.serialization.Serde;
 
 /** One producer that sends a payload's records in a circle. */
 final class Sender implements AutoCloseable {
-  private static final int RECORDS_PER_CLOCK_CHECK = 1024;
+  private static final int MAX_STEP_RECORDS = 1024;
+  private static final int MAX_STEP_BYTES = 1 << 20;
 
-  private final KafkaProducer<byte[], byte[]> producer;
+  private final KafkaProducer<Object, Object> producer;
   private final String topic;
-  private final Payload payload;
+  private final Object[] keys;
+  private final Object[] values;
+  private final List<List<Header>> headers;
+  private final boolean awaitsEach;
+  /** Records between two looks at the clock. */
+  private final int step;
   private int next;
 
   /** Counted on the producer's own thread; flush() makes the count visible to the caller. */
@@ -26,18 +35,26 @@ final class Sender implements AutoCloseable {
     }
   }
 
-  Sender(Map<String, Object> settings, String topic, Payload payload) {
-    this.producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+  Sender(Map<String, Object> settings, String topic, Payload payload, Form form) {
+    this.awaitsEach = "awaited".equals(settings.remove("call"));
+    this.producer = new KafkaProducer<>(settings, form.key.serializer(), form.value.serializer());
     this.topic = topic;
-    this.payload = payload;
+    this.keys = decoded(payload.keys(), form.key);
+    this.values = decoded(payload.values(), form.value);
+    this.headers = payload.headers();
+    int fitting = Math.max(1, MAX_STEP_BYTES / payload.values()[0].length);
+    this.step = awaitsEach ? 1 : Math.min(fitting, Math.min(MAX_STEP_RECORDS, keys.length));
+  }
+
+  private Object[] decoded(byte[][] fields, Serde<Object> serde) {
+    return Arrays.stream(fields).map(bytes -> serde.deserializer().deserialize(topic, bytes)).toArray();
   }
 
   Map<String, Object> produce(long minRecords, double minSeconds) throws Exception {
     var acknowledgements = new Acknowledgements();
-    int step = Math.min(RECORDS_PER_CLOCK_CHECK, payload.keys().length);
     long start = System.nanoTime();
     for (long sent = 0; sent < minRecords || Driver.secondsSince(start) < minSeconds; sent += step) {
-      send(step, acknowledgements);
+      sendStep(acknowledgements);
       if (acknowledgements.failure != null) break;
     }
     producer.flush();
@@ -45,10 +62,11 @@ final class Sender implements AutoCloseable {
     return Map.of("records", acknowledgements.count, "seconds", Driver.secondsSince(start));
   }
 
-  private void send(int count, Callback callback) {
-    for (int i = 0; i < count; i++) {
-      producer.send(new ProducerRecord<>(topic, payload.keys()[next], payload.values()[next]), callback);
-      if (++next == payload.keys().length) next = 0;
+  private void sendStep(Callback callback) throws Exception {
+    for (int i = 0; i < step; i++) {
+      var sent = producer.send(new ProducerRecord<>(topic, null, keys[next], values[next], headers.get(next)), callback);
+      if (awaitsEach) sent.get();
+      if (++next == keys.length) next = 0;
     }
   }
 

@@ -8,12 +8,22 @@ interface System {
   readonly product: ProductName;
   readonly topicConfig?: Readonly<Record<string, string>>;
   readonly producerSettings?: Settings;
+  readonly consumerSettings?: Settings;
   /** For Kafka's Java client: the system whose sweep gives its settings. */
   readonly sweptOn?: SystemName;
 }
 
 export type SystemName =
-  'tailrace' | 'kafka' | 'tailrace-callback' | 'tailrace-many' | 'tailrace-java' | 'kafka-synced' | 'ceiling';
+  | 'tailrace'
+  | 'kafka'
+  | 'tailrace-callback'
+  | 'tailrace-many'
+  | 'tailrace-stream'
+  | 'tailrace-run'
+  | 'tailrace-cli'
+  | 'tailrace-java'
+  | 'kafka-synced'
+  | 'ceiling';
 
 /** In the order in which they take turns. */
 export const SYSTEMS: Readonly<Record<SystemName, System>> = {
@@ -28,6 +38,19 @@ export const SYSTEMS: Readonly<Record<SystemName, System>> = {
     title: 'Tailrace, sendMany',
     product: 'tailrace',
     producerSettings: { call: 'sendMany' },
+  },
+  'tailrace-stream': {
+    title: 'Tailrace, stream',
+    product: 'tailrace',
+    producerSettings: { call: 'stream' },
+    consumerSettings: { call: 'stream' },
+  },
+  'tailrace-run': { title: 'Tailrace, run', product: 'tailrace', consumerSettings: { call: 'run' } },
+  'tailrace-cli': {
+    title: 'Tailrace, CLI',
+    product: 'tailrace',
+    producerSettings: { call: 'cli' },
+    consumerSettings: { call: 'cli' },
   },
   'tailrace-java': { title: 'Tailrace, Java client', product: 'java-on-tailrace', sweptOn: 'kafka' },
   'kafka-synced': {

@@ -1,4 +1,5 @@
 import type { Compression } from './drivers/commands.js';
+import type { Form } from './payloads/forms.js';
 import { jsonRecords, randomRecords } from './payloads/generate.js';
 import type { PayloadRecord } from './payloads/payload-file.js';
 
@@ -8,6 +9,8 @@ export interface Workload {
   readonly brokers: number;
   readonly partitions: number;
   readonly compression: Compression;
+  /** Bytes unless it says otherwise. */
+  readonly form?: Form;
   readonly payload: () => PayloadRecord[];
 }
 

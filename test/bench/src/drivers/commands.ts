@@ -4,11 +4,12 @@
 import { createInterface } from 'node:readline';
 import { invariant } from '@tailrace/errors';
 import type { Depth, Tally } from '../payloads/checksum.js';
+import type { Form } from '../payloads/forms.js';
 
 /** Client or topic settings, under the names that the product gives them. */
 export type Settings = Readonly<Record<string, string | number>>;
 
-export type Compression = 'none' | 'lz4';
+export type Compression = 'none' | 'gzip' | 'snappy' | 'lz4' | 'zstd';
 
 export interface Timed {
   readonly records: number;
@@ -38,14 +39,17 @@ export interface Commands {
     topic: string;
     payloadPath: string;
     compression: Compression;
+    /** Bytes unless it says otherwise. */
+    form?: Form | undefined;
     settings: Settings;
   }): Promise<void>;
   /**
    * Goes on round the payload until both minimums are reached, then waits for every acknowledgement.
    * The time includes that wait, and only acknowledged records are counted.
+   * A driver that has several producers open is told which by `topic`, here and in `closeProducer`.
    */
-  produce(input: { minRecords: number; minSeconds: number }): Promise<Timed>;
-  closeProducer(input: object): Promise<void>;
+  produce(input: { topic?: string; minRecords: number; minSeconds: number }): Promise<Timed>;
+  closeProducer(input: { topic?: string }): Promise<void>;
   /** Reads the topic from its start to its end with a new consumer. */
   consume(input: { topic: string; depth: Depth; settings: Settings }): Promise<Timed & Tally>;
 

@@ -26,7 +26,7 @@ export interface Context {
 export interface Experiment {
   readonly name: string;
   /** What Kafka's clients must be tuned for beforehand. */
-  demand?(wanted: readonly Series[]): Demand;
+  demand?(wanted: readonly Series[]): Demand | Demand[];
   run(wanted: readonly Series[], context: Context): AsyncIterable<Sample>;
 }
 

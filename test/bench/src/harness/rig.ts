@@ -88,11 +88,12 @@ export class Rig {
   }
 
   /** Returns once the files are gone, so that no later run pays for removing them. */
-  async deleteTopic({ name, otherSegments }: Topic): Promise<void> {
-    await this.deployment.driver.call('deleteTopic', { topic: name });
+  async deleteTopic(...topics: Topic[]): Promise<void> {
+    for (const { name } of topics) await this.deployment.driver.call('deleteTopic', { topic: name });
+    const leftSegments = Math.min(...topics.map(({ otherSegments }) => otherSegments));
     await this.#lab.until(
-      `the files of ${name} to go`,
-      async () => (await this.#segments()) <= otherSegments,
+      'the files of a deleted topic to go',
+      async () => (await this.#segments()) <= leftSegments,
     );
     await this.#syncDisk();
   }
@@ -114,6 +115,24 @@ export class Rig {
       ...metrics,
       diskBytesPerPayloadByte: writtenBytes / payloadBytes(topic.load.records, metrics.records),
       segmentRolls: (await countSegments(dataFolder, 1)) - rollsBefore,
+    };
+  }
+
+  /** For runs so short that a new producer would be cold. It stays open beside the rig's others. */
+  async keepProducer(topic: Topic, settings: Settings) {
+    const { driver } = this.deployment;
+    let acknowledged = await this.#openProducer(topic, settings);
+    return {
+      produce: async (minSeconds: number) => {
+        const timed = await driver.call('produce', { topic: topic.name, minRecords: 1, minSeconds });
+        acknowledged += timed.records;
+        await this.#syncDisk();
+        return timed;
+      },
+      close: async () => {
+        await driver.call('closeProducer', { topic: topic.name });
+        topic.acknowledged.push(acknowledged);
+      },
     };
   }
 
@@ -147,8 +166,8 @@ export class Rig {
   /** Sends the payload once, so that connecting and each partition's first write come before the timing. */
   async #openProducer(topic: Topic, settings: Settings): Promise<number> {
     const { driver } = this.deployment;
-    const { payloadPath, compression, records } = topic.load;
-    await driver.call('openProducer', { topic: topic.name, payloadPath, compression, settings });
+    const { payloadPath, compression, form, records } = topic.load;
+    await driver.call('openProducer', { topic: topic.name, payloadPath, compression, form, settings });
     const sent = await driver.call('produce', { minRecords: records.length, minSeconds: 0 });
     return sent.records;
   }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { checkReadBack, hashEveryByte, payloadBytes } from './checksum.js';
-import { randomRecords } from './generate.js';
+import { checkReadBack, hashEveryByte, payloadBytes, Tallier } from './checksum.js';
+import { randomRecords, withHeaders } from './generate.js';
 
 const payload = randomRecords(5, 10);
 // By two producers, of 7 and 8 records.
@@ -34,4 +34,15 @@ test('refuses a flipped bit anywhere in a value', () => {
 
 test('counts the keys and values of a payload sent in a circle', () => {
   expect(payloadBytes(payload, 12)).toBe(12 * 18);
+});
+
+test.each(['everyByte', 'headerEnds'])('%s notices lost headers', (depth) => {
+  const sent = withHeaders(payload);
+  const readBack = (records) => {
+    const tallier = new Tallier(depth);
+    tallier.addAll(records);
+    checkReadBack(sent, [sent.length], depth, tallier);
+  };
+  expect(() => readBack(sent)).not.toThrow();
+  expect(() => readBack(payload)).toThrow('were read back');
 });

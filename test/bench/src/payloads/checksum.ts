@@ -1,10 +1,19 @@
 // A topic's checksum is the wrapping sum of its records' hashes, so partitions can be read in any order.
 // kafka/Checksum.java computes the same.
 
+import { type Form, type FormedRecord, inForm } from './forms.js';
 import type { PayloadRecord } from './payload-file.js';
 
-/** How much of each record a read looks at: all of it, or the value's length and its first and last bytes. */
-export type Depth = 'everyByte' | 'valueEnds';
+/**
+ * How much of each record a read looks at: all of it; the length and the first and last bytes of the value, of that and
+ * each header, or of the value as a string; or one field of the value as a JSON object.
+ */
+export type Depth = 'everyByte' | 'valueEnds' | 'headerEnds' | 'stringEnds' | 'userId';
+
+export function formRead(depth: Depth): Form {
+  if (depth === 'userId') return 'json';
+  return depth === 'stringEnds' ? 'string' : 'bytes';
+}
 
 export interface Tally {
   readonly records: number;
@@ -34,6 +43,52 @@ export function hashValueEnds(value: Buffer): number {
   return (value.length << 16) | ((value[0] ?? 0) << 8) | (value[value.length - 1] ?? 0);
 }
 
+function hashStringEnds(value: string): number {
+  return (value.length << 16) | (value.charCodeAt(0) << 8) | value.charCodeAt(value.length - 1);
+}
+
+function hashHeaders({ headers = [] }: FormedRecord, hash: (key: string, value: Buffer) => number): number {
+  let sum = 0;
+  for (const { key, value } of headers) sum = (sum + hash(key, value as Buffer)) | 0;
+  return sum;
+}
+
+const hashWholeHeader = (key: string, value: Buffer) => hashEveryByte(Buffer.from(key), value);
+const hashHeaderEnds = (key: string, value: Buffer) => key.length + hashValueEnds(value);
+
+/** The record is in the form that the depth reads. */
+function hashRecord(depth: Depth, record: FormedRecord): number {
+  const { value } = record;
+  switch (depth) {
+    case 'valueEnds':
+      return hashValueEnds(value as Buffer);
+    case 'everyByte':
+      return hashEveryByte(record.key as Buffer, value as Buffer) + hashHeaders(record, hashWholeHeader);
+    case 'headerEnds':
+      return hashValueEnds(value as Buffer) + hashHeaders(record, hashHeaderEnds);
+    case 'stringEnds':
+      return hashStringEnds(value as string);
+    case 'userId':
+      return (value as { user: { id: number } }).user.id;
+  }
+}
+
+export class Tallier implements Tally {
+  records = 0;
+  checksum = 0;
+
+  constructor(private readonly depth: Depth) {}
+
+  add(record: FormedRecord): void {
+    this.checksum = (this.checksum + hashRecord(this.depth, record)) | 0;
+    this.records++;
+  }
+
+  addAll(records: readonly FormedRecord[]): void {
+    for (const record of records) this.add(record);
+  }
+}
+
 /** The sum of a number from each of the first `count` records, going round the payload as a producer does. */
 function sumInCircle(numbers: readonly number[], count: number): bigint {
   const sum = (part: readonly number[]) => BigInt(part.reduce((total, each) => total + each, 0));
@@ -53,9 +108,7 @@ export function checkReadBack(
   depth: Depth,
   read: Tally,
 ): void {
-  const hashes = payload.map(({ key, value }) =>
-    depth === 'everyByte' ? hashEveryByte(key, value) : hashValueEnds(value),
-  );
+  const hashes = inForm(formRead(depth), payload).map((record) => hashRecord(depth, record));
   const records = acknowledged.reduce((total, count) => total + count, 0);
   const sum = acknowledged.reduce((total, count) => total + sumInCircle(hashes, count), 0n);
   const checksum = Number(BigInt.asIntN(32, sum));

@@ -36,6 +36,29 @@ export function randomRecords(count: number, valueBytes: number): PayloadRecord[
   return keyed(count, (index) => noise(index, valueBytes));
 }
 
+/** Random letters and digits, which can also be strings or lines. */
+export function textRecords(count: number, valueBytes: number): PayloadRecord[] {
+  return keyed(count, (index) =>
+    Buffer.from(noise(index, valueBytes).toString('base64url')).subarray(0, valueBytes),
+  );
+}
+
+/** Four headers of about 115 bytes in all, as tracing and schema libraries add them. */
+export function withHeaders(records: readonly PayloadRecord[]): PayloadRecord[] {
+  return records.map((record, index) => {
+    const headers = {
+      'content-type': 'text/plain',
+      source: SECTIONS[index % SECTIONS.length] as string,
+      'schema-version': `${1 + (index % 3)}`,
+      traceparent: `00-${noise(index, 16).toString('hex')}-${noise(-index, 8).toString('hex')}-01`,
+    };
+    return {
+      ...record,
+      headers: Object.entries(headers).map(([key, value]) => ({ key, value: Buffer.from(value) })),
+    };
+  });
+}
+
 /** Shop events of about 300 bytes: fixed field names, small vocabularies, and ids that do not compress. */
 export function jsonRecords(count: number): PayloadRecord[] {
   return keyed(count, (index) => {

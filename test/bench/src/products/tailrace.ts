@@ -3,12 +3,10 @@ import { type Driver, startDriver } from '../harness/driver.js';
 import type { Lab, Program } from '../harness/lab.js';
 import { addressOf, freePorts } from '../harness/ports.js';
 import { Server } from '../harness/server.js';
-import { DRIVERS, REPOSITORY } from '../paths.js';
+import { CLI, DRIVERS } from '../paths.js';
 import { startEtcd } from './etcd.js';
 import { type Jvm, startJavaClient } from './kafka/deploy.js';
 import type { Deployment } from './product.js';
-
-const CLI = join(REPOSITORY, 'packages/cli/bin/tailrace.cjs');
 
 /** With a profile folder, each thread of the process leaves a CPU profile there when it ends. */
 function node(role: string, profileFolder: string | undefined, args: readonly string[]): Program {

@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import type { Settings } from '../drivers/commands.js';
 import type { KafkaTuning } from '../products/kafka/tuning.js';
 import type { Row } from '../rows/row.js';
+import { SHAPE_ROWS } from '../rows/shapes.js';
 import { TARGET_ROWS } from '../rows/targets.js';
 import { SECTIONS, type Section } from '../rows.js';
 import { renderChart } from './chart.js';
 import type { Environment } from './environment.js';
 import { judge, type Outcome } from './outcome.js';
 import { type Invocation, merge } from './results.js';
+import { shapeTables } from './shape-tables.js';
 import { costTable, latencyTable, markdownTable, targetTable } from './tables.js';
 
 const RAW_FILE = 'raw.json';
@@ -74,7 +76,7 @@ function describeSection({ title, rows }: Section, results: readonly Invocation[
   const outcomes = outcomesOf(rows, results);
   if (outcomes.length === 0) return [];
   const charts = rows === TARGET_ROWS ? ['![The same figures as bars](chart.svg)'] : [];
-  return [`## ${title}`, targetTable(outcomes), ...charts];
+  return [`## ${title}`, (rows === SHAPE_ROWS ? shapeTables : targetTable)(outcomes), ...charts];
 }
 
 export function renderMarkdown(results: readonly Invocation[]): string {

@@ -4,7 +4,7 @@ import { formatAmount, formatMetric, isMoreBetter, type MetricName } from './met
 import { type Contest, type Outcome, summarizeSeries } from './outcome.js';
 import type { Summary } from './statistics.js';
 
-const ABSENT = '–';
+export const ABSENT = '–';
 
 const COST_COLUMNS: readonly [heading: string, metric: MetricName][] = [
   ['Records', 'recordsPerSecond'],
@@ -53,11 +53,14 @@ function withSpread(metric: MetricName, summary: Summary | undefined): string {
   return `${median} (${formatAmount(metric, summary.min)}–${formatAmount(metric, summary.max)})`;
 }
 
+export function timesCell(ratio: number, round: (hundredths: number) => number): string {
+  return `${(round(Number((ratio * 100).toFixed(6))) / 100).toFixed(2)}×`;
+}
+
 /** Rounded against us, so that a missed target never reads as reached. */
 function ratioCell({ ratio, comparison }: Contest): string {
   if (ratio === undefined) return ABSENT;
-  const round = comparison.atMost === undefined ? Math.floor : Math.ceil;
-  return `${(round(Number((ratio * 100).toFixed(6))) / 100).toFixed(2)}×`;
+  return timesCell(ratio, comparison.atMost === undefined ? Math.floor : Math.ceil);
 }
 
 function verdict(met: boolean | undefined): string {
