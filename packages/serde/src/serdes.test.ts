@@ -16,6 +16,29 @@ test('text and JSON come back as they went, a byte-order mark too', () => {
   );
 });
 
+test('a string is read as a strict decoder reads it, or refused', () => {
+  const strict = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+  const piece = fc.oneof(
+    { arbitrary: fc.string().map((text) => Buffer.from(text)), weight: 4 },
+    { arbitrary: fc.constantFrom('é', '\uFFFD', '😀').map((text) => Buffer.from(text)), weight: 2 },
+    { arbitrary: fc.uint8Array({ maxLength: 3 }), weight: 1 },
+  );
+  const attempt = (decode) => {
+    try {
+      return decode();
+    } catch {
+      return 'refused';
+    }
+  };
+  fc.assert(
+    fc.property(fc.array(piece), (pieces) => {
+      const bytes = Buffer.concat(pieces);
+      expect(attempt(() => serdes.string.decode(bytes))).toBe(attempt(() => strict.decode(bytes)));
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
 test.each([serdes.string, serdes.json()])('invalid UTF-8 is refused', (serde) => {
   expect(() => serde.decode(Buffer.from([0x22, 0xff, 0x22]))).toThrow('not valid UTF-8');
 });

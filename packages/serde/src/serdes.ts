@@ -24,6 +24,24 @@ const bytes: Serde<Buffer> = {
   decode: (stored) => stored,
 };
 
+/** Up to this length, as keys often are, a loop is faster than a call into Node. */
+const MAX_SHORT_BYTES = 24;
+/** One array for each length, reused by every call. */
+const CHAR_CODES = Array.from({ length: MAX_SHORT_BYTES + 1 }, (_, length) =>
+  new Array<number>(length).fill(0),
+);
+
+/** Undefined when a byte is not ASCII. */
+function asciiOf(stored: Buffer): string | undefined {
+  const codes = CHAR_CODES[stored.length] as number[];
+  for (let index = 0; index < codes.length; index++) {
+    const code = stored[index] as number;
+    if (code > 0x7f) return undefined;
+    codes[index] = code;
+  }
+  return String.fromCharCode(...codes);
+}
+
 const string: Serde<string> = {
   encode(value) {
     if (typeof value !== 'string') throw invalid(`serdes.string takes a string, not ${kindOf(value)}.`);
@@ -31,8 +49,12 @@ const string: Serde<string> = {
     return value;
   },
   decode(stored) {
-    if (!isUtf8(stored)) throw invalid('The bytes are not valid UTF-8.');
-    return stored.toString();
+    const short = stored.length <= MAX_SHORT_BYTES ? asciiOf(stored) : undefined;
+    if (short !== undefined) return short;
+    const text = stored.toString();
+    // Every invalid sequence is read as U+FFFD, so text without one needs no second look.
+    if (text.includes('\uFFFD') && !isUtf8(stored)) throw invalid('The bytes are not valid UTF-8.');
+    return text;
   },
 };
 
