@@ -1,7 +1,8 @@
 import { Readable } from 'node:stream';
+import type { PartitionRecord } from '@tailrace/records';
 import type { Decoder } from './batches.js';
 import type { Loop } from './loop.js';
-import { nextRecord } from './records.js';
+import { nextRecord, readyRecord } from './records.js';
 
 /** Records as an object stream. An error waits until the records before it have been read. */
 export class RecordStream<T> extends Readable {
@@ -18,11 +19,16 @@ export class RecordStream<T> extends Readable {
     });
   }
 
+  /** Records that have arrived are pushed at once, since a promise for each would cost more than all the rest. */
   override _read(): void {
-    this.#pushNext().catch((error) => {
-      this.#failure = error;
-      this.#failIfEmpty();
-    });
+    if (this.#failure) return;
+    try {
+      let record = readyRecord(this.#loop);
+      if (!record) this.#pushNext().catch((error) => this.#fail(error));
+      while (record && this.#push(record)) record = readyRecord(this.#loop);
+    } catch (error) {
+      this.#fail(error as Error);
+    }
   }
 
   override read(size?: number): T | null {
@@ -37,9 +43,20 @@ export class RecordStream<T> extends Readable {
 
   async #pushNext(): Promise<void> {
     const record = await nextRecord(this.#loop);
-    const item = record && this.#decode ? this.#decode(record) : record;
-    if (record) this.#loop.handout.finish();
-    this.push(item ?? null);
+    if (record) this.#push(record);
+    else this.push(null);
+  }
+
+  /** Whether there is room for another. */
+  #push(record: PartitionRecord): boolean {
+    const item = this.#decode ? this.#decode(record) : record;
+    this.#loop.handout.finish();
+    return this.push(item);
+  }
+
+  #fail(error: Error): void {
+    this.#failure = error;
+    this.#failIfEmpty();
   }
 
   #failIfEmpty(): void {

@@ -30,9 +30,8 @@ export class RecordIterator<T> implements AsyncIterableIterator<T, undefined> {
       return this.#waiting.then(again, again);
     }
     if (this.#loop) {
-      const { tap, handout } = this.#loop;
-      handout.finish();
-      const record = tap.isStopped || tap.hindrance ? undefined : handout.giveRecord(tap.claims);
+      this.#loop.handout.finish();
+      const record = readyRecord(this.#loop);
       if (record) {
         try {
           return Promise.resolve(this.#stepOf(record));
@@ -76,6 +75,11 @@ export class RecordIterator<T> implements AsyncIterableIterator<T, undefined> {
     await this.return();
     throw error;
   }
+}
+
+/** The next record, if it can be given without waiting. */
+export function readyRecord({ tap, handout }: Loop): PartitionRecord | undefined {
+  return tap.isStopped || tap.hindrance ? undefined : handout.giveRecord(tap.claims);
 }
 
 /** Undefined at the end. */
