@@ -1,13 +1,12 @@
-import { mustSync } from '@tailrace/platform';
+import pLimit from 'p-limit';
 import { type Checkpoint, type ShardFolders, writeCheckpoint } from './checkpoint-file.js';
 import type { StorageContext } from './context.js';
 import { finishAll } from './faults.js';
 import type { FileCache } from './file-cache.js';
 import type { Journal } from './journal/journal.js';
 import type { JournalFiles } from './journal/journal-files.js';
-import type { LogPoint } from './log/log-point.js';
-import type { PartitionLog } from './log/partition-log.js';
 import type { LogSet } from './log-set.js';
+import type { WriteAhead } from './write-ahead.js';
 
 export interface CheckpointParts {
   readonly folders: ShardFolders;
@@ -15,6 +14,7 @@ export interface CheckpointParts {
   readonly logs: LogSet;
   readonly journal: Journal;
   readonly journalFiles: JournalFiles;
+  readonly writeAhead: WriteAhead;
   /** Removals of files that are under way. */
   readonly removals: ReadonlySet<Promise<void>>;
 }
@@ -56,7 +56,7 @@ export class Checkpointer {
   }
 
   async #run(): Promise<void> {
-    const { folders, logs, journal, journalFiles } = this.#parts;
+    const { folders, files, logs, journal, journalFiles, writeAhead } = this.#parts;
     // No await until the state is captured: it must be exactly what the entries before the cut add up to.
     const all = [...logs.byId.values()];
     const checkpoint: Checkpoint = {
@@ -65,42 +65,29 @@ export class Checkpointer {
       nextLogId: logs.nextLogId,
       logs: all.map((log) => log.state()),
     };
-    const changed = all
-      .filter((log) => log.end.position > log.checkpointed.position)
-      .map((log) => ({ log, end: log.end, truncations: log.truncations }));
+    writeAhead.endPermits();
+    const cuts = all.map((log) => ({ log, end: log.end, truncations: log.truncations }));
+    const changed = cuts.filter(({ log, end }) => end.position > log.checkpointed.position);
     // A deletion is forgotten with the journal, so its files must be gone by then.
     const removals = [...this.#parts.removals];
 
     await journal.synced();
-    await finishAll(changed.map(({ log, end }) => log.flush(end)));
-    await finishAll([...changed.map(({ log, end }) => this.#syncSegments(log, end)), ...removals]);
+    // A few at a time, so that the writes which a commit waits for do not queue behind thousands.
+    const inTurn = pLimit(this.#context.limits.diskConcurrency + 1);
+    await finishAll(changed.map(({ log, end }) => inTurn(() => log.flush(end))));
+    await finishAll([...changed.map(({ log, end }) => log.syncSegments(end, files.syncs)), ...removals]);
     await logs.syncFolder();
     // A truncation or trim since the cut may have dropped bytes that the checkpoint counts on. Its entry must outlast them.
     await journal.synced();
     await writeCheckpoint(this.#context.disk, folders, checkpoint);
 
     this.#sequence = checkpoint.next.sequence;
-    for (const { log, end, truncations } of changed)
-      if (log.truncations === truncations && end.position > log.checkpointed.position) log.checkpointed = end;
+    for (const { log, end, truncations } of cuts) {
+      log.checkpointedTruncations = truncations;
+      if (log.truncations !== truncations || end.position <= log.checkpointed.position) continue;
+      log.checkpointed = end;
+      log.noteSegmentsSynced(end);
+    }
     journalFiles.releaseBefore(checkpoint.next.file);
-  }
-
-  async #syncSegments(log: PartitionLog, end: LogPoint): Promise<void> {
-    const from = log.checkpointed.position;
-    const dirty = log.segments.filter(
-      (segment) => segment.end.position > from && segment.start.position < end.position,
-    );
-    await finishAll(dirty.map((segment) => segment.file.sync()));
-    if (dirty.some((segment) => segment.start.position >= from)) {
-      await this.#parts.files.syncs(() => this.#syncFolder(log));
-    }
-  }
-
-  async #syncFolder(log: PartitionLog): Promise<void> {
-    try {
-      await mustSync(log.folder, this.#context.disk.syncFolder(log.folder));
-    } catch (error) {
-      if (!log.removed) throw error;
-    }
   }
 }

@@ -2,6 +2,7 @@ import { SeededRandom } from '@tailrace/platform/simulated';
 import { readBatchHeader } from '@tailrace/records';
 import { describe, expect, test } from 'vitest';
 import { crashRepeatedly } from './crash.fixture.js';
+import { EntryKind } from './journal/entries.js';
 import { KEEP_EVERYTHING } from './log/policy.js';
 import { batchOf, Rig } from './store.fixture.js';
 
@@ -11,6 +12,8 @@ const RETENTION_BYTES = 30 * 1024;
 const MAX_IN_FLIGHT = 5;
 /** The high watermark stays this far behind, so that there is something to truncate. */
 const UNCOMMITTED_RECORDS = 12;
+/** Most commits are large enough to be written ahead, where their logs may be. */
+const LIMITS = { writeAheadBytes: 300 };
 
 /** Producers and an operator at work on a store, who remember what they were promised. */
 class Workload {
@@ -155,7 +158,7 @@ class Workload {
 }
 
 async function runWithCrashes(seed, steps, crashes, diskSeed = seed) {
-  const rig = new Rig(diskSeed);
+  const rig = new Rig(diskSeed, LIMITS);
   const workload = new Workload(rig, seed);
   const interrupted = await crashRepeatedly(rig, workload, steps, crashes);
   return { rig, interrupted };
@@ -166,13 +169,16 @@ describe('every acknowledged record is there once and in order', () => {
   const SLICES = 4;
 
   test('in a workload that reaches every kind of step', async () => {
-    const rig = new Rig(sweptSeed);
+    const rig = new Rig(sweptSeed, LIMITS);
     const reached = new Set();
     rig.drive.when(
       ({ operation, path }) => !reached.add(`${operation} ${path.split(/[./]/).at(-1)}`),
       () => {},
     );
     await rig.run(new Workload(rig, sweptSeed).run(sweptSteps));
+    const commits = rig.files(/journal$/).map((path) => rig.drive.readFile(path));
+    const shortened = (file) => file.some((kind, at) => at % 4096 === 36 && kind === EntryKind.span);
+    expect(commits.some(shortened)).toBe(true);
     expect([...reached]).toEqual(
       expect.arrayContaining([
         ...['write journal', 'allocate journal', 'open log', 'write log', 'sync log', 'write index'],

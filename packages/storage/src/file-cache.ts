@@ -3,15 +3,19 @@ import { type Deferred, type DiskFile, deferred, mustSync } from '@tailrace/plat
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { StorageContext } from './context.js';
 
+const WRITEBACK_BYTES = 256 * 1024;
+
 /**
- * Bounds a shard's open files, closing the one idle for longest. It also bounds their calls, in three lanes, so that
- * slow syncs hold up neither reads nor writes and the thread pool always has a thread for the journal.
+ * Bounds a shard's open files, closing the one idle for longest. It also bounds their calls, in lanes, so that slow
+ * syncs hold up neither reads, writes nor commits, and the thread pool always has a thread for the journal.
  */
 export class FileCache {
   readonly context: StorageContext;
   readonly reads: LimitFunction;
   readonly writes: LimitFunction;
   readonly syncs: LimitFunction;
+  /** For the syncs that a commit waits on. */
+  readonly commitSyncs: LimitFunction;
   /** Writes and syncs that have ended, to tell a slow disk from a hung one. */
   finishedCount = 0;
   readonly #idle = new Set<CachedFile>();
@@ -25,6 +29,7 @@ export class FileCache {
     this.reads = pLimit(context.limits.diskConcurrency);
     this.writes = pLimit(context.limits.diskConcurrency);
     this.syncs = pLimit(context.limits.diskConcurrency);
+    this.commitSyncs = pLimit(context.limits.commitConcurrency);
   }
 
   /** Resolves when every file has been released and closed. */
@@ -91,6 +96,7 @@ export class CachedFile {
   #open: DiskFile | undefined;
   #users = 0;
   #removed = false;
+  #lastSync: Promise<void> | undefined;
 
   constructor(cache: FileCache, path: string) {
     this.#cache = cache;
@@ -133,7 +139,16 @@ export class CachedFile {
   }
 
   async write(sources: readonly Buffer[], position: number): Promise<void> {
-    await this.#cache.writes(() => this.#use((file) => file.write(sources, position)));
+    const endBytes = sources.reduce((total, bytes) => total + bytes.length, position);
+    const wholeBytes = endBytes - (endBytes % WRITEBACK_BYTES);
+    const fromBytes = position - (position % WRITEBACK_BYTES);
+    await this.#cache.writes(() =>
+      this.#use(async (file) => {
+        await file.write(sources, position);
+        // Left to a checkpoint, all of this would reach the device at once, and commits would queue behind it.
+        if (wholeBytes > fromBytes) await file.startWriteback(fromBytes, wholeBytes - fromBytes);
+      }),
+    );
     this.#cache.finishedCount++;
   }
 
@@ -141,14 +156,10 @@ export class CachedFile {
     return this.#cache.writes(() => this.#use((file) => file.truncate(sizeBytes)));
   }
 
-  startWriteback(position: number, lengthBytes: number): Promise<void> {
-    return this.#cache.writes(() => this.#use((file) => file.startWriteback(position, lengthBytes)));
-  }
-
   /** Does nothing once the file has been removed. */
-  sync(): Promise<void> {
-    return this.#cache.syncs(async () => {
-      if (!this.#removed) await this.#use((file) => mustSync(this.path, file.sync()));
+  sync(lane = this.#cache.syncs): Promise<void> {
+    return lane(async () => {
+      if (!this.#removed) await this.#use((file) => this.#syncInTurn(file));
       this.#cache.finishedCount++;
     });
   }
@@ -164,6 +175,13 @@ export class CachedFile {
   async remove(): Promise<void> {
     await this.retire();
     await this.#cache.syncs(() => this.#cache.context.disk.remove(this.path));
+  }
+
+  /** The system reports lost writes to one sync only, so no sync runs beside another, and all fail after one has. */
+  #syncInTurn(file: DiskFile): Promise<void> {
+    const sync = () => mustSync(this.path, file.sync());
+    this.#lastSync = this.#lastSync?.then(sync) ?? sync();
+    return this.#lastSync;
   }
 
   async #use<T>(use: (file: DiskFile) => Promise<T>): Promise<T> {

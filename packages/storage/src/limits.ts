@@ -14,12 +14,16 @@ export interface StorageLimits {
   /** A partition's tail goes to its segment when it is this large or this old. */
   readonly tailBytes: number;
   readonly tailMs: number;
+  /** A partition that gets this much in one commit is written once: ahead of the commit, and not in the journal. */
+  readonly writeAheadBytes: number;
   /** Free space below which records are refused; never more than a twentieth of the file system. */
   readonly reserveBytes: number;
   /** Segment and index files kept open, and so the most index maps. */
   readonly openFiles: number;
   /** Calls in flight at once for each of reading, writing and syncing segments. */
   readonly diskConcurrency: number;
+  /** Syncs in flight at once for a commit that is written ahead. */
+  readonly commitConcurrency: number;
   /** How often logs are looked over for retention and for compaction. */
   readonly retentionIntervalMs: number;
   /** Memory for the keys of one pass of compaction. It is held only while compaction runs. */
@@ -36,12 +40,14 @@ export const DEFAULT_STORAGE_LIMITS: StorageLimits = {
   checkpointAfterFiles: 5,
   checkpointIntervalMs: 30_000,
   bufferBytes: 128 * MIB,
-  chunkBytes: 4 * MIB,
+  chunkBytes: 16 * MIB,
   tailBytes: MIB / 2,
   tailMs: 1000,
+  writeAheadBytes: MIB / 8,
   reserveBytes: 1024 * MIB,
   openFiles: 8192,
   diskConcurrency: 1,
+  commitConcurrency: 1,
   retentionIntervalMs: 5000,
   compactionKeyBytes: 64 * MIB,
   compactionBytesPerSecond: 128 * MIB,

@@ -2,7 +2,7 @@ import { invariant } from '@tailrace/errors';
 import { mustSync } from '@tailrace/platform';
 import type { FileCache } from './file-cache.js';
 import type { Chunk } from './journal/chunk-pool.js';
-import { type Entry, EntryKind } from './journal/entries.js';
+import { type Entry, EntryKind, isBatch } from './journal/entries.js';
 import { type LogSeed, type LogState, PartitionLog, type Removal } from './log/partition-log.js';
 
 export interface Creation extends LogSeed {
@@ -24,8 +24,9 @@ export class LogSet {
     for (const log of state.logs) this.#add(log);
   }
 
-  apply({ kind, logId, timeMs, payload }: Entry, chunk?: Chunk): Removal | undefined {
-    if (kind === EntryKind.append || kind === EntryKind.roll) {
+  apply(entry: Entry, chunk?: Chunk): Removal | undefined {
+    const { kind, logId, timeMs, payload } = entry;
+    if (isBatch(entry)) {
       this.#get(logId).append(payload, kind === EntryKind.roll, timeMs, chunk);
       return undefined;
     }

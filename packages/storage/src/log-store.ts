@@ -1,5 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
-import { type Clock, type Deferred, type Disk, deferred, Queue, type Random } from '@tailrace/platform';
+import { type Clock, type Deferred, type Disk, deferred, type Random } from '@tailrace/platform';
 import { stampBatch } from '@tailrace/records/header';
 import type { Logger } from 'pino';
 import type { ShardFolders } from './checkpoint-file.js';
@@ -8,18 +8,19 @@ import { DiskSpace } from './disk-space.js';
 import { asDiskFailure, corrupt } from './faults.js';
 import { FileCache } from './file-cache.js';
 import { ChunkPool } from './journal/chunk-pool.js';
-import { EntryKind } from './journal/entries.js';
+import { EntryKind, jsonPayload } from './journal/entries.js';
 import { Journal } from './journal/journal.js';
 import { JournalFiles } from './journal/journal-files.js';
 import type { StorageLimits } from './limits.js';
-import type { LogPoint } from './log/log-point.js';
 import { locate } from './log/log-reader.js';
 import type { Cut, LogSeed, PartitionLog } from './log/partition-log.js';
 import { shouldRoll } from './log/policy.js';
 import type { Creation, LogSet } from './log-set.js';
 import { type Recovered, recover } from './recovery.js';
 import { StallWatch } from './stall-watch.js';
+import { UnsyncedAppends } from './unsynced-appends.js';
 import { Upkeep, type UpkeepHost } from './upkeep.js';
+import { WriteAhead } from './write-ahead.js';
 
 /** Less than compaction may use, so that it can still win the room back. */
 const APPEND_RESERVE_SHARE = 1 / 4;
@@ -49,7 +50,8 @@ export class LogStore {
   readonly #upkeep: Upkeep;
   readonly #space: DiskSpace;
   readonly #stallWatch: StallWatch;
-  readonly #unsynced = new Queue<{ log: PartitionLog; end: LogPoint; sequence: number }>();
+  readonly #writeAhead: WriteAhead;
+  readonly #unsynced = new UnsyncedAppends();
   readonly #removals = new Set<Promise<void>>();
   #roomChanged: Deferred<void> | undefined;
   #refusal: Error | undefined;
@@ -93,9 +95,19 @@ export class LogStore {
       { folder: folders.journal, layout: checkpoint.journal, filesInUse },
       () => this.#upkeep.afterJournalProgress(),
     );
-    const journal = new Journal(context, { files: journalFiles, pool, next }, (sequence) =>
-      this.#synced(sequence),
+    const journal = new Journal(
+      context,
+      { files: journalFiles, pool, next },
+      {
+        beforeCommit: (sequence, sizeBytes) =>
+          writeAhead.isWorthwhile(sizeBytes)
+            ? writeAhead.start(sequence, this.#unsynced.runsOf(sequence))
+            : undefined,
+        afterCommit: (sequence) => this.#synced(sequence),
+      },
     );
+    const writeAhead: WriteAhead = new WriteAhead(context, { files, logs, journal });
+    this.#writeAhead = writeAhead;
     this.droppedTornCommit = recovered.droppedTornCommit;
     this.#context = context;
     this.#files = files;
@@ -109,7 +121,7 @@ export class LogStore {
       return total;
     });
     const host: UpkeepHost = {
-      ...{ folders, files, logs, journal, journalFiles, pool },
+      ...{ folders, files, logs, journal, journalFiles, pool, writeAhead },
       removals: this.#removals,
       space: this.#space,
       stallWatch: this.#stallWatch,
@@ -138,7 +150,7 @@ export class LogStore {
    * replaces is deleted in the same step. Fails with `DISK_FULL` when only the room kept for deletions is left.
    */
   async createLog(seed: LogSeed, replaced?: PartitionLog): Promise<PartitionLog> {
-    const payload = json({ ...seed, replaces: replaced?.id } satisfies Creation);
+    const payload = jsonPayload({ ...seed, replaces: replaced?.id } satisfies Creation);
     while (this.#additionMustWait(payload.length)) await this.roomChanged();
     if (!this.#journal.hasRoomForAddition(payload.length)) throw this.#space.refusal();
     const id = this.#logs.nextLogId;
@@ -156,7 +168,7 @@ export class LogStore {
 
   /** When only the room kept for deletions is left, the label is not durable until the next checkpoint. */
   async setLabel(log: PartitionLog, label: unknown): Promise<void> {
-    const payload = json(label);
+    const payload = jsonPayload(label);
     while (this.#additionMustWait(payload.length)) await this.roomChanged();
     if (this.#journal.hasRoomForAddition(payload.length)) void this.#change(EntryKind.label, log.id, payload);
     else log.label = label;
@@ -171,7 +183,7 @@ export class LogStore {
       offset: end.offset,
       keptBytes: end.position - log.segmentAt(end.offset).start.position,
     };
-    const payload = json(cut);
+    const payload = jsonPayload(cut);
     while (this.#removalMustWait(payload) || log.flushing) {
       await Promise.allSettled([log.flushing ?? this.roomChanged()]);
     }
@@ -186,7 +198,7 @@ export class LogStore {
   /** Stores these logs' high watermarks, unless the journal is full. A checkpoint stores them all anyway. */
   storeHighWatermarks(logs: readonly PartitionLog[]): void {
     if (logs.length === 0 || this.#refusal) return;
-    const payload = json(logs.map((log) => [log.id, log.highWatermark]));
+    const payload = jsonPayload(logs.map((log) => [log.id, log.highWatermark]));
     if (this.#journal.hasRoomForAddition(payload.length))
       void this.#change(EntryKind.highWatermarks, 0, payload);
   }
@@ -232,7 +244,7 @@ export class LogStore {
     const { payload, chunk, sequence } = this.#journal.add({ kind, logId: log.id, timeMs, payload: batch });
     stampBatch(payload, log.end.offset, leaderEpoch);
     this.#logs.apply({ kind, logId: log.id, timeMs, payload }, chunk);
-    this.#unsynced.push({ log, end: log.end, sequence });
+    this.#unsynced.note(sequence, log, batch.length);
   }
 
   /** Makes everything appended so far durable in its segment. It also happens by itself. */
@@ -265,9 +277,10 @@ export class LogStore {
   /** Journals and applies an entry that is not a batch. Resolves when any files that it gives up are gone. */
   #change(kind: number, logId: number, payload: Buffer): Promise<void> | undefined {
     const entry = { kind, logId, timeMs: this.#context.clock.now(), payload };
-    this.#journal.add(entry);
+    const { sequence } = this.#journal.add(entry);
     const removal = this.#logs.apply(entry);
     if (!removal) return undefined;
+    this.#writeAhead.noteRemoval(sequence);
     const done = this.#journal
       .synced()
       .then(() => removal({ inReplay: false }))
@@ -282,21 +295,19 @@ export class LogStore {
     while (mustWait()) await this.roomChanged();
     if (!this.#logs.byId.has(log.id)) throw new TailraceError('OFFSET_LOST', 'The log has been deleted.');
     if (!this.#journal.hasRoomForAddition(COMPACTION_ENTRY_BYTES)) throw this.#space.refusal();
-    await this.#change(kind, log.id, json(make()));
+    await this.#change(kind, log.id, jsonPayload(make()));
     await this.synced();
   }
 
   #synced(sequence: number): void {
-    const logs: PartitionLog[] = [];
+    const runs = this.#unsynced.take(sequence);
     let sizeBytes = 0;
-    for (let next = this.#unsynced.at(0); next && next.sequence <= sequence; next = this.#unsynced.at(0)) {
-      this.#unsynced.shift();
-      sizeBytes += next.end.position - next.log.synced.position;
-      next.log.synced = next.end;
-      if (logs.at(-1) !== next.log) logs.push(next.log);
+    for (const run of runs) {
+      run.log.synced = run.end;
+      sizeBytes += run.sizeBytes;
     }
     const nowMs = this.#context.clock.monotonic();
-    for (const log of logs) {
+    for (const { log } of runs) {
       log.onSynced?.();
       this.#upkeep.flusher.note(log, nowMs);
     }
@@ -305,7 +316,7 @@ export class LogStore {
   }
 
   #trim(log: PartitionLog, offset: number): void {
-    const payload = json(offset);
+    const payload = jsonPayload(offset);
     if (this.#journal.hasRoomForRemoval(payload.length)) void this.#change(EntryKind.trim, log.id, payload);
   }
 
@@ -327,8 +338,4 @@ export class LogStore {
     void this.#journal.stop(error);
     void this.#upkeep.stopWriting();
   }
-}
-
-function json(value: unknown): Buffer {
-  return Buffer.from(JSON.stringify(value));
 }

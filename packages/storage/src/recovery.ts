@@ -2,14 +2,14 @@ import { basename, join, parse } from 'node:path';
 import { makeDurableFolder, mustSync } from '@tailrace/platform';
 import { type Checkpoint, logsFolder, readCheckpoint, type ShardFolders } from './checkpoint-file.js';
 import type { StorageContext } from './context.js';
-import { corrupt, finishAll, isShortage } from './faults.js';
+import { corrupt, finishAll } from './faults.js';
 import type { FileCache } from './file-cache.js';
-import { readEntries } from './journal/entries.js';
-import { type JournalPoint, wholeBlocks } from './journal/format.js';
+import type { JournalPoint } from './journal/format.js';
 import { JournalReader } from './journal/journal-reader.js';
 import type { PartitionLog } from './log/partition-log.js';
 import { baseOffsetOf, type Segment } from './log/segment.js';
 import { LogSet } from './log-set.js';
+import { Replay } from './replay.js';
 
 export interface Recovered {
   readonly checkpoint: Checkpoint;
@@ -20,8 +20,8 @@ export interface Recovered {
 }
 
 /**
- * Rebuilds a shard's logs from its checkpoint and journal. Replay writes the same bytes to the same places as the
- * first time, so it cuts only what a truncation did, can be interrupted and run again, and takes time by the journal's size alone.
+ * Rebuilds a shard's logs from its checkpoint and journal, in a time that goes by the journal's size alone. It cuts only
+ * what a truncation did, and what was written ahead of a commit that never followed.
  */
 export async function recover(
   context: StorageContext,
@@ -39,7 +39,8 @@ export async function recover(
   // Before replay, which could hide a short file by writing past its end.
   await eachLog((log) => findShortSegments(context, log.segments));
   const reader = new JournalReader(context, folders.journal, checkpoint.journal, checkpoint.next);
-  await replay(context, reader, logs);
+  const replay = new Replay(context, logs);
+  await replay.run(reader);
   // Replay can bring in compacted segments, and never writes to them.
   await eachLog((log) =>
     findShortSegments(
@@ -51,7 +52,12 @@ export async function recover(
     log.noteDamage();
     if (log.damage) context.logger.error(log.damage.message);
   }
-  await eachLog((log) => checkFolder(context, log));
+  // A start that is refused must have cut nothing, so every folder is checked before any is tidied.
+  const tidyings: (() => Promise<void>)[] = [];
+  await eachLog(async (log) => {
+    tidyings.push(await checkFolder(context, log, replay.aheadBytes.get(log.id)));
+  });
+  await finishAll(tidyings.map((tidy) => tidy()));
   await setAsideUnknownFolders(context, logs, folders);
 
   return {
@@ -64,58 +70,52 @@ export async function recover(
 }
 
 async function findShortSegments({ disk }: StorageContext, segments: readonly Segment[]): Promise<void> {
-  for (const segment of segments) {
-    const sizeBytes = await disk.sizeOf(segment.file.path);
-    if (sizeBytes === undefined) segment.markDamaged('is missing', 0);
-    else if (sizeBytes < segment.sizeBytes)
-      segment.markDamaged(`has ${sizeBytes} of its ${segment.sizeBytes} bytes`, sizeBytes);
-  }
+  for (const segment of segments) segment.checkFileSize(await disk.sizeOf(segment.file.path));
 }
 
-async function replay(context: StorageContext, reader: JournalReader, logs: LogSet): Promise<void> {
-  const flushAll = async () => {
-    for (const log of logs.byId.values()) log.synced = log.end;
-    try {
-      await finishAll(Array.from(logs.byId.values(), (log) => log.flush()));
-    } catch (error) {
-      // The broker must start on a full disk, or nothing could be deleted. The tails wait in memory.
-      if (!isShortage(error)) throw error;
-    }
-  };
-
-  let heldBytes = 0;
-  for await (const commit of reader.commits()) {
-    for (const entry of readEntries(commit)) {
-      const removal = logs.apply(entry);
-      if (removal) await removal({ inReplay: true });
-    }
-    heldBytes += wholeBlocks(commit.length);
-    if (heldBytes < context.limits.bufferBytes) continue;
-    await flushAll();
-    heldBytes = 0;
-  }
-  await flushAll();
-}
-
-/** Only synced batches are ever written to segments, so bytes past a log's end are records that the journal has lost. */
-async function checkFolder({ disk }: StorageContext, log: PartitionLog): Promise<void> {
-  if ((await disk.sizeOf(log.folder)) === undefined) return;
+/**
+ * Bytes past a log's end are records that the journal has lost, unless it permitted that many to be written ahead.
+ * Gives the step that removes whatever is not part of the log.
+ */
+async function checkFolder(
+  { disk, logger }: StorageContext,
+  log: PartitionLog,
+  aheadBytes: number | undefined,
+): Promise<() => Promise<void>> {
+  if ((await disk.sizeOf(log.folder)) === undefined) return async () => {};
   const last: Segment | undefined = log.segments.at(-1);
-  if (last && ((await disk.sizeOf(last.file.path)) ?? 0) > last.sizeBytes)
-    throw journalBehind(last.file.path, log);
+  let extraBytes = last ? Math.max(0, ((await disk.sizeOf(last.file.path)) ?? 0) - last.sizeBytes) : 0;
+  if (last && extraBytes > (aheadBytes ?? 0)) throw journalBehind(last.file.path, log);
 
   const stems = new Set(log.segments.map((segment) => parse(segment.file.path).name));
+  const unwanted: string[] = [];
   for (const name of await disk.list(log.folder)) {
     const baseOffset = baseOffsetOf(name);
     if (baseOffset === undefined) continue;
     const path = join(log.folder, name);
-    if (baseOffset >= log.end.offset) throw journalBehind(path, log);
+    const isAhead = baseOffset >= log.end.offset;
+    if (isAhead && name.endsWith('.log')) extraBytes += (await disk.sizeOf(path)) ?? 0;
+    if (isAhead && (aheadBytes === undefined || extraBytes > aheadBytes)) throw journalBehind(path, log);
     // Retention removed it, and a power cut brought it back.
     const isTrimmed = baseOffset < log.start.offset;
     // From one side or the other of a swap. In a damaged log it could be the only copy of some records.
     const isLeftOver = !stems.has(parse(name).name) && !log.damage;
-    if (isTrimmed || isLeftOver) await disk.remove(path);
+    if (isAhead || isTrimmed || isLeftOver) unwanted.push(path);
   }
+
+  return async () => {
+    if (extraBytes > 0) {
+      logger.warn(
+        `${extraBytes} bytes in ${log.folder}, from offset ${log.end.offset}, were written ahead of a commit that ` +
+          'is not in the journal, and are dropped. After a crash or power cut this is expected.',
+      );
+    }
+    for (const path of unwanted) await disk.remove(path);
+    if (aheadBytes === undefined) return;
+    // Durable before a checkpoint ends the permit, even if an interrupted start has already cut.
+    await last?.cutFile(last.sizeBytes, true);
+    await mustSync(log.folder, disk.syncFolder(log.folder));
+  };
 }
 
 function journalBehind(path: string, log: PartitionLog): Error {

@@ -23,6 +23,7 @@ export const TINY_LIMITS = {
   reserveBytes: 256 * KIB,
   openFiles: 4,
   diskConcurrency: 2,
+  commitConcurrency: 2,
   retentionIntervalMs: 20,
   compactionKeyBytes: KIB,
 };

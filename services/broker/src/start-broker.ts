@@ -5,7 +5,7 @@ import { Broker, type RunningBroker } from './supervisor/broker.js';
 import type { BrokerOptions } from './supervisor/broker-options.js';
 import { spawnShardThread } from './supervisor/shard-thread.js';
 
-/** Reading, writing and syncing segments. */
+/** Reading, writing and syncing segments share half of a shard's threads. Its commits have the other half. */
 const DISK_LANES = 3;
 /** An open index is also a map, and Linux allows a process 65,530 of those by default. */
 const MAX_OPEN_FILES = 32_768;
@@ -27,8 +27,8 @@ export function startBroker(options: StartBrokerOptions): Promise<RunningBroker>
     limits: (shards) => ({
       ...DEFAULT_STORAGE_LIMITS,
       openFiles: Math.min(DEFAULT_STORAGE_LIMITS.openFiles, Math.floor(openFiles / shards)),
-      // One thread of each shard's share of libuv's pool is kept for its journal.
-      diskConcurrency: Math.max(1, Math.floor((poolThreads / shards - 1) / DISK_LANES)),
+      diskConcurrency: Math.max(1, Math.floor(poolThreads / shards / 2 / DISK_LANES)),
+      commitConcurrency: Math.max(1, Math.floor(poolThreads / shards / 2)),
       ...options.storage,
     }),
   });

@@ -54,6 +54,7 @@ export function makePlan(random: SeededRandom): Plan {
       chunkBytes: 32 * KIB,
       tailBytes: random.pick([2, 16]) * KIB,
       tailMs: random.pick([300, 1000]),
+      writeAheadBytes: random.pick([16, 64, 128 * KIB]),
       reserveBytes: 256 * KIB,
       openFiles: random.pick([6, 64, 64]),
       diskConcurrency: random.pick([1, 2]),

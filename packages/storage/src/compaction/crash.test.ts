@@ -54,7 +54,7 @@ class Workload {
 }
 
 async function runWithCrashes({ seed, steps, keyCount }, crashes) {
-  const rig = new Rig(seed);
+  const rig = new Rig(seed, { writeAheadBytes: 100 });
   const workload = new Workload(rig, seed, keyCount);
   const interrupted = await crashRepeatedly(rig, workload, steps, crashes);
   return { rig, interrupted };

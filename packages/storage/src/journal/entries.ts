@@ -1,3 +1,5 @@
+import { BATCH_HEADER_BYTES, readBatchHeader } from '@tailrace/records/header';
+
 /**
  * Every change to a log is one entry, little-endian:
  *
@@ -12,7 +14,10 @@ export const ENTRY_HEADER_BYTES = 17;
 export const EntryKind = {
   /** Payload: a `Creation`, as JSON. */
   create: 1,
-  /** Payload: a batch, with its base offset and leader epoch set. */
+  /**
+   * Payload: a batch, with its base offset and leader epoch set. Its header alone says that the batch, and all of its
+   * log before it, is durable in the segments.
+   */
   append: 2,
   /** As `append`, and the batch is the first of a new segment. */
   roll: 3,
@@ -30,6 +35,10 @@ export const EntryKind = {
   swap: 9,
   /** Payload: the log's new `CompactionProgress`, as JSON. */
   compacted: 10,
+  /** Payload: by how many bytes the log's files may be ahead of the journal, as JSON. It holds until a checkpoint. */
+  permit: 11,
+  /** Only ever a commit's first entry, with log id 0. Payload: the room that the commit takes in its file, as JSON. */
+  span: 12,
 } as const;
 
 export interface Entry {
@@ -37,6 +46,23 @@ export interface Entry {
   readonly logId: number;
   readonly timeMs: number;
   readonly payload: Buffer;
+}
+
+export function jsonPayload(value: unknown): Buffer {
+  return Buffer.from(JSON.stringify(value));
+}
+
+export function isBatch({ kind }: Entry): boolean {
+  return kind === EntryKind.append || kind === EntryKind.roll;
+}
+
+export function isHeaderOnly(entry: Entry): boolean {
+  const { payload } = entry;
+  return (
+    isBatch(entry) &&
+    payload.length === BATCH_HEADER_BYTES &&
+    readBatchHeader(payload).sizeBytes > payload.length
+  );
 }
 
 /** Returns the copy of the payload. */
@@ -63,4 +89,22 @@ export function* readEntries(bytes: Buffer): Generator<Entry> {
     };
     at = end;
   }
+}
+
+/** A commit's entries with only the headers of some logs' batches. The commit keeps the room that it was given. */
+export function shortenEntries(bytes: Buffer, logIds: ReadonlySet<number>, spanBytes: number): Entry[] {
+  const entries: Entry[] = [{ kind: EntryKind.span, logId: 0, timeMs: 0, payload: jsonPayload(spanBytes) }];
+  for (const entry of readEntries(bytes)) {
+    const isShortened = isBatch(entry) && logIds.has(entry.logId);
+    entries.push(isShortened ? { ...entry, payload: entry.payload.subarray(0, BATCH_HEADER_BYTES) } : entry);
+  }
+  return entries;
+}
+
+/** The reverse of the above: the room that a shortened commit takes, and the entries that follow its first. */
+export function splitSpan(bytes: Buffer): { spanBytes?: number; entries: Buffer } {
+  const [first] = readEntries(bytes);
+  if (first?.kind !== EntryKind.span) return { entries: bytes };
+  const entries = bytes.subarray(ENTRY_HEADER_BYTES + first.payload.length);
+  return { spanBytes: JSON.parse(first.payload.toString()), entries };
 }

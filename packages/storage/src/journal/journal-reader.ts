@@ -3,6 +3,7 @@ import { BLOCK_BYTES, type DiskFile, mustSync } from '@tailrace/platform';
 import { crc32c } from '@tailrace/records/checksum';
 import type { StorageContext } from '../context.js';
 import { corrupt, finishAll } from '../faults.js';
+import { splitSpan } from './entries.js';
 import {
   COMMIT_HEADER_BYTES,
   FIRST_COMMIT_POSITION,
@@ -123,12 +124,12 @@ export class JournalReader {
       const block = await (at === this.next ? file.read(at.position, BLOCK_BYTES) : file.firstCommitBlock());
       const header = readCommitHeader(block, this.#id);
       if (header?.sequence !== at.sequence) continue;
-      const entries = await file.read(at.position + COMMIT_HEADER_BYTES, header.entriesBytes);
-      if (crc32c(entries) !== header.entriesCrc) continue;
+      const bytes = await file.read(at.position + COMMIT_HEADER_BYTES, header.entriesBytes);
+      if (crc32c(bytes) !== header.entriesCrc) continue;
 
       if (at.file !== this.next.file) this.filesInUse.push(at.file);
-      const position = at.position + wholeBlocks(COMMIT_HEADER_BYTES + entries.length);
-      this.next = { sequence: at.sequence + 1, file: at.file, position };
+      const { entries, spanBytes = wholeBlocks(COMMIT_HEADER_BYTES + bytes.length) } = splitSpan(bytes);
+      this.next = { sequence: at.sequence + 1, file: at.file, position: at.position + spanBytes };
       return entries;
     }
     return undefined;

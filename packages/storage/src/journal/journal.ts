@@ -2,7 +2,7 @@ import { invariant, messageOf, TailraceError } from '@tailrace/errors';
 import { type Deferred, deferred, Queue } from '@tailrace/platform';
 import type { StorageContext } from '../context.js';
 import type { Chunk, ChunkPool } from './chunk-pool.js';
-import { ENTRY_HEADER_BYTES, type Entry, writeEntry } from './entries.js';
+import { ENTRY_HEADER_BYTES, type Entry, shortenEntries, writeEntry } from './entries.js';
 import {
   COMMIT_HEADER_BYTES,
   FIRST_COMMIT_POSITION,
@@ -31,6 +31,12 @@ export interface Journaled {
   readonly sequence: number;
 }
 
+export interface JournalOwner {
+  /** May add entries. A promise holds the commit up, and gives the logs whose batches need only their headers in it. */
+  beforeCommit(sequence: number, sizeBytes: number): Promise<ReadonlySet<number>> | undefined;
+  afterCommit(sequence: number): void;
+}
+
 /**
  * Group commit. One write-and-sync is in flight at a time, and whatever arrives meanwhile is the next. An entry gets
  * its place in a file when it is added, so a commit never waits for room.
@@ -39,7 +45,7 @@ export class Journal {
   readonly #context: StorageContext;
   readonly #files: JournalFiles;
   readonly #pool: ChunkPool;
-  readonly #onSynced: (sequence: number) => void;
+  readonly #owner: JournalOwner;
   readonly #id: Buffer;
   /** Not synced yet, oldest first. */
   readonly #commits = new Queue<Commit>();
@@ -49,6 +55,7 @@ export class Journal {
   #next: JournalPoint;
   #chunk: Chunk | undefined;
   #chunkUsedBytes = 0;
+  #lastCommitBytes = 0;
   #busySinceMs: number | undefined;
   #writing: Promise<void> | undefined;
   #stopped: Error | undefined;
@@ -56,13 +63,13 @@ export class Journal {
   constructor(
     context: StorageContext,
     parts: { files: JournalFiles; pool: ChunkPool; next: JournalPoint },
-    onSynced: (sequence: number) => void,
+    owner: JournalOwner,
   ) {
     this.#context = context;
     this.#files = parts.files;
     this.#pool = parts.pool;
     this.#next = parts.next;
-    this.#onSynced = onSynced;
+    this.#owner = owner;
     this.#id = Buffer.from(parts.files.layout.id, 'hex');
   }
 
@@ -104,6 +111,7 @@ export class Journal {
     if (commit) {
       const sizeBytes = wholeBlocks(commit.sizeBytes);
       this.#open = undefined;
+      this.#lastCommitBytes = sizeBytes;
       this.#chunkUsedBytes = commit.start + sizeBytes;
       this.#next = {
         sequence: commit.sequence + 1,
@@ -151,7 +159,9 @@ export class Journal {
       // A batch larger than a whole file makes its file grow.
       this.#next = { ...this.#next, file: this.#files.takeSpare(), position: FIRST_COMMIT_POSITION };
     }
-    if (!this.#chunk || this.#chunkUsedBytes + neededBytes > this.#chunk.bytes.length) {
+    // A commit cannot leave its chunk, so it starts in one with room for as much as the last one took.
+    const expectedBytes = Math.max(neededBytes, this.#lastCommitBytes);
+    if (!this.#chunk || this.#chunkUsedBytes + expectedBytes > this.#chunk.bytes.length) {
       this.#chunk?.release();
       this.#chunk = this.#pool.take(neededBytes);
       this.#chunkUsedBytes = 0;
@@ -175,26 +185,51 @@ export class Journal {
   readonly #writeOldest = (): void => {
     const commit = this.#commits.at(0);
     if (!commit || this.#writing) return;
+    this.#busySinceMs = this.#context.clock.monotonic();
+    const ahead = this.#owner.beforeCommit(commit.sequence, commit.sizeBytes);
     if (commit === this.#open) this.cut();
     if (this.#chunk && this.#chunk.bytes.length > this.#context.limits.chunkBytes && !this.#open) {
       // An outsize chunk could fill the pool by itself, and then no later commit would come to replace it.
       this.#chunk.release();
       this.#chunk = undefined;
     }
-    const bytes = commit.chunk.bytes.subarray(commit.start, commit.start + wholeBlocks(commit.sizeBytes));
-    sealCommit(bytes, this.#id, commit.sequence, commit.sizeBytes - COMMIT_HEADER_BYTES);
-    this.#busySinceMs = this.#context.clock.monotonic();
-    this.#writing = this.#files
-      .file(commit.file)
-      .write([bytes], commit.position)
-      .then(
-        () => this.#written(commit),
-        (cause) => {
-          const message = `Syncing ${this.#files.path(commit.file)} failed: ${messageOf(cause)}`;
-          this.#context.fail(new TailraceError('DISK_FAILED', message, { cause }));
-        },
-      );
+    const bytes = commit.chunk.bytes.subarray(commit.start);
+    const writing = ahead
+      ? ahead.then((logIds) => this.#writeShortened(commit, bytes, logIds))
+      : this.#write(commit, bytes, commit.sizeBytes);
+    this.#writing = writing.then(() => this.#written(commit), this.#context.fail);
   };
+
+  async #writeShortened(commit: Commit, bytes: Buffer, logIds: ReadonlySet<number>): Promise<void> {
+    if (this.#stopped) return;
+    if (logIds.size === 0) return this.#write(commit, bytes, commit.sizeBytes);
+    const whole = bytes.subarray(COMMIT_HEADER_BYTES, commit.sizeBytes);
+    const entries = shortenEntries(whole, logIds, wholeBlocks(commit.sizeBytes));
+    const sizeBytes = entries.reduce(
+      (total, entry) => total + ENTRY_HEADER_BYTES + entry.payload.length,
+      COMMIT_HEADER_BYTES,
+    );
+    // Batches that are all header save nothing.
+    if (sizeBytes >= commit.sizeBytes) return this.#write(commit, bytes, commit.sizeBytes);
+
+    const chunk = this.#pool.take(wholeBlocks(sizeBytes));
+    let at = COMMIT_HEADER_BYTES;
+    for (const entry of entries) at += ENTRY_HEADER_BYTES + writeEntry(chunk.bytes, at, entry).length;
+    await this.#write(commit, chunk.bytes, sizeBytes);
+    chunk.release();
+  }
+
+  /** `bytes` starts with room for the header, and has the entries in place. */
+  async #write({ sequence, file, position }: Commit, bytes: Buffer, sizeBytes: number): Promise<void> {
+    const blocks = bytes.subarray(0, wholeBlocks(sizeBytes));
+    sealCommit(blocks, this.#id, sequence, sizeBytes - COMMIT_HEADER_BYTES);
+    try {
+      await this.#files.file(file).write([blocks], position);
+    } catch (cause) {
+      const message = `Syncing ${this.#files.path(file)} failed: ${messageOf(cause)}`;
+      throw new TailraceError('DISK_FAILED', message, { cause });
+    }
+  }
 
   #written(commit: Commit): void {
     this.#writing = undefined;
@@ -202,7 +237,7 @@ export class Journal {
     if (this.#stopped) return;
     invariant(this.#commits.shift() === commit, 'commits finish in order');
     this.#writeOldest();
-    this.#onSynced(commit.sequence);
+    this.#owner.afterCommit(commit.sequence);
     commit.synced?.resolve();
     commit.chunk.release();
   }

@@ -29,6 +29,8 @@ export interface RunRequest {
   readonly maxFirstBatchBytes: number;
   /** The part is to be a buffer, never a range of a file. */
   readonly copies?: boolean;
+  /** Gives the memory, of exactly this size, that batches in the tail are copied to. */
+  readonly allocate?: ((sizeBytes: number) => Buffer) | undefined;
 }
 
 /** The start of the batch that holds `offset`, or the log's end if that is what `offset` is. */
@@ -67,7 +69,10 @@ export async function readRun(log: PartitionLog, request: RunRequest): Promise<L
     const sizeBytes = end.position - start.position;
     if (sizeBytes > maxRunBytes) return undefined;
     // A copy, because a slow reader would otherwise pin the memory that producers need.
-    return { part: Buffer.concat(batches.map((batch) => batch.bytes)), sizeBytes, end };
+    const part = (request.allocate ?? Buffer.allocUnsafe)(sizeBytes);
+    let at = 0;
+    for (const { bytes } of batches) at += bytes.copy(part, at);
+    return { part, sizeBytes, end };
   }
 
   return inSegment(log, from.offset, async (segment) => {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { invariant } from '@tailrace/errors';
 import { mustSync } from '@tailrace/platform';
 import { type EpochStart, readBatchHeader } from '@tailrace/records/header';
+import type { LimitFunction } from 'p-limit';
 import { type CompactionProgress, NO_PROGRESS } from '../compaction/progress.js';
 import { finishAll } from '../faults.js';
 import type { FileCache } from '../file-cache.js';
@@ -55,7 +56,7 @@ export type Removal = (options: { inReplay: boolean }) => Promise<void>;
 
 /**
  * One partition's records on one shard. Its changes come from `LogSet.apply`, both live and in replay. Along the log,
- * `start` <= `checkpointed` <= `tail.start` <= `synced` <= `end`.
+ * `start` <= `checkpointed` <= `tail.start` <= `synced` <= `end`, but that `writeAhead` takes the tail past `synced`.
  */
 export class PartitionLog {
   readonly id: number;
@@ -69,7 +70,7 @@ export class PartitionLog {
   end: LogPoint;
   /** Everything before this is durable, in the journal or in a segment. */
   synced: LogPoint;
-  /** Everything before this is durable in a segment. */
+  /** Everything before this is durable in a segment, and no replay touches it. */
   checkpointed: LogPoint;
   /** An offset, set by the owner, which alone knows what has committed. What is stored is a lower bound. */
   highWatermark: number;
@@ -86,6 +87,8 @@ export class PartitionLog {
   label: unknown;
   /** Rises with each truncation, after which positions past the cut mean other bytes. */
   truncations = 0;
+  /** How many of those a checkpoint covers. */
+  checkpointedTruncations = 0;
   policy: LogPolicy = KEEP_EVERYTHING;
   /** Called after `synced` has moved. */
   onSynced: (() => void) | undefined;
@@ -97,6 +100,10 @@ export class PartitionLog {
   damage: Error | undefined;
   readonly #files: FileCache;
   #epochs: readonly EpochStart[];
+  /** Everything before this is durable in a segment. */
+  #segmentsSynced: LogPoint;
+  /** How far the tail may be written while a commit waits for it. */
+  #aheadEnd: LogPoint | undefined;
   #hasFolder = false;
   #flushing: Promise<void> | undefined;
   #removed = false;
@@ -113,6 +120,7 @@ export class PartitionLog {
     for (const segment of state.segments) this.end = this.#addSegment(segment).end;
     this.synced = this.end;
     this.checkpointed = this.end;
+    this.#segmentsSynced = this.end;
     this.highWatermark = state.highWatermark;
     this.compaction = state.compaction ?? NO_PROGRESS;
     this.tombstoneFloor = state.tombstoneFloor ?? 0;
@@ -225,6 +233,7 @@ export class PartitionLog {
     this.end = end;
     this.synced = earlier(this.synced, end);
     this.checkpointed = earlier(this.checkpointed, end);
+    this.#segmentsSynced = earlier(this.#segmentsSynced, end);
     this.highWatermark = Math.min(this.highWatermark, offset);
     this.deletedBelow = Math.min(this.deletedBelow, offset);
     this.truncations++;
@@ -266,12 +275,52 @@ export class PartitionLog {
 
   /** Writes the tail to its segments, as far as `limit` and never past `synced`. */
   async flush(limit = this.synced): Promise<void> {
-    while (!this.#removed && this.tail.start.position < earlier(limit, this.synced).position) {
+    while (!this.#removed && this.tail.start.position < earlier(limit, this.#writable).position) {
       this.#flushing ??= this.#writeOut().finally(() => {
         this.#flushing = undefined;
       });
       await this.#flushing;
     }
+  }
+
+  /** Writes the tail to its segments as far as `end`, which the journal does not hold yet. */
+  async writeAhead(end: LogPoint): Promise<void> {
+    this.#aheadEnd = end;
+    try {
+      await this.flush(end);
+    } finally {
+      this.#aheadEnd = undefined;
+    }
+  }
+
+  /** The segments with bytes before `end` that may not be durable in their files. */
+  unsyncedSegments(end: LogPoint): Segment[] {
+    const { segments } = this;
+    const { offset } = this.#segmentsSynced;
+    if (offset >= end.offset) return [];
+    const first = partitionPoint(segments.length, (i) => (segments[i] as Segment).end.offset <= offset);
+    return segments.slice(first).filter((segment) => segment.start.offset < end.offset);
+  }
+
+  /**
+   * Syncs what has been written before `end`. Resolves with whether any file was new, in which case the log's folder
+   * may be new too, and its parent has yet to be synced.
+   */
+  async syncSegments(end: LogPoint, lane: LimitFunction): Promise<boolean> {
+    const dirty = this.unsyncedSegments(end);
+    const hasNewFile = dirty.some((segment) => segment.start.offset >= this.#segmentsSynced.offset);
+    await finishAll(dirty.map((segment) => segment.file.sync(lane)));
+    if (!hasNewFile) return false;
+    try {
+      await lane(() => mustSync(this.folder, this.#files.context.disk.syncFolder(this.folder)));
+    } catch (error) {
+      if (!this.#removed) throw error;
+    }
+    return true;
+  }
+
+  noteSegmentsSynced(end: LogPoint): void {
+    if (end.offset > this.#segmentsSynced.offset) this.#segmentsSynced = end;
   }
 
   async removeFiles(): Promise<void> {
@@ -285,7 +334,11 @@ export class PartitionLog {
   async #writeOut(): Promise<void> {
     if (!this.#hasFolder) await this.#files.writes(() => this.#files.context.disk.makeFolder(this.folder));
     this.#hasFolder = true;
-    await this.tail.writeOut(this.synced);
+    await this.tail.writeOut(this.#writable);
+  }
+
+  get #writable(): LogPoint {
+    return this.#aheadEnd ?? this.synced;
   }
 
   #roll(timeMs: number): Segment {

@@ -10,7 +10,6 @@ import { INDEX_INTERVAL_BYTES, type KeyOf, NO_TIMESTAMP, SparseIndex } from './s
 
 /** Reaches from an index entry to the header of the next. */
 const WALK_WINDOW_BYTES = 2 * INDEX_INTERVAL_BYTES;
-const WRITEBACK_BYTES = 256 * 1024;
 
 /** What a checkpoint records. */
 export interface SegmentState {
@@ -95,7 +94,7 @@ export class Segment {
     this.lastAppendMs = state.lastAppendMs;
     if (state.hasHole) {
       this.#hasHole = true;
-      this.markDamaged('has lost part of its content', 0);
+      this.#markDamaged('has lost part of its content', 0);
     }
   }
 
@@ -124,7 +123,14 @@ export class Segment {
     };
   }
 
-  markDamaged(problem: string, intactBytes: number): void {
+  /** At start-up, given the size of a file that should hold all of the segment. */
+  checkFileSize(fileBytes: number | undefined): void {
+    if (fileBytes === undefined) this.#markDamaged('is missing', 0);
+    else if (fileBytes < this.sizeBytes)
+      this.#markDamaged(`has ${fileBytes} of its ${this.sizeBytes} bytes`, fileBytes);
+  }
+
+  #markDamaged(problem: string, intactBytes: number): void {
     this.#intactBytes = this.#hasHole ? 0 : intactBytes;
     this.damage = corrupt(
       `${this.file.path} ${problem}. It held the records from offset ${this.start.offset}.`,
@@ -151,7 +157,7 @@ export class Segment {
 
   /** Brings the file into line with `cut`, durably. In replay, an earlier attempt may have shortened it unsynced. */
   async cutFile(sizeBytes: number, inReplay: boolean): Promise<void> {
-    await Promise.all([this.#indexes?.offsets.cutBack(), this.#indexes?.times.cutBack()]);
+    await this.#resetIndexes();
     const fileBytes = await this.#files.context.disk.sizeOf(this.file.path);
     if (fileBytes === undefined) return;
     if (fileBytes > sizeBytes) await this.file.truncate(sizeBytes);
@@ -159,15 +165,11 @@ export class Segment {
   }
 
   /** Writes the batches that follow `written`. It is followed by `noteWritten`, or tried again. */
-  async write(batches: readonly SegmentBatch[]): Promise<void> {
-    const sources = batches.map((batch) => batch.bytes);
-    await this.file.write(sources, this.writtenBytes);
-
-    // Left to a checkpoint, all of this would reach the device at once, and the journal's syncs would queue behind it.
-    const endBytes = sources.reduce((total, bytes) => total + bytes.length, this.writtenBytes);
-    const wholeBytes = endBytes - (endBytes % WRITEBACK_BYTES);
-    const fromBytes = this.writtenBytes - (this.writtenBytes % WRITEBACK_BYTES);
-    if (wholeBytes > fromBytes) await this.file.startWriteback(fromBytes, wholeBytes - fromBytes);
+  write(batches: readonly SegmentBatch[]): Promise<void> {
+    return this.file.write(
+      batches.map((batch) => batch.bytes),
+      this.writtenBytes,
+    );
   }
 
   noteWritten({ bytes, end, maxTimestampBefore }: SegmentBatch): void {
@@ -180,6 +182,12 @@ export class Segment {
       this.#indexedPosition = position;
     }
     this.written = end;
+  }
+
+  /** In replay, when the file turns out to hold the whole segment already. The indexes catch up from it. */
+  async assumeWritten(): Promise<void> {
+    this.written = this.end;
+    await this.#resetIndexes();
   }
 
   async saveIndexes(): Promise<void> {
@@ -243,6 +251,10 @@ export class Segment {
   /** Before the whole folder is removed. */
   retire(): Promise<void> {
     return finishAll(this.#allFiles().map((file) => file.retire()));
+  }
+
+  async #resetIndexes(): Promise<void> {
+    if (this.#indexes) await Promise.all([this.#indexes.offsets.reset(), this.#indexes.times.reset()]);
   }
 
   #allFiles(): CachedFile[] {

@@ -86,8 +86,8 @@ export class SparseIndex {
     });
   }
 
-  /** Follows a truncation of the segment, before anything more is written to it. */
-  cutBack(): Promise<void> {
+  /** Follows a change of the segment's written size other than by `add`, before anything more is written to it. */
+  reset(): Promise<void> {
     return this.#inTurn(() => {
       this.#unsaved = [];
       this.#unknownBelow = this.#segment.writtenBytes;

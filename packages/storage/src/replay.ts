@@ -1,0 +1,77 @@
+import { invariant } from '@tailrace/errors';
+import type { StorageContext } from './context.js';
+import { finishAll, isShortage } from './faults.js';
+import { type Entry, EntryKind, isHeaderOnly, readEntries } from './journal/entries.js';
+import { wholeBlocks } from './journal/format.js';
+import type { JournalReader } from './journal/journal-reader.js';
+import type { PartitionLog } from './log/partition-log.js';
+import type { Segment } from './log/segment.js';
+import type { LogSet } from './log-set.js';
+
+/**
+ * Applies the journal's commits to the logs of a checkpoint. It writes the same bytes to the same places as the first
+ * time, so it can be interrupted and run again.
+ */
+export class Replay {
+  /** For each log with a permit, how far its files may have been written ahead of the journal. */
+  readonly aheadBytes = new Map<number, number>();
+  readonly #context: StorageContext;
+  readonly #logs: LogSet;
+  /** Of the files that were written ahead, which replay does not lengthen. */
+  readonly #fileSizes = new Map<Segment, number | undefined>();
+
+  constructor(context: StorageContext, logs: LogSet) {
+    this.#context = context;
+    this.#logs = logs;
+  }
+
+  async run(reader: JournalReader): Promise<void> {
+    let heldBytes = 0;
+    for await (const commit of reader.commits()) {
+      for (const entry of readEntries(commit)) {
+        const pending = this.#apply(entry);
+        if (pending) await pending;
+      }
+      heldBytes += wholeBlocks(commit.length);
+      if (heldBytes < this.#context.limits.bufferBytes) continue;
+      await this.#flushAll();
+      heldBytes = 0;
+    }
+    await this.#flushAll();
+  }
+
+  #apply(entry: Entry): Promise<void> | undefined {
+    if (entry.kind === EntryKind.permit) {
+      this.aheadBytes.set(entry.logId, JSON.parse(entry.payload.toString()));
+      return undefined;
+    }
+    const removal = this.#logs.apply(entry);
+    if (!isHeaderOnly(entry)) return removal?.({ inReplay: true });
+    const log = this.#logs.byId.get(entry.logId);
+    invariant(log, 'an entry that was applied has a log');
+    return this.#findInSegments(log);
+  }
+
+  /** The log's whole tail was synced in its segments before the header that has just been applied was journaled. */
+  async #findInSegments(log: PartitionLog): Promise<void> {
+    for (const segment of log.unsyncedSegments(log.end)) {
+      if (!this.#fileSizes.has(segment))
+        this.#fileSizes.set(segment, await this.#context.disk.sizeOf(segment.file.path));
+      if (!segment.damage) segment.checkFileSize(this.#fileSizes.get(segment));
+      await segment.assumeWritten();
+    }
+    log.tail.skipTo(log.end);
+    log.noteSegmentsSynced(log.end);
+  }
+
+  async #flushAll(): Promise<void> {
+    const logs = [...this.#logs.byId.values()];
+    for (const log of logs) log.synced = log.end;
+    try {
+      await finishAll(logs.map((log) => log.flush()));
+    } catch (error) {
+      // The broker must start on a full disk, or nothing could be deleted. The tails wait in memory.
+      if (!isShortage(error)) throw error;
+    }
+  }
+}
