@@ -14,6 +14,7 @@ import {
 import type { LogStore, ShardFolders } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import { Groups } from '../groups/groups.js';
+import type { BodyPool } from '../shard/body-pool.js';
 import type { CallAdmin } from './admin-call.js';
 import { Intake, type IntakeStep, refusing } from './intake.js';
 import { Partitions, type PartitionsOptions } from './partitions.js';
@@ -49,6 +50,7 @@ export class Core {
   readonly random: Random;
   readonly logger: Logger;
   readonly store: LogStore;
+  readonly bodies: BodyPool;
   readonly partitions: Partitions;
   readonly groups: Groups;
   readonly callAdmin: CallAdmin;
@@ -64,6 +66,7 @@ export class Core {
     this.random = options.platform.random;
     this.logger = options.logger;
     this.store = options.store;
+    this.bodies = options.bodies;
     this.callAdmin = options.callAdmin;
     this.dataFolder = options.folders.data;
     this.partitions = new Partitions(options);

@@ -1,10 +1,20 @@
 import { TailraceError } from '@tailrace/errors';
 import type { EpochRange } from '@tailrace/rpc';
 import { type LogPoint, type LogRun, locate, readRun, verifyBatch } from '@tailrace/storage';
+import type { Loan } from '../shard/loan.js';
 import type { Leader } from './leader.js';
 
 export interface StreamRun extends LogRun {
   readonly start: LogPoint;
+}
+
+export interface StreamRead {
+  readonly maxBytes: number;
+  /** The size above which even the first batch is left unread. */
+  readonly maxFirstBatchBytes: number;
+  readonly memory: Loan;
+  /** The run is to be a buffer, never a range of a file. */
+  readonly copies?: boolean;
 }
 
 /** A reader's place in a partition. It yields a gap-free run of committed batches, until it fails. */
@@ -57,20 +67,27 @@ export class LogStream {
   }
 
   /** Undefined when there is nothing to read, the first batch is over its limit, or the stream has failed. */
-  async read(maxBytes: number, maxFirstBatchBytes: number, copies = false): Promise<StreamRun | undefined> {
+  async read({
+    maxBytes,
+    maxFirstBatchBytes,
+    memory,
+    copies = false,
+  }: StreamRead): Promise<StreamRun | undefined> {
     const start = this.#point;
     if (!start || this.failure || this.readableBytes === 0) return undefined;
     const { log, highWatermark } = this.leader;
     this.#failure = this.leader.refusalToRead(this.#offset);
     if (this.#failure) return undefined;
     try {
-      const run = await readRun(log, {
+      const request = {
         from: start,
         limit: highWatermark,
         maxBytes,
         maxFirstBatchBytes,
         copies,
-      });
+        allocate: memory.take,
+      };
+      const run = await readRun(log, request);
       if (!run || this.failure) {
         run?.release?.();
         return undefined;

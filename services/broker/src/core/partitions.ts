@@ -14,6 +14,7 @@ import type { Logger } from 'pino';
 import { Follower } from '../replication/follower.js';
 import { Peers } from '../replication/peers.js';
 import { Throttle } from '../replication/throttle.js';
+import type { BodyPool } from '../shard/body-pool.js';
 import { Departures } from './departures.js';
 import { Holding } from './holding.js';
 import { Leader } from './leader.js';
@@ -28,6 +29,7 @@ export interface PartitionsOptions {
   readonly platform: Platform;
   readonly logger: Logger;
   readonly store: LogStore;
+  readonly bodies: BodyPool;
   readonly catchUpBytesPerSecond: number;
   /** Never rejects. */
   report(report: Report): Promise<void>;
@@ -51,7 +53,7 @@ export class Partitions {
   #closed = false;
 
   constructor(options: PartitionsOptions) {
-    const { brokerId, platform, logger, store } = options;
+    const { brokerId, platform, logger, store, bodies } = options;
     const { clock } = platform;
     const isLive = (id: number) => this.cluster.brokers.get(id)?.live ?? false;
     const throttle = new Throttle(clock, options.catchUpBytesPerSecond);
@@ -64,7 +66,7 @@ export class Partitions {
       isLive,
       onNews: (replica) => this.#reporter.note(replica as Holding),
     };
-    this.#peers = new Peers({ platform, logger, throttle, isLive }, this.cluster);
+    this.#peers = new Peers({ platform, logger, throttle, bodies, isLive }, this.cluster);
     this.#reporter = new Reporter(clock, (holding, report) => holding.addNewsTo(report), options.report);
     this.#ticker = repeat(clock, TICK_MS, () => this.#tick());
     for (const log of store.logs) this.#hold(log);

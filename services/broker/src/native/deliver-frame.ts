@@ -3,6 +3,8 @@ import type { SendPart } from '@tailrace/platform';
 import { type DeliverEntry, encodeDeliverTable } from '@tailrace/protocol';
 import type { Leader } from '../core/leader.js';
 import type { StreamRun } from '../core/log-stream.js';
+import type { BodyPool } from '../shard/body-pool.js';
+import { Loan } from '../shard/loan.js';
 
 const MAX_ENTRIES = 10_000;
 /** Each keeps a file open until the frame has left, however slowly the client reads. */
@@ -11,9 +13,14 @@ const MAX_FILE_RANGES = 32;
 /** A deliver or replicate frame as it is gathered. */
 export class DeliverFrame {
   batchBytes = 0;
+  readonly memory: Loan;
   readonly #entries: DeliverEntry[] = [];
   readonly #parts: SendPart[] = [];
   readonly #releases: (() => void)[] = [];
+
+  constructor(bodies: BodyPool) {
+    this.memory = new Loan(bodies);
+  }
 
   get isEmpty(): boolean {
     return this.#entries.length === 0;
@@ -58,5 +65,6 @@ export class DeliverFrame {
 
   release(): void {
     for (const release of this.#releases) release();
+    this.memory.giveBack();
   }
 }

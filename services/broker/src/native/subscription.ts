@@ -120,7 +120,7 @@ export class Subscription {
         await (stream.source as LogStream).open();
         this.#review(stream);
       }
-      const frame = new DeliverFrame();
+      const frame = new DeliverFrame(this.#core.bodies);
       if (this.#isDue(this.#limits)) await this.#gather(frame, this.#limits);
       else if (this.#failed.size === 0) break;
       this.#reportFailures(frame);
@@ -164,7 +164,11 @@ export class Subscription {
       const waitingBytes = source.readableBytes;
       const endBytes = Math.min(frameBytes, before + maxPartitionBytes);
       while (!frame.isFull && frame.batchBytes < endBytes) {
-        const run = await source.read(endBytes - frame.batchBytes, frame.isEmpty ? Infinity : 0);
+        const run = await source.read({
+          maxBytes: endBytes - frame.batchBytes,
+          maxFirstBatchBytes: frame.isEmpty ? Infinity : 0,
+          memory: frame.memory,
+        });
         if (!run) break;
         frame.addRun(stream.id, source.leader, run);
       }

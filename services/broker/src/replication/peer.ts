@@ -4,6 +4,7 @@ import { type Address, type Platform, sleep, type Timer } from '@tailrace/platfo
 import { violation } from '@tailrace/protocol';
 import { DataCalls, type Reconcile } from '@tailrace/rpc';
 import type { Logger } from 'pino';
+import type { BodyPool } from '../shard/body-pool.js';
 import { Pusher } from './pusher.js';
 import type { RemoteReplica } from './remote-replica.js';
 import type { Throttle } from './throttle.js';
@@ -17,6 +18,7 @@ export interface PeerContext {
   readonly platform: Pick<Platform, 'clock' | 'random' | 'network'>;
   readonly logger: Logger;
   readonly throttle: Throttle;
+  readonly bodies: BodyPool;
   isLive(brokerId: number): boolean;
   nextStreamId(): number;
 }
@@ -146,11 +148,11 @@ export class Peer {
 
   #connected(connection: Connection): void {
     if (!connection.isOpen) return;
-    const { clock } = this.#context.platform;
+    const { platform, bodies } = this.#context;
     this.#link = {
       connection,
-      live: new Pusher(connection, clock),
-      backlog: new Pusher(connection, clock, this.throttle),
+      live: new Pusher(connection, platform.clock, bodies),
+      backlog: new Pusher(connection, platform.clock, bodies, this.throttle),
     };
     this.#unreconciled.clear();
     for (const remote of this.#remotes) this.#reconcileSoon(remote);

@@ -4,6 +4,7 @@ import type { Clock, Timer } from '@tailrace/platform';
 import { decodeProduceReply, FrameType, violation } from '@tailrace/protocol';
 import type { LogPoint } from '@tailrace/storage';
 import { DeliverFrame } from '../native/deliver-frame.js';
+import type { BodyPool } from '../shard/body-pool.js';
 import type { RemoteReplica } from './remote-replica.js';
 import type { Throttle } from './throttle.js';
 
@@ -23,6 +24,7 @@ interface Pushed {
 export class Pusher {
   readonly #connection: Connection;
   readonly #clock: Clock;
+  readonly #bodies: BodyPool;
   readonly #throttle: Throttle | undefined;
   /** In turn. */
   readonly #ready = new Set<RemoteReplica>();
@@ -30,9 +32,10 @@ export class Pusher {
   #pumping = false;
   #pause: Timer | undefined;
 
-  constructor(connection: Connection, clock: Clock, throttle?: Throttle) {
+  constructor(connection: Connection, clock: Clock, bodies: BodyPool, throttle?: Throttle) {
     this.#connection = connection;
     this.#clock = clock;
+    this.#bodies = bodies;
     this.#throttle = throttle;
   }
 
@@ -60,7 +63,7 @@ export class Pusher {
         this.#pause = this.#clock.after(Math.min(waitMs, MAX_PAUSE_MS), this.#wake, { background: true });
         break;
       }
-      const frame = new DeliverFrame();
+      const frame = new DeliverFrame(this.#bodies);
       const [pushed, visited] = await this.#gather(frame);
       if (!frame.isEmpty) void this.#send(frame, pushed);
       for (const remote of visited) {
@@ -84,7 +87,7 @@ export class Pusher {
       visited.push(remote);
       const { streamId } = remote;
       // A frame goes over its size by at most one batch.
-      const run = await remote.read(frameBytes - frame.batchBytes);
+      const run = await remote.read(frameBytes - frame.batchBytes, frame.memory);
       if (!run) continue;
       frame.addRun(streamId, remote.leader, run);
       pushed.push({ remote, streamId, end: run.end, round: remote.sentRound });

@@ -3,6 +3,7 @@ import { isCandidate, type Reconcile, type Reconciled, type TombstoneFloor } fro
 import { type LogPoint, locate, pointAt, readRun } from '@tailrace/storage';
 import type { Leader } from '../core/leader.js';
 import type { StreamRun } from '../core/log-stream.js';
+import type { Loan } from '../shard/loan.js';
 import { hasEnoughInSync, isAwaited, isProposed, type Progress } from './in-sync.js';
 import type { Peer } from './peer.js';
 
@@ -176,7 +177,7 @@ export class RemoteReplica implements Progress {
   }
 
   /** The next batches to push, or with none, a run that carries only the high watermark. */
-  async read(maxBytes: number): Promise<StreamRun | undefined> {
+  async read(maxBytes: number, memory: Loan): Promise<StreamRun | undefined> {
     const { leader, streamId } = this;
     const { log, highWatermark } = leader;
     const start = this.#sent;
@@ -185,10 +186,11 @@ export class RemoteReplica implements Progress {
       // What has committed is read apart from the rest, so that it can leave by sendfile.
       const inSegments = start.offset < Math.min(highWatermark.offset, log.tail.start.offset);
       const limit = inSegments ? highWatermark : log.end;
+      const request = { from: start, limit, maxBytes, maxFirstBatchBytes: Infinity, allocate: memory.take };
       const run =
         start.offset === log.end.offset
           ? { part: Buffer.alloc(0), sizeBytes: 0, end: start }
-          : await readRun(log, { from: start, limit, maxBytes, maxFirstBatchBytes: Infinity });
+          : await readRun(log, request);
       if (!run || !this.#isOn(streamId)) {
         run?.release?.();
         return undefined;

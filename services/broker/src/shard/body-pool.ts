@@ -1,8 +1,9 @@
-const MIN_POOLED_BYTES = 64 * 1024;
+/** Node cuts anything smaller from a shared block. */
+const MIN_POOLED_BYTES = 4 * 1024;
 /** Enough for one body of each size up to 32 MiB. */
 const MAX_FREE_BYTES = 64 * 2 ** 20;
 
-/** Memory for large requests, reused because fresh memory costs a page fault for every 4 KiB. */
+/** Memory for requests and for copies of batches, reused because fresh memory costs a page fault for every 4 KiB. */
 export class BodyPool {
   /** By size, each a power of two. */
   readonly #free = new Map<number, ArrayBufferLike[]>();

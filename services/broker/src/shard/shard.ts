@@ -82,6 +82,7 @@ export class Shard implements ShardHandle {
       platform: this.#platform,
       logger,
       store,
+      bodies: this.#bodies,
       ensureTopic: (name) => host.ensureTopic(name),
       callAdmin: host.callAdmin,
       report: (report) => host.report(report),

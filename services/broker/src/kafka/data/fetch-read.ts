@@ -1,5 +1,6 @@
 import { BATCH_HEADER_BYTES, readBatchHeader } from '@tailrace/records';
 import type { LogStream, StreamRun } from '../../core/log-stream.js';
+import { Loan } from '../../shard/loan.js';
 import type { DataContext } from './context.js';
 import type { Bookmark, PartitionFetch } from './partition-fetch.js';
 
@@ -13,6 +14,7 @@ const MAX_EXACT_BYTES = 64 * 1024;
 /** Fills one response with the records of its open partitions. */
 export class FetchRead {
   readonly #context: DataContext;
+  readonly #memory: Loan;
   #leftBytes: number;
   #isEmpty = true;
   /** File ranges that are held, and reads under way that may give one. */
@@ -20,6 +22,8 @@ export class FetchRead {
 
   constructor(maxBytes: number, context: DataContext) {
     this.#context = context;
+    this.#memory = new Loan(context.core.bodies);
+    context.releases.push(this.#memory.giveBack);
     this.#leftBytes = Math.max(0, Math.min(maxBytes, MAX_RESPONSE_BYTES));
   }
 
@@ -92,7 +96,8 @@ export class FetchRead {
 
   async #readRun(stream: LogStream, maxBytes: number, mayExceed: boolean): Promise<StreamRun | undefined> {
     const copies = ++this.#rangeCount > MAX_FILE_RANGES;
-    const run = await stream.read(maxBytes, mayExceed ? Infinity : 0, copies);
+    const maxFirstBatchBytes = mayExceed ? Infinity : 0;
+    const run = await stream.read({ maxBytes, maxFirstBatchBytes, memory: this.#memory, copies });
     if (run?.release) this.#context.releases.push(run.release);
     else this.#rangeCount--;
     return run;
