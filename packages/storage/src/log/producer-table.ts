@@ -10,21 +10,68 @@ export interface ProducerState {
   readonly id: number;
   readonly epoch: number;
   /** By the broker's clock. */
-  lastAppendMs: number;
+  readonly lastAppendMs: number;
   /** Oldest first; never empty. */
-  readonly batches: RememberedBatch[];
+  readonly batches: readonly RememberedBatch[];
+}
+
+const BATCH_FIELDS = 3;
+
+/** One epoch of a producer. Appending allocates nothing here, since what it left would live long enough to be promoted. */
+class Producer {
+  readonly id: number;
+  readonly epoch: number;
+  lastAppendMs: number;
+  nextSequence = 0;
+  /** The fields of the remembered batches. Once it is full, each batch takes the place of the oldest. */
+  readonly #ring: number[] = [];
+  #nextIndex = 0;
+
+  constructor({ id, epoch, lastAppendMs, batches }: ProducerState) {
+    this.id = id;
+    this.epoch = epoch;
+    this.lastAppendMs = lastAppendMs;
+    for (const batch of batches) this.remember(...batch);
+  }
+
+  /** Oldest first. */
+  get batches(): RememberedBatch[] {
+    const ring = this.#ring;
+    const batches: RememberedBatch[] = [];
+    for (let count = 0; count < ring.length; count += BATCH_FIELDS) {
+      const index = (this.#nextIndex + count) % ring.length;
+      batches.push([ring[index] as number, ring[index + 1] as number, ring[index + 2] as number]);
+    }
+    return batches;
+  }
+
+  state(): ProducerState {
+    const { id, epoch, lastAppendMs, batches } = this;
+    return { id, epoch, lastAppendMs, batches };
+  }
+
+  remember(baseSequence: number, recordCount: number, baseOffset: number): void {
+    const index = this.#nextIndex;
+    this.#ring[index] = baseSequence;
+    this.#ring[index + 1] = recordCount;
+    this.#ring[index + 2] = baseOffset;
+    this.#nextIndex = (index + BATCH_FIELDS) % (REMEMBERED_BATCHES * BATCH_FIELDS);
+    this.nextSequence = advanceSequence(baseSequence, recordCount);
+  }
 }
 
 /** Recognizes retried batches. It is kept apart from the log, so retention does not erase it. */
 export class ProducerTable {
-  readonly #producers = new Map<number, ProducerState>();
+  readonly #producers = new Map<number, Producer>();
+  /** The one last appended for, which is most often the next too. */
+  #latest: Producer | undefined;
 
   constructor(states: readonly ProducerState[]) {
-    for (const state of states) this.#producers.set(state.id, state);
+    for (const state of states) this.#add(state);
   }
 
   state(): ProducerState[] {
-    return Array.from(this.#producers.values(), (state) => ({ ...state, batches: [...state.batches] }));
+    return Array.from(this.#producers.values(), (producer) => producer.state());
   }
 
   /**
@@ -34,7 +81,7 @@ export class ProducerTable {
   check(header: BatchHeader, mayBeForgotten = false): number | undefined {
     const { producerId, producerEpoch, baseSequence, recordCount } = header;
     if (producerId === NO_PRODUCER_ID) return undefined;
-    const known = this.#producers.get(producerId);
+    const known = this.#find(producerId);
     if (!known && mayBeForgotten) return undefined;
     if (known && producerEpoch < known.epoch) {
       throw new TailraceError(
@@ -43,14 +90,11 @@ export class ProducerTable {
       );
     }
 
-    let expected = 0;
-    if (known?.epoch === producerEpoch) {
-      for (const batch of known.batches) {
-        if (batch[0] === baseSequence && batch[1] === recordCount) return batch[2];
-        expected = advanceSequence(batch[0], batch[1]);
-      }
-    }
+    const current = known?.epoch === producerEpoch ? known : undefined;
+    const expected = current?.nextSequence ?? 0;
     if (baseSequence === expected) return undefined;
+    for (const batch of current?.batches ?? [])
+      if (batch[0] === baseSequence && batch[1] === recordCount) return batch[2];
     throw new TailraceError(
       'OUT_OF_ORDER_SEQUENCE',
       `Producer ${producerId} sent sequence ${baseSequence} where ${expected} is next.`,
@@ -62,15 +106,13 @@ export class ProducerTable {
     timeMs: number,
   ): void {
     if (producerId === NO_PRODUCER_ID) return;
-    let state = this.#producers.get(producerId);
-    if (state?.epoch !== producerEpoch) {
-      state = { id: producerId, epoch: producerEpoch, lastAppendMs: timeMs, batches: [] };
-      this.#producers.set(producerId, state);
-    }
-    state.lastAppendMs = timeMs;
-    if (state.batches.length === REMEMBERED_BATCHES) state.batches.shift();
+    let producer = this.#find(producerId);
+    if (producer?.epoch !== producerEpoch)
+      producer = this.#add({ id: producerId, epoch: producerEpoch, lastAppendMs: timeMs, batches: [] });
+    this.#latest = producer;
+    producer.lastAppendMs = timeMs;
     // Not the record count, which compaction lowers.
-    state.batches.push([baseSequence, endOffset - baseOffset, baseOffset]);
+    producer.remember(baseSequence, endOffset - baseOffset, baseOffset);
   }
 
   /**
@@ -78,7 +120,7 @@ export class ProducerTable {
    * the remembered ones too, since all of those may be uncommitted.
    */
   needs({ producerId, producerEpoch, baseSequence, baseOffset, endOffset }: BatchHeader): boolean {
-    const known = this.#producers.get(producerId);
+    const known = this.#find(producerId);
     if (known?.epoch !== producerEpoch) return false;
     const nextSequence = advanceSequence(baseSequence, endOffset - baseOffset);
     return known.batches.some((batch) => batch[2] === baseOffset || batch[0] === nextSequence);
@@ -86,12 +128,14 @@ export class ProducerTable {
 
   /** Forgets the batches from this offset on. */
   rollBack(offset: number): void {
-    for (const { batches } of this.#producers.values()) {
+    for (const producer of this.#producers.values()) {
+      const { batches } = producer;
       const cut = batches.findIndex(([, , baseOffset]) => baseOffset >= offset);
       if (cut < 0) continue;
       const [first] = batches.splice(cut) as [RememberedBatch];
       // A batch of no records matches no retry, and still says which sequence is next.
       if (cut === 0) batches.push([first[0], 0, -1]);
+      this.#add({ ...producer.state(), batches });
     }
   }
 
@@ -106,5 +150,17 @@ export class ProducerTable {
     for (const { id, lastAppendMs } of this.#producers.values()) {
       if (lastAppendMs < timeMs) this.#producers.delete(id);
     }
+    this.#latest = undefined;
+  }
+
+  #find(id: number): Producer | undefined {
+    return this.#latest?.id === id ? this.#latest : this.#producers.get(id);
+  }
+
+  /** It takes the place of any other with its id. */
+  #add(state: ProducerState): Producer {
+    this.#latest = new Producer(state);
+    this.#producers.set(state.id, this.#latest);
+    return this.#latest;
   }
 }
