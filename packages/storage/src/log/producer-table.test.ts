@@ -74,3 +74,13 @@ test('a captured state does not change with later batches', () => {
   table.record(header(12), 5);
   expect(captured).toEqual(afterSixBatches().state());
 });
+
+test('the five newest batches are stored oldest first, for producers that take turns', () => {
+  const table = new ProducerTable([]);
+  for (let sequence = 0; sequence < 16; sequence += 2)
+    for (const producerId of [8, 9]) table.record(header(sequence, { producerId }), producerId);
+  const batches = [6, 8, 10, 12, 14].map((sequence) => [sequence, 2, 100 + sequence]);
+  expect(table.state()).toEqual([8, 9].map((id) => ({ id, epoch: 2, lastAppendMs: id, batches })));
+  table.forgetSilentSince(10);
+  expect(table.check(header(0))).toBeUndefined();
+});

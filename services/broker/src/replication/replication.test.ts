@@ -1,3 +1,4 @@
+import { buildBatch } from '@tailrace/records';
 import { DataCalls } from '@tailrace/rpc';
 import { expect, test } from 'vitest';
 import { batchOf, TOPIC_ID } from '../shard/shard.fixture.js';
@@ -15,6 +16,26 @@ test("a record is acknowledged once the slowest replica has synced it, or under 
   expect(await trio.outcomeAfter(0, leader)).toEqual([1]);
   trio.brokers[3].machine.drive.latencyMs = 1;
   expect(await trio.simulation.run(all)).toEqual([0]);
+});
+
+test('a slow follower and a reader get every byte, while the memory of pushes to others is reused', async () => {
+  const trio = await Trio.start();
+  const { produce, subscribe, grant, frames } = await trio.brokers[1].connect();
+  trio.brokers[3].machine.drive.latencyMs = 20;
+  await subscribe([0]);
+  grant(2 ** 30);
+  const batches = Array.from({ length: 24 }, (_, index) => {
+    const value = Buffer.alloc(index % 3 === 0 ? 300_000 : 5000 + index * 500, index);
+    return buildBatch([{ value, timestamp: 1 }], { compression: 'none' });
+  });
+  const offsets = await trio.simulation.run(Promise.all(batches.map((batch) => produce([batch]))));
+  expect(offsets.flat()).toEqual([...batches.keys()]);
+
+  const stored = await trio.storedBytes(1);
+  const delivered = Buffer.concat(frames.flat().map((delivery) => delivery.batches)).toString('base64');
+  const copies = [await trio.storedBytes(2), await trio.storedBytes(3), delivered];
+  expect(copies.map((copy) => copy === stored)).toEqual([true, true, true]);
+  expect(trio.brokers[1].logged).toEqual([]);
 });
 
 test('a new leader recognizes a retry, and the old one gives up what only it had', async () => {
