@@ -75,7 +75,8 @@ const LINES: readonly Line[] = [
   {
     ...SMALL,
     title: '100 bytes, each send awaited',
-    payload: () => textRecords(1024, 100),
+    // A producer first sends all of it, which compiles the code that runs once for each request.
+    payload: () => textRecords(2048, 100),
     tunedAs: SMALL,
     depth: 'valueEnds',
     producerSettings: { call: 'awaited', 'linger.ms': 0 },
