@@ -665,6 +665,9 @@ importers:
       commander:
         specifier: 'catalog:'
         version: 14.0.3
+      koffi:
+        specifier: 'catalog:'
+        version: 3.5.0
 
   test/chaos:
     dependencies:

@@ -19,6 +19,7 @@ import org.apache.kafka.common.errors.RetriableException;
 public final class Driver {
   private static final int RETRY_MS = 10;
 
+  private final Scale scale = new Scale();
   private final String brokers;
   private final Map<String, Sender> senders = new HashMap<>();
   private String newestTopic;
@@ -92,7 +93,9 @@ public final class Driver {
       case "stopReceiving" -> {
         return receiver.stop(input.get("records").asLong());
       }
-      default -> throw new IllegalArgumentException("Unknown command " + command);
+      default -> {
+        return scale.run(command, input, settings(strings(input.path("settings"))));
+      }
     }
     return Map.of();
   }
@@ -143,11 +146,11 @@ public final class Driver {
     return settings;
   }
 
-  private static Payload payload(JsonNode input) throws Exception {
+  static Payload payload(JsonNode input) throws Exception {
     return Payload.read(Path.of(input.get("payloadPath").asText()));
   }
 
-  private static Map<String, String> strings(JsonNode object) {
+  static Map<String, String> strings(JsonNode object) {
     var strings = new HashMap<String, String>();
     for (var field : object.properties()) strings.put(field.getKey(), field.getValue().asText());
     return strings;

@@ -2,6 +2,7 @@ import type { Experiment, Series } from './experiments/experiment.js';
 import { FAULT_ROWS } from './rows/faults.js';
 import { GROUP_ROWS } from './rows/groups.js';
 import type { Row } from './rows/row.js';
+import { SCALE_ROWS } from './rows/scale.js';
 import { SHAPE_ROWS } from './rows/shapes.js';
 import { TARGET_ROWS } from './rows/targets.js';
 import type { SystemName } from './systems.js';
@@ -25,7 +26,7 @@ export const SECTIONS: readonly Section[] = [
   {
     name: 'scale',
     title: 'Scale',
-    rows: [],
+    rows: SCALE_ROWS,
   },
 ];
 

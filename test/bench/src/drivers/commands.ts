@@ -5,6 +5,7 @@ import { createInterface } from 'node:readline';
 import { invariant } from '@tailrace/errors';
 import type { Depth, Tally } from '../payloads/checksum.js';
 import type { Form } from '../payloads/forms.js';
+import type { ScaleCommands } from './scale-commands.js';
 
 /** Client or topic settings, under the names that the product gives them. */
 export type Settings = Readonly<Record<string, string | number>>;
@@ -25,7 +26,7 @@ export interface Percentiles {
   readonly maxSeconds: number;
 }
 
-export interface Commands {
+export interface Commands extends ScaleCommands {
   /** Answers once the client's code is loaded. Needs no broker. */
   load(input: object): Promise<void>;
   createTopic(input: {

@@ -9,6 +9,7 @@ import { awaitBrokers, settle } from './tailrace-cluster.js';
 import { Follower } from './tailrace-follower.js';
 import { awaitFirstRecord, handleBacklog, handOver, stall } from './tailrace-groups.js';
 import { consume } from './tailrace-reader.js';
+import { scaleCommands } from './tailrace-scale.js';
 import { Sender } from './tailrace-sender.js';
 import { Receiver, startStamped } from './tailrace-stamped.js';
 import { SteadySender } from './tailrace-steady.js';
@@ -77,4 +78,5 @@ await serveCommands({
   awaitFirstRecord: (input) => awaitFirstRecord(brokers, input),
   handOver: (input) => handOver(brokers, input),
   stall: (input) => stall(brokers, input),
+  ...scaleCommands(brokers),
 });

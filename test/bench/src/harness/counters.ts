@@ -35,6 +35,15 @@ export async function peakRssBytes(pid: number): Promise<number> {
   return Number(/^VmHWM:\s*(\d+) kB$/m.exec(status)?.[1]) * 1024;
 }
 
+/** What the process has read by system calls of any kind, and what it has made the disk read. */
+export async function readBytes(pid: number): Promise<{ byCalls: number; fromDisk: number }> {
+  const io = await readFile(`/proc/${pid}/io`, 'utf8');
+  return {
+    byCalls: Number(/^rchar: (\d+)$/m.exec(io)?.[1]),
+    fromDisk: Number(/^read_bytes: (\d+)$/m.exec(io)?.[1]),
+  };
+}
+
 /** All bytes written to the device that holds the folder, or NaN when no single block device does. */
 export async function deviceWrittenBytes(folder: string): Promise<number> {
   const { dev } = await stat(folder);

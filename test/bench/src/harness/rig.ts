@@ -73,10 +73,13 @@ export class Rig {
     this.deployment = deployment;
   }
 
-  async createTopic(load: Load, config: Readonly<Record<string, string>> = {}): Promise<Topic> {
+  async createTopic(
+    load: Load,
+    config: Readonly<Record<string, string>> = {},
+    replicas = this.deployment.brokers.length,
+  ): Promise<Topic> {
     const name = `${load.name}-${this.#topicsCreated++}`;
     const otherSegments = await this.#segments();
-    const replicas = this.deployment.brokers.length;
     const majority = Math.floor(replicas / 2) + 1;
     await this.deployment.driver.call('createTopic', {
       topic: name,
@@ -104,7 +107,7 @@ export class Rig {
     await this.#syncDisk();
     const rollsBefore = await countSegments(dataFolder, 1);
     const writtenBefore = await deviceWrittenBytes(dataFolder);
-    const metrics = await this.#measure(topic, () => driver.call('produce', { minRecords: 1, minSeconds }));
+    const metrics = await this.measure(topic, () => driver.call('produce', { minRecords: 1, minSeconds }));
     topic.acknowledged.push(leadIn + metrics.records);
     await driver.call('closeProducer', {});
 
@@ -137,9 +140,9 @@ export class Rig {
   }
 
   /** Writes at least this many records, untimed. */
-  async fill(topic: Topic, minRecords: number): Promise<void> {
+  async fill(topic: Topic, minRecords: number, settings: Settings = { call: 'sendMany' }): Promise<void> {
     const { driver } = this.deployment;
-    const leadIn = await this.#openProducer(topic, { call: 'sendMany' });
+    const leadIn = await this.#openProducer(topic, settings);
     const input = { minRecords: minRecords - leadIn, minSeconds: 0 };
     const { records } = await driver.call('produce', input, FILL_TIMEOUT_MS);
     topic.acknowledged.push(leadIn + records);
@@ -156,7 +159,7 @@ export class Rig {
   /** Fails unless the topic holds exactly the records that were acknowledged. */
   async consume(topic: Topic, settings: Settings, depth: Depth) {
     const { driver } = this.deployment;
-    const { checksum, ...metrics } = await this.#measure(topic, () =>
+    const { checksum, ...metrics } = await this.measure(topic, () =>
       driver.call('consume', { topic: topic.name, depth, settings }),
     );
     checkReadBack(topic.load.records, topic.acknowledged, depth, { records: metrics.records, checksum });
@@ -172,7 +175,8 @@ export class Rig {
     return sent.records;
   }
 
-  async #measure<T extends { records: number; seconds: number }>(topic: Topic, step: () => Promise<T>) {
+  /** Adds what the step cost the servers and the client to its result. */
+  async measure<T extends { records: number; seconds: number }>(topic: Topic, step: () => Promise<T>) {
     const { brokers, coordinators, driver } = this.deployment;
     const pids = [...brokers, ...coordinators].map(({ pid }) => pid);
     const overServers = async (counter: (pid: number) => Promise<number>) =>

@@ -9,7 +9,7 @@ import type { Workload } from '../workloads.js';
 import { deployCeiling } from './ceiling.js';
 import { deployKafka } from './kafka/deploy.js';
 import type { Deployment } from './product.js';
-import { deployTailrace, deployTailraceCluster } from './tailrace.js';
+import { deployTailrace, deployTailraceCluster, type TailraceVariant } from './tailrace.js';
 
 /** Launches as many of a product's brokers as the workload asks for. */
 export function deploy(
@@ -18,12 +18,13 @@ export function deploy(
   { name, brokers }: Workload,
   { options, kafka }: Context,
   kafkaSettings?: Settings,
+  variant: TailraceVariant = {},
 ): Promise<Deployment> {
   const profileFolder = options.cpuProf ? join(PROFILES, name) : undefined;
   switch (product) {
     case 'tailrace':
-      if (brokers === 1) return deployTailrace(lab, profileFolder);
-      return deployTailraceCluster(lab, profileFolder, brokers);
+      if (brokers === 1 && !variant.shards) return deployTailrace(lab, profileFolder, undefined, variant);
+      return deployTailraceCluster(lab, profileFolder, brokers, variant);
     case 'java-on-tailrace':
       invariant(kafka && brokers === 1, "Kafka's client is tuned, and runs against one broker");
       return deployTailrace(lab, profileFolder, kafka.jvm);

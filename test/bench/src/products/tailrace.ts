@@ -26,11 +26,20 @@ function startClient(lab: Lab, profileFolder: string | undefined, ports: number[
   return startDriver(lab, node('client', profileFolder, args));
 }
 
+/** How the brokers depart from their defaults. */
+export interface TailraceVariant {
+  readonly nodeFlags?: readonly string[];
+  /** These two are for a cluster, since `tailrace dev` takes neither. */
+  readonly shards?: number;
+  readonly brokerFlags?: readonly string[];
+}
+
 /** With a JVM, the client is Kafka's. */
 export async function deployTailrace(
   lab: Lab,
   profileFolder: string | undefined,
   jvm?: Jvm,
+  { nodeFlags = [] }: TailraceVariant = {},
 ): Promise<Deployment> {
   const [port, adminPort] = (await freePorts(2)) as [number, number];
   const dataFolder = join(lab.folder, jvm ? 'tailrace-for-java' : 'tailrace');
@@ -38,23 +47,24 @@ export async function deployTailrace(
   await driver.call('load', {});
   const launchedAtMs = performance.now();
   const args = [CLI, 'dev', `--port=${port}`, `--admin-port=${adminPort}`, `--data=${dataFolder}`];
-  const server = new Server(lab, node('server', profileFolder, args), port);
+  const server = new Server(lab, node('server', profileFolder, [...nodeFlags, ...args]), port);
   return { driver, brokers: [server], coordinators: [], launchedAtMs, dataFolder };
 }
 
-/** etcd, a controller and brokers of one shard, each in a process of its own. */
+/** etcd, a controller and brokers, each in a process of its own. */
 export async function deployTailraceCluster(
   lab: Lab,
   profileFolder: string | undefined,
   size: number,
+  { nodeFlags = [], shards = 1, brokerFlags = [] }: TailraceVariant,
 ): Promise<Deployment> {
-  const free = await freePorts(3 + size);
+  const free = await freePorts(3 + size, shards);
   const [etcdPort, peerPort, adminPort, ...ports] = free as [number, number, number, ...number[]];
   const dataFolder = join(lab.folder, 'tailrace');
   const driver = startClient(lab, profileFolder, ports);
   await driver.call('load', {});
   const service = (role: string, port: number, args: string[]) =>
-    new Server(lab, node(role, profileFolder, [CLI, ...args, `--port=${port}`]), port);
+    new Server(lab, node(role, profileFolder, [...nodeFlags, CLI, ...args, `--port=${port}`]), port);
 
   const launchedAtMs = performance.now();
   const { etcd, url } = startEtcd(lab, etcdPort, peerPort);
@@ -67,7 +77,8 @@ export async function deployTailraceCluster(
       `--id=${index + 1}`,
       `--controllers=${addressOf(adminPort)}`,
       `--data=${join(dataFolder, `${index + 1}`)}`,
-      '--shards=1',
+      `--shards=${shards}`,
+      ...brokerFlags,
     ]),
   );
   return { driver, brokers, coordinators: [etcd, controller], launchedAtMs, dataFolder };

@@ -26,6 +26,7 @@ const UNITS = {
   waitSeconds: { size: 1e-3, suffix: ' ms' },
   clientLateGrowthBytes: { size: 2 ** 20, suffix: ' MiB' },
   clientGrowthBytes: { size: 2 ** 20, suffix: ' MiB' },
+  brokerCores: { size: 0.01, suffix: '% of a core' },
 };
 
 export type MetricName = keyof typeof UNITS;
