@@ -48,16 +48,25 @@ export function* filterBatch(batch: Buffer, keep: (record: BatchRecord) => boole
     if (endsStep(reader)) yield;
   }
   if (count === header.recordCount) return batch;
+  if (count === 0) return emptiedBatch(batch);
   keptBytes += plain.copy(kept, keptBytes, runStart, runEnd);
+  const parts = compress(compressionOf(header), kept.subarray(0, keptBytes));
+  return resealed(Buffer.concat([batch.subarray(0, BATCH_HEADER_BYTES), ...parts]), count, maxTimestamp);
+}
 
-  const parts = count === 0 ? [] : compress(compressionOf(header), kept.subarray(0, keptBytes));
-  const filtered = Buffer.concat([batch.subarray(0, BATCH_HEADER_BYTES), ...parts]);
-  filtered.writeInt32BE(filtered.length - BatchField.leaderEpoch, BatchField.length);
-  if (count === 0) filtered.writeInt16BE(header.attributes & ~CODEC_BITS, BatchField.attributes);
-  writeInt64(filtered, BatchField.maxTimestamp, maxTimestamp);
-  filtered.writeInt32BE(count, BatchField.recordCount);
-  filtered.writeUInt32BE(batchChecksum(filtered), BatchField.crc);
-  return filtered;
+/** What `filterBatch` gives when no record passes. The records are not read. */
+export function emptiedBatch(batch: Buffer): Buffer {
+  const emptied = Buffer.from(batch.subarray(0, BATCH_HEADER_BYTES));
+  emptied.writeInt16BE(batch.readInt16BE(BatchField.attributes) & ~CODEC_BITS, BatchField.attributes);
+  return resealed(emptied, 0, NO_TIMESTAMP);
+}
+
+function resealed(batch: Buffer, recordCount: number, maxTimestamp: number): Buffer {
+  batch.writeInt32BE(batch.length - BatchField.leaderEpoch, BatchField.length);
+  writeInt64(batch, BatchField.maxTimestamp, maxTimestamp);
+  batch.writeInt32BE(recordCount, BatchField.recordCount);
+  batch.writeUInt32BE(batchChecksum(batch), BatchField.crc);
+  return batch;
 }
 
 /** A batch of no records and no producer, which stands for offsets whose records are gone. */

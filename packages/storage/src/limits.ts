@@ -50,7 +50,7 @@ export const DEFAULT_STORAGE_LIMITS: StorageLimits = {
   commitConcurrency: 1,
   retentionIntervalMs: 5000,
   compactionKeyBytes: 64 * MIB,
-  compactionBytesPerSecond: 128 * MIB,
+  compactionBytesPerSecond: 512 * MIB,
   producerExpiryMs: 24 * 60 * 60 * 1000,
 };
 

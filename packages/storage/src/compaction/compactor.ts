@@ -3,12 +3,15 @@ import type { StorageContext } from '../context.js';
 import { isShortage } from '../faults.js';
 import type { PartitionLog } from '../log/partition-log.js';
 import { KeyMap } from './key-map.js';
+import { OffsetSet } from './offset-set.js';
 import { Pacer } from './pacer.js';
-import { type CompactionHost, Pass } from './pass.js';
+import { type CompactionHost, Pass, type PassTools } from './pass.js';
 import { type Plan, planCompaction } from './rules.js';
 
 /** After a failure, a log is left alone for this long. */
 const RETRY_MS = 30_000;
+/** Of the memory for keys, and on top of it: 16 offsets for each key that fits. */
+const OFFSET_SET_SHARE = 1 / 16;
 
 export interface CompactorHost extends CompactionHost {
   checkpoint(): Promise<void>;
@@ -75,19 +78,23 @@ export class Compactor {
     // Replay must never write to a segment that compaction has replaced.
     const isCheckpointed = ({ log, plan }: Due) => plan.endOffset <= log.checkpointed.offset;
     if (!due.every(isCheckpointed)) await this.#host.checkpoint();
-    const keys = new KeyMap(limits.compactionKeyBytes, random.bytes(4).readInt32LE());
+    const tools = {
+      keys: new KeyMap(limits.compactionKeyBytes, random.bytes(4).readInt32LE()),
+      displaced: new OffsetSet(Math.floor(limits.compactionKeyBytes * OFFSET_SET_SHARE)),
+      pacer: this.#pacer,
+    };
     for (const { log, plan, truncations } of due.filter(isCheckpointed)) {
       if (this.#stopping.signal.aborted) return;
       if (log.removed || log.truncations !== truncations) continue;
-      log.compacting = this.#compact(log, plan, keys);
+      log.compacting = this.#compact(log, plan, tools);
       await log.compacting;
     }
   }
 
-  async #compact(log: PartitionLog, plan: Plan, keys: KeyMap): Promise<void> {
+  async #compact(log: PartitionLog, plan: Plan, tools: PassTools): Promise<void> {
     try {
       do {
-        await new Pass(this.#host, { keys, pacer: this.#pacer }, log, plan).run();
+        await new Pass(this.#host, tools, log, plan).run();
         log.onCompacted?.();
       } while (log.compaction.cleanOffset < plan.endOffset);
     } catch (error) {

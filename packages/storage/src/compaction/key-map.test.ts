@@ -19,8 +19,9 @@ test('it agrees with a Map on whatever it took, and always takes a first key', (
           const expected = new Map();
           map.reset(round.length);
           for (const [index, text] of round.entries()) {
-            if (map.set(Buffer.from(text), 2 ** 40 + index)) expected.set(text, 2 ** 40 + index);
-            else expect([expected.size > 0, expected.has(text)]).toEqual([true, false]);
+            const previous = map.replace(Buffer.from(text), 2 ** 40 + index);
+            if (previous === (expected.get(text) ?? -1)) expected.set(text, 2 ** 40 + index);
+            else expect([previous, expected.size > 0, expected.has(text)]).toEqual([undefined, true, false]);
           }
           const all = rounds.flat();
           expect(all.map((text) => map.get(Buffer.from(text)))).toEqual(
@@ -37,6 +38,6 @@ test('it holds a key for each 32 bytes of memory, and no more', () => {
   const map = new KeyMap(32_000, 1);
   map.reset(Infinity);
   let count = 0;
-  while (map.set(Buffer.from(`key-${count}`), count)) count++;
+  while (map.replace(Buffer.from(`key-${count}`), count) !== undefined) count++;
   expect(count).toBe(1000);
 });

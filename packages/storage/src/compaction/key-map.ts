@@ -12,6 +12,7 @@ export class KeyMap {
   /** The position of an entry plus one, or 0. */
   readonly #slots: Uint32Array;
   #entries: Buffer;
+  #numbers: DataView;
   #slotCount = 0;
   #keyCount = 0;
   #usedBytes = 0;
@@ -20,6 +21,7 @@ export class KeyMap {
     this.#seed = seed;
     this.#slots = new Uint32Array(Math.floor(memoryBytes / BYTES_PER_SLOT));
     this.#entries = Buffer.allocUnsafeSlow(memoryBytes - this.#slots.byteLength);
+    this.#numbers = new DataView(this.#entries.buffer);
   }
 
   /** Empties the map, before each use. A low `maxKeys` spares it touching most of its memory. */
@@ -33,24 +35,36 @@ export class KeyMap {
   /** -1 for a key that is not there. */
   get(key: Buffer): number {
     const entry = this.#slots[this.#slotOf(key)] as number;
-    return entry === 0 ? -1 : this.#entries.readDoubleLE(entry - 1);
+    return entry === 0 ? -1 : this.#numbers.getFloat64(entry - 1, true);
   }
 
-  /** False when there is no room for a new key. An empty map takes a key of any size, so every pass gets somewhere. */
-  set(key: Buffer, offset: number): boolean {
+  /**
+   * Gives what `get` would have, or undefined when there is no room for a new key. An empty map takes a key of any size,
+   * so every pass gets somewhere.
+   */
+  replace(key: Buffer, offset: number): number | undefined {
     const slot = this.#slotOf(key);
-    if (this.#slots[slot] === 0) {
-      const at = this.#usedBytes;
-      const end = at + ENTRY_HEADER_BYTES + key.length;
-      if (at === 0 && end > this.#entries.length) this.#entries = Buffer.allocUnsafeSlow(end);
-      if (end > this.#entries.length || 2 * this.#keyCount >= this.#slotCount) return false;
-      this.#entries.writeUInt32LE(key.length, at + 8);
-      this.#entries.set(key, at + ENTRY_HEADER_BYTES);
-      this.#slots[slot] = at + 1;
-      this.#usedBytes = end;
-      this.#keyCount++;
+    if (this.#slots[slot] === 0 && !this.#insert(key, slot)) return undefined;
+    const at = (this.#slots[slot] as number) - 1;
+    const previous = this.#numbers.getFloat64(at, true);
+    this.#numbers.setFloat64(at, offset, true);
+    return previous;
+  }
+
+  #insert(key: Buffer, slot: number): boolean {
+    const at = this.#usedBytes;
+    const end = at + ENTRY_HEADER_BYTES + key.length;
+    if (at === 0 && end > this.#entries.length) {
+      this.#entries = Buffer.allocUnsafeSlow(end);
+      this.#numbers = new DataView(this.#entries.buffer);
     }
-    this.#entries.writeDoubleLE(offset, (this.#slots[slot] as number) - 1);
+    if (end > this.#entries.length || 2 * this.#keyCount >= this.#slotCount) return false;
+    this.#numbers.setFloat64(at, -1, true);
+    this.#numbers.setUint32(at + 8, key.length, true);
+    this.#entries.set(key, at + ENTRY_HEADER_BYTES);
+    this.#slots[slot] = at + 1;
+    this.#usedBytes = end;
+    this.#keyCount++;
     return true;
   }
 
@@ -69,7 +83,7 @@ export class KeyMap {
 
   #holds(at: number, key: Buffer): boolean {
     const entries = this.#entries;
-    if (entries.readUInt32LE(at + 8) !== key.length) return false;
+    if (this.#numbers.getUint32(at + 8, true) !== key.length) return false;
     // From the end, since keys tend to share their beginnings.
     let index = key.length - 1;
     while (index >= 0 && entries[at + ENTRY_HEADER_BYTES + index] === key[index]) index--;

@@ -2,7 +2,9 @@ import { type Clock, sleep } from '@tailrace/platform';
 import type { Steps } from '@tailrace/records';
 
 /** How long compaction keeps the event loop before others get a turn, give or take one step. */
-const SLICE_MS = 2;
+const SLICE_MS = 0.5;
+/** Timers keep no shorter time. */
+const MIN_SLEEP_MS = 2;
 
 /** Holds background work to short slices of the event loop, and to a share of the disk. */
 export class Pacer {
@@ -40,7 +42,8 @@ export class Pacer {
   async spend(sizeBytes: number): Promise<void> {
     const nowMs = this.#clock.monotonic();
     this.#paidAtMs = Math.max(this.#paidAtMs + sizeBytes / this.#bytesPerMs, nowMs);
-    if (this.#paidAtMs - nowMs >= SLICE_MS) await sleep(this.#clock, this.#paidAtMs - nowMs, this.#signal);
+    if (this.#paidAtMs - nowMs >= MIN_SLEEP_MS)
+      await sleep(this.#clock, this.#paidAtMs - nowMs, this.#signal);
     this.#beginSlice();
   }
 

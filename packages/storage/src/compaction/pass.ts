@@ -2,6 +2,7 @@ import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import {
   type BatchHeader,
   type BatchRecord,
+  emptiedBatch,
   endsStep,
   filterBatch,
   MAX_BATCH_BYTES,
@@ -20,6 +21,7 @@ import type { PartitionLog, Swap } from '../log/partition-log.js';
 import { shouldMerge } from '../log/policy.js';
 import type { Segment } from '../log/segment.js';
 import type { KeyMap } from './key-map.js';
+import type { OffsetSet } from './offset-set.js';
 import type { Pacer } from './pacer.js';
 import { type CompactionProgress, withMark } from './progress.js';
 import { type Horizon, type Plan, survives } from './rules.js';
@@ -40,6 +42,13 @@ export interface CompactionHost {
   commit(kind: number, log: PartitionLog, make: () => unknown): Promise<void>;
 }
 
+export interface PassTools {
+  readonly keys: KeyMap;
+  /** The records, among those whose keys were learnt, that have a newer one. It spares looking them up again. */
+  readonly displaced: OffsetSet;
+  readonly pacer: Pacer;
+}
+
 /**
  * One pass over a log. It learns the newest offset of as many keys as fit, from where the last pass stopped, and then
  * rewrites the segments up to there, oldest first. The log is whole and correct after each swap.
@@ -48,6 +57,7 @@ export class Pass implements Horizon {
   readonly dropsTombstonesBelow: number;
   readonly #host: CompactionHost;
   readonly #keys: KeyMap;
+  readonly #displaced: OffsetSet;
   readonly #pacer: Pacer;
   readonly #log: PartitionLog;
   readonly #truncations: number;
@@ -56,9 +66,10 @@ export class Pass implements Horizon {
   /** After the newest tombstone that this pass has kept. */
   #tombstonesEnd = 0;
 
-  constructor(host: CompactionHost, tools: { keys: KeyMap; pacer: Pacer }, log: PartitionLog, plan: Plan) {
+  constructor(host: CompactionHost, tools: PassTools, log: PartitionLog, plan: Plan) {
     this.#host = host;
     this.#keys = tools.keys;
+    this.#displaced = tools.displaced;
     this.#pacer = tools.pacer;
     this.#log = log;
     this.#truncations = log.truncations;
@@ -66,8 +77,8 @@ export class Pass implements Horizon {
     this.dropsTombstonesBelow = plan.dropsTombstonesBelow;
   }
 
-  latestOffsetOf(key: Buffer): number {
-    return this.#keys.get(key);
+  isDisplaced(key: Buffer, offset: number): boolean {
+    return this.#displaced.covers(offset) ? this.#displaced.has(offset) : offset < this.#keys.get(key);
   }
 
   async run(): Promise<void> {
@@ -84,6 +95,7 @@ export class Pass implements Horizon {
     const log = this.#log;
     const fromOffset = Math.max(log.compaction.cleanOffset, log.start.offset);
     this.#keys.reset(Math.max(0, this.#endOffset - fromOffset));
+    this.#displaced.reset(fromOffset, this.#endOffset);
     if (fromOffset >= this.#endOffset) return;
     for await (const batch of this.#batches(await reading(locate(log, fromOffset)), this.#endOffset)) {
       const unlearntOffset = await this.#unlessMalformed(this.#learn(batch, fromOffset));
@@ -101,7 +113,11 @@ export class Pass implements Horizon {
     reader.rewind();
     for (let record = reader.next(); record; record = reader.next()) {
       const { key, offset } = record;
-      if (key !== null && offset >= fromOffset && !this.#keys.set(key, offset)) return offset;
+      if (key !== null && offset >= fromOffset) {
+        const previousOffset = this.#keys.replace(key, offset);
+        if (previousOffset === undefined) return offset;
+        this.#displaced.add(previousOffset);
+      }
       if (endsStep(reader)) yield;
     }
     return undefined;
@@ -175,6 +191,8 @@ export class Pass implements Horizon {
   }
 
   async #filter(batch: Buffer): Promise<Buffer> {
+    const { baseOffset, endOffset } = readBatchHeader(batch);
+    if (this.#displaced.hasAll(baseOffset, endOffset)) return emptiedBatch(batch);
     return (await this.#unlessMalformed(filterBatch(batch, this.#keeps))) ?? batch;
   }
 

@@ -13,7 +13,7 @@ test.each([
   { name: 'a recent tombstone stays', offset: 10, value: null, latest: 10, expected: true },
   { name: 'an expired tombstone goes', offset: 9, value: null, latest: -1, expected: false },
 ])('$name', ({ offset, key = bytes, value = bytes, latest = 20, expected }) => {
-  const horizon = { latestOffsetOf: () => latest, dropsTombstonesBelow: 10 };
+  const horizon = { isDisplaced: (_key, at) => at < latest, dropsTombstonesBelow: 10 };
   expect(survives({ offset, key, value }, horizon)).toBe(expected);
 });
 

@@ -4,8 +4,8 @@ import type { CompactionProgress } from './progress.js';
 
 /** What one pass knows. */
 export interface Horizon {
-  /** The offset of the key's newest record among those that the pass has looked at, or -1. */
-  latestOffsetOf(key: Buffer): number;
+  /** Whether the pass has seen a newer record of the key. */
+  isDisplaced(key: Buffer, offset: number): boolean;
   readonly dropsTombstonesBelow: number;
 }
 
@@ -13,7 +13,7 @@ export function survives({ offset, key, value }: BatchRecord, horizon: Horizon):
   // It is from before the topic was compacted, and nothing can take its place.
   if (key === null) return true;
   if (value === null && offset < horizon.dropsTombstonesBelow) return false;
-  return offset >= horizon.latestOffsetOf(key);
+  return !horizon.isDisplaced(key, offset);
 }
 
 interface SegmentFacts {
