@@ -127,6 +127,65 @@ describe('a large run', () => {
   });
 });
 
+describe('a power cut at any disk call', () => {
+  /** Cuts the power that many calls into `work`, and says whether it came to that. */
+  async function cutDuring(rig, afterCalls, work) {
+    const at = rig.drive.callCount + afterCalls;
+    let armed = true;
+    rig.drive.when(
+      (call) => armed && call.number === at,
+      () => rig.machine.powerCut(),
+    );
+    const wasCut = await rig.run(
+      Promise.race([work().then(() => false), rig.process.killed.then(() => true)]),
+    );
+    armed = false;
+    return wasCut;
+  }
+
+  async function sweep(scenario) {
+    for (let seed = 1; seed <= 4; seed++) {
+      let afterCalls = 1;
+      while (await scenario(new Rig(seed, { ...LIMITS, retentionIntervalMs: 1 }), afterCalls)) afterCalls++;
+      expect(afterCalls).toBeGreaterThan(5);
+    }
+  }
+
+  test('of a new log, or of the start that follows, loses nothing that was acknowledged', () =>
+    sweep(async (rig, afterCalls) => {
+      await rig.run(rig.open());
+      const log = await rig.run(rig.create('a', { segmentBytes: 15_000 }));
+      const values = [...'abc'].map(large);
+      const batches = values.map((value) => batchOf([value]));
+      const wasCut = await cutDuring(rig, afterCalls, () => rig.appendSynced(log, ...batches));
+      rig.machine.powerCut();
+      await rig.run(rig.open());
+      if (!rig.log('a')) await rig.run(rig.create('a').then(() => rig.store.synced()));
+      const kept = await valuesAfterPowerCut(rig);
+      expect(kept).toEqual(values.slice(0, Math.max(kept.length, log.synced.offset)));
+      return wasCut;
+    }));
+
+  test('of a commit that retention overtakes leaves no hole', () =>
+    sweep(async (rig, afterCalls) => {
+      await rig.run(rig.open());
+      const log = await rig.run(rig.create('a', { segmentBytes: 15_000 }));
+      const values = [...'abc'].map(large);
+      await rig.run(rig.appendSynced(log, batchOf([values[0]])));
+      rig.drive.latencyMs = 5;
+      const wasCut = await cutDuring(rig, afterCalls, async () => {
+        await rig.append(log, batchOf([values[1]]));
+        await rig.sleep(0.1);
+        log.deletedBelow = 1;
+        await rig.synced(log);
+        await rig.store.synced();
+      });
+      const kept = await valuesAfterPowerCut(rig);
+      expect(kept).toEqual(values.slice(rig.log('a').start.offset, rig.log('a').end.offset));
+      return wasCut;
+    }));
+});
+
 describe('bytes past the end of a log', () => {
   test.each([
     ['its last segment', Infinity],
