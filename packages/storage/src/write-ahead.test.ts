@@ -94,6 +94,13 @@ describe('a large run', () => {
     expect(log.synced.offset).toBe(1);
   });
 
+  test('needs a new permit after a checkpoint', async () => {
+    const { rig, log } = await permitted();
+    await rig.run(rig.store.checkpoint());
+    await rig.run(rig.appendSynced(log, batchOf([large('b')]), batchOf([large('c')])));
+    expect([journalHolds(rig, large('b')), journalHolds(rig, large('c'))]).toEqual([true, false]);
+  });
+
   test('goes to the journal after a truncation, until a checkpoint covers that', async () => {
     const { rig, log } = await permitted();
     log.onSynced = undefined;
@@ -155,12 +162,12 @@ describe('a power cut at any disk call', () => {
     sweep(async (rig, afterCalls) => {
       await rig.run(rig.open());
       const log = await rig.run(rig.create('a', { segmentBytes: 15_000 }));
+      await rig.run(rig.store.synced());
       const values = [...'abc'].map(large);
       const batches = values.map((value) => batchOf([value]));
       const wasCut = await cutDuring(rig, afterCalls, () => rig.appendSynced(log, ...batches));
       rig.machine.powerCut();
       await rig.run(rig.open());
-      if (!rig.log('a')) await rig.run(rig.create('a').then(() => rig.store.synced()));
       const kept = await valuesAfterPowerCut(rig);
       expect(kept).toEqual(values.slice(0, Math.max(kept.length, log.synced.offset)));
       return wasCut;
