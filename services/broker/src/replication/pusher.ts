@@ -9,7 +9,13 @@ import type { RemoteReplica } from './remote-replica.js';
 import type { Throttle } from './throttle.js';
 
 const FRAME_BYTES = 2 * 2 ** 20;
-const MAX_FRAMES_IN_FLIGHT = 4;
+/** A follower commits about half of what is in flight at a time, and large commits cost it least. */
+const LIVE_WINDOW_BYTES = 32 * 2 ** 20;
+/** Live batches queue behind these on the connection. */
+const BACKLOG_WINDOW_BYTES = 8 * 2 ** 20;
+/** Small frames are few, so that batches gather while they are in flight. */
+const SMALL_FRAME_BYTES = 256 * 1024;
+const MAX_SMALL_FRAMES_IN_FLIGHT = 4;
 /** A pause for the throttle is cut this short, since producers' batches add to what it allows. */
 const MAX_PAUSE_MS = 50;
 
@@ -28,7 +34,8 @@ export class Pusher {
   readonly #throttle: Throttle | undefined;
   /** In turn. */
   readonly #ready = new Set<RemoteReplica>();
-  #framesInFlight = 0;
+  #bytesInFlight = 0;
+  #smallFramesInFlight = 0;
   #pumping = false;
   #pause: Timer | undefined;
 
@@ -48,6 +55,11 @@ export class Pusher {
     this.#ready.delete(remote);
   }
 
+  get #hasRoom(): boolean {
+    const windowBytes = this.#throttle ? BACKLOG_WINDOW_BYTES : LIVE_WINDOW_BYTES;
+    return this.#bytesInFlight < windowBytes && this.#smallFramesInFlight < MAX_SMALL_FRAMES_IN_FLIGHT;
+  }
+
   readonly #wake = (): void => {
     if (this.#pumping) return;
     this.#pumping = true;
@@ -56,7 +68,7 @@ export class Pusher {
   };
 
   async #pump(): Promise<void> {
-    while (this.#connection.isOpen && this.#ready.size > 0 && this.#framesInFlight < MAX_FRAMES_IN_FLIGHT) {
+    while (this.#connection.isOpen && this.#ready.size > 0 && this.#hasRoom) {
       const waitMs = this.#throttle?.waitMs ?? 0;
       if (waitMs > 0) {
         this.#pause?.cancel();
@@ -97,7 +109,9 @@ export class Pusher {
 
   async #send(frame: DeliverFrame, pushed: readonly Pushed[]): Promise<void> {
     this.#throttle?.spend(frame.batchBytes);
-    this.#framesInFlight++;
+    const isSmall = frame.batchBytes < SMALL_FRAME_BYTES;
+    this.#bytesInFlight += frame.batchBytes;
+    if (isSmall) this.#smallFramesInFlight++;
     try {
       const reply = await this.#connection.request(FrameType.replicate, frame.body(), () => frame.release());
       const results = decodeProduceReply(reply);
@@ -111,7 +125,8 @@ export class Pusher {
       if (!(error instanceof TailraceError)) throw error;
       this.#connection.close(error);
     }
-    this.#framesInFlight--;
+    this.#bytesInFlight -= frame.batchBytes;
+    if (isSmall) this.#smallFramesInFlight--;
     this.#wake();
   }
 }
