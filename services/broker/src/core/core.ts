@@ -16,7 +16,7 @@ import type { Logger } from 'pino';
 import { Groups } from '../groups/groups.js';
 import type { BodyPool } from '../shard/body-pool.js';
 import type { CallAdmin } from './admin-call.js';
-import { Intake, type IntakeStep, refusing } from './intake.js';
+import { Intake, type IntakeStep, PendingResult, refusing } from './intake.js';
 import { Partitions, type PartitionsOptions } from './partitions.js';
 import { ProducerIds } from './producer-ids.js';
 import { asReadFailure } from './read-failure.js';
@@ -103,16 +103,15 @@ export class Core {
     { acks, entries }: ProduceRequest,
     onDone: (results: ProduceResult[]) => void,
   ): Intake<ProduceEntry> {
-    const step: IntakeStep<ProduceEntry> = ({ topicId, partition, leaderEpoch, batch }, settle) => {
-      if (this.store.mustWait(batch.length)) return false;
+    const step: IntakeStep<ProduceEntry> = ({ topicId, partition, leaderEpoch, batch }, onSettled) => {
+      if (this.store.mustWait(batch.length)) return undefined;
       const leader = this.partitions.leader(topicId, partition, leaderEpoch);
       if (isInternalTopic(leader.log.name.topic))
         throw new TailraceError('INVALID_ARGUMENT', `Only brokers write to ${leader.log.name.topic}.`);
       const { baseOffset, endOffset } = leader.append(batch, acks);
-      leader.whenAcknowledged(endOffset, acks, (error) =>
-        settle({ baseOffset: error ? -1 : baseOffset, error }),
-      );
-      return true;
+      const result = new PendingResult(baseOffset, endOffset, onSettled);
+      leader.whenAcknowledged(result, acks);
+      return result;
     };
     return new Intake(entries, refusing(step), onDone);
   }

@@ -1,36 +1,37 @@
 import { TailraceError } from '@tailrace/errors';
 import type { ProduceResult } from '@tailrace/protocol';
+import type { Waiter } from './waiters.js';
 
 /**
- * Takes one entry into its log, and sees that `settle` is called, now or later. False means that the store has no
- * room, and the step is then repeated.
+ * Takes one entry into its log, and sees that `onSettled` is called once its result is final, now or later. Undefined
+ * means that the store has no room, and the step is then repeated.
  */
 export type IntakeStep<Entry, Result = ProduceResult> = (
   entry: Entry,
-  settle: (result: Result) => void,
-) => boolean;
+  onSettled: () => void,
+) => Result | undefined;
 
 /** Lets a step refuse its entry by throwing. */
 export function refusing<Entry>(step: IntakeStep<Entry>): IntakeStep<Entry> {
-  return (entry, settle) => {
+  return (entry, onSettled) => {
     try {
-      return step(entry, settle);
+      return step(entry, onSettled);
     } catch (error) {
       if (!(error instanceof TailraceError)) throw error;
-      settle({ baseOffset: -1, error });
-      return true;
+      onSettled();
+      return { baseOffset: -1, error };
     }
   };
 }
 
 /** One request's batches on their way into the logs. Each entry succeeds or fails by itself. */
-export class Intake<Entry, Result = ProduceResult> {
-  readonly #entries: readonly Entry[];
+export class Intake<Entry, Result extends object = ProduceResult> {
+  /** Let go once all have been taken, so that they do not outlive a collection while the disk works. */
+  #entries: readonly Entry[];
   readonly #step: IntakeStep<Entry, Result>;
   readonly #onDone: (results: Result[]) => void;
-  readonly #results: Result[];
-  #takenCount = 0;
-  /** Entries without a result, and one for the request until all have been taken. */
+  readonly #results: Result[] = [];
+  /** Entries that have not settled, and one for the request until all have been taken. */
   #openCount: number;
 
   constructor(
@@ -41,7 +42,6 @@ export class Intake<Entry, Result = ProduceResult> {
     this.#entries = entries;
     this.#step = step;
     this.#onDone = onDone;
-    this.#results = new Array(entries.length);
     this.#openCount = entries.length + 1;
   }
 
@@ -50,21 +50,41 @@ export class Intake<Entry, Result = ProduceResult> {
    * true, that the request's memory is no longer needed.
    */
   advance(hasTime: () => boolean): boolean {
-    for (; this.#takenCount < this.#entries.length; this.#takenCount++) {
-      if (!hasTime() || !this.#take(this.#takenCount)) return false;
+    const results = this.#results;
+    while (results.length < this.#entries.length) {
+      const result = hasTime() && this.#step(this.#entries[results.length] as Entry, this.#closeOne);
+      if (!result) return false;
+      results.push(result);
     }
+    this.#entries = [];
     this.#closeOne();
     return true;
   }
 
-  #take(index: number): boolean {
-    return this.#step(this.#entries[index] as Entry, (result) => {
-      this.#results[index] = result;
-      this.#closeOne();
-    });
+  readonly #closeOne = (): void => {
+    if (--this.#openCount === 0) this.#onDone(this.#results);
+  };
+}
+
+/** The result of an entry that is in its log and has yet to be safe. It is all that the entry holds meanwhile. */
+export class PendingResult implements ProduceResult, Waiter {
+  readonly endOffset: number;
+  error: TailraceError | undefined;
+  readonly #baseOffset: number;
+  readonly #onSettled: () => void;
+
+  constructor(baseOffset: number, endOffset: number, onSettled: () => void) {
+    this.#baseOffset = baseOffset;
+    this.endOffset = endOffset;
+    this.#onSettled = onSettled;
   }
 
-  #closeOne(): void {
-    if (--this.#openCount === 0) this.#onDone(this.#results);
+  get baseOffset(): number {
+    return this.error ? -1 : this.#baseOffset;
+  }
+
+  settle(error: TailraceError | undefined): void {
+    this.error = error;
+    this.#onSettled();
   }
 }

@@ -14,7 +14,7 @@ import type { Peers } from '../replication/peers.js';
 import { RemoteReplica } from '../replication/remote-replica.js';
 import { asReadFailure } from './read-failure.js';
 import type { Replica } from './replica.js';
-import { type Settle, Waiters } from './waiters.js';
+import { type Settle, type Waiter, Waiters } from './waiters.js';
 
 export interface Appended {
   readonly baseOffset: number;
@@ -180,13 +180,13 @@ export class Leader implements Standing {
     if (!hasEnoughInSync(this.state)) throw this.#tooFewInSync('NOT_ENOUGH_REPLICAS');
   }
 
-  /** Settles once the records below `endOffset` are as safe as `acks` asks, which can be at once. */
-  whenAcknowledged(endOffset: number, acks: Acks, settle: Settle): void {
-    if (acks === 'none') settle(undefined);
-    else if (acks === 'leader') this.#untilSynced.add(endOffset, this.log.synced.offset, settle);
-    else if (endOffset > this.highWatermark.offset && !hasEnoughInSync(this.state)) {
-      settle(this.#tooFewInSync('NOT_COMMITTED'));
-    } else this.#untilCommitted.add(endOffset, this.highWatermark.offset, settle);
+  /** Settles once the records below its end are as safe as `acks` asks, which can be at once. */
+  whenAcknowledged(waiter: Waiter, acks: Acks): void {
+    if (acks === 'none') waiter.settle(undefined);
+    else if (acks === 'leader') this.#untilSynced.add(waiter, this.log.synced.offset);
+    else if (waiter.endOffset > this.highWatermark.offset && !hasEnoughInSync(this.state)) {
+      waiter.settle(this.#tooFewInSync('NOT_COMMITTED'));
+    } else this.#untilCommitted.add(waiter, this.highWatermark.offset);
   }
 
   /**
@@ -199,7 +199,7 @@ export class Leader implements Standing {
       return;
     }
     this.round++;
-    this.#untilConfirmed.add(this.round, this.#confirmedRound, settle);
+    this.#untilConfirmed.add({ endOffset: this.round, settle }, this.#confirmedRound);
     for (const follower of this.followers) follower.peer.offer(follower);
   }
 

@@ -3,14 +3,19 @@ import { Queue } from '@tailrace/platform';
 
 export type Settle = (error: TailraceError | undefined) => void;
 
+export interface Waiter {
+  readonly endOffset: number;
+  settle(error: TailraceError | undefined): void;
+}
+
 /** Replies that wait for a log to reach an offset. They are settled in the order in which they came. */
 export class Waiters {
-  readonly #queue = new Queue<{ endOffset: number; settle: Settle }>();
+  readonly #queue = new Queue<Waiter>();
 
   /** Settles at once if `reachedOffset` is far enough. */
-  add(endOffset: number, reachedOffset: number, settle: Settle): void {
-    if (endOffset <= reachedOffset) settle(undefined);
-    else this.#queue.push({ endOffset, settle });
+  add(waiter: Waiter, reachedOffset: number): void {
+    if (waiter.endOffset <= reachedOffset) waiter.settle(undefined);
+    else this.#queue.push(waiter);
   }
 
   reach(offset: number): void {
@@ -21,6 +26,6 @@ export class Waiters {
   }
 
   failAll(error: TailraceError): void {
-    for (const { settle } of this.#queue.drain()) settle(error);
+    for (const waiter of this.#queue.drain()) waiter.settle(error);
   }
 }

@@ -103,7 +103,7 @@ export class StateLog<Entry> {
     if (batch) return settled((settle) => batch.waiters.push(settle));
     // With nothing to append, a leader that has been replaced would not find out, and would answer from old state.
     return Promise.all([
-      settled((settle) => leader.whenAcknowledged(leader.log.end.offset, 'all', settle)),
+      settled((settle) => leader.whenAcknowledged({ endOffset: leader.log.end.offset, settle }, 'all')),
       settled((settle) => leader.whenConfirmed(settle)),
     ]);
   }
@@ -144,7 +144,7 @@ export class StateLog<Entry> {
       try {
         // The state has these records already, so they are appended even if a replica has dropped out since.
         const { endOffset } = leader.append(buildBatch(batch.records), 'leader');
-        for (const settle of batch.waiters) leader.whenAcknowledged(endOffset, 'all', settle);
+        for (const settle of batch.waiters) leader.whenAcknowledged({ endOffset, settle }, 'all');
       } catch (error) {
         if (!(error instanceof TailraceError)) throw error;
         onBroken(error);

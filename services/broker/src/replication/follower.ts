@@ -86,7 +86,7 @@ export class Follower {
   }
 
   whenSynced(endOffset: number, settle: Settle): void {
-    this.#waiters.add(endOffset, this.replica.log.synced.offset, settle);
+    this.#waiters.add({ endOffset, settle }, this.replica.log.synced.offset);
   }
 
   /** The leader has to reconcile again before it can send more. */

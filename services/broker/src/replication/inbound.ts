@@ -40,7 +40,7 @@ export class Inbound {
   /** A result's offset is where the follower's log ends: all synced, or with an error, where it stopped. */
   replicate(deliveries: readonly Delivery[], onDone: (results: ProduceResult[]) => void): Intake<Delivery> {
     let run: { of: Delivery; batches: BatchRun; next: Buffer | undefined } | undefined;
-    const step: IntakeStep<Delivery> = (delivery, settle) => {
+    const step: IntakeStep<Delivery> = (delivery, onSettled) => {
       const follower = this.#streams.get(delivery.streamId);
       if (!follower) throw new TailraceError('UNAVAILABLE', 'The stream has ended.');
       const { log } = follower.replica;
@@ -56,18 +56,22 @@ export class Inbound {
           );
         }
         for (; run.next; run.next = run.batches.next()) {
-          if (this.#core.store.mustWait(run.next.length)) return false;
+          if (this.#core.store.mustWait(run.next.length)) return undefined;
           follower.append(run.next);
         }
       } catch (error) {
         if (!(error instanceof TailraceError)) throw error;
         follower.endStream(new TailraceError('UNAVAILABLE', 'A later batch of the stream was refused.'));
-        settle({ baseOffset: log.end.offset, error });
-        return true;
+        onSettled();
+        return { baseOffset: log.end.offset, error };
       }
       follower.learn(delivery);
-      follower.whenSynced(delivery.endOffset, (error) => settle({ baseOffset: delivery.endOffset, error }));
-      return true;
+      const result = { baseOffset: delivery.endOffset, error: undefined as TailraceError | undefined };
+      follower.whenSynced(delivery.endOffset, (error) => {
+        result.error = error;
+        onSettled();
+      });
+      return result;
     };
     return new Intake(deliveries, refusing(step), onDone);
   }

@@ -92,6 +92,7 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
       if (this.#unanswered === 0) socket.end();
       return;
     }
+    if (this.#waiting.length === 0) return;
     this.#sliceEndMs = core.clock.monotonic() + this.#sliceLeftMs;
     try {
       while (!this.#ending && this.#takeNext()) bodies.give((this.#waiting.shift() as Request).body);

@@ -5,6 +5,7 @@ import { BATCH_HEADER_BYTES, readBatchHeader } from '@tailrace/records';
 import { isInternalTopic } from '@tailrace/rpc';
 import { Intake, type IntakeStep } from '../../core/intake.js';
 import type { Appended, Leader } from '../../core/leader.js';
+import type { Settle } from '../../core/waiters.js';
 import { type KafkaFailure, kafkaFailure } from '../errors.js';
 import type { RequestContext } from '../handler.js';
 import { failure, findLeader, isFailure, LeaderHints, PARTITION_ERRORS, type TopicRef } from './leaders.js';
@@ -36,6 +37,7 @@ interface Entry {
   readonly index: number;
   /** Let go once it has been taken, since it is a view of the whole request. */
   batch: Buffer;
+  outcome: Outcome | undefined;
 }
 
 /** One produce request, from its batches' way into the logs to its response. */
@@ -44,7 +46,7 @@ export class Production {
   readonly #refused: RefusedBatches;
   readonly #acks: Acks | undefined;
   readonly #timeoutMs: number;
-  readonly #intake: Intake<Entry, Outcome>;
+  readonly #intake: Intake<Entry, Entry>;
   /** Each settles an entry that waits for followers. */
   readonly #replicating = new Set<(outcome: KafkaFailure) => void>();
   #timer: Timer | undefined;
@@ -62,22 +64,22 @@ export class Production {
     const topics = request.topicData.map(({ name, topicId, partitionData }) => {
       const topic = { name, id: context.version >= FIRST_TOPIC_ID_VERSION ? topicId : undefined };
       const entries = partitionData.map(
-        ({ index, records }): Entry => ({ topic, index, batch: records ?? NO_BATCH }),
+        ({ index, records }): Entry => ({ topic, index, batch: records ?? NO_BATCH, outcome: undefined }),
       );
       return { name, topicId, entries };
     });
     this.#intake = new Intake(
       topics.flatMap(({ entries }) => entries),
       this.#take,
-      (outcomes) => {
+      () => {
         this.#timer?.cancel();
         const hints = new LeaderHints(context.core, context.listener);
-        let next = 0;
         const responses = topics.map(({ name, topicId, entries }) => ({
           name,
           topicId,
-          partitionResponses: entries.map(({ topic, index }) => {
-            const outcome = outcomes[next++] as Outcome;
+          partitionResponses: entries.map((entry) => {
+            const { topic, index } = entry;
+            const outcome = entry.outcome as Outcome;
             if (!isFailure(outcome)) return { index, ...outcome };
             return { index, baseOffset: -1, ...outcome, ...hints.after(outcome, topic, index) };
           }),
@@ -99,10 +101,14 @@ export class Production {
     return true;
   }
 
-  readonly #take: IntakeStep<Entry, Outcome> = (entry, settle) => {
+  readonly #take: IntakeStep<Entry, Entry> = (entry, onSettled) => {
     const { topic, index, batch } = entry;
-    if (this.#context.core.store.mustWait(batch.length)) return false;
+    if (this.#context.core.store.mustWait(batch.length)) return undefined;
     entry.batch = NO_BATCH;
+    const settle = (outcome: Outcome) => {
+      entry.outcome = outcome;
+      onSettled();
+    };
     const partition = keyOfPartition(topic, index);
     const header = batch.length < BATCH_HEADER_BYTES ? undefined : readBatchHeader(batch);
     const resumes = header !== undefined && !this.#refused.isBehindOne(partition, header);
@@ -112,7 +118,7 @@ export class Production {
       if (header) this.#refused.noteRefused(partition, header);
       settle(refusal);
     }
-    return true;
+    return entry;
   };
 
   #append(
@@ -152,13 +158,13 @@ export class Production {
       settle(outcome);
     };
     if (acks === 'all' && leader.followers.length > 0) this.#replicating.add(settleOnce);
-    leader.whenAcknowledged(endOffset, acks, (error) =>
+    const onAcknowledged: Settle = (error) =>
       settleOnce(
         error
           ? kafkaFailure(error, PARTITION_ERRORS)
           : { baseOffset, logStartOffset: leader.log.startOffset },
-      ),
-    );
+      );
+    leader.whenAcknowledged({ endOffset, settle: onAcknowledged }, acks);
   }
 }
 
