@@ -1,12 +1,11 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Codec } from './codec.js';
 import { lz4 } from './lz4.js';
+import type { Compression } from './names.js';
 import { snappy } from './snappy.js';
 import { zstd } from './zstd.js';
 
-/** In the order of their numbers in a batch's attributes. */
-export const COMPRESSIONS = ['none', 'gzip', 'snappy', 'lz4', 'zstd'] as const;
-export type Compression = (typeof COMPRESSIONS)[number];
+export * from './names.js';
 
 const CODECS: Record<Compression, Codec> = {
   none: { compress: (plain) => [plain], decompress: (stored) => stored },
