@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fromBinary } from '@bufbuild/protobuf';
 import { FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
-import { credentials, loadPackageDefinition } from '@grpc/grpc-js';
+import { credentials, loadPackageDefinition, makeClientConstructor } from '@grpc/grpc-js';
 import { loadSync } from '@grpc/proto-loader';
 import { expect, onTestFinished, test } from 'vitest';
 import { AdminServiceDefinition } from '../index.js';
@@ -11,8 +11,8 @@ import { checkHealth } from './check-health.js';
 import { serveServices } from './server.js';
 import { bindReflection, HealthService } from './standard-services.js';
 
-async function serve(binding) {
-  const server = await serveServices({ host: '127.0.0.1', port: 0 }, [binding]);
+async function serve(...bindings) {
+  const server = await serveServices({ host: '127.0.0.1', port: 0 }, bindings);
   onTestFinished(server.close);
   return `127.0.0.1:${server.port}`;
 }
@@ -51,6 +51,33 @@ test('a reflection client lists the services, and gets every admin call with the
   );
   expect(imported.map(({ name }) => name).sort()).toEqual(admin.dependency.sort());
   await once(call.end().resume(), 'end');
+});
+
+test.each([
+  { library: 'grpc-health-check', file: 'proto/health/v1/health.proto', service: 'grpc.health.v1.Health' },
+  ...['v1', 'v1alpha'].map((version) => ({
+    library: '@grpc/reflection',
+    file: `build/proto/grpc/reflection/${version}/reflection.proto`,
+    service: `grpc.reflection.${version}.ServerReflection`,
+  })),
+])('every call of $service is answered, though it loads on demand', async ({ library, file, service }) => {
+  const folder = dirname(createRequire(import.meta.url).resolve(`${library}/package.json`));
+  const methods = loadSync(join(folder, file))[service];
+  const address = await serve(new HealthService(['']).binding, bindReflection());
+  const Client = makeClientConstructor(methods, service);
+  const client = new Client(address, credentials.createInsecure(), { 'grpc.enable_http_proxy': 0 });
+  onTestFinished(() => client.close());
+
+  for (const [name, { requestStream, responseStream }] of Object.entries(methods)) {
+    const answer = await new Promise((resolve, reject) => {
+      if (!responseStream)
+        return client[name]({}, (error, reply) => (error ? reject(error) : resolve(reply)));
+      const call = requestStream ? client[name]() : client[name]({});
+      call.on('data', resolve).on('error', reject);
+      if (requestStream) call.write({ listServices: '*' });
+    });
+    expect(answer, name).not.toEqual({});
+  }
 });
 
 test('a health check passes only while the server says that it is serving', async () => {

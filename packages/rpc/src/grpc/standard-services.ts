@@ -1,5 +1,19 @@
+import { createRequire } from 'node:module';
 import type { HealthImplementation } from 'grpc-health-check';
+import { addOnDemand } from './on-demand.js';
 import type { ServiceBinding } from './server.js';
+
+const require = createRequire(import.meta.url);
+
+const HEALTH_PATHS = {
+  '/grpc.health.v1.Health/Check': 'unary',
+  '/grpc.health.v1.Health/List': 'unary',
+  '/grpc.health.v1.Health/Watch': 'serverStream',
+} as const;
+const REFLECTION_PATHS = {
+  '/grpc.reflection.v1.ServerReflection/ServerReflectionInfo': 'bidi',
+  '/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo': 'bidi',
+} as const;
 
 /** The standard `grpc.health.v1.Health` service, with one status for all its names. It starts as not serving. */
 export class HealthService {
@@ -7,12 +21,13 @@ export class HealthService {
   #health: HealthImplementation | undefined;
   #serving = false;
 
-  readonly binding: ServiceBinding = async (server) => {
-    const library = await import('grpc-health-check');
-    this.#health = new library.HealthImplementation();
-    this.#health.addToServer(server);
-    this.#publish();
-  };
+  readonly binding: ServiceBinding = async (server) =>
+    addOnDemand(server, HEALTH_PATHS, () => {
+      const library: typeof import('grpc-health-check') = require('grpc-health-check');
+      this.#health = new library.HealthImplementation();
+      this.#publish();
+      return this.#health;
+    });
 
   /** The empty name stands for the whole server. */
   constructor(names: readonly string[]) {
@@ -37,12 +52,14 @@ export class HealthService {
  */
 export function bindReflection(): ServiceBinding {
   return async (server) => {
-    const { ReflectionService } = await import('@grpc/reflection');
     const { FILE_DESCRIPTORS_BASE64 } = await import('../generated/descriptors.js');
-    const fileDescriptorProtos = FILE_DESCRIPTORS_BASE64.map((file) => Buffer.from(file, 'base64'));
-    const definition = { files: { fileDescriptorProtos } } as unknown as ConstructorParameters<
-      typeof ReflectionService
-    >[0];
-    new ReflectionService(definition).addToServer(server);
+    addOnDemand(server, REFLECTION_PATHS, () => {
+      const { ReflectionService }: typeof import('@grpc/reflection') = require('@grpc/reflection');
+      const fileDescriptorProtos = FILE_DESCRIPTORS_BASE64.map((file) => Buffer.from(file, 'base64'));
+      const definition = { files: { fileDescriptorProtos } } as unknown as ConstructorParameters<
+        typeof ReflectionService
+      >[0];
+      return new ReflectionService(definition);
+    });
   };
 }
