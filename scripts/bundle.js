@@ -9,36 +9,21 @@ const DIST = join(ROOT, 'dist');
 const PUBLIC_ENTRIES = { index: join(ROOT, 'entries/index.ts'), embedded: join(ROOT, 'entries/embedded.ts') };
 /** The declarations mention `Buffer` and `AsyncDisposable`, whatever the user's tsconfig loads. */
 const TYPE_REFERENCES = '/// <reference types="node" />\n/// <reference lib="esnext.disposable" />\n';
+/**
+ * Errors take their name from their class, which esbuild renames if two collide or one refers to itself. Its
+ * `keepNames` would prevent that, but redefines a property of every named closure each time one is made.
+ */
+const RENAMED_ERROR = /^var \w+(\d = class|\b = class _\w+) extends \w*Error\b/m;
 
 const workspace = readWorkspace(ROOT);
 
 export async function bundle() {
   rmSync(DIST, { recursive: true, force: true });
-  await build({
-    entryPoints: {
-      ...PUBLIC_ENTRIES,
-      main: join(ROOT, 'packages/cli/dist/main.js'),
-      'shard-worker': join(ROOT, 'services/broker/dist/shard-worker.js'),
-    },
-    outdir: DIST,
-    chunkNames: 'chunks/[name]-[hash]',
-    bundle: true,
-    // Entries share chunks, so that a class such as TailraceError exists once.
-    splitting: true,
-    // Errors take their name from their class, which the bundler renames when two collide.
-    keepNames: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20.19',
-    external: Object.keys(readManifest(ROOT).dependencies ?? {}),
-    plugins: [
-      {
-        name: 'workspace',
-        setup: ({ onResolve }) =>
-          onResolve({ filter: new RegExp(`^${SCOPE}`) }, ({ path }) => ({ path: compiledFileOf(path) })),
-      },
-    ],
-  });
+  await Promise.all([
+    bundleEntries({ ...PUBLIC_ENTRIES, main: join(ROOT, 'packages/cli/dist/main.js') }, 'chunks'),
+    // A thread shares no loaded code with another, so it gets a few large files and not the many that entries share.
+    bundleEntries({ 'shard-worker': join(ROOT, 'services/broker/dist/shard-worker.js') }, 'shard-chunks'),
+  ]);
   copyFileSync(join(ROOT, 'packages/cli/bin/tailrace.cjs'), join(DIST, 'tailrace.cjs'));
 
   const copied = new Set();
@@ -48,6 +33,43 @@ export async function bundle() {
   }
   // Both kinds of project can import CommonJS declarations, so one set serves them and each class has one identity.
   writeFileSync(join(DIST, 'types/package.json'), '{ "type": "commonjs" }\n');
+}
+
+/**
+ * @param {Record<string, string>} entryPoints
+ * @param {string} chunkFolder
+ */
+async function bundleEntries(entryPoints, chunkFolder) {
+  const { outputFiles } = await build({
+    entryPoints,
+    outdir: DIST,
+    chunkNames: `${chunkFolder}/[name]-[hash]`,
+    bundle: true,
+    // Entries share chunks, so that a class such as TailraceError exists once.
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    external: Object.keys(readManifest(ROOT).dependencies ?? {}),
+    write: false,
+    plugins: [
+      {
+        name: 'workspace',
+        setup: ({ onResolve }) =>
+          onResolve({ filter: new RegExp(`^${SCOPE}`) }, ({ path }) => ({
+            path: compiledFileOf(path),
+            // Importing one name from a package then loads only the file that has it.
+            sideEffects: false,
+          })),
+      },
+    ],
+  });
+  for (const { path, text } of outputFiles) {
+    const renamed = RENAMED_ERROR.exec(text);
+    if (renamed) throw new Error(`Bundling renamed an error's class, and so the error: ${renamed[0]}`);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  }
 }
 
 /** @param {string} specifier */
