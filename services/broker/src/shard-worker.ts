@@ -1,19 +1,21 @@
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { type MessagePort, parentPort } from 'node:worker_threads';
 import { toWireError } from '@tailrace/errors';
 import { serverPlatform } from '@tailrace/linux';
 import { pino } from 'pino';
 import { Shard } from './shard/shard.js';
-import { openChannel, type ShardWorkerData, type ThreadHost } from './shard/thread-channel.js';
+import { openChannel, type ShardSetup, type ThreadHost } from './shard/thread-channel.js';
 
-const { config, logLevel }: ShardWorkerData = workerData;
-const logger = pino(
-  { level: logLevel, base: null, timestamp: false },
-  { write: (line) => void host.log(line) },
-);
-const shard = new Shard(config, serverPlatform(), logger, {
-  ensureTopic: (name) => host.ensureTopic(name),
-  callAdmin: (method, request, timeoutMs) => host.callAdmin(method, request, timeoutMs),
-  report: (report) => host.report(report),
-  fail: (error) => void host.fail(toWireError(error)),
+const port = parentPort as MessagePort;
+port.once('message', ({ config, logLevel }: ShardSetup) => {
+  const logger = pino(
+    { level: logLevel, base: null, timestamp: false },
+    { write: (line) => void host.log(line) },
+  );
+  const shard = new Shard(config, serverPlatform(), logger, {
+    ensureTopic: (name) => host.ensureTopic(name),
+    callAdmin: (method, request, timeoutMs) => host.callAdmin(method, request, timeoutMs),
+    report: (report) => host.report(report),
+    fail: (error) => void host.fail(toWireError(error)),
+  });
+  const host: ThreadHost = openChannel<ThreadHost, Shard>(port, shard);
 });
-const host: ThreadHost = openChannel<ThreadHost, Shard>(parentPort as MessagePort, shard);

@@ -3,7 +3,8 @@ import { fromWireError, TailraceError, toWireError, type WireError } from '@tail
 import { type BirpcReturn, createBirpc } from 'birpc';
 import type { ShardConfig, ShardHost } from './shard.js';
 
-export interface ShardWorkerData {
+/** The first message to a shard's thread. */
+export interface ShardSetup {
   readonly config: ShardConfig;
   readonly logLevel: string;
 }

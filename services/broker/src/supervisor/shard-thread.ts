@@ -1,17 +1,13 @@
-import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
-import { Worker } from 'node:worker_threads';
 import { fromWireError, TailraceError } from '@tailrace/errors';
 import type { Level, Logger } from 'pino';
 import type { ShardConfig, ShardHandle, ShardHost } from '../shard/shard.js';
-import { openChannel, type ShardWorkerData, type ThreadHost } from '../shard/thread-channel.js';
+import { openChannel, type ShardSetup, type ThreadHost } from '../shard/thread-channel.js';
+import { takeThread } from './threads.js';
 
 /** Runs a shard on a worker thread. If the thread dies, the host is told to fail. */
 export function spawnShardThread(config: ShardConfig, logger: Logger, host: ShardHost): ShardHandle {
-  const entry = pathToFileURL(createRequire(import.meta.url).resolve('#shard-worker'));
-  const workerData: ShardWorkerData = { config, logLevel: logger.level };
-  // A worker inherits Node's flags, and under --input-type it would refuse to start from a file.
-  const worker = new Worker(`import(${JSON.stringify(entry)})`, { eval: true, workerData });
+  const worker = takeThread();
+  worker.postMessage({ config, logLevel: logger.level } satisfies ShardSetup);
   const shard = openChannel<ShardHandle, ThreadHost>(worker, {
     ensureTopic: (name) => host.ensureTopic(name),
     callAdmin: (method, request, timeoutMs) => host.callAdmin(method, request, timeoutMs),
