@@ -1,14 +1,13 @@
+/// <reference lib="es2024.string" />
 import { isUtf8 } from 'node:buffer';
 import type { ConsumerRecord } from '@tailrace/consumer';
 import { didYouMean, messageOf, TailraceError } from '@tailrace/errors';
 import type { Field, HeaderInput, ProducerRecord } from '@tailrace/producer';
 
-/** Bytes in JSON: text where they are UTF-8, and base64 otherwise. */
-type JsonBytes = string | { base64: string } | null;
-
 /** `topic` and `offset` say where a record came from, and have no effect on where it goes. */
 const FIELDS = ['topic', 'partition', 'offset', 'timestamp', 'key', 'value', 'headers'];
 
+/** Only the strings go through `JSON.stringify`, which is slow for objects. A topic's name needs no escapes. */
 export function formatJsonRecord({
   topic,
   partition,
@@ -18,20 +17,26 @@ export function formatJsonRecord({
   value,
   headers,
 }: ConsumerRecord): string {
-  return JSON.stringify({
-    topic,
-    partition,
-    offset,
-    timestamp,
-    key: bytesToJson(key),
-    value: bytesToJson(value),
-    headers: headers.map((header) => ({ key: header.key, value: bytesToJson(header.value) })),
-  });
+  const place = `"topic":"${topic}","partition":${partition},"offset":${offset},"timestamp":${timestamp}`;
+  const list = headers.length === 0 ? '' : headers.map(formatHeader).join();
+  return `{${place},"key":${formatBytes(key)},"value":${formatBytes(value)},"headers":[${list}]}`;
 }
 
-function bytesToJson(bytes: Buffer | null): JsonBytes {
-  if (bytes === null) return null;
-  return isUtf8(bytes) ? bytes.toString() : { base64: bytes.toString('base64') };
+function formatHeader({ key, value }: ConsumerRecord['headers'][number]): string {
+  return `{"key":${JSON.stringify(key)},"value":${formatBytes(value)}}`;
+}
+
+/** Text where the bytes are UTF-8, and base64 otherwise. */
+function formatBytes(bytes: Buffer | null): string {
+  if (bytes === null) return 'null';
+  const text = utf8Of(bytes);
+  return text === undefined ? `{"base64":"${bytes.toString('base64')}"}` : JSON.stringify(text);
+}
+
+/** Decoding puts U+FFFD for whatever is not UTF-8, so text without one needs no other check. */
+function utf8Of(bytes: Buffer): string | undefined {
+  const text = bytes.toString();
+  return !text.includes('\ufffd') || isUtf8(bytes) ? text : undefined;
 }
 
 export function parseJsonRecord(line: Buffer): ProducerRecord {
@@ -54,10 +59,11 @@ export function parseJsonRecord(line: Buffer): ProducerRecord {
 }
 
 function parseObject(line: Buffer): Record<string, unknown> {
-  if (!isUtf8(line)) throw invalid('The line is not UTF-8, as JSON must be.');
+  const text = utf8Of(line);
+  if (text === undefined) throw invalid('The line is not UTF-8, as JSON must be.');
   let parsed: unknown;
   try {
-    parsed = JSON.parse(line.toString());
+    parsed = JSON.parse(text);
   } catch (error) {
     throw invalid(`The line is not JSON (${messageOf(error)}). Each record needs a line of its own.`);
   }
@@ -91,8 +97,7 @@ function bytesOf(what: string, json: unknown): Field {
 }
 
 function textOf(what: string, text: string): string {
-  if (/\p{Surrogate}/u.test(text))
-    throw invalid(`${what} has half of a surrogate pair, which UTF-8 cannot hold.`);
+  if (!text.isWellFormed()) throw invalid(`${what} has half of a surrogate pair, which UTF-8 cannot hold.`);
   return text;
 }
 

@@ -128,6 +128,18 @@ describe('JSON', () => {
     );
   });
 
+  test('a replacement character that was stored is text, and a byte that decodes to one is not', async () => {
+    const record = { topic: 't', partition: 0, offset: 7, timestamp: 1, headers: [] };
+    const printed = recordPrinter(
+      { json: true },
+      false,
+    )([{ ...record, key: Buffer.from('\ufffd'), value: Buffer.of(0xff) }]);
+    expect(printed).toBe(
+      '{"topic":"t","partition":0,"offset":7,"timestamp":1,"key":"\ufffd","value":{"base64":"/w=="},"headers":[]}\n',
+    );
+    expect((await read(inChunks(printed), { json: true })).records).toMatchObject([{ key: '\ufffd' }]);
+  });
+
   test.each([
     ['{"value":"a"', 'not JSON'],
     ['["a"]', 'must be an object'],

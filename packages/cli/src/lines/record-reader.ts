@@ -6,7 +6,9 @@ import { parseJsonRecord } from './json-record.js';
 import { LineError } from './line-error.js';
 import { splitLines } from './split-lines.js';
 
+const TAB = 0x09;
 const CARRIAGE_RETURN = 0x0d;
+const SPACE = 0x20;
 /** A byte can take six characters in JSON, as in `\u0000`. */
 const MAX_JSON_LINE_BYTES = 6 * MAX_BATCH_BYTES;
 
@@ -65,7 +67,7 @@ export class RecordReader {
     const { raw } = this.#format;
     const line =
       !raw && wholeLine[wholeLine.length - 1] === CARRIAGE_RETURN ? wholeLine.subarray(0, -1) : wholeLine;
-    if (!raw && line.every(isSpace)) {
+    if (!raw && isBlank(line)) {
       this.blankLines++;
     } else {
       const record = this.#parse(line);
@@ -85,8 +87,10 @@ function emptySlice(): Slice {
   return { records: [], lineNumbers: [], sizeBytes: 0, endsWithTrial: false };
 }
 
-function isSpace(byte: number): boolean {
-  return byte === 0x20 || byte === 0x09;
+function isBlank(line: Buffer): boolean {
+  let at = 0;
+  while (at < line.length && (line[at] === SPACE || line[at] === TAB)) at++;
+  return at === line.length;
 }
 
 function parserFor({ json, keySeparator }: LineFormat): (line: Buffer) => ProducerRecord {
@@ -95,7 +99,7 @@ function parserFor({ json, keySeparator }: LineFormat): (line: Buffer) => Produc
 
   const separator = Buffer.from(keySeparator);
   return (line) => {
-    const at = line.indexOf(separator);
+    const at = findSeparator(line, separator);
     if (at === -1) {
       throw new TailraceError(
         'INVALID_ARGUMENT',
@@ -104,4 +108,14 @@ function parserFor({ json, keySeparator }: LineFormat): (line: Buffer) => Produc
     }
     return { key: line.subarray(0, at), value: line.subarray(at + separator.length) };
   };
+}
+
+/** Keys are short, and `indexOf` costs more to call than to pass one. */
+function findSeparator(line: Buffer, separator: Buffer): number {
+  for (let at = 0; at + separator.length <= line.length; at++) {
+    let matched = 0;
+    while (matched < separator.length && line[at + matched] === separator[matched]) matched++;
+    if (matched === separator.length) return at;
+  }
+  return -1;
 }
