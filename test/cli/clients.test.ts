@@ -178,13 +178,34 @@ test('bench reports what it measured, and removes its topic', async () => {
   expect(result).toMatchObject({ records: 10_000, recordBytes: 100, partitions: 16 });
   expect(result.consume.recordsPerSecond * result.consume.seconds).toBeCloseTo(10_000);
   expect(result.latency.endToEndMs.p50).toBeGreaterThan(0);
+  for (const { count, histogram } of [result.latency.acknowledgedMs, result.latency.endToEndMs]) {
+    expect([count, histogram.reduce((sum, bucket) => sum + bucket.count, 0)]).toEqual([100, 100]);
+  }
   expect(await benchTopics()).toEqual([]);
 });
 
-test('an interrupted bench removes its topic too', async () => {
+test('an interrupted bench gives the results so far, and removes its topic too', async () => {
   const bench = new TailraceProcess(['bench', '--volume', '1MB', '--duration', '1m'], { env });
-  await bench.printed(/Measuring/);
+  await bench.printed(/^Latency +\d+% .* records\/s +p50 .*\n/m);
   expect(await benchTopics()).toHaveLength(1);
-  expect((await bench.stop('SIGTERM')).code).toBe(143);
+  const { code, stdout } = await bench.stop('SIGTERM');
+  expect(`${stdout}`).toMatch(/^consume .* 10,000 .*^end to end .*█.*^Interrupted/ms);
+  expect(code).toBe(143);
   expect(await benchTopics()).toEqual([]);
+});
+
+test('bench only adds to a topic that it is given, and times only its own records there', async () => {
+  const topic = await topicWith([{ value: 'before' }]);
+  const flags = ['--volume', '2KiB', '--record-size', '1KiB', '--duration', '100ms', '--json'];
+  await using other = new Producer({ brokers });
+  const bench = new TailraceProcess(['bench', '--existing-topic', topic, ...flags], { env });
+  let others = 0;
+  for (; bench.child.exitCode === null; others++)
+    await other.send({ topic, value: 'x', headers: { a: 'b' } });
+
+  const result = JSON.parse(`${(await bench.exited).stdout}`);
+  expect(result).toMatchObject({ topic, partitions: 1, records: 2, latency: { endToEndMs: { count: 100 } } });
+  const values = await valuesOf(topic);
+  const warmUp = 20;
+  expect([values[0], values.length]).toEqual(['before', 1 + others + 2 + warmUp + 100]);
 });

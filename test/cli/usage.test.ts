@@ -8,6 +8,7 @@ test.each([
   { args: 'produce t --compression zstandard', message: 'The choices are none, gzip, snappy, lz4, zstd.' },
   { args: 'produce t --json --raw', message: 'cannot be used with' },
   { args: 'bench --volume 2parsecs', message: 'is not a size' },
+  { args: 'bench --existing-topic t --partitions 2', message: 'cannot be used with' },
   { args: 'topic alter t', message: 'with --config, --reset, --partitions or --replicas' },
   { args: 'topic reassign t 0 1,two', message: 'Give a whole number' },
   { args: 'group reset g --to latest --partition 0', message: '--partition needs --topic.' },

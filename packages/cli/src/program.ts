@@ -1,6 +1,5 @@
 import { parseAddress } from '@tailrace/platform';
-import { nodeClock } from '@tailrace/platform/node';
-import { COMPRESSIONS } from '@tailrace/records';
+import { COMPRESSIONS } from '@tailrace/records/compressions';
 import { MAX_PARTITIONS } from '@tailrace/rpc';
 import { Command } from 'commander';
 import { addClusterCommands } from './cluster-syntax.js';
@@ -35,6 +34,7 @@ export function buildProgram(version: string): Command {
   addServices(program);
   addTopicCommands(program.command('topic').description('create, inspect, change and delete topics'));
   addRecordCommands(program);
+  addBench(program);
   addGroupCommands(
     program.command('group').description('inspect, reset and delete groups, and replay dead letters'),
   );
@@ -55,7 +55,7 @@ function addServices(program: Command): void {
     flag('--data <dir>', 'where data is kept').default('.tailrace'),
     flag('--recover', "rebuild lost or outdated metadata from the brokers' data"),
     logLevel('warn'),
-  ]).action(async (given) => (await import('./commands/dev.js')).dev(given));
+  ]).action(async (given) => (await besideThread(() => import('./commands/dev.js'))).dev(given));
 
   command(program, 'controller', 'run a controller', [
     flag('--etcd <url,…>', "etcd's members", flags.list).makeOptionMandatory(),
@@ -94,7 +94,13 @@ function addServices(program: Command): void {
       flags.size('1KiB', '1TiB'),
     ),
     logLevel('info'),
-  ]).action(async (given) => (await import('./commands/broker.js')).broker(given));
+  ]).action(async (given) => (await besideThread(() => import('./commands/broker.js'))).broker(given));
+}
+
+/** Loads a server's code while a shard's thread loads its own. */
+async function besideThread<T>(load: () => Promise<T>): Promise<T> {
+  (await import('@tailrace/broker/threads')).prepareThread();
+  return load();
 }
 
 function addHealthChecks(health: Command): void {
@@ -141,7 +147,7 @@ function addTopicCommands(topic: Command): void {
   command(topic, 'offsets <name>', 'show where each partition starts and ends', [
     flag('--partition <n>', 'only this partition', integer(0)),
     flag('--time <time>', 'also the first offset from a time (2025-06-01T12:00Z) or an age (15m)', (text) =>
-      parseTime(text, nodeClock.now()),
+      parseTime(text, Date.now()),
     ),
     ...shared,
   ]).action(async (name, given) => (await load()).offsets(name, given));
@@ -190,28 +196,32 @@ function addRecordCommands(program: Command): void {
     flag('--json', 'print whole records, as a JSON object a line'),
     brokers,
   ]).action(async (topic, given) => (await import('./commands/consume.js')).consume(topic, given));
+}
 
-  command(
-    program,
-    'bench',
-    "measure a cluster's throughput and latency, on a topic that is removed afterwards",
-    [
-      flag('--volume <size>', 'how much to produce and consume', flags.size('1KiB', '1TiB')).default(
-        2 ** 28,
-        '256MiB',
-      ),
-      flag('--record-size <size>', 'the size of each value', flags.size('8B', '1MiB')).default(100),
-      partitions().default(16),
-      replicas,
-      compression,
-      flag('--rate <n>', 'records a second while measuring latency', integer(1, 1_000_000)).default(1000),
-      flag('--duration <time>', 'how long to measure latency', flags.duration('100ms', '1d')).default(
-        3000,
-        '3s',
-      ),
-      json,
-      brokers,
-      admin,
-    ],
-  ).action(async (given) => (await import('./commands/bench.js')).bench(given));
+function addBench(program: Command): void {
+  command(program, 'bench', "measure a cluster's throughput and latency", [
+    flag(
+      '--duration <time>',
+      'how long to produce, and to measure latency',
+      flags.duration('100ms', '1d'),
+    ).default(5000, '5s'),
+    flag(
+      '--volume <size>',
+      'how much to produce (default: what --duration allows, up to 2GiB)',
+      flags.size('1KiB', '1TiB'),
+    ),
+    flag('--rate <n>', 'records a second while measuring latency', integer(1, 1_000_000)).default(1000),
+    flag('--record-size <size>', 'the size of each value', flags.size('8B', '1MiB')).default(100),
+    partitions().default(16),
+    replicas,
+    compression,
+    // Not --topic, whose variable may well be set for another purpose.
+    flag(
+      '--existing-topic <name>',
+      'leave the records in this topic, instead of using a temporary one',
+    ).conflicts(['partitions', 'replicas']),
+    json,
+    brokers,
+    admin,
+  ]).action(async (given) => (await import('./commands/bench.js')).bench(given));
 }

@@ -1,4 +1,3 @@
-import { nodeClock } from '@tailrace/platform/node';
 import type { Command, Option } from 'commander';
 import * as flags from './flags.js';
 import { parseStartPosition } from './start-position.js';
@@ -21,7 +20,7 @@ export const position = (name: string) =>
   flag(
     `${name} <position>`,
     'earliest, latest, an offset, a time (2025-06-01T12:00Z) or an age (15m)',
-    (text) => parseStartPosition(text, nodeClock.now()),
+    (text) => parseStartPosition(text, Date.now()),
   );
 
 /** Arguments are read by their names. Any other is text. */

@@ -1,111 +1,124 @@
-import { Admin } from '@tailrace/admin';
+import type { Admin, TopicSummary } from '@tailrace/admin';
 import { Consumer } from '@tailrace/consumer';
 import { messageOf } from '@tailrace/errors';
 import { randomId } from '@tailrace/platform';
 import { nodeClock, nodeRandom } from '@tailrace/platform/node';
 import { type Compression, Producer } from '@tailrace/producer';
-import { measureLatency } from '../bench/latency.js';
+import { SteadyLoad } from '../bench/latency.js';
+import { measureLive } from '../bench/live.js';
 import { samplePayloads } from '../bench/payloads.js';
-import { type BenchResult, formatResult, type Throughput } from '../bench/report.js';
-import type { BenchRun } from '../bench/run.js';
-import { consumeAll, produceAll } from '../bench/throughput.js';
+import { type BenchResult, formatResult } from '../bench/report.js';
+import type { BenchRun, Phase } from '../bench/run.js';
+import { Consuming, Producing } from '../bench/throughput.js';
 import { shutdownSignal } from '../signals.js';
-import { formatNumber } from '../terminal/format.js';
-import { note, print, printJson } from '../terminal/output.js';
-import { withProgress } from '../terminal/progress.js';
+import { note, printJson, write } from '../terminal/output.js';
+import { type AdminFlags, withAdmin } from './with-admin.js';
 
-export interface BenchFlags {
-  brokers: string[];
-  admin?: string[];
-  volume: number;
+/** A fast cluster would otherwise get more than its disks have room for. */
+const MAX_TIMED_VOLUME_BYTES = 2 * 2 ** 30;
+/** Room for the largest value, and the batch around it. */
+const TOPIC_CONFIG = { 'max.message.bytes': '2MiB' };
+
+export interface BenchFlags extends AdminFlags {
+  existingTopic?: string;
+  volume?: number;
   recordSize: number;
   partitions: number;
   replicas?: number;
   compression: Compression;
   rate: number;
   duration: number;
-  json?: boolean;
 }
 
 export async function bench(flags: BenchFlags): Promise<void> {
-  const { brokers, partitions, replicas } = flags;
   const interrupted = shutdownSignal();
   const name = `tailrace-bench-${randomId(nodeRandom).slice(0, 8)}`;
-  const admin = new Admin({ brokers, admin: flags.admin });
+  await withAdmin(flags, (admin) =>
+    withTopic(admin, name, flags, async (topic) => {
+      note(`Measuring on the topic ${topic.name}.`);
+      const result: BenchResult = {
+        topic: topic.name,
+        recordBytes: flags.recordSize,
+        partitions: topic.partitionCount,
+        replicas: topic.replicaCount,
+        compression: flags.compression,
+        ...(await withClients({ name, topic: topic.name }, flags, interrupted, (run) =>
+          measure(run, flags, interrupted),
+        )),
+      };
+      const inColour = process.stdout.isTTY && process.stdout.hasColors();
+      await (flags.json ? printJson(result) : write(formatResult(result, inColour)));
+      if (result.interrupted) throw interrupted.reason;
+    }),
+  );
+}
+
+/** The topic that the user named, which stays, or else a new one that is removed afterwards. */
+async function withTopic(
+  admin: Admin,
+  name: string,
+  { existingTopic, partitions, replicas }: BenchFlags,
+  use: (topic: TopicSummary) => Promise<void>,
+): Promise<void> {
+  if (existingTopic !== undefined) return use(await admin.describeTopic(existingTopic));
+  // Not abortable: the topic might be made all the same, and then stay.
+  const created = await admin.createTopic({ name, partitions, replicas, config: TOPIC_CONFIG });
   try {
-    // Not abortable: the topic might be made all the same, and then stay.
-    await admin.createTopic({ name, partitions, replicas });
-    try {
-      note(`Measuring on the topic ${name}.`);
-      const result = await withClients(name, flags, interrupted, (run) => measure(run, flags));
-      await (flags.json ? printJson(result) : print(formatResult(result)));
-    } finally {
-      await admin
-        .deleteTopic(name)
-        .catch((error) => note(`warning: ${name} was not removed. ${messageOf(error)}`));
-    }
+    await use(created);
   } finally {
-    await admin.close();
+    await admin
+      .deleteTopic(name)
+      .catch((error) => note(`warning: ${name} was not removed. ${messageOf(error)}`));
   }
 }
 
 async function withClients<T>(
-  topic: string,
-  { brokers, compression, recordSize }: BenchFlags,
+  { name, topic }: Pick<BenchRun, 'name' | 'topic'>,
+  { brokers, compression, recordSize: recordBytes }: BenchFlags,
   interrupted: AbortSignal,
   use: (run: BenchRun) => Promise<T>,
 ): Promise<T> {
   const failed = new AbortController();
-  const signal = AbortSignal.any([interrupted, failed.signal]);
-  const producer = new Producer({ brokers, compression });
-  const consumer = new Consumer({ brokers, topics: [topic] });
-  const payloads = samplePayloads(nodeRandom, recordSize);
+  const producer = new Producer({ brokers, compression, createTopics: false });
+  const consumer = new Consumer({ brokers, topics: [topic], from: 'latest' });
   try {
     return await use({
+      name,
       topic,
       producer,
       consumer,
-      payloads,
+      recordBytes,
+      payloads: samplePayloads(nodeRandom, recordBytes),
       clock: nodeClock,
-      signal,
+      signal: AbortSignal.any([interrupted, failed.signal]),
       fail: (error) => failed.abort(error),
-      done: 0,
     });
   } finally {
     await Promise.allSettled([producer.close({ signal: AbortSignal.abort() }), consumer.close()]);
   }
 }
 
-async function measure(run: BenchRun, flags: BenchFlags): Promise<BenchResult> {
-  const { volume, recordSize: recordBytes, partitions, compression, rate, duration } = flags;
-  const records = Math.ceil(volume / recordBytes);
-  const samples = Math.ceil((rate * duration) / 1000);
-
-  const phase = <T>(name: string, total: number, work: () => Promise<T>) => {
-    run.done = 0;
-    return withProgress(() => `${name}: ${formatNumber(run.done)} of ${formatNumber(total)} records`, work());
+/** After a signal, it gives what has been measured by then. */
+async function measure(run: BenchRun, flags: BenchFlags, interrupted: AbortSignal) {
+  const { existingTopic, volume, rate, duration } = flags;
+  const resultOf = async <Result>(phase: Phase<Result>) => {
+    if (interrupted.aborted) return undefined;
+    await measureLive(phase, run.clock).catch(unlessInterrupted);
+    return phase.result();
   };
-  const timed = async (name: string, work: () => Promise<void>): Promise<Throughput> => {
-    const startMs = run.clock.monotonic();
-    await phase(name, records, work);
-    const seconds = (run.clock.monotonic() - startMs) / 1000;
-    return {
-      seconds,
-      recordsPerSecond: records / seconds,
-      bytesPerSecond: (records * recordBytes) / seconds,
-    };
+  const unlessInterrupted = (error: unknown) => {
+    if (!interrupted.aborted) throw error;
   };
 
-  const produce = await timed('Producing', () => produceAll(run, records, recordBytes));
-  const consume = await timed('Consuming', () => consumeAll(run, records));
-  const latency = await phase('Measuring latency', samples, () => measureLatency(run, samples, rate));
-  return {
-    records,
-    recordBytes,
-    partitions,
-    compression,
-    produce,
-    consume,
-    latency: { recordsPerSecond: rate, ...latency },
-  };
+  await run.consumer.positions({ signal: run.signal }).catch(unlessInterrupted);
+  const produce = await resultOf(
+    new Producing(run, {
+      records: Math.ceil((volume ?? MAX_TIMED_VOLUME_BYTES) / run.recordBytes),
+      durationMs: volume === undefined ? duration : Infinity,
+    }),
+  );
+  const records = produce?.records ?? 0;
+  const consume = await resultOf(new Consuming(run, { records, isShared: existingTopic !== undefined }));
+  const latency = await resultOf(new SteadyLoad(run, rate, duration));
+  return { interrupted: interrupted.aborted, records, produce, consume, latency };
 }

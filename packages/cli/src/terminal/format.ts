@@ -32,6 +32,12 @@ export function formatAge(ageMs: number): string {
   return prettyMilliseconds(ageMs, { unitCount: 2, secondsDecimalDigits: 0 });
 }
 
+/** `0.42 ms`, `17.3 ms`, `2.50 s`. */
+export function formatDelay(ms: number): string {
+  if (ms >= 1000) return `${(ms / 1000).toFixed(2)} s`;
+  return `${ms.toFixed(ms < 10 ? 2 : 1)} ms`;
+}
+
 export function formatConfig(config: Readonly<Record<string, string>>): string {
   return Object.entries(config)
     .map(([key, value]) => `${key}=${value}`)

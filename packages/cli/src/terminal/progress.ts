@@ -7,7 +7,10 @@ const CLEAR_LINE = '\r\x1b[K';
 /** Keeps a status line fresh on standard error while `work` runs, if that is a terminal. */
 export async function withProgress<T>(status: () => string, work: Promise<T>): Promise<T> {
   if (!process.stderr.isTTY) return work;
-  const timer = repeat(nodeClock, REFRESH_MS, () => process.stderr.write(CLEAR_LINE + status()));
+  const timer = repeat(nodeClock, REFRESH_MS, () => {
+    // A line that wrapped could not be cleared.
+    process.stderr.write(CLEAR_LINE + status().slice(0, (process.stderr.columns || Infinity) - 1));
+  });
   try {
     return await work;
   } finally {
