@@ -33,7 +33,7 @@ export class ActiveController {
   readonly #term: Term;
 
   private constructor(options: ControllerOptions, term: Term, state: ClusterState) {
-    const writer = new MetadataWriter(term, state, (update) => {
+    const writer = new MetadataWriter(term, state, options.platform.clock, (update) => {
       this.brokers.publish(update);
       this.leaderships.observe(update);
       this.moves.observe(update);

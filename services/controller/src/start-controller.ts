@@ -1,9 +1,10 @@
 import { hostname } from 'node:os';
 import { abortable, formatAddress, sleep } from '@tailrace/platform';
 import { nodePlatform } from '@tailrace/platform/node';
-import { type AdminApi, AdminServiceDefinition, type Control, ControlServiceDefinition } from '@tailrace/rpc';
+import { type AdminApi, AdminServiceDefinition, type Control } from '@tailrace/rpc';
 import { bindService, type ServeOptions, serveServices } from '@tailrace/rpc/grpc';
 import { bindReflection, HealthService } from '@tailrace/rpc/grpc-standard';
+import { bindControl } from './control-service.js';
 import { Controller } from './controller.js';
 import type { ControllerOptions } from './controller-options.js';
 import { AdminForwarder } from './forwarding.js';
@@ -48,7 +49,7 @@ export async function startController(options: StartControllerOptions): Promise<
   const address = formatAddress({ host: advertise, port: server.port });
   const controller = new Controller({ ...options, platform: nodePlatform, address });
   const forwarder = new AdminForwarder(controller, address);
-  server.add(bindService(ControlServiceDefinition, controller.control));
+  server.add(bindControl(controller.control));
   server.add(bindService(AdminServiceDefinition, forwarder.admin));
 
   const ended = new AbortController();

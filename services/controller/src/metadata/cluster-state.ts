@@ -21,6 +21,7 @@ export class ClusterState {
   /** By broker id, then shard. */
   readonly #replicaCounts = new Map<number, number[]>();
   #partitionCount = 0;
+  #snapshot: MetadataUpdate | undefined;
 
   constructor(cluster: ClusterRecord, contents: Change = {}) {
     this.#cluster = cluster;
@@ -54,7 +55,11 @@ export class ClusterState {
   }
 
   partitions(): Partition[] {
-    return [...this.topics.values()].flatMap((topic) => topic.partitions);
+    // `flatMap` is several times slower.
+    const all: Partition[] = [];
+    for (const { partitions } of this.topics.values())
+      for (const partition of partitions) all.push(partition);
+    return all;
   }
 
   userTopics(): Topic[] {
@@ -141,12 +146,14 @@ export class ClusterState {
       deletedTopicIds: deletedTopics.map((topic) => topic.id),
     };
     this.#cluster = cluster;
+    this.#snapshot = undefined;
     this.#view.apply(update);
     return update;
   }
 
+  /** One object until the next change, so that it is encoded once for all the brokers that ask after a takeover. */
   snapshot(): MetadataUpdate {
-    return {
+    this.#snapshot ??= {
       version: this.#cluster.version,
       termId: currentTermId(this.#cluster),
       snapshot: true,
@@ -156,6 +163,7 @@ export class ClusterState {
       partitions: this.partitions(),
       deletedTopicIds: [...this.#tombstones.keys()],
     };
+    return this.#snapshot;
   }
 
   #count(partition: Partition, step: 1 | -1): void {

@@ -1,4 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
+import { type Clock, sleep } from '@tailrace/platform';
 import type { MetadataUpdate } from '@tailrace/rpc';
 import pLimit from 'p-limit';
 import type { Term, WriteOptions } from '../store/metadata-store.js';
@@ -8,6 +9,8 @@ import { checkNotBehind } from './history.js';
 import { operationsOf } from './stored-records.js';
 
 const MAX_WAITING_DECISIONS = 10_000;
+/** Deciding on this many partitions is slow, and so is writing them out. A lease can be renewed in between. */
+const LARGE_CHANGE = { partitions: 50_000, pauseMs: 50 };
 
 export interface Decision<T> {
   /** Absent when there is nothing to write. */
@@ -29,12 +32,14 @@ export interface SubmitOptions extends WriteOptions {
 export class MetadataWriter {
   readonly #term: Term;
   readonly #state: ClusterState;
+  readonly #clock: Clock;
   readonly #publish: (update: MetadataUpdate) => void;
   readonly #inTurn = pLimit(1);
 
-  constructor(term: Term, state: ClusterState, publish: (update: MetadataUpdate) => void) {
+  constructor(term: Term, state: ClusterState, clock: Clock, publish: (update: MetadataUpdate) => void) {
     this.#term = term;
     this.#state = state;
+    this.#clock = clock;
     this.#publish = publish;
   }
 
@@ -56,6 +61,9 @@ export class MetadataWriter {
   }
 
   async #commit(change: Change, options: WriteOptions): Promise<void> {
+    if ((change.partitions?.length ?? 0) >= LARGE_CHANGE.partitions) {
+      await sleep(this.#clock, LARGE_CHANGE.pauseMs, this.#term.ended);
+    }
     const versionBefore = this.#state.cluster.version;
     const cluster = change.cluster ?? this.#state.clusterAfter(change);
     await this.#term.write(operationsOf(cluster, change), options);

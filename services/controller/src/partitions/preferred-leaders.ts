@@ -1,4 +1,5 @@
 import type { Partition } from '@tailrace/rpc';
+import type { ClusterRecord } from '../metadata/change.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import { keyOf } from '../metadata/draft.js';
 import type { Decision } from '../metadata/metadata-writer.js';
@@ -29,8 +30,12 @@ export function decidePreferredLeaders(
 /** Returns a leadership only to a replica that has been fit for it for several rounds on end, in one run. */
 export class LeaderReturns {
   #fitRounds = new Map<string, number>();
+  /** Every change replaces this record, so a cluster at rest is not searched again. */
+  #lastSearched: ClusterRecord | undefined;
 
   decideRound(state: ClusterState): Decision<number> {
+    if (this.#fitRounds.size === 0 && this.#lastSearched === state.cluster) return { result: 0 };
+    this.#lastSearched = state.cluster;
     const before = this.#fitRounds;
     this.#fitRounds = new Map();
     return decidePreferredLeaders(state, (partition, brokerEpoch) => {

@@ -36,8 +36,9 @@ export function placePartitions(sites: readonly Site[], request: PlacementReques
     const isEnding = (partitionCount - index - 1) * replicaCount < 2 * liveCount;
     const members = chooseMembers(candidates, replicaCount, isEnding);
     const choices = idsOf(members.filter((member) => member.live)).sort((a, b) => a - b);
-    const turn = turns.get(choices.join()) ?? index;
-    turns.set(choices.join(), turn + 1);
+    const set = choices.join();
+    const turn = turns.get(set) ?? index;
+    turns.set(set, turn + 1);
     return { members, choices, leader: choices[turn % choices.length] as number };
   });
   evenLeaders(placed, new Map(sites.map((site) => [site.id, site.leaders])));

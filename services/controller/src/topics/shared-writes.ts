@@ -1,4 +1,5 @@
 import { type Deferred, deferred } from '@tailrace/platform';
+import type { Partition } from '@tailrace/rpc';
 import type { Change } from '../metadata/change.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import type { Decision, MetadataWriter } from '../metadata/metadata-writer.js';
@@ -65,14 +66,18 @@ function decideAll(state: ClusterState, group: Iterable<Waiting>): Decision<Map<
   const results = new Map<Waiting, unknown>();
   const changes: Change[] = [];
   state.supposing((add) => {
+    let uncounted: readonly Partition[] = [];
     for (const waiting of group) {
+      // Only a later decision needs them counted, and a large topic is mostly created alone.
+      add(uncounted);
+      uncounted = [];
       try {
         waiting.signal.throwIfAborted();
         const { change, result } = waiting.decide(state);
         results.set(waiting, result);
         if (!change || waiting.validateOnly) continue;
         changes.push(change);
-        add(change.partitions ?? []);
+        uncounted = change.partitions ?? [];
       } catch (error) {
         waiting.outcome.reject(error);
       }
