@@ -23,6 +23,7 @@ catalog:
   "@grpc/proto-loader": ^0.8.1
   "@grpc/reflection": ^1.0.4
   "@node-rs/crc32": ^1.10.8
+  "@platformatic/kafka": 2.12.1
   "@types/ms": ^2.1.0
   avsc: ^5.7.9
   bytes-iec: ^3.1.1
@@ -32,6 +33,7 @@ catalog:
   etcd3: 1.1.2
   fastest-levenshtein: ^1.0.16
   grpc-health-check: ^2.1.0
+  kafkajs: 2.2.4
   koffi: ^3.5.0
   lz4-napi: ^2.10.0
   ms: ^2.1.3

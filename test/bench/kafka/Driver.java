@@ -86,7 +86,7 @@ public final class Driver {
       case "stopStamped" -> {
         return stamped.stop();
       }
-      case "startReceiving" -> receiver = new Receiver(settings(Map.of()), topic);
+      case "startReceiving" -> receiver = new Receiver(settings(Map.of()), topic, input.get("depth").asText());
       case "takeLatencies" -> {
         return receiver.takeLatencies();
       }

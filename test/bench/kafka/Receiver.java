@@ -15,6 +15,7 @@ final class Receiver {
   private static final ByteBuffer NO_KEY = ByteBuffer.allocate(0);
 
   private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
+  private final boolean everyByte;
   /** In microseconds, to three digits. */
   private final Histogram latencies = new Histogram(3);
   private final FutureTask<Void> running = new FutureTask<>(this::follow, null);
@@ -22,7 +23,8 @@ final class Receiver {
   private long records;
   private int checksum;
 
-  Receiver(Map<String, Object> settings, String topic) {
+  Receiver(Map<String, Object> settings, String topic, String depth) {
+    everyByte = Checksum.Depth.valueOf(depth) == Checksum.Depth.everyByte;
     consumer = new KafkaConsumer<>(settings, new ByteBufferDeserializer(), new ByteBufferDeserializer());
     Reader.assignFromStart(consumer, topic);
     new Thread(running).start();
@@ -59,7 +61,7 @@ final class Receiver {
     for (var record : polled) {
       double dueMs = record.key().order(ByteOrder.LITTLE_ENDIAN).getDouble();
       latencies.recordValue(Math.max(1, Math.round((nowMs - dueMs) * 1000)));
-      checksum += Checksum.everyByte(NO_KEY, record.value());
+      checksum += everyByte ? Checksum.everyByte(NO_KEY, record.value()) : Checksum.valueEnds(record.value());
     }
     records += polled.count();
   }

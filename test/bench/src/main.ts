@@ -1,15 +1,18 @@
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { secondsSince } from './drivers/commands.js';
 import type { Context, Experiment, Sample, Series } from './experiments/experiment.js';
+import { runCommand } from './harness/command.js';
 import { type Options, parseOptions } from './options.js';
 import { LATEST_RESULTS, PROFILES, PUBLISHED_RESULTS } from './paths.js';
 import { tuneKafka } from './products/kafka/tuning.js';
 import { describeEnvironment } from './report/environment.js';
+import { describeProfiles, updateProfiles } from './report/profiles.js';
 import { renderMarkdown, updateReport, writeReport } from './report/report.js';
 import { narrowed } from './report/results.js';
 import { describeSample } from './report/tables.js';
 import { plan, ROWS, rowsWithout } from './rows.js';
-import { SYSTEMS } from './systems.js';
+import { needsJvm, runsHere } from './systems.js';
 
 async function measure(experiment: Experiment, wanted: Series[], context: Context): Promise<Sample[]> {
   const startMs = performance.now();
@@ -23,13 +26,11 @@ async function measure(experiment: Experiment, wanted: Series[], context: Contex
 }
 
 async function bench(options: Options, signal: AbortSignal): Promise<void> {
-  if (process.platform !== 'linux')
-    throw new Error('The benchmark reads its counters from /proc, so it needs Linux.');
   const rows = ROWS.filter(({ number }) => options.rows.includes(number));
-  const experiments = [...plan(rows, options.systems)];
+  const experiments = [...plan(rows, options.systems.filter(runsHere))];
   if (experiments.length === 0) throw new Error('None of these systems takes part in these rows.');
 
-  const withKafka = experiments.filter(([, wanted]) => wanted.some(({ system }) => SYSTEMS[system].sweptOn));
+  const withKafka = experiments.filter(([, wanted]) => wanted.some(({ system }) => needsJvm(system)));
   const demands = withKafka.flatMap(([experiment, wanted]) => experiment.demand?.(wanted) ?? []);
   const kafka = withKafka.length > 0 ? await tuneKafka(demands, options, signal) : undefined;
   if (options.sweep === 'only') return;
@@ -57,20 +58,14 @@ async function bench(options: Options, signal: AbortSignal): Promise<void> {
     console.log(renderMarkdown([results]));
     console.error(`Results are in ${options.standard ? PUBLISHED_RESULTS : LATEST_RESULTS}`);
   }
-  if (options.cpuProf) console.error(`Profiles are in ${PROFILES}`);
+  if (options.cpuProf && existsSync(PROFILES) && results.rows.length > 0) {
+    const sections = await describeProfiles(PROFILES, results);
+    for (const folder of [LATEST_RESULTS, PUBLISHED_RESULTS]) await updateProfiles(folder, sections);
+    console.error(`Profiles are in ${PROFILES}, and their summary is in ${PUBLISHED_RESULTS}`);
+  }
   const failed = options.rows.filter((number) => !results.rows.includes(number));
   if (failed.length > 0)
     throw new Error(`Some rows failed. To run them again, give --rows ${failed.join(' ')}`);
 }
 
-const interruption = new AbortController();
-for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-  process.on(name, () => interruption.abort(new Error(`Stopped by ${name}.`)));
-}
-
-try {
-  await bench(parseOptions(process.argv), interruption.signal);
-} catch (error) {
-  console.error(error instanceof Error ? error.message : error);
-  process.exitCode = 1;
-}
+await runCommand((signal) => bench(parseOptions(process.argv), signal));

@@ -33,6 +33,12 @@ function someOf(flags: string, description: string, choices: readonly string[]):
   return new Option(flags, description).choices(choices).default(choices, 'all');
 }
 
+export function dataOption(): Option {
+  return new Option('--data <folder>', 'a folder on the disk to measure')
+    .argParser((path) => resolve(path))
+    .default(join(CACHE, 'data'));
+}
+
 export function parseOptions(argv: readonly string[]): Options {
   const sections = SECTIONS.map(({ name }) => name);
   const command = new Command('npm run bench --')
@@ -50,12 +56,7 @@ export function parseOptions(argv: readonly string[]): Options {
         .default('cached'),
     )
     .option('--cpu-prof', "write CPU profiles of Tailrace's server and client", false)
-    .option(
-      '--data <folder>',
-      'a folder on the disk to measure',
-      (path) => resolve(path),
-      join(CACHE, 'data'),
-    )
+    .addOption(dataOption())
     .parse(argv);
 
   const options = command.opts<Omit<Options, 'standard'>>();

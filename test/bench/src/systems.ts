@@ -1,6 +1,9 @@
 import type { Settings } from './drivers/commands.js';
 
-export type ProductName = 'tailrace' | 'kafka' | 'java-on-tailrace' | 'ceiling';
+/** Each runs against a Kafka of its own. */
+export type NodeClientName = 'kafkajs' | 'platformatic';
+
+export type ProductName = 'tailrace' | 'kafka' | 'java-on-tailrace' | NodeClientName | 'ceiling';
 
 /** One way of using a product. The systems of a product share its processes. */
 interface System {
@@ -11,6 +14,7 @@ interface System {
   readonly consumerSettings?: Settings;
   /** For Kafka's Java client: the system whose sweep gives its settings. */
   readonly sweptOn?: SystemName;
+  readonly oldestNode?: number;
 }
 
 export type SystemName =
@@ -23,6 +27,7 @@ export type SystemName =
   | 'tailrace-cli'
   | 'tailrace-java'
   | 'kafka-synced'
+  | NodeClientName
   | 'ceiling';
 
 /** In the order in which they take turns. */
@@ -59,7 +64,28 @@ export const SYSTEMS: Readonly<Record<SystemName, System>> = {
     sweptOn: 'kafka-synced',
     topicConfig: { 'flush.messages': '1' },
   },
+  kafkajs: {
+    title: 'kafkajs on Kafka',
+    product: 'kafkajs',
+    producerSettings: { recordsPerCall: 8192, callsInFlight: 2 },
+    consumerSettings: { maxBytesPerPartition: 2 ** 20 },
+  },
+  platformatic: {
+    title: 'Platformatic on Kafka',
+    product: 'platformatic',
+    producerSettings: { recordsPerCall: 2048, callsInFlight: 16 },
+    consumerSettings: { maxBytesPerPartition: 2 ** 20 },
+    oldestNode: 22,
+  },
   ceiling: { title: 'Ceiling', product: 'ceiling' },
 };
 
 export const SYSTEM_NAMES = Object.keys(SYSTEMS) as SystemName[];
+
+export function needsJvm(system: SystemName): boolean {
+  return !['tailrace', 'ceiling'].includes(SYSTEMS[system].product);
+}
+
+export function runsHere(system: SystemName): boolean {
+  return Number.parseInt(process.versions.node, 10) >= (SYSTEMS[system].oldestNode ?? 0);
+}

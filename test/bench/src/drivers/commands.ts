@@ -17,6 +17,8 @@ export interface Timed {
   readonly seconds: number;
 }
 
+export type StampedDepth = Extract<Depth, 'everyByte' | 'valueEnds'>;
+
 export interface Percentiles {
   readonly count: number;
   readonly p50Seconds: number;
@@ -92,10 +94,10 @@ export interface Commands extends ScaleCommands {
   /** Waits for every acknowledgement, and counts them. */
   stopStamped(input: object): Promise<{ records: number }>;
   /** Reads a topic of stamped records in the background, with a consumer at its defaults. */
-  startReceiving(input: { topic: string }): Promise<void>;
+  startReceiving(input: { topic: string; depth: StampedDepth }): Promise<void>;
   /** From being due to being received, of the records received since the last call. */
   takeLatencies(input: object): Promise<Percentiles>;
-  /** Reads on to the end first, which is after this many. The checksum is of every byte, as if the keys were empty. */
+  /** Reads on to the end first, which is after this many. The checksum is as if the keys were empty. */
   stopReceiving(input: { records: number }): Promise<Tally>;
 
   /** A new group runs a handler that waits this long, over the whole topic. The time includes joining. */

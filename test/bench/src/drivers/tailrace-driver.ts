@@ -69,8 +69,8 @@ await serveCommands({
     stamped = await startStamped(brokers, input, await readPayloadFile(input.payloadPath));
   },
   stopStamped: () => stamped.stop(),
-  async startReceiving({ topic }) {
-    receiver = new Receiver(brokers, topic);
+  async startReceiving(input) {
+    receiver = new Receiver(brokers, input);
   },
   takeLatencies: async () => receiver.latencies.take(),
   stopReceiving: () => receiver.stop(),

@@ -2,7 +2,7 @@
 // kafka/StampedSender.java and kafka/Receiver.java are the Java twins.
 
 import { Producer } from '@tailrace/producer';
-import { hashEveryByte, type Tally } from '../payloads/checksum.js';
+import { hashEveryByte, hashValueEnds, type Tally } from '../payloads/checksum.js';
 import type { PayloadRecord } from '../payloads/payload-file.js';
 import { machineMs } from './clock.js';
 import type { Input, Output } from './commands.js';
@@ -21,7 +21,8 @@ export async function startStamped(
   payload: readonly PayloadRecord[],
 ) {
   const producer = new Producer({ brokers, compression });
-  const key = Buffer.alloc(8);
+  const stamp = new DataView(new ArrayBuffer(8));
+  const key = Buffer.from(stamp.buffer);
   let sent = 0;
   let acknowledged = 0;
   const count = (error: Error | null) => {
@@ -30,7 +31,7 @@ export async function startStamped(
   };
   const send = (dueMs: number) => {
     const { value } = payload[sent++ % payload.length] as PayloadRecord;
-    key.writeDoubleLE(dueMs);
+    stamp.setFloat64(0, dueMs, true);
     producer.send({ topic, key, value }, count);
   };
 
@@ -51,13 +52,14 @@ export class Receiver {
   readonly latencies = new Latencies();
   readonly #follower: Follower;
 
-  constructor(brokers: string[], topic: string) {
+  constructor(brokers: string[], { topic, depth }: Input<'startReceiving'>) {
+    const hash = depth === 'everyByte' ? (value: Buffer) => hashEveryByte(NO_KEY, value) : hashValueEnds;
     this.#follower = new Follower(brokers, topic, (batch) => {
       const nowMs = machineMs();
       let checksum = 0;
       for (const { key, value } of batch) {
         this.latencies.record(nowMs - (key as Buffer).readDoubleLE(0));
-        checksum = (checksum + hashEveryByte(NO_KEY, value as Buffer)) | 0;
+        checksum = (checksum + hash(value as Buffer)) | 0;
       }
       return checksum;
     });

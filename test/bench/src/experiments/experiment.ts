@@ -9,8 +9,16 @@ export interface Series {
   readonly system: SystemName;
 }
 
+/** When a timed step ran, by `machineMs`, and the processes that took part. It finds the step in their profiles. */
+export interface Span {
+  readonly startMs: number;
+  readonly endMs: number;
+  /** Pids, by what the processes do. */
+  readonly roles: Readonly<Record<string, readonly number[]>>;
+}
+
 export interface Sample extends Series {
-  readonly metrics: Metrics;
+  readonly metrics: Metrics & { readonly span?: Span };
 }
 
 export interface Context {

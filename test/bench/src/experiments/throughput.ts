@@ -65,14 +65,16 @@ export class Throughput implements Experiment {
     const rigs = new Map<ProductName, Rig>();
     const contestants: Contestant[] = [];
     for (const system of systemsOf(wanted)) {
-      const { product, producerSettings, sweptOn } = SYSTEMS[system];
+      const { product, producerSettings, consumerSettings, sweptOn } = SYSTEMS[system];
       const launch = () => deploy(lab, product, load, context, kafkaSettings);
       const rig = rigs.get(product) ?? (await Rig.start(lab, launch)).rig;
       rigs.set(product, rig);
       const tuning = sweptOn && kafka?.clients[this.#tunedAs.name];
       const producer = { ...producerSettings, ...(sweptOn && tuning?.producers[sweptOn]) };
       // Where only the read-back consumes, a good guess keeps it short.
-      const consumer = tuning ? { ...startingPoint(CONSUMER_AXES), ...tuning.consumer } : {};
+      const consumer = tuning
+        ? { ...startingPoint(CONSUMER_AXES), ...tuning.consumer }
+        : { ...consumerSettings };
       contestants.push({ system, rig, producer, consumer });
     }
 

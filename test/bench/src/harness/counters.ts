@@ -30,9 +30,17 @@ export async function resetPeakRss(pid: number): Promise<void> {
   await writeFile(`/proc/${pid}/clear_refs`, '5');
 }
 
-export async function peakRssBytes(pid: number): Promise<number> {
+async function statusBytes(pid: number, field: string): Promise<number> {
   const status = await readFile(`/proc/${pid}/status`, 'utf8');
-  return Number(/^VmHWM:\s*(\d+) kB$/m.exec(status)?.[1]) * 1024;
+  return Number(new RegExp(`^${field}:\\s*(\\d+) kB$`, 'm').exec(status)?.[1]) * 1024;
+}
+
+export function rssBytes(pid: number): Promise<number> {
+  return statusBytes(pid, 'VmRSS');
+}
+
+export function peakRssBytes(pid: number): Promise<number> {
+  return statusBytes(pid, 'VmHWM');
 }
 
 /** What the process has read by system calls of any kind, and what it has made the disk read. */

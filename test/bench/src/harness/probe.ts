@@ -1,4 +1,4 @@
-import type { Percentiles, Settings } from '../drivers/commands.js';
+import type { Percentiles, Settings, StampedDepth } from '../drivers/commands.js';
 import { checkReadBack } from '../payloads/checksum.js';
 import { type Driver, startDriver } from './driver.js';
 import type { Lab } from './lab.js';
@@ -13,6 +13,8 @@ export interface SteadyLoad {
   readonly recordsPerSecond: number;
   /** For Kafka's producer. */
   readonly settings?: Settings;
+  /** How much of each value the consumer looks at: every byte, unless given. */
+  readonly depth?: StampedDepth;
 }
 
 /** A producer that sends by the clock and a consumer that times each record, in a process each. */
@@ -34,9 +36,13 @@ export class Probe {
    * Keeps the load on an empty topic while `step` runs, and answers with the latencies since the last `take`.
    * Fails unless the consumer received exactly the values that were acknowledged.
    */
-  async run(topic: Topic, { recordsPerSecond, settings = {} }: SteadyLoad, step: () => Promise<unknown>) {
-    const { payloadPath, compression, records: payload } = topic.load;
-    await this.receiver.call('startReceiving', { topic: topic.name });
+  async run(
+    topic: Topic,
+    { recordsPerSecond, settings = {}, depth = 'everyByte' }: SteadyLoad,
+    step: () => Promise<unknown>,
+  ) {
+    const { payloadPath, compression } = topic.load;
+    await this.receiver.call('startReceiving', { topic: topic.name, depth });
     await this.sender.call('startStamped', {
       topic: topic.name,
       payloadPath,
@@ -49,10 +55,20 @@ export class Probe {
     await step();
 
     const { records } = await this.sender.call('stopStamped', {}, DRAIN_TIMEOUT_MS);
+    return { ...(await this.#finish(topic, records, depth)), verifiedRecords: records };
+  }
+
+  /** Reads a finished run's topic again, and checks every byte of its values. */
+  async readBack(topic: Topic, records: number): Promise<void> {
+    await this.receiver.call('startReceiving', { topic: topic.name, depth: 'everyByte' });
+    await this.#finish(topic, records, 'everyByte');
+  }
+
+  async #finish(topic: Topic, records: number, depth: StampedDepth): Promise<Percentiles> {
     const received = await this.receiver.call('stopReceiving', { records }, DRAIN_TIMEOUT_MS);
-    const values = payload.map(({ value }) => ({ key: NO_KEY, value }));
-    checkReadBack(values, [records], 'everyByte', received);
-    return { ...(await this.take()), verifiedRecords: records };
+    const values = topic.load.records.map(({ value }) => ({ key: NO_KEY, value }));
+    checkReadBack(values, [records], depth, received);
+    return this.take();
   }
 
   /** The latencies since the last call, or since the lead-in. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { machineMs } from '../drivers/clock.js';
 import { type Settings, secondsSince } from '../drivers/commands.js';
 import { checkReadBack, type Depth, payloadBytes } from '../payloads/checksum.js';
 import { type PayloadRecord, writePayloadFile } from '../payloads/payload-file.js';
@@ -189,11 +190,15 @@ export class Rig {
 
     await Promise.all(pids.map(resetPeakRss));
     const before = await cpu();
+    const startMs = machineMs();
     const result = await step();
+    const roles = { Client: [driver.pid], 'Broker shard': brokers.map(({ pid }) => pid) };
+    const span = { startMs, endMs: machineMs(), roles };
     const after = await cpu();
     const perMillion = (who: keyof typeof after) => ((after[who] - before[who]) / result.records) * 1e6;
     return {
       ...result,
+      span,
       recordsPerSecond: result.records / result.seconds,
       payloadBytesPerSecond: payloadBytes(topic.load.records, result.records) / result.seconds,
       brokerCpuPerMillion: perMillion('broker'),

@@ -8,6 +8,7 @@ import type { ProductName } from '../systems.js';
 import type { Workload } from '../workloads.js';
 import { deployCeiling } from './ceiling.js';
 import { deployKafka } from './kafka/deploy.js';
+import { deployKafkaForNode } from './kafka/node-clients.js';
 import type { Deployment } from './product.js';
 import { deployTailrace, deployTailraceCluster, type TailraceVariant } from './tailrace.js';
 
@@ -31,6 +32,10 @@ export function deploy(
     case 'kafka':
       invariant(kafka, 'Kafka is tuned before it is measured');
       return deployKafka(lab, kafka.jvm, brokers, kafkaSettings);
+    case 'kafkajs':
+    case 'platformatic':
+      invariant(kafka && brokers === 1, 'Kafka is tuned, and its Node clients run against one broker');
+      return deployKafkaForNode(lab, kafka.jvm, product);
     case 'ceiling':
       return deployCeiling(lab);
   }

@@ -1,9 +1,8 @@
 import type { SystemName } from '../systems.js';
 import { formatMetric, isMoreBetter } from './metrics.js';
 import type { Outcome } from './outcome.js';
+import { MARGIN, svgDocument } from './svg.js';
 
-const WIDTH = 760;
-const MARGIN = 16;
 const LINE_HEIGHT = 20;
 const BAR_HEIGHT = 14;
 const BAR_START = 200;
@@ -23,6 +22,8 @@ const COLOURS: Readonly<Record<SystemName, string>> = {
   'tailrace-java': '#5cc49a',
   kafka: '#e8a33d',
   'kafka-synced': '#f5d49f',
+  kafkajs: '#d9a0c8',
+  platformatic: '#b9a3e3',
   ceiling: '#ced4da',
 };
 
@@ -62,11 +63,9 @@ function group({ row, subject, contests }: Outcome): string[] {
 export function renderChart(outcomes: readonly Outcome[]): string {
   const lines = [...outcomes.flatMap(group), `<text x="${MARGIN}" fill="#495057">${LEGEND}</text>`];
   const height = MARGIN + (lines.length + 0.5) * LINE_HEIGHT;
-  return [
-    `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" viewBox="0 0 ${WIDTH} ${height}" font-family="sans-serif" font-size="12">`,
-    '<title>Tailrace beside Apache Kafka</title>',
-    '<rect width="100%" height="100%" fill="white"/>',
-    ...lines.map((line, index) => `<g transform="translate(0 ${8 + (index + 1) * LINE_HEIGHT})">${line}</g>`),
-    '</svg>\n',
-  ].join('\n');
+  return svgDocument(
+    'Tailrace beside Apache Kafka',
+    height,
+    lines.map((line, index) => `<g transform="translate(0 ${8 + (index + 1) * LINE_HEIGHT})">${line}</g>`),
+  );
 }

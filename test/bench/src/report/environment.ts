@@ -19,7 +19,13 @@ function describeCommit(): string {
   return outputOf('git', 'describe', '--always') + (changes ? '-dirty' : '');
 }
 
-export async function describeEnvironment({ runs, duration, warmUp, cpuProf, data }: Options) {
+export async function describeEnvironment({
+  runs,
+  duration,
+  warmUp,
+  cpuProf,
+  data,
+}: Pick<Options, 'runs' | 'duration' | 'warmUp' | 'cpuProf' | 'data'>) {
   await mkdir(data, { recursive: true });
   const manifest: { version: string } = JSON.parse(await readFile(join(REPOSITORY, 'package.json'), 'utf8'));
   return {

@@ -36,6 +36,16 @@ function meets(ratio: number | undefined, { atLeast, atMost }: Comparison): bool
   return ratio >= (atLeast ?? 0) && ratio <= (atMost ?? Infinity);
 }
 
+/** One that was not run keeps its target, since it might have been the fastest. */
+function withoutTargetsOnSlower(contests: readonly Contest[]): Contest[] {
+  const leastRatio = Math.min(...contests.map(({ ratio }) => ratio ?? Infinity));
+  return contests.map((contest) =>
+    (contest.ratio ?? 0) > leastRatio
+      ? { ...contest, comparison: { system: contest.comparison.system }, met: undefined }
+      : contest,
+  );
+}
+
 export function judge(row: Row, samples: readonly Sample[]): Outcome {
   const ours = summarizeSeries(samples, row, row.metric);
   const contests = row.against.map((comparison) => {
@@ -46,5 +56,9 @@ export function judge(row: Row, samples: readonly Sample[]): Outcome {
     const label = SYSTEMS[system].title + (borrowed ? ` (row ${borrowed.row})` : '');
     return { label, summary, comparison, ratio, met: meets(ratio, comparison) };
   });
-  return { row, subject: { label: SYSTEMS[row.system].title, summary: ours }, contests };
+  return {
+    row,
+    subject: { label: SYSTEMS[row.system].title, summary: ours },
+    contests: row.againstFastest ? withoutTargetsOnSlower(contests) : contests,
+  };
 }

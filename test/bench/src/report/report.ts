@@ -9,6 +9,8 @@ import { TARGET_ROWS } from '../rows/targets.js';
 import { SECTIONS, type Section } from '../rows.js';
 import { renderChart } from './chart.js';
 import type { Environment } from './environment.js';
+import { latencyPanel } from './latency-chart.js';
+import { type Panel, renderLineChart } from './line-chart.js';
 import { judge, type Outcome } from './outcome.js';
 import { type Invocation, merge } from './results.js';
 import { shapeTables } from './shape-tables.js';
@@ -21,15 +23,14 @@ const COST_LEGEND =
   "kernel's writeback. Disk bytes are per byte of key and value. A cluster's costs are summed over its servers.";
 
 const LATENCY_LEGEND =
-  'Each is the median over the runs. A system that receives less than it is offered has fallen behind, ' +
+  'Each is the median over the runs. A system that receives clearly less than it is offered has fallen behind, ' +
   'and its latencies would go on growing in a longer run.';
 
-function describeRun(run: Environment): string {
+export function describeMachine(run: Environment): string {
   return (
     `Tailrace ${run.tailrace} (${run.commit}) on Node ${run.node}${run.profiled ? ', under the profiler' : ''}, ` +
     `${run.date.slice(0, 10)}. ${run.cpu}, ${run.cores} cores shared by servers and clients, ` +
-    `${Math.round(run.memoryBytes / 2 ** 30)} GiB, Linux ${run.linux}, ${run.fileSystem}. ` +
-    `Runs of each system: ${run.runs}.`
+    `${Math.round(run.memoryBytes / 2 ** 30)} GiB, Linux ${run.linux}, ${run.fileSystem}.`
   );
 }
 
@@ -59,23 +60,37 @@ function describeInvocation({ rows, environment, kafka, samples }: Invocation): 
   const hasLatencies = samples.some(({ metrics }) => metrics.p99Seconds !== undefined);
   return [
     `## ${rows.length === 1 ? 'Row' : 'Rows'} ${rows.join(', ')}`,
-    describeRun(environment),
+    `${describeMachine(environment)} Runs of each system: ${environment.runs}.`,
     ...(hasCosts ? ['### Costs', COST_LEGEND, costTable(samples)] : []),
     ...(hasLatencies ? ['### Latency', LATENCY_LEGEND, latencyTable(samples)] : []),
     ...(kafka ? describeKafka(kafka) : []),
   ];
 }
 
-function outcomesOf(shown: readonly Row[], results: readonly Invocation[]): Outcome[] {
+/** Each row that has been measured, with the samples of the invocation that measured it. */
+function measured(shown: readonly Row[], results: readonly Invocation[]) {
   return shown.flatMap((row) =>
-    results.filter(({ rows }) => rows.includes(row.number)).map(({ samples }) => judge(row, samples)),
+    results.filter(({ rows }) => rows.includes(row.number)).map(({ samples }) => ({ row, samples })),
   );
+}
+
+function outcomesOf(shown: readonly Row[], results: readonly Invocation[]): Outcome[] {
+  return measured(shown, results).map(({ row, samples }) => judge(row, samples));
+}
+
+function latencyPanels(results: readonly Invocation[]): Panel[] {
+  return measured(TARGET_ROWS, results).flatMap(({ row, samples }) => latencyPanel(row, samples));
+}
+
+function targetCharts(results: readonly Invocation[]): string[] {
+  const latency = latencyPanels(results).length > 0 ? ['![Latency by percentile](latency.svg)'] : [];
+  return ['![The same figures as bars](chart.svg)', ...latency];
 }
 
 function describeSection({ title, rows }: Section, results: readonly Invocation[]): string[] {
   const outcomes = outcomesOf(rows, results);
   if (outcomes.length === 0) return [];
-  const charts = rows === TARGET_ROWS ? ['![The same figures as bars](chart.svg)'] : [];
+  const charts = rows === TARGET_ROWS ? targetCharts(results) : [];
   return [`## ${title}`, (rows === SHAPE_ROWS ? shapeTables : targetTable)(outcomes), ...charts];
 }
 
@@ -89,16 +104,19 @@ export function renderMarkdown(results: readonly Invocation[]): string {
   ].join('\n\n');
 }
 
-/** A JDK is told by its version; where it was installed is of no use to a reader. */
-function withoutJdkHome(key: string, value: unknown): unknown {
-  return key === 'home' ? undefined : value;
+/** Where a JDK was installed, and the pids and clock readings of a run, are of no use to a reader. */
+function withoutLocalDetails(key: string, value: unknown): unknown {
+  return key === 'home' || key === 'span' ? undefined : value;
 }
 
 export async function writeReport(folder: string, results: readonly Invocation[]): Promise<void> {
   await mkdir(folder, { recursive: true });
   await writeFile(join(folder, 'README.md'), `${renderMarkdown(results)}\n`);
   await writeFile(join(folder, 'chart.svg'), renderChart(outcomesOf(TARGET_ROWS, results)));
-  await writeFile(join(folder, RAW_FILE), `${JSON.stringify(results, withoutJdkHome, 2)}\n`);
+  const panels = latencyPanels(results);
+  if (panels.length > 0)
+    await writeFile(join(folder, 'latency.svg'), renderLineChart('Latency by percentile', panels));
+  await writeFile(join(folder, RAW_FILE), `${JSON.stringify(results, withoutLocalDetails, 2)}\n`);
 }
 
 /** Replaces this invocation's rows in the folder's report, and keeps the others. */

@@ -47,6 +47,17 @@ test("compares with another row's measurement, and claims nothing about a system
   ]);
 });
 
+test('holds only the faster Node client against the target', () => {
+  const samples = [
+    ...ROW_1,
+    ...rates('produce small', 'kafkajs', 0.3),
+    ...rates('produce small', 'platformatic', 1),
+  ];
+  const [kafkajs, platformatic] = body(targetTable([outcome('9', samples)]));
+  expect(kafkajs).toContain('| 10.00× | – | – |');
+  expect(platformatic).toContain('| 3.00× | ≥ 5× | **missed** |');
+});
+
 test.each([
   { seconds: 1, cells: '| 0.20× | ≤ 0.2× | met |' },
   { seconds: 1.001, cells: '| 0.21× | ≤ 0.2× | **missed** |' },

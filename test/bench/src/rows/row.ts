@@ -18,6 +18,8 @@ export interface Row extends Series {
   readonly experiment: Experiment;
   readonly metric: MetricName;
   readonly against: readonly Comparison[];
+  /** Whether the target holds only against the fastest of those. The others are shown beside it. */
+  readonly againstFastest?: boolean;
   /** A series that must be measured before this row's, which takes its load from it. */
   readonly after?: Series & { readonly experiment: Experiment };
   /** What no run may be worse than, in the metric's own terms. */

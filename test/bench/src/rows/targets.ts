@@ -22,6 +22,14 @@ const CALLS = [
 /** As Kafka's Java client is driven. */
 const CALLBACK = { call: 'send with a callback', system: 'tailrace-callback' } as const;
 
+const TIMES_NODE_CLIENTS = {
+  against: [
+    { system: 'kafkajs', atLeast: 5 },
+    { system: 'platformatic', atLeast: 5 },
+  ],
+  againstFastest: true,
+} as const;
+
 export const TARGET_ROWS: readonly Row[] = [
   ...[...CALLS, CALLBACK].map<Row>(({ call, system }) => ({
     number: '1',
@@ -97,6 +105,19 @@ export const TARGET_ROWS: readonly Row[] = [
     ...consuming(small),
     system: 'tailrace-java',
     against: timesKafka(1, 1.5),
+  },
+  ...CALLS.map<Row>(({ call, system }) => ({
+    number: '9',
+    title: `Produce 100-byte records by ${call}, against Node clients`,
+    ...producing(small),
+    system,
+    ...TIMES_NODE_CLIENTS,
+  })),
+  {
+    number: '9',
+    title: 'Consume 100-byte records, against Node clients',
+    ...consuming(small),
+    ...TIMES_NODE_CLIENTS,
   },
   {
     number: '10',

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { writeFile } from 'node:fs/promises';
+import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Settings } from '../../drivers/commands.js';
 import { type Driver, startDriver } from '../../harness/driver.js';
@@ -89,21 +89,18 @@ export async function deployKafka(
   jvm: Jvm,
   size = 1,
   settings: Settings = {},
+  startClient = (ports: readonly number[]) => startJavaClient(lab, jvm, ports),
 ): Promise<Deployment> {
-  const folder = join(lab.folder, 'kafka');
+  const folder = await mkdtemp(join(lab.folder, 'kafka-'));
   const ports = await freePorts(2 * size);
   const nodes = ports.slice(0, size).map<KraftNode>((port, index) => ({
     id: index + 1,
     port,
     controllerPort: ports[size + index] as number,
-    propertiesPath: join(lab.folder, `kafka-${index + 1}.properties`),
+    propertiesPath: join(folder, `${index + 1}.properties`),
   }));
   const java = (...args: string[]) => javaCommand(lab, jvm, args);
-  const driver = startJavaClient(
-    lab,
-    jvm,
-    nodes.map(({ port }) => port),
-  );
+  const driver = startClient(nodes.map(({ port }) => port));
   const clusterId = randomBytes(16).toString('base64url');
   const format = async (node: KraftNode) => {
     await writeFile(node.propertiesPath, serverProperties(folder, node, nodes, settings));
