@@ -1,12 +1,12 @@
 import { secondsSince } from '../drivers/commands.js';
 import { readBytes } from '../harness/counters.js';
-import { SEGMENT_BYTES, type Topic } from '../harness/rig.js';
+import { prepareLoad, SEGMENT_BYTES, type Topic } from '../harness/rig.js';
 import { checkReadBack, payloadBytes } from '../payloads/checksum.js';
 import { randomRecords } from '../payloads/generate.js';
-import { ONE_PARTITION, SMALL } from '../workloads.js';
-import { besideLiveTraffic } from './live.js';
+import { ONE_PARTITION } from '../workloads.js';
+import type { Neighbour } from './neighbours.js';
 import { brokerOf } from './outages.js';
-import type { Plan, Site } from './survey.js';
+import type { Site } from './survey.js';
 
 const VALUE_BYTES = 100;
 const POLL_SECONDS = 0.02;
@@ -16,42 +16,36 @@ const BUSY_BYTES = 256 * 1024;
 const QUIET_SECONDS = 0.75;
 
 export const COMPACT = 'compact';
-export const BEFORE_COMPACTION = 'before compaction';
 
 /** Every key is written `rounds` times to one partition, which is then given the policy to compact. */
-export function compaction(keys: number, rounds: number): Plan {
+export function compaction(keys: number, rounds: number): Neighbour {
+  const workload = { ...ONE_PARTITION, name: 'keys', payload: () => randomRecords(keys, VALUE_BYTES) };
   return {
-    name: COMPACT,
-    workload: { ...ONE_PARTITION, name: 'keys', payload: () => randomRecords(keys, VALUE_BYTES) },
-    tunedAs: SMALL,
-    kafkaSettings: { 'log.cleaner.backoff.ms': 500 },
-    async *measure(site) {
-      const { rig, load, runs, producer } = site;
+    measurement: COMPACT,
+    async prepare(site) {
+      const { lab, rig, runs, producer } = site;
+      const load = await prepareLoad(lab, workload);
+      const storedBytes = payloadBytes(load.records, keys * rounds);
       const topics: Topic[] = [];
       while (topics.length < runs) {
         const topic = await rig.createTopic(load);
         await rig.fill(topic, keys * rounds, producer);
         topics.push(topic);
       }
-      const storedBytes = payloadBytes(load.records, keys * rounds);
-
-      yield* await besideLiveTraffic(site, rig.deployment.driver, async (timed) => {
-        const findings = [{ measurement: BEFORE_COMPACTION, metrics: await timed() }];
-        for (const { name } of topics) {
-          await rig.deployment.driver.call('alterTopic', {
-            topic: name,
-            config: { 'cleanup.policy': 'compact' },
-          });
-          const reads = new ReadWatch(site);
-          await reads.begun();
-          const metrics = await timed(async () => ({
-            payloadBytesPerSecond: storedBytes / (await reads.ended()),
-          }));
-          findings.push({ measurement: COMPACT, metrics });
-        }
-        return findings;
-      });
-      for (const topic of topics) await checkCompacted(site, topic);
+      return async (timed) => {
+        const topic = topics.pop() as Topic;
+        await rig.deployment.driver.call('alterTopic', {
+          topic: topic.name,
+          config: { 'cleanup.policy': 'compact' },
+        });
+        const reads = new ReadWatch(site);
+        await reads.begun();
+        const metrics = await timed(async () => ({
+          payloadBytesPerSecond: storedBytes / (await reads.ended()),
+        }));
+        await checkCompacted(site, topic);
+        return metrics;
+      };
     },
   };
 }
@@ -86,7 +80,8 @@ class ReadWatch {
 }
 
 /** What is left of whole rounds is their end: a record of every key, and then the segment that is still open. */
-async function checkCompacted({ rig, load, consumer }: Site, topic: Topic): Promise<void> {
+async function checkCompacted({ rig, consumer }: Site, topic: Topic): Promise<void> {
+  const { load } = topic;
   const keys = load.records.length;
   const read = await rig.deployment.driver.call('consume', {
     topic: topic.name,

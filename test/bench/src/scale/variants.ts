@@ -6,10 +6,10 @@ import { SMALL } from '../workloads.js';
 import { openSite, type Site } from './survey.js';
 
 const WARM_UP_SECONDS = 1;
-const RUN_SECONDS = 1.5;
+const RUN_SECONDS = 1;
 /** As slow-syncs.cts delays them. */
 const SLOW_SYNC_SECONDS = 0.002;
-const CHECK_SECONDS = 0.5;
+const CHECK_SECONDS = 0.25;
 
 export interface Variant extends TailraceVariant {
   readonly measurement: string;
@@ -70,7 +70,7 @@ export class Variants implements Experiment {
 async function enter(lab: Lab, variant: Variant, context: Context) {
   const site = await openSite(lab, 'tailrace', { workload: SMALL, variant }, context);
   const topic = await site.rig.createTopic(site.load);
-  await site.rig.warmUp(topic, site.producer, WARM_UP_SECONDS);
+  await site.rig.produce(topic, site.producer, WARM_UP_SECONDS);
   await site.rig.deleteTopic(topic);
   await variant.verify?.(site);
   return { measurement: variant.measurement, site };
