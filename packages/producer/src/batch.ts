@@ -1,14 +1,16 @@
 import type { TailraceError } from '@tailrace/errors';
-import { BatchBuilder, type Compression, compressBatch, type RecordDraft } from '@tailrace/records';
+import { BatchBuilder, type RecordDraft } from '@tailrace/records';
 import type { MemoryPool } from './memory-pool.js';
 import type { Outcome } from './outcome.js';
 
-/** Below this, a codec's framing and the call to it cost more than they save. */
-const MIN_COMPRESSED_BYTES = 512;
+/** Doubling all the way to a size that was expected would only copy more. */
+const GROWTH_TOWARDS_LIKELY = 4;
 
 /** Records in a block of the pool, from the first append until nothing needs their bytes. */
 export class Batch {
   readonly outcome: Outcome;
+  /** What is sent, once the compressor has finished with it. */
+  bytes: Buffer | undefined;
   /** Whether the bytes carry a producer id, epoch and sequence. */
   isSequenced = false;
   isInFlight = false;
@@ -19,19 +21,22 @@ export class Batch {
 
   readonly #pool: MemoryPool;
   readonly #builder: BatchBuilder;
-  #bytes: Buffer | undefined;
-  /** One for the queue that the batch is in, and one for each socket write. */
+  readonly #likelyBytes: number;
+  /** One for the queue that the batch is in, one for each socket write, and one while it is compressed. */
   #holds = 1;
 
-  constructor(pool: MemoryPool, outcome: Outcome, first: RecordDraft, likelyBytes: number) {
+  /** Its block has at least `minBytes`, and `likelyBytes` as soon as the pool can spare that. */
+  constructor(pool: MemoryPool, outcome: Outcome, first: RecordDraft, minBytes = 0, likelyBytes = 0) {
     this.outcome = outcome;
     this.#pool = pool;
-    this.#builder = new BatchBuilder(pool.acquire(BatchBuilder.sizeOfOne(first), likelyBytes));
-    this.tryAppend(first, Infinity);
+    this.#likelyBytes = likelyBytes;
+    const neededBytes = Math.max(minBytes, BatchBuilder.sizeOfOne(first));
+    this.#builder = new BatchBuilder(pool.acquire(neededBytes, likelyBytes));
+    this.tryAppend(first, neededBytes);
   }
 
   get sizeBytes(): number {
-    return this.#bytes?.length ?? this.#builder.sizeBytes;
+    return this.bytes?.length ?? this.#builder.sizeBytes;
   }
 
   /** Grows into a larger block if need be. False if the record would take the batch past `limitBytes`. */
@@ -44,10 +49,9 @@ export class Batch {
     return true;
   }
 
-  /** The bytes, still to be sealed. Nothing may be appended after the first call. */
-  finish(compression: Compression): Buffer {
-    this.#bytes ??= shrink(this.#builder.finish(), compression);
-    return this.#bytes;
+  /** The uncompressed bytes, still to be sealed. Nothing may be appended afterwards. */
+  close(): Buffer {
+    return this.#builder.finish();
   }
 
   hold(): void {
@@ -62,15 +66,9 @@ export class Batch {
 
   #growAndAppend(draft: RecordDraft, neededBytes: number): void {
     const outgrown = this.#builder.memory;
-    this.#builder.moveTo(this.#pool.acquire(neededBytes));
+    const strideBytes = Math.min(this.#likelyBytes, outgrown.length * GROWTH_TOWARDS_LIKELY);
+    this.#builder.moveTo(this.#pool.acquire(Math.max(neededBytes, strideBytes), this.#likelyBytes));
     this.#pool.release(outgrown);
     this.#builder.tryAppend(draft, neededBytes);
   }
-}
-
-/** Compresses in place, where that pays. */
-function shrink(plain: Buffer, compression: Compression): Buffer {
-  if (compression === 'none' || plain.length < MIN_COMPRESSED_BYTES) return plain;
-  const compressed = compressBatch(plain, compression);
-  return compressed.length < plain.length ? plain.subarray(0, compressed.copy(plain)) : plain;
 }

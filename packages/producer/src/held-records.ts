@@ -37,7 +37,7 @@ export class HeldRecords {
     let run = this.#runs.at(-1);
     if (!run?.batch.tryAppend(draft, RUN_BYTES)) {
       run = {
-        batch: new Batch(this.#sender.pool, this.#sender.newOutcome(this.#topic), draft, 0),
+        batch: new Batch(this.#sender.pool, this.#sender.newOutcome(this.#topic), draft),
         partitions: [],
       };
       this.#runs.push(run);
@@ -49,7 +49,7 @@ export class HeldRecords {
   /** Hands every record to `place`, which must copy it. The records keep their deadlines. */
   moveAll(place: (record: BatchRecord, partition: number | undefined) => Outcome): void {
     for (const { batch, partitions } of this.#takeRuns()) {
-      const reader = new BatchReader(sealBatch(batch.finish('none')));
+      const reader = new BatchReader(sealBatch(batch.close()));
       const placements = new Placements(partitions.length);
       for (let record = reader.next(); record; record = reader.next()) {
         const outcome = place(record, partitions[record.offset]);

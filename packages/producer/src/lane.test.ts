@@ -32,6 +32,22 @@ test('a busy partition does not keep a quiet one waiting', async () => {
   await simulation.run(busy.then(() => producer.close()));
 });
 
+test('a bulk load over many partitions fills their batches for several turns, and its end sends them', async () => {
+  const { broker, producer, run, send } = await simulate({ partitions: 1000, compression: 'none' });
+  await run(send('first'));
+  const turn = numbered(5000).map((value, index) => ({ value, partition: index % 1000 }));
+  const load = async () => {
+    const sends = [];
+    for (let count = 0; count < 3; count++) {
+      sends.push(producer.sendMany('t', turn));
+      await producer.ready();
+    }
+    await Promise.all(sends);
+  };
+  await run(load());
+  expect(batchesOf(broker).map((batch) => batch.recordCount)).toEqual([1, ...Array(1000).fill(15)]);
+});
+
 test('a fixed linger waits that long, unless the batch fills', async () => {
   const { broker, simulation, send } = await simulate({ lingerMs: 1000, batchBytes: 1000 });
   void send('a');

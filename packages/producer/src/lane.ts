@@ -19,6 +19,12 @@ import type { ProducerIdSlot } from './sequencer.js';
 
 /** A request is overdue at the second check that finds it unanswered. */
 const CHECK_MS = 500;
+/** A batch costs both sides as much as dozens of records, so the more partitions a bulk load has, the longer they fill. */
+const BULK_LINGER_MS_PER_BATCH = 0.05;
+const MAX_BULK_LINGER_MS = 100;
+
+/** When `hurried`, nothing lingers. In `bulk`, records come as fast as they can be taken, and there is memory for more. */
+export type Pace = 'hurried' | 'bulk' | 'usual';
 
 /** A partition as its lane sees it. Once offered, it has a batch to give until that is taken or it is withdrawn. */
 export interface BatchSource {
@@ -29,6 +35,8 @@ export interface BatchSource {
   /** Rises when the partition abandons the attempts that it has under way. It wants no news of those. */
   readonly generation: number;
   readonly lagQuery: LagQuery;
+  /** Whether the next batch can be taken. If not, it is being compressed, and the partition offers itself again. */
+  finishNext(): boolean;
   /** Starts an attempt, which ends with `onWritten` or `onFailed` unless it is abandoned. */
   take(): { batch: Batch; entry: ProduceEntry };
   onWritten(batch: Batch, baseOffset: number, wasPrompt: boolean): void;
@@ -74,6 +82,7 @@ export class Lane {
   readonly #gathering = new Set<BatchSource>();
   /** Partitions whose next batch goes as soon as there is room, in turn. It keeps filling until then. */
   readonly #due = new Set<BatchSource>();
+  #gatheringSinceMs = 0;
   #lingerTimer: Timer | undefined;
   readonly #inFlight = new Set<Request>();
   #checker: Timer | undefined;
@@ -92,8 +101,8 @@ export class Lane {
       this.#stopGathering(source);
       this.#due.add(source);
     } else if (!this.#due.has(source)) {
+      if (this.#gathering.size === 0) this.#startLinger();
       this.#gathering.add(source);
-      this.#startLinger();
     }
     this.#context.wake();
   }
@@ -103,12 +112,10 @@ export class Lane {
     this.#stopGathering(source);
   }
 
-  /** Sends what is due. With `isHurried`, nothing lingers. */
-  pump(isHurried: boolean): void {
+  /** Sends what is due. */
+  pump(pace: Pace): void {
     const { router, producerId, settings } = this.#context;
-    // Only requests with unripe batches count, or one busy partition would keep the quiet ones waiting for ever.
-    const isIdle = settings.lingerMs === 'auto' && this.#unripeInFlightCount === 0;
-    if (isHurried || isIdle || settings.lingerMs === 0) this.#endLinger();
+    if (this.#gathering.size > 0 && !this.#shouldLinger(pace)) this.#endLinger();
     if (this.#due.size === 0) return;
 
     const connection = router.openConnection(this.#address);
@@ -117,8 +124,23 @@ export class Lane {
       return;
     }
     while (this.#due.size > 0 && this.#inFlight.size < settings.maxInFlight) {
-      void this.#send(connection, this.#fillRequest());
+      const request = this.#fillRequest();
+      if (request.entries.length > 0) void this.#send(connection, request);
     }
+  }
+
+  #shouldLinger(pace: Pace): boolean {
+    const { lingerMs, platform } = this.#context.settings;
+    if (pace === 'hurried') return false;
+    if (lingerMs !== 'auto') return lingerMs > 0;
+    // Only requests with unripe batches count, or one busy partition would keep the quiet ones waiting for ever.
+    if (this.#unripeInFlightCount > 0) return true;
+    if (pace !== 'bulk') return false;
+    const limitMs = Math.min(MAX_BULK_LINGER_MS, this.#gathering.size * BULK_LINGER_MS_PER_BATCH);
+    if (platform.clock.monotonic() - this.#gatheringSinceMs >= limitMs) return false;
+    // The load may end with this turn.
+    this.#context.wake();
+    return true;
   }
 
   #stopGathering(source: BatchSource): void {
@@ -127,8 +149,9 @@ export class Lane {
 
   #startLinger(): void {
     const { lingerMs, platform } = this.#context.settings;
+    this.#gatheringSinceMs = platform.clock.monotonic();
     if (lingerMs === 'auto' || lingerMs === 0) return;
-    this.#lingerTimer ??= platform.clock.after(lingerMs, () => {
+    this.#lingerTimer = platform.clock.after(lingerMs, () => {
       this.#endLinger();
       this.#context.wake();
     });
@@ -173,7 +196,9 @@ export class Lane {
     for (const source of this.#due) {
       if (turnsLeft-- === 0 || PRODUCE_ENTRY_OVERHEAD_BYTES + source.nextSizeBytes > roomBytes) break;
       this.#due.delete(source);
-      request.hasUnripe ||= !source.isNextRipe;
+      const { isNextRipe } = source;
+      if (!source.finishNext()) continue;
+      request.hasUnripe ||= !isNextRipe;
       const { batch, entry } = source.take();
       request.sources.push(source);
       request.generations.push(source.generation);

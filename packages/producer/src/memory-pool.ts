@@ -6,9 +6,9 @@ const FULL_RECORD_COUNT = 1_000_000;
 export const MAX_RECORD_COUNT = 4_000_000;
 
 /**
- * The memory of undelivered records, in blocks whose sizes are powers of two. Up to `bufferBytes` is kept for reuse.
- * Blocks beyond that come from the heap and go back to it, so records that wait for room take the same path as any
- * other and keep their order.
+ * The memory of undelivered records, in blocks whose sizes are powers of two. A little over `bufferBytes` is kept for
+ * reuse, since a busy producer hovers around full. Blocks beyond that come from the heap and go back to it, so records
+ * that wait for room take the same path as any other and keep their order.
  */
 export class MemoryPool {
   usedBytes = 0;
@@ -16,6 +16,7 @@ export class MemoryPool {
   recordCount = 0;
 
   readonly #bufferBytes: number;
+  readonly #keptBytes: number;
   readonly #limitBytes: number;
   /** By the logarithm of their size. */
   readonly #free: Buffer[][] = Array.from({ length: 32 }, () => []);
@@ -24,7 +25,13 @@ export class MemoryPool {
 
   constructor({ bufferBytes, overflowBytes }: { bufferBytes: number; overflowBytes: number }) {
     this.#bufferBytes = bufferBytes;
+    this.#keptBytes = bufferBytes + Math.floor(bufferBytes / 8);
     this.#limitBytes = bufferBytes + overflowBytes;
+  }
+
+  /** Batches should not be kept back to grow. */
+  get isNearlyFull(): boolean {
+    return this.usedBytes >= this.#bufferBytes * 0.75;
   }
 
   /** Senders should wait. */
@@ -54,7 +61,7 @@ export class MemoryPool {
 
   release(block: Buffer): void {
     this.usedBytes -= block.length;
-    if (this.usedBytes + this.#freeBytes + block.length <= this.#bufferBytes) {
+    if (this.usedBytes + this.#freeBytes + block.length <= this.#keptBytes) {
       this.#free[sizeClassOf(block.length)]?.push(block);
       this.#freeBytes += block.length;
     }
@@ -72,7 +79,7 @@ export class MemoryPool {
 
   /** Free blocks of other sizes make way, so the pool follows the workload. */
   #allocate(sizeBytes: number): Buffer {
-    const isOverBudget = () => this.#freeBytes > 0 && this.usedBytes + this.#freeBytes > this.#bufferBytes;
+    const isOverBudget = () => this.#freeBytes > 0 && this.usedBytes + this.#freeBytes > this.#keptBytes;
     for (let sizeClass = 0; isOverBudget(); ) {
       if (!this.#takeFree(sizeClass)) sizeClass++;
     }

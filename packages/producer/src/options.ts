@@ -35,7 +35,7 @@ export interface ProducerOptions<K = Field, V = Field> extends ClientOptions {
   readonly lingerMs?: number | 'auto' | undefined;
   /** The size at which a batch is full, before compression. A larger record travels alone. Default: 256 KiB. */
   readonly batchBytes?: number | undefined;
-  /** The largest request, and so also a limit on one record. Default: 2 MiB. */
+  /** The largest request, and so also a limit on one record. Default: 8 MiB. */
   readonly maxRequestBytes?: number | undefined;
   /** Requests awaiting a reply on one connection. Order is kept at any number. Default: 5. */
   readonly maxInFlight?: number | undefined;
@@ -82,6 +82,8 @@ export interface ProducerSettings extends ClientSettings {
   readonly deliveryTimeoutMs: number;
   readonly createTopics: boolean;
   readonly partitioner: Partitioner | undefined;
+  /** False on a platform that was handed in, whose clock cannot wait for real threads. */
+  readonly hasThreads: boolean;
 }
 
 export function producerSettings(options: ProducerOptions<unknown, unknown>): ProducerSettings {
@@ -100,13 +102,14 @@ export function producerSettings(options: ProducerOptions<unknown, unknown>): Pr
     compression: options.compression ?? 'lz4',
     lingerMs,
     batchBytes: options.batchBytes ?? 256 * KIB,
-    maxRequestBytes: options.maxRequestBytes ?? 2 * MIB,
+    maxRequestBytes: options.maxRequestBytes ?? 8 * MIB,
     maxInFlight: options.maxInFlight ?? 5,
     bufferBytes: options.bufferBytes ?? 64 * MIB,
     overflowBytes: options.overflowBytes ?? 256 * MIB,
     deliveryTimeoutMs,
     createTopics: options.createTopics ?? true,
     partitioner: options.partitioner,
+    hasThreads: options.platform === undefined,
   };
 }
 

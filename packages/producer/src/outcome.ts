@@ -27,7 +27,7 @@ export class Placements {
   async settle(): Promise<SendError | undefined> {
     const { outcomes, indexes } = this;
     let firstError: SendError | undefined;
-    for (let at = 0; at < outcomes.length; ) {
+    for (let at = this.#skipWritten(0); at < outcomes.length; at = this.#skipWritten(at)) {
       const outcome = outcomes[at] as Outcome;
       if (!outcome.isSettled) await outcome.settled;
       if (outcome.movedTo) {
@@ -41,10 +41,18 @@ export class Placements {
     }
     return firstError;
   }
+
+  /** Nearly every record ends here, in a loop that is much tighter than one in an async function can be. */
+  #skipWritten(at: number): number {
+    const { outcomes } = this;
+    while (at < outcomes.length && (outcomes[at] as Outcome).isWritten) at++;
+    return at;
+  }
 }
 
 export interface OutcomeWatcher {
-  onSettled(): void;
+  /** With the least and the greatest of the marks that it gave to `watch`. */
+  onSettled(firstMark: number, lastMark: number): void;
 }
 
 /**
@@ -57,6 +65,7 @@ export class Outcome {
   readonly partition: number;
   count = 0;
   isSettled = false;
+  isWritten = false;
   error: SendError | undefined;
   movedTo: Placements | undefined;
   /** On the monotonic clock. */
@@ -64,8 +73,9 @@ export class Outcome {
 
   #baseOffset = -1;
   #settled: Deferred<void> | undefined;
-  #watchers: OutcomeWatcher[] | undefined;
-  #lastWatcher: OutcomeWatcher | undefined;
+  #watcher: OutcomeWatcher | undefined;
+  #firstMark = 0;
+  #lastMark = -1;
 
   constructor(topic = '', partition = -1) {
     this.topic = topic;
@@ -82,16 +92,17 @@ export class Outcome {
     return { topic: this.topic, partition: this.partition, offset: this.#baseOffset + index };
   }
 
-  /** It is told when this settles, unless that has happened already. */
-  watch(watcher: OutcomeWatcher): void {
-    if (watcher === this.#lastWatcher || this.isSettled) return;
-    this.#lastWatcher = watcher;
-    this.#watchers ??= [];
-    this.#watchers.push(watcher);
+  /** Its one watcher is told when it settles, unless that has happened already. */
+  watch(watcher: OutcomeWatcher, mark: number): void {
+    if (mark === this.#lastMark) return;
+    if (this.#watcher === undefined || mark < this.#firstMark) this.#firstMark = mark;
+    if (mark > this.#lastMark) this.#lastMark = mark;
+    this.#watcher = watcher;
   }
 
   succeed(baseOffset: number): void {
     this.#baseOffset = baseOffset;
+    this.isWritten = true;
     this.#settle();
   }
 
@@ -108,9 +119,8 @@ export class Outcome {
 
   #settle(): void {
     this.isSettled = true;
-    for (const watcher of this.#watchers ?? []) watcher.onSettled();
-    this.#watchers = undefined;
-    this.#lastWatcher = undefined;
+    this.#watcher?.onSettled(this.#firstMark, this.#lastMark);
+    this.#watcher = undefined;
     this.#settled?.resolve();
   }
 }

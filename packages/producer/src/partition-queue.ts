@@ -4,6 +4,7 @@ import { Queue } from '@tailrace/platform';
 import type { ProduceEntry } from '@tailrace/protocol';
 import type { RecordDraft } from '@tailrace/records';
 import { Batch } from './batch.js';
+import { CompressionBackoff } from './compressor.js';
 import { PRODUCER_EVENTS } from './events.js';
 import type { LagQuery } from './lag.js';
 import type { BatchSource, Lane, Lanes } from './lane.js';
@@ -42,6 +43,7 @@ export class PartitionQueue implements BatchSource {
   readonly #onStall: (queue: PartitionQueue) => void;
   readonly #sequencer: Sequencer;
   readonly #batches = new Queue<Batch>();
+  readonly #backoff = new CompressionBackoff();
   #route: PartitionRoute;
   /** `draining` waits for attempts to come back, and `stalled` for `resume`. */
   #state: 'sending' | 'draining' | 'stalled' = 'sending';
@@ -106,23 +108,23 @@ export class PartitionQueue implements BatchSource {
   /** Adds the record to the open batch, if there is one and it has room. */
   tryAppend(draft: RecordDraft): Outcome | undefined {
     const open = this.#open;
-    if (!open) return undefined;
-    if (open.tryAppend(draft, this.#nextStopBytes)) return open.outcome;
-    if (this.#isOpenRipe) return undefined;
-    this.#isOpenRipe = true;
-    this.#nextStopBytes = this.#route.batchLimitBytes;
-    this.#offer();
-    return this.tryAppend(draft);
+    if (open === undefined) return undefined;
+    return open.tryAppend(draft, this.#nextStopBytes) ? open.outcome : this.#ripenAndAppend(draft);
   }
 
   append(draft: RecordDraft): Outcome {
     return this.tryAppend(draft) ?? this.#startBatch(draft);
   }
 
-  take(): { batch: Batch; entry: ProduceEntry } {
+  finishNext(): boolean {
     const batch = this.#next;
     if (batch === this.#open) this.#closeOpenBatch();
-    const bytes = batch.finish(this.#sender.settings.compression);
+    return batch.bytes !== undefined;
+  }
+
+  take(): { batch: Batch; entry: ProduceEntry } {
+    const batch = this.#next;
+    const bytes = batch.bytes as Buffer;
     if (!batch.isSequenced) this.#sequencer.seal(bytes, batch.outcome.count);
     batch.isSequenced = true;
     batch.isInFlight = true;
@@ -221,15 +223,27 @@ export class PartitionQueue implements BatchSource {
     for (let index = 0; index < this.#batches.length; index++) yield this.#batches.at(index) as Batch;
   }
 
+  #ripenAndAppend(draft: RecordDraft): Outcome | undefined {
+    if (this.#isOpenRipe) return undefined;
+    this.#isOpenRipe = true;
+    this.#nextStopBytes = this.#route.batchLimitBytes;
+    this.#offer();
+    return this.tryAppend(draft);
+  }
+
   #startBatch(draft: RecordDraft): Outcome {
+    const followsFullBatch = this.#open !== undefined;
     this.#closeOpenBatch();
     const { pool, settings } = this.#sender;
     const { batchLimitBytes } = this.#route;
     const outcome = this.#sender.newOutcome(this.#topic, this.#partition);
-    const batch = new Batch(pool, outcome, draft, this.#lastBatchBytes);
+    // A partition with a backlog will fill this batch too, however short memory is, and growing it would only copy.
+    const minBytes = followsFullBatch ? Math.min(this.#lastBatchBytes, batchLimitBytes) : 0;
+    const batch = new Batch(pool, outcome, draft, minBytes, this.#lastBatchBytes);
     this.#batches.push(batch);
     this.#open = batch;
-    const ripeBytes = Math.min(batchLimitBytes, settings.lingerMs === 'auto' ? AUTO_RIPE_BYTES : Infinity);
+    const ripeBytes =
+      settings.lingerMs === 'auto' ? Math.min(batchLimitBytes, AUTO_RIPE_BYTES) : batchLimitBytes;
     this.#isOpenRipe = batch.sizeBytes >= ripeBytes;
     this.#nextStopBytes = this.#isOpenRipe ? batchLimitBytes : ripeBytes;
     this.#offer();
@@ -237,8 +251,11 @@ export class PartitionQueue implements BatchSource {
   }
 
   #closeOpenBatch(): void {
-    if (this.#open) this.#lastBatchBytes = this.#open.sizeBytes;
+    const open = this.#open;
+    if (!open) return;
     this.#open = undefined;
+    this.#lastBatchBytes = open.sizeBytes;
+    this.#sender.compressor.finish(open, this.#backoff, () => this.#offer());
   }
 
   /** Tells the lane if there is a batch that may be sent now. */

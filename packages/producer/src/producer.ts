@@ -32,8 +32,8 @@ export interface TopicRecord<K = Field, V = Field> extends ProducerRecord<K, V> 
   readonly topic: string;
 }
 
-/** Counted for each record besides its content, so that empty and refused ones also end a turn. */
-const RECORD_OVERHEAD_BYTES = 32;
+/** Counted for each record besides its content: taking a record is about as much work as copying this. */
+const RECORD_OVERHEAD_BYTES = 512;
 const PARTITION_RULE = is.integer(0);
 const RECORDS_RULE = { expected: 'an array', accepts: Array.isArray };
 
@@ -144,22 +144,30 @@ export class Producer<K = Field, V = Field> implements AsyncDisposable {
   /** The record is the newest of the outcome that this returns. */
   #accept(topic: string, record: ProducerRecord<K, V>): Outcome {
     const sender = this.#sender;
-    const isFirstOfTurn = sender.turnBytes === 0;
-    if (isFirstOfTurn) sender.wake();
+    if (sender.turnBytes === 0) this.#beginTurn();
     sender.turnBytes += RECORD_OVERHEAD_BYTES;
-    if (this.#closed) return sender.refuse(this.#closed);
-    if (sender.pool.isExhausted) return sender.refuseOverflow();
+    if (this.#closed !== undefined || sender.pool.isExhausted) return this.#refuse();
     try {
       if (typeof record !== 'object' || record === null) checkValue('A record', record, is.object);
       const fields = this.#serdes === undefined ? (record as ProducerRecord) : encode(record, this.#serdes);
       const { key = null, value = null, headers, timestamp = sender.recordClock.now(), partition } = fields;
       if (partition !== undefined) checkValue("A record's partition", partition, PARTITION_RULE);
       const last = this.#lastWriter;
-      const writer = last && last.name === topic && !isFirstOfTurn ? last : this.#writerOf(topic);
+      const writer = last !== undefined && last.name === topic ? last : this.#writerOf(topic);
       return writer.append(key, value, headers, timestamp, partition);
     } catch (error) {
       return sender.refuse(asTailraceError(error));
     }
+  }
+
+  #beginTurn(): void {
+    this.#sender.wake();
+    // Its next record looks the writer up again, which brings its routes up to date.
+    this.#lastWriter = undefined;
+  }
+
+  #refuse(): Outcome {
+    return this.#closed ? this.#sender.refuse(this.#closed) : this.#sender.refuseOverflow();
   }
 
   #writerOf(topic: string): TopicWriter {

@@ -31,6 +31,16 @@ test("promises settle in the order of their sends, and none waits for another pa
   expect(settled.slice(expected.length)).toEqual(Array(1000).fill('refused'));
 });
 
+test('a refusal, which holds no record, rejects its promise and gives its callback the error', async () => {
+  const results = new SendResults();
+  const [refusal, error, callback] = [new Outcome(), new Error('refused'), vi.fn()];
+  const promise = results.promise(refusal);
+  results.callBack(refusal, callback);
+  refusal.fail(error);
+  await expect(promise).rejects.toBe(error);
+  expect(callback.mock.calls).toEqual([[error, undefined]]);
+});
+
 test('a promise follows its record to the outcome that it moves to', async () => {
   const promises = new SendResults();
   const [held, batch] = [new Outcome(), new Outcome('t', 3)];

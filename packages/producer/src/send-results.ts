@@ -7,7 +7,7 @@ type Resolve = (result: Receipt | Promise<Receipt>) => void;
 export type SendCallback = (error: SendError | null, receipt: Receipt | undefined) => void;
 
 const RUN_LENGTH = 256;
-const SLOTS_PER_RECORD = 4;
+const SLOTS_PER_RECORD = 3;
 
 /**
  * Each run's slots are a copy of this. V8 would learn to make a `new Array` in the old generation, and then storing a
@@ -16,61 +16,48 @@ const SLOTS_PER_RECORD = 4;
 const EMPTY_SLOTS: readonly unknown[] = Array.from({ length: RUN_LENGTH * SLOTS_PER_RECORD });
 
 /** Consecutive sends whose callers have not had their results. */
-class Run implements OutcomeWatcher {
+class Run {
   readonly number: number;
-  count = 0;
-  readonly #onDue: (run: Run) => void;
-  /** For each record: its outcome, its index there, and either what resolves its promise or its callback. */
+  /** Of the slots in use. */
+  end = 0;
+  /** For each record: its outcome, that outcome's count with it, and what resolves its promise; or `~count` and its callback. */
   readonly #slots = EMPTY_SLOTS.slice();
-  #isDue = false;
 
-  constructor(number: number, onDue: (run: Run) => void) {
+  constructor(number: number) {
     this.number = number;
-    this.#onDue = onDue;
   }
 
-  add(
-    outcome: Outcome,
-    index: number,
-    resolve: Resolve | undefined,
-    callback: SendCallback | undefined,
-  ): void {
-    const at = this.count++ * SLOTS_PER_RECORD;
-    this.#slots[at] = outcome;
-    this.#slots[at + 1] = index;
-    this.#slots[at + 2] = resolve;
-    this.#slots[at + 3] = callback;
-  }
-
-  onSettled(): void {
-    if (this.#isDue) return;
-    this.#isDue = true;
-    this.#onDue(this);
+  add(outcome: Outcome, count: number, taker: Resolve | SendCallback): void {
+    const { end } = this;
+    const slots = this.#slots;
+    slots[end] = outcome;
+    slots[end + 1] = count;
+    slots[end + 2] = taker;
+    this.end = end + SLOTS_PER_RECORD;
   }
 
   /** Gives the results that are known, and keeps the rest. Nothing else may be added meanwhile. */
-  settle(): void {
+  settle(watcher: OutcomeWatcher): void {
+    const { end } = this;
     const slots = this.#slots;
-    const end = this.count * SLOTS_PER_RECORD;
-    this.#isDue = false;
-    this.count = 0;
+    this.end = 0;
     for (let at = 0; at < end; at += SLOTS_PER_RECORD) {
       let outcome = slots[at] as Outcome;
-      let index = slots[at + 1] as number;
-      const resolve = slots[at + 2] as Resolve | undefined;
-      const callback = slots[at + 3] as SendCallback | undefined;
-      slots[at] = undefined;
+      const stored = slots[at + 1] as number;
+      const taker = slots[at + 2] as Resolve | SendCallback;
+      const isCallback = stored < 0;
+      let index = (isCallback ? ~stored : stored) - 1;
+      // Slots that have reached the old generation would keep a young promise alive, even once they are garbage.
       slots[at + 2] = undefined;
-      slots[at + 3] = undefined;
       while (outcome.movedTo) {
         const { outcomes, indexes } = outcome.movedTo;
         outcome = outcomes[index] as Outcome;
         index = indexes[index] as number;
-        outcome.watch(this);
+        outcome.watch(watcher, this.number);
       }
-      if (!outcome.isSettled) this.add(outcome, index, resolve, callback);
-      else if (callback) call(callback, outcome, index);
-      else resolve?.(outcome.error ? Promise.reject(outcome.error) : outcome.receipt(index));
+      if (!outcome.isSettled) this.add(outcome, isCallback ? ~(index + 1) : index + 1, taker);
+      else if (isCallback) call(taker as SendCallback, outcome, index);
+      else (taker as Resolve)(outcome.error ? Promise.reject(outcome.error) : outcome.receipt(index));
     }
   }
 }
@@ -91,16 +78,14 @@ function call(callback: SendCallback, outcome: Outcome, index: number): void {
  * The promises and callbacks of `send`. They are settled in the order of their sends, which is the promises' order in
  * memory, a short run at a time. Going batch by batch instead misses the CPU's cache on nearly every record.
  */
-export class SendResults {
-  #due: Run[] = [];
+export class SendResults implements OutcomeWatcher {
+  #run = new Run(0);
+  /** By number: the newest, and those with callers that wait. */
+  readonly #runs = new Map([[0, this.#run]]);
+  /** The numbers of the runs that may have results to give. */
+  #dueStart = 0;
+  #dueEnd = 0;
   #settling: Promise<void> | undefined;
-
-  readonly #onDue = (run: Run): void => {
-    this.#due.push(run);
-    this.#settling ??= this.#settleDue();
-  };
-
-  #run = new Run(0, this.#onDue);
 
   /** Resolves once every result that is known has been given. */
   get caughtUp(): Promise<void> | undefined {
@@ -109,37 +94,45 @@ export class SendResults {
 
   /** For the record that was added to the outcome last. */
   promise(outcome: Outcome): Promise<Receipt> {
-    return new Promise((resolve) => this.#add(outcome, resolve, undefined));
+    const run = this.#runFor(outcome);
+    return new Promise((resolve) => run.add(outcome, outcome.count, resolve));
   }
 
   /** For the record that was added to the outcome last. */
   callBack(outcome: Outcome, callback: SendCallback): void {
-    this.#add(outcome, undefined, callback);
+    this.#runFor(outcome).add(outcome, ~outcome.count, callback);
   }
 
-  #add(outcome: Outcome, resolve: Resolve | undefined, callback: SendCallback | undefined): void {
-    if (this.#run.count === RUN_LENGTH) this.#startRun();
-    this.#run.add(outcome, outcome.count - 1, resolve, callback);
-    outcome.watch(this.#run);
+  onSettled(firstRun: number, lastRun: number): void {
+    const isAnyDue = this.#dueStart < this.#dueEnd;
+    this.#dueStart = isAnyDue ? Math.min(this.#dueStart, firstRun) : firstRun;
+    this.#dueEnd = isAnyDue ? Math.max(this.#dueEnd, lastRun + 1) : lastRun + 1;
+    this.#settling ??= this.#settleDue();
+  }
+
+  #runFor(outcome: Outcome): Run {
+    if (this.#run.end === EMPTY_SLOTS.length) this.#startRun();
+    outcome.watch(this, this.#run.number);
+    return this.#run;
   }
 
   #startRun(): void {
-    this.#run = new Run(this.#run.number + 1, this.#onDue);
+    this.#run = new Run(this.#run.number + 1);
+    this.#runs.set(this.#run.number, this.#run);
   }
 
   async #settleDue(): Promise<void> {
     // The other batches of the same reply settle first.
     await undefined;
-    while (this.#due.length > 0) {
-      const due = this.#due.sort((a, b) => a.number - b.number);
-      this.#due = [];
-      for (const run of due) {
-        // A callback may send.
-        if (run === this.#run) this.#startRun();
-        run.settle();
-        // The application's callbacks run while their promises are still in the cache.
-        await undefined;
-      }
+    while (this.#dueStart < this.#dueEnd) {
+      const run = this.#runs.get(this.#dueStart++);
+      if (!run) continue;
+      // A callback may send.
+      if (run === this.#run) this.#startRun();
+      run.settle(this);
+      if (run.end === 0) this.#runs.delete(run.number);
+      // The application's callbacks run while their promises are still in the cache.
+      await undefined;
     }
     this.#settling = undefined;
   }

@@ -1,8 +1,9 @@
 import { failureFields, Router } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { type Deferred, deferred } from '@tailrace/platform';
+import { Compressor } from './compressor.js';
 import { PRODUCER_EVENTS } from './events.js';
-import { Lane, type LaneContext, type Lanes } from './lane.js';
+import { Lane, type LaneContext, type Lanes, type Pace } from './lane.js';
 import { MAX_RECORD_COUNT, MemoryPool } from './memory-pool.js';
 import type { ProducerSettings } from './options.js';
 import { Outcome } from './outcome.js';
@@ -10,16 +11,14 @@ import { RecordClock } from './record-clock.js';
 import { SendError } from './send-error.js';
 import type { ProducerIdSlot } from './sequencer.js';
 
-const TURN_BYTES = 512 * 1024;
-/** A batch costs as much as dozens of records, so a turn that is spread over many partitions runs on to fill them. */
-const TURN_BYTES_PER_BATCH = 4096;
-const MAX_TURN_BYTES = 32 * TURN_BYTES;
+const TURN_BYTES = 2 * 1024 * 1024;
 
 /** What a producer's topics share: memory, connections, and the work at the end of each turn of the event loop. */
 export class Sender implements LaneContext {
   readonly settings: ProducerSettings;
   readonly router: Router;
   readonly pool: MemoryPool;
+  readonly compressor: Compressor;
   readonly recordClock: RecordClock;
   readonly producerId: ProducerIdSlot = { current: undefined };
   /** Of the records taken in this turn. */
@@ -33,7 +32,6 @@ export class Sender implements LaneContext {
   /** Nothing lingers while this is above 0. */
   #flushCount = 0;
   #isFullReported = false;
-  #turnBatchCount = 0;
   #isAwake = false;
   #turnEnd: Deferred<void> | undefined;
 
@@ -41,6 +39,7 @@ export class Sender implements LaneContext {
     this.settings = settings;
     this.router = new Router(settings, { createTopics: settings.createTopics });
     this.pool = new MemoryPool(settings);
+    this.compressor = new Compressor(settings);
     this.recordClock = new RecordClock(settings.platform.clock);
   }
 
@@ -50,8 +49,7 @@ export class Sender implements LaneContext {
 
   /** Whether a loop of sends should let the event loop run, so that sending overlaps with making records. */
   get isTurnLong(): boolean {
-    const fillingBytes = Math.min(MAX_TURN_BYTES, this.#turnBatchCount * TURN_BYTES_PER_BATCH);
-    return this.turnBytes >= Math.max(TURN_BYTES, fillingBytes);
+    return this.turnBytes >= TURN_BYTES;
   }
 
   /** Resolves once the event loop has had a turn, and what was due has been sent. */
@@ -95,7 +93,6 @@ export class Sender implements LaneContext {
   }
 
   newOutcome(topic: string, partition?: number): Outcome {
-    this.#turnBatchCount++;
     const outcome = new Outcome(topic, partition);
     outcome.deadlineMs = this.settings.platform.clock.monotonic() + this.settings.deliveryTimeoutMs;
     return outcome;
@@ -132,6 +129,11 @@ export class Sender implements LaneContext {
     );
   }
 
+  get #pace(): Pace {
+    if (this.#flushCount > 0 || this.pool.isFull) return 'hurried';
+    return this.isTurnLong && !this.pool.isNearlyFull ? 'bulk' : 'usual';
+  }
+
   #reportFailure(error: SendError, recordCount: number, place?: { topic: string; partition?: number }): void {
     this.settings.diagnostics.report(PRODUCER_EVENTS.failure, () => ({
       ...place,
@@ -152,14 +154,13 @@ export class Sender implements LaneContext {
   }
 
   readonly #endTurn = (): void => {
+    const pace = this.#pace;
     this.#isAwake = false;
     this.turnBytes = 0;
-    this.#turnBatchCount = 0;
     this.recordClock.expire();
     for (const { main, lagging } of this.#lanes.values()) {
-      const isHurried = this.#flushCount > 0 || this.pool.isFull;
-      main.pump(isHurried);
-      lagging.pump(isHurried);
+      main.pump(pace);
+      lagging.pump(pace);
     }
 
     this.#reportIfFull();

@@ -72,20 +72,14 @@ export class TopicWriter {
   ): Outcome {
     const draft = this.#draft;
     draft.load(key, value, headers, timestamp);
-    const mayNotFit = draft.contentBytes + MAX_FRAMING_BYTES > this.#maxBatchBytes;
-    if (mayNotFit && BatchBuilder.sizeOfOne(draft) > this.#maxBatchBytes) throw this.#tooLarge(draft);
-    this.#sender.turnBytes += draft.contentBytes;
+    if (draft.contentBytes + MAX_FRAMING_BYTES > this.#maxBatchBytes) this.#checkSize(draft);
+    const sender = this.#sender;
+    sender.turnBytes += draft.contentBytes;
 
-    if (!this.#routes) return this.#hold(draft, partition);
-    if (key === null && this.#routes.isCompacted) throw this.#keyless();
-    if (partition !== undefined)
-      return this.#queues[partition]?.append(draft) ?? this.#hold(draft, partition);
-    const { partitioner } = this.#sender.settings;
-    if (partitioner) {
-      return this.append(key, value, headers, timestamp, this.#ask(partitioner, key, value));
-    }
-    if (key === null) return this.#appendSticky(draft);
-    return (this.#queues[partitionOfKey(key, this.#queues.length)] as PartitionQueue).append(draft);
+    const queues = this.#queues;
+    const isByKey = key !== null && partition === undefined && sender.settings.partitioner === undefined;
+    if (!isByKey || queues.length === 0) return this.#placeOtherwise(draft, headers, partition);
+    return (queues[partitionOfKey(key, queues.length)] as PartitionQueue).append(draft);
   }
 
   /** Takes up what the router has learned by itself. */
@@ -111,6 +105,22 @@ export class TopicWriter {
   *outcomes(): Generator<Outcome> {
     yield* this.#held.outcomes;
     for (const queue of this.#queues) yield* queue.outcomes();
+  }
+
+  #placeOtherwise(
+    draft: RecordDraft,
+    headers: HeadersInput | undefined,
+    partition: number | undefined,
+  ): Outcome {
+    if (!this.#routes) return this.#hold(draft, partition);
+    if (draft.key === null && this.#routes.isCompacted) throw this.#keyless();
+    if (partition !== undefined)
+      return this.#queues[partition]?.append(draft) ?? this.#hold(draft, partition);
+    const { partitioner } = this.#sender.settings;
+    if (!partitioner) return this.#appendSticky(draft);
+    // The partitioner may itself send, which loads the draft with another record.
+    const { key, value, timestamp } = draft;
+    return this.append(key, value, headers, timestamp, this.#ask(partitioner, key, value));
   }
 
   #ask(partitioner: Partitioner, key: Field, value: Field): number {
@@ -150,8 +160,9 @@ export class TopicWriter {
     );
   }
 
-  #tooLarge(draft: RecordDraft): TailraceError {
+  #checkSize(draft: RecordDraft): void {
     const sizeBytes = BatchBuilder.sizeOfOne(draft);
+    if (sizeBytes <= this.#maxBatchBytes) return;
     const limits: string[] = [];
     const topicLimitBytes = this.#routes?.maxMessageBytes ?? MAX_BATCH_BYTES;
     if (sizeBytes > topicLimitBytes) {
@@ -161,7 +172,7 @@ export class TopicWriter {
     if (sizeBytes > this.#requestLimitBytes) {
       limits.push(`what fits the producer's maxRequestBytes (${this.#sender.settings.maxRequestBytes})`);
     }
-    return new TailraceError(
+    throw new TailraceError(
       'RECORD_TOO_LARGE',
       `It is too large: ${sizeBytes} bytes as a batch, which is more than ${limits.join(' and ')}. ` +
         'Raise the limit or send less.',

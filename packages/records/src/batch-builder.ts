@@ -1,5 +1,5 @@
 import { invariant } from '@tailrace/errors';
-import { batchChecksum } from './batch-checks.js';
+import { batchChecksum, NO_TIMESTAMP } from './batch-checks.js';
 import {
   BATCH_HEADER_BYTES,
   BATCH_MAGIC,
@@ -8,7 +8,7 @@ import {
   stampBatch,
   writeInt64,
 } from './batch-header.js';
-import { COMPRESSIONS, type Compression, compress } from './compression/codecs.js';
+import { COMPRESSIONS, type Compression, compress, compressInBackground } from './compression/codecs.js';
 import { RecordDraft, type RecordInput } from './record-draft.js';
 import { varintBytes, writeVarint } from './varint.js';
 
@@ -27,6 +27,9 @@ export class BatchBuilder {
   count = 0;
   #baseTimestamp = 0;
   #maxTimestamp = 0;
+  /** Of the newest record. Most records share theirs with the one before, and so skip its floating-point arithmetic. */
+  #timestamp = NO_TIMESTAMP;
+  #timestampDelta = 0;
 
   constructor(memory: Buffer) {
     this.memory = memory;
@@ -44,8 +47,8 @@ export class BatchBuilder {
    */
   tryAppend(draft: RecordDraft, limitBytes: number): number {
     const { memory, count } = this;
-    const { timestamp } = draft;
-    const timestampDelta = count === 0 ? 0 : timestamp - this.#baseTimestamp;
+    const isNewTime = draft.timestamp !== this.#timestamp;
+    const timestampDelta = isNewTime ? this.#deltaOf(draft) : this.#timestampDelta;
     const length = recordLength(draft, timestampDelta, count);
     const sizeBytes = this.sizeBytes + varintBytes(length) + length;
     if (sizeBytes > limitBytes || sizeBytes > memory.length) return sizeBytes;
@@ -55,10 +58,22 @@ export class BatchBuilder {
     at = writeVarint(memory, at + 1, timestampDelta);
     at = writeVarint(memory, at, count);
     this.sizeBytes = draft.writeContent(memory, at);
+    if (isNewTime) this.#noteTime(draft, timestampDelta);
     this.count = count + 1;
-    if (count === 0) this.#baseTimestamp = timestamp;
-    if (timestamp > this.#maxTimestamp) this.#maxTimestamp = timestamp;
     return 0;
+  }
+
+  #deltaOf({ timestamp }: RecordDraft): number {
+    const delta = this.count === 0 ? 0 : timestamp - this.#baseTimestamp;
+    // A difference of floats is a float, and V8 would then compile every varint as one.
+    return (delta | 0) === delta ? delta | 0 : delta;
+  }
+
+  #noteTime({ timestamp }: RecordDraft, delta: number): void {
+    if (this.count === 0) this.#baseTimestamp = timestamp;
+    if (timestamp > this.#maxTimestamp) this.#maxTimestamp = timestamp;
+    this.#timestamp = timestamp;
+    this.#timestampDelta = delta;
   }
 
   /** Carries on in other memory. The old memory is free once this returns. */
@@ -93,7 +108,16 @@ function describeRecords(batch: Buffer, compression: Compression): void {
 
 /** A compressed copy of a finished batch, still to be sealed. It can be larger than the original. */
 export function compressBatch(batch: Buffer, compression: Compression): Buffer {
-  const parts = compress(compression, batch.subarray(BATCH_HEADER_BYTES));
+  return withRecords(batch, compression, compress(compression, batch.subarray(BATCH_HEADER_BYTES)));
+}
+
+/** As `compressBatch`, on the thread pool. The batch must not change meanwhile. */
+export async function compressBatchInBackground(batch: Buffer, compression: Compression): Promise<Buffer> {
+  const parts = await compressInBackground(compression, batch.subarray(BATCH_HEADER_BYTES));
+  return withRecords(batch, compression, parts);
+}
+
+function withRecords(batch: Buffer, compression: Compression, parts: Uint8Array[]): Buffer {
   const compressed = Buffer.concat([batch.subarray(0, BATCH_HEADER_BYTES), ...parts]);
   describeRecords(compressed, compression);
   return compressed;

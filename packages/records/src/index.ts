@@ -5,6 +5,6 @@ export * from './batch-header.js';
 export * from './batch-reader.js';
 export * from './batch-run.js';
 export * from './checksum.js';
-export { COMPRESSIONS, type Compression } from './compression/codecs.js';
+export { COMPRESSIONS, type Compression, isSlowToCompress } from './compression/codecs.js';
 export * from './key-hash.js';
 export * from './record-draft.js';

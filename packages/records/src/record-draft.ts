@@ -1,6 +1,5 @@
 // The global is a getter, which the optimiser calls for every record.
 import { Buffer } from 'node:buffer';
-import { isUint8Array } from 'node:util/types';
 import { TailraceError } from '@tailrace/errors';
 import { varintBytes, writeVarint } from './varint.js';
 
@@ -24,6 +23,7 @@ export interface RecordInput {
 }
 
 const NULL_LENGTH = -1;
+const NULL_VARINT = 1;
 const NO_HEADERS_BYTES = 1;
 /** Up to this length a loop is quicker than a call into the runtime. */
 const SHORT_FIELD = 16;
@@ -110,15 +110,15 @@ export class RecordDraft {
 }
 
 function lengthOf(field: Field, name: string): number {
-  return field instanceof Uint8Array ? field.length : lengthOfOther(field, name);
+  if (typeof field === 'string') return textLength(field);
+  if (field === null) return NULL_LENGTH;
+  // `instanceof` walks the prototypes, and misses arrays from another realm, such as a test runner's sandbox.
+  if (field[Symbol.toStringTag] === 'Uint8Array') return field.length;
+  throw invalidField(name, field);
 }
 
-function lengthOfOther(field: Field, name: string): number {
-  if (typeof field === 'string') return isShortAscii(field) ? field.length : Buffer.byteLength(field);
-  if (field === null) return NULL_LENGTH;
-  // `instanceof` misses arrays from another realm, such as a test runner's sandbox.
-  if (isUint8Array(field)) return field.length;
-  throw invalid(name, 'a string, a Uint8Array or null', field);
+function textLength(text: string): number {
+  return isShortAscii(text) ? text.length : Buffer.byteLength(text);
 }
 
 function isShortAscii(text: string): boolean {
@@ -133,8 +133,11 @@ function fieldBytes(length: number): number {
 }
 
 function writeField(bytes: Buffer, at: number, field: Field, length: number): number {
+  if (field === null) {
+    bytes[at] = NULL_VARINT;
+    return at + 1;
+  }
   const start = writeVarint(bytes, at, length);
-  if (field === null) return start;
   if (typeof field === 'string') writeText(bytes, start, field, length);
   else if (length > SHORT_FIELD) bytes.set(field, start);
   else for (let index = 0; index < length; index++) bytes[start + index] = field[index] as number;
@@ -150,6 +153,10 @@ function writeText(bytes: Buffer, at: number, text: string, length: number): voi
   } else {
     for (let index = 0; index < length; index++) bytes[at + index] = text.charCodeAt(index);
   }
+}
+
+function invalidField(name: string, actual: unknown): TailraceError {
+  return invalid(name, 'a string, a Uint8Array or null', actual);
 }
 
 function invalid(name: string, expected: string, actual: unknown): TailraceError {

@@ -4,6 +4,10 @@ import { messageOf, TailraceError } from '@tailrace/errors';
 export interface Codec {
   /** The compressed form, in parts that the caller joins. */
   compress(plain: Buffer): Uint8Array[];
+  /** The same, on the thread pool. `plain` must not change meanwhile. */
+  compressInBackground(plain: Buffer): Promise<Uint8Array[]>;
+  /** Less than this is compressed in about the time that a trip to the thread pool takes. */
+  readonly minBackgroundBytes: number;
   /** Throws on bad input, and before it takes much more than `maxBytes` of memory. */
   decompress(compressed: Buffer, maxBytes: number): Buffer;
 }
@@ -25,6 +29,11 @@ export function lazy<T>(load: () => T): () => T {
       throw new TailraceError('UNAVAILABLE', message, { cause });
     }
   };
+}
+
+/** zlib goes back to the thread pool for each chunk of output, so one chunk should hold it all. */
+export function inOneChunk(plain: Buffer): { chunkSize: number } {
+  return { chunkSize: plain.length + 1024 };
 }
 
 export function tooLarge(maxBytes: number): RangeError {

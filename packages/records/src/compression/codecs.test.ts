@@ -1,7 +1,7 @@
 import { createCipheriv } from 'node:crypto';
 import { compressFrameSync, compressSync, decompressFrameSync } from 'lz4-napi';
 import { describe, expect, test } from 'vitest';
-import { compress, decompress } from './codecs.js';
+import { compress, compressInBackground, decompress } from './codecs.js';
 
 const MIB = 1024 * 1024;
 const noise = (sizeBytes) =>
@@ -13,6 +13,11 @@ const mixed = Buffer.concat([Buffer.alloc(4 * MIB, 'tailrace '), noise(100_000)]
 describe.each(['gzip', 'snappy', 'lz4', 'zstd'])('%s', (compression) => {
   test('data of exactly the bound comes back', () => {
     expect(decompress(compression, packed(compression, mixed), mixed.length).equals(mixed)).toBe(true);
+  });
+
+  test('data compressed on the thread pool comes back', async () => {
+    const compressed = Buffer.concat(await compressInBackground(compression, mixed));
+    expect(decompress(compression, compressed, mixed.length).equals(mixed)).toBe(true);
   });
 
   test('data past the bound is refused', () => {

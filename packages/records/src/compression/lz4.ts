@@ -29,21 +29,15 @@ function blockBytesOf(sizeCode: number): number {
 
 export const lz4: Codec = {
   compress(plain) {
-    // One block where that is possible, with its size stated: the reader then allocates once and copies nothing.
-    let sizeCode = MIN_SIZE_CODE;
-    while (sizeCode < MAX_SIZE_CODE && blockBytesOf(sizeCode) < plain.length) sizeCode++;
-    const blockBytes = blockBytesOf(sizeCode);
-
-    const parts = [frameHeader(sizeCode, plain.length)];
-    for (let at = 0; at < plain.length; at += blockBytes) {
-      const piece = plain.subarray(at, at + blockBytes);
-      const block = library().compressSync(piece);
-      const shrank = block.length - 4 < piece.length;
-      block.writeUInt32LE(shrank ? block.length - 4 : STORED + piece.length);
-      parts.push(...(shrank ? [block] : [block.subarray(0, 4), piece]));
-    }
-    return [...parts, END_MARK];
+    const blocks = piecesOf(plain).map((piece) => library().compressSync(piece));
+    return frameOf(plain, blocks);
   },
+
+  async compressInBackground(plain) {
+    return frameOf(plain, await Promise.all(piecesOf(plain).map((piece) => library().compress(piece))));
+  },
+
+  minBackgroundBytes: 24 * 1024,
 
   decompress(frame, maxBytes) {
     let at = 0;
@@ -101,6 +95,32 @@ function decompressBlock(block: Buffer, roomBytes: number): Buffer {
   prefixed.writeUInt32LE(roomBytes);
   prefixed.set(block, 4);
   return library().uncompressSync(prefixed);
+}
+
+/** One block where that is possible, with its size stated: the reader then allocates once and copies nothing. */
+function sizeCodeFor(plain: Buffer): number {
+  let sizeCode = MIN_SIZE_CODE;
+  while (sizeCode < MAX_SIZE_CODE && blockBytesOf(sizeCode) < plain.length) sizeCode++;
+  return sizeCode;
+}
+
+function piecesOf(plain: Buffer): Buffer[] {
+  const blockBytes = blockBytesOf(sizeCodeFor(plain));
+  const pieces = [];
+  for (let at = 0; at < plain.length; at += blockBytes) pieces.push(plain.subarray(at, at + blockBytes));
+  return pieces;
+}
+
+/** `blocks` are what the library made of the pieces of `plain`. */
+function frameOf(plain: Buffer, blocks: Buffer[]): Buffer[] {
+  const parts = [frameHeader(sizeCodeFor(plain), plain.length)];
+  for (const [index, piece] of piecesOf(plain).entries()) {
+    const block = blocks[index] as Buffer;
+    const shrank = block.length - 4 < piece.length;
+    block.writeUInt32LE(shrank ? block.length - 4 : STORED + piece.length);
+    parts.push(...(shrank ? [block] : [block.subarray(0, 4), piece]));
+  }
+  return [...parts, END_MARK];
 }
 
 function frameHeader(sizeCode: number, plainBytes: number): Buffer {

@@ -11,6 +11,8 @@ const MAX_EXPANSION = 22;
 /** Writes one raw block, as librdkafka does. Every Kafka client reads that as well as Java's framing. */
 export const snappy: Codec = {
   compress: (plain) => [library().compressSync(plain)],
+  compressInBackground: async (plain) => [await library().compress(plain)],
+  minBackgroundBytes: 24 * 1024,
 
   decompress(compressed, maxBytes) {
     const isXerial = XERIAL_MAGIC.equals(compressed.subarray(0, XERIAL_MAGIC.length));

@@ -1,17 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import zlib from 'node:zlib';
-import { type Codec, lazy, requireModule } from './codec.js';
+import { type Codec, inOneChunk, lazy, requireModule } from './codec.js';
 
 /** In `node:zlib` from Node 22.15. */
 interface NativeZstd {
   zstdCompressSync(plain: Buffer): Buffer;
+  zstdCompress(plain: Buffer, options: object, done: (error: Error | null, result: Buffer) => void): void;
   zstdDecompressSync(compressed: Buffer, options: { maxOutputLength: number }): Buffer;
 }
 
 function nativeCodec(native: NativeZstd): Codec {
   return {
     compress: (plain) => [native.zstdCompressSync(plain)],
+    compressInBackground: async (plain) => [await promisify(native.zstdCompress)(plain, inOneChunk(plain))],
+    minBackgroundBytes: 8 * 1024,
     decompress: (compressed, maxBytes) =>
       native.zstdDecompressSync(compressed, { maxOutputLength: maxBytes }),
   };
@@ -45,6 +49,9 @@ const EMPTY_UNSIZED_FRAME = Buffer.from('28b52ffd0000010000', 'hex');
 
 const wasmCodec: Codec = {
   compress: (plain) => [wasm().compress(plain)],
+  // WebAssembly runs only on the calling thread.
+  compressInBackground: async (plain) => wasmCodec.compress(plain),
+  minBackgroundBytes: Infinity,
   decompress(compressed, maxBytes) {
     const frames = Buffer.concat([EMPTY_UNSIZED_FRAME, compressed]);
     const { decompress } = wasm();
