@@ -11,7 +11,7 @@ import { type Context, type Experiment, type Sample, type Series, systemsOf } fr
 
 const MOST_RUNS = 3;
 /** Of `--duration`, for a run and for the warm-up of each shape. */
-const RUN_SHARE = 0.1;
+const RUN_SHARE = 1 / 12;
 /** Of `--warm-up`, once for each product. */
 const WARM_UP_SHARE = 0.5;
 /** The command's runs include starting it. */
