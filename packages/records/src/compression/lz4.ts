@@ -89,9 +89,15 @@ export const lz4: Codec = {
   },
 };
 
+const SCRATCH_BYTES = 1024 * 1024;
+/** Reused for each block, since every 64 MiB of new buffers can cost a full garbage collection. */
+const scratch = lazy(() => Buffer.allocUnsafeSlow(SCRATCH_BYTES));
+
 /** The library allocates what the prefix states and fails if the block needs more, so the prefix is the bound. */
 function decompressBlock(block: Buffer, roomBytes: number): Buffer {
-  const prefixed = Buffer.allocUnsafe(4 + block.length);
+  const sizeBytes = 4 + block.length;
+  const prefixed =
+    sizeBytes > SCRATCH_BYTES ? Buffer.allocUnsafe(sizeBytes) : scratch().subarray(0, sizeBytes);
   prefixed.writeUInt32LE(roomBytes);
   prefixed.set(block, 4);
   return library().uncompressSync(prefixed);
