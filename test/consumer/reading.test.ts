@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { Admin } from '@tailrace/admin';
 import { OffsetLostError } from '@tailrace/consumer';
@@ -64,6 +65,33 @@ describe('records', () => {
       expect(numbersOf(records.filter(({ partition }) => partition === number))).toEqual(range(0, 2000));
     }
   });
+
+  test.each([
+    { name: 'compressed', compression: 'lz4', noiseBytes: 2000 },
+    { name: 'uncompressed', compression: 'none', noiseBytes: 2000 },
+    { name: 'too random to compress', compression: 'lz4', noiseBytes: 50_000 },
+  ])(
+    'that are $name stay valid while later ones arrive in reused memory',
+    async ({ compression, noiseBytes }) => {
+      const valuesOf = (partition, outputLength) =>
+        range(0, 40).map((number) =>
+          Buffer.alloc(
+            50_000,
+            createHash('shake128', { outputLength }).update(`${partition}/${number}`).digest(),
+          ),
+        );
+      const values = [valuesOf(0, noiseBytes), valuesOf(1, 25_000)];
+      const recordsOf = (partition) => values[partition].map((value) => ({ partition, value }));
+      const topic = await topicWith([recordsOf(0)], { partitions: 2 }, { compression });
+      await write(cluster, topic, [recordsOf(1)], { compression: 'lz4' });
+      await write(cluster, topic, [recordsOf(0)], { compression: 'lz4' });
+      const records = await readToEnd(consumerOf(cluster, topic, { maxBytes: 300_000 }));
+      const changed = records.filter(
+        ({ partition, offset, value }) => !value.equals(values[partition][offset % 40]),
+      );
+      expect([records.length, changed.length]).toEqual([120, 0]);
+    },
+  );
 
   test('come from every one of 2,000 partitions, past the empty ones', async () => {
     const written = range(0, 1000).map((number) => ({ partition: number * 2, value: String(number) }));

@@ -45,6 +45,8 @@ export interface OpenOptions {
   readonly signal?: AbortSignal;
   /** A frame that is not a reply. A `TailraceError` thrown here closes the connection. */
   onPush?(frame: Frame): void;
+  /** Memory of exactly this size for a frame's body. By default it is new. */
+  readonly allocate?: (sizeBytes: number) => Buffer;
   /** Called once, with the error that waiting requests got, and only for a connection that had opened. */
   onClose?(error: TailraceError): void;
 }
@@ -178,7 +180,7 @@ export class Connection {
     this.#isOpen = true;
     this.#socket?.holdProcess(false);
     this.#greeted.resolve();
-    return new FrameDecoder((frame) => this.#handle(frame));
+    return new FrameDecoder((frame) => this.#handle(frame), this.#events.allocate);
   }
 
   #handle(frame: Frame): void {

@@ -4,6 +4,9 @@ import { BatchReader, BatchRun, type PartitionRecord } from '@tailrace/records';
 import type { Cursor } from './assigned-topic.js';
 import { CorruptDataError } from './errors.js';
 
+/** In records. The byte limit may let in far fewer than a batch has. */
+const MAX_GROWTH = 1024;
+
 type Place = Pick<Cursor, 'topic' | 'partition' | 'offset' | 'lastEpoch'>;
 
 /** A batch being filled for the application. It is full at either limit. */
@@ -20,6 +23,8 @@ export function isFull({ records, maxRecords, roomBytes }: Harvest): boolean {
 
 /** Turns one delivery into records, checking and decompressing each stored batch only when it gets to it. */
 export class DeliveryReader {
+  /** Whether records may be views of the delivery's own bytes, which even a compressed batch can hold plain. */
+  hasSharedMemory = false;
   readonly #cursor: Place;
   readonly #run: BatchRun;
   readonly #endOffset: number;
@@ -59,6 +64,7 @@ export class DeliveryReader {
           this.#unopened ??= this.#run.next();
           if (!this.#unopened) return;
           this.#batch = new BatchReader(this.#unopened, cursor.topic, cursor.partition);
+          this.hasSharedMemory ||= this.#batch.plain.buffer === this.#unopened.buffer;
           this.#unopened = undefined;
         }
         const { leaderEpoch } = this.#batch.header;
@@ -81,13 +87,20 @@ export class DeliveryReader {
   #readBatch(batch: BatchReader, harvest: Harvest, stopOffset: number): void {
     const cursor = this.#cursor;
     const { records, maxRecords } = harvest;
-    for (let record = batch.next(); record; record = batch.next()) {
-      // A read can start inside a batch.
-      if (record.offset < cursor.offset) continue;
-      records.push(record);
-      cursor.offset = record.offset + 1;
-      harvest.roomBytes -= sizeOf(record);
-      if (records.length >= maxRecords || harvest.roomBytes <= 0 || cursor.offset >= stopOffset) return;
+    let count = records.length;
+    // The array grows in one step, where `push` would take ten.
+    records.length = Math.min(maxRecords, count + Math.min(batch.remaining, MAX_GROWTH));
+    try {
+      for (let record = batch.next(); record; record = batch.next()) {
+        // A read can start inside a batch.
+        if (record.offset < cursor.offset) continue;
+        records[count++] = record;
+        cursor.offset = record.offset + 1;
+        harvest.roomBytes -= sizeOf(record);
+        if (count >= maxRecords || harvest.roomBytes <= 0 || cursor.offset >= stopOffset) return;
+      }
+    } finally {
+      records.length = count;
     }
     cursor.offset = Math.max(cursor.offset, batch.header.endOffset);
     this.#batch = undefined;

@@ -12,6 +12,7 @@ import { type Cursor, UNPLACED } from './assigned-topic.js';
 import type { DeliveryReader } from './delivery-reader.js';
 import { PartitionError } from './errors.js';
 import { EVENTS } from './events.js';
+import { FramePool } from './frame-pool.js';
 import type { ConsumerSettings } from './options.js';
 import type { Placer } from './placer.js';
 import { Shelf } from './shelf.js';
@@ -60,6 +61,7 @@ export class Streams {
   readonly #restart: (cursor: Cursor) => void;
   readonly #queue = new Queue<Arrival | Step>();
   readonly #shelf: Shelf;
+  readonly #frames: FramePool;
   readonly #subscriptions = new Map<string, Subscription>();
   readonly #byId = new Map<number, Stream>();
   readonly #byCursor = new Map<Cursor, Stream>();
@@ -79,6 +81,7 @@ export class Streams {
   ) {
     this.#placer = placer;
     this.#shelf = new Shelf(settings.limits.maxBytes);
+    this.#frames = new FramePool(2 * settings.limits.maxBytes);
     this.#retryTimer = new RetryTimer(settings.platform, () => this.#retry());
     this.#router = router;
     this.#settings = settings;
@@ -185,14 +188,16 @@ export class Streams {
   }
 
   release(arrival: Arrival): void {
+    if (arrival.reader?.hasSharedMemory) this.#frames.keep(arrival.delivery.batches);
     if (arrival.isShelved) this.#shelf.remove(arrival);
-    else arrival.stream.subscription.release(arrival.delivery.sizeBytes);
+    else arrival.stream.subscription.release(arrival.delivery);
   }
 
   /** Keeps a held cursor's arrival for later, and frees its credit for other streams. */
   shelve(arrival: Arrival): void {
     if (arrival.isShelved) return;
     const { stream } = arrival;
+    this.#frames.keep(arrival.delivery.batches);
     this.release(arrival);
     if (stream.flow === 'open') stream.subscription.remove(stream.id);
     stream.flow = this.#shelf.add(arrival) ? 'winding-down' : 'dry';
@@ -210,7 +215,7 @@ export class Streams {
   }
 
   #subscribe(address: string): Subscription {
-    const subscription: Subscription = new Subscription(this.#router, address, this.#settings, {
+    const subscription: Subscription = new Subscription(this.#router, address, this.#settings, this.#frames, {
       onDelivery: (delivery) => this.#receive(subscription, delivery),
       onAccepted: (accepted) => {
         const nowMs = this.#nowMs;
@@ -243,7 +248,7 @@ export class Streams {
     const stream = this.#byId.get(delivery.streamId);
     const { error } = delivery;
     if (!stream) {
-      subscription.release(delivery.sizeBytes);
+      subscription.release(delivery);
     } else if (error?.retriable || stream.cursor.assigned.excuses(error)) {
       const atMs = this.#nowMs;
       this.enqueue(() => this.#fail(stream, error, atMs));

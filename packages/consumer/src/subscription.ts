@@ -1,6 +1,7 @@
 import type { Connection, Router } from '@tailrace/connection';
 import { type Delivery, decodeDeliver, type Frame, FrameType, violation } from '@tailrace/protocol';
 import { Credit, DataCalls, encodeMessage, type StreamStart } from '@tailrace/rpc';
+import type { FramePool } from './frame-pool.js';
 import type { ConsumerSettings } from './options.js';
 
 /** So that a tiny `maxBytes` does not cost a round trip for each batch. */
@@ -23,6 +24,7 @@ export interface SubscriptionEvents {
 export class Subscription {
   readonly address: string;
   readonly #settings: ConsumerSettings;
+  readonly #frames: FramePool;
   readonly #events: SubscriptionEvents;
   readonly #windowBytes: number;
   readonly #ending = new AbortController();
@@ -31,9 +33,16 @@ export class Subscription {
   #connection: Connection | undefined;
   #owedBytes: number;
 
-  constructor(router: Router, address: string, settings: ConsumerSettings, events: SubscriptionEvents) {
+  constructor(
+    router: Router,
+    address: string,
+    settings: ConsumerSettings,
+    frames: FramePool,
+    events: SubscriptionEvents,
+  ) {
     this.address = address;
     this.#settings = settings;
+    this.#frames = frames;
     this.#events = events;
     // Room for one frame to travel while the application reads the one before it.
     this.#windowBytes = Math.max(MIN_WINDOW_BYTES, 2 * settings.limits.maxBytes);
@@ -52,8 +61,9 @@ export class Subscription {
     this.#toRemove.push(streamId);
   }
 
-  /** Reports delivered bytes that have been read or dropped. */
-  release(sizeBytes: number): void {
+  /** Reports a delivery that has been read or dropped. Its memory is used again, unless the pool was told to keep it. */
+  release({ batches, sizeBytes }: Delivery): void {
+    this.#frames.release(batches);
     this.#owedBytes += sizeBytes;
     if (this.#owedBytes >= this.#windowBytes / 4) this.#sendCredit();
   }
@@ -67,6 +77,7 @@ export class Subscription {
     try {
       this.#connection = await router.dedicatedConnection(this.address, {
         signal: this.#ending.signal,
+        allocate: this.#frames.take,
         onPush: (frame) => this.#receive(frame),
         onClose: (error) => this.#fail(error),
       });
@@ -109,7 +120,12 @@ export class Subscription {
 
   #receive({ type, body }: Frame): void {
     if (type !== FrameType.deliver) throw violation(`it sent a frame of type ${type} unasked`);
-    for (const delivery of decodeDeliver(body)) this.#events.onDelivery(delivery);
+    const deliveries = decodeDeliver(body);
+    this.#frames.lend(
+      body,
+      deliveries.map(({ batches }) => batches),
+    );
+    for (const delivery of deliveries) this.#events.onDelivery(delivery);
   }
 
   #fail(error: unknown): void {
