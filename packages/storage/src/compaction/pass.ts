@@ -94,7 +94,8 @@ export class Pass implements Horizon {
   async #learnKeys(): Promise<void> {
     const log = this.#log;
     const fromOffset = Math.max(log.compaction.cleanOffset, log.start.offset);
-    this.#keys.reset(Math.max(0, this.#endOffset - fromOffset));
+    await this.#pacer.run(this.#keys.reset(Math.max(0, this.#endOffset - fromOffset)));
+    this.#checkWanted(fromOffset);
     this.#displaced.reset(fromOffset, this.#endOffset);
     if (fromOffset >= this.#endOffset) return;
     for await (const batch of this.#batches(await reading(locate(log, fromOffset)), this.#endOffset)) {
