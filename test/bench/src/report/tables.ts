@@ -38,6 +38,8 @@ const OTHER_FIGURES: typeof COST_COLUMNS = [
   ['Handled', 'handledPerSecond'],
   ['Wait', 'waitSeconds'],
   ['Client growth', 'clientGrowthBytes'],
+  ['Time', 'seconds'],
+  ['Idle CPU', 'brokerCores'],
 ];
 
 export function markdownTable(headings: readonly string[], lines: readonly (readonly string[])[]): string {

@@ -95,9 +95,9 @@ export const SCALE_ROWS: readonly Row[] = [
   row(47, "Live traffic's longest wait beside compaction", finding(neighbours, COMPACT, 'maxSeconds'), KAFKA),
   plainDisk,
   besideOwn(plainDisk, 49, 'Produce by sendMany when a sync takes 2 ms more', SLOW_DISK.measurement, HOLDS),
-  row(50, 'Create 10,000 partitions and write to each', finding(partitions, CREATE_MANY, 'seconds'), KAFKA),
-  row(50, 'CPU with 10,000 idle partitions', finding(partitions, IDLE_MANY, 'brokerCores'), KAFKA),
-  row(50, 'Memory with 10,000 idle partitions', finding(partitions, IDLE_MANY, 'brokerPeakRssBytes'), KAFKA),
+  row(50, 'Create 10,000 partitions and write to each', finding(partitions, CREATE_MANY, 'seconds')),
+  row(50, 'CPU with 10,000 idle partitions', finding(partitions, IDLE_MANY, 'brokerCores')),
+  row(50, 'Memory with 10,000 idle partitions', finding(partitions, IDLE_MANY, 'brokerPeakRssBytes')),
   row(51, 'Restart after kill -9 with 10,000 partitions', finding(partitions, RESTART_MANY, 'seconds')),
   row(52, 'Failover with 10,000 partitions', measuring(new Survey(failoverOfMany(10_000)), 'seconds')),
   row(

@@ -4,7 +4,8 @@ import type { Metrics } from '../report/metrics.js';
 import { SMALL } from '../workloads.js';
 import type { Finding, Plan, Site } from './survey.js';
 
-const WARM_UP_SECONDS = 4;
+/** A JVM's compilers get little of the machine among a thousand threads. */
+const WARM_UP_SECONDS = { kafka: 8, others: 3 };
 const RUN_SECONDS = 1;
 
 export const CONSUMERS = 'consumers';
@@ -71,13 +72,14 @@ async function* manyGroups(site: Site, size: number): AsyncIterable<Finding> {
 
 /** Yields each run's figures, and returns the count of all steps. */
 async function* drive(
-  { rig, runs }: Site,
+  { rig, runs, system }: Site,
   topic: Topic,
   measurement: string,
 ): AsyncGenerator<Finding, number> {
   const step = (seconds: number) => rig.deployment.driver.call('driveCrowd', { seconds });
+  const warmUpSeconds = WARM_UP_SECONDS[system === 'kafka' ? 'kafka' : 'others'];
   // The first step connects.
-  let steps = (await step(0)).records + (await step(WARM_UP_SECONDS)).records;
+  let steps = (await step(0)).records + (await step(warmUpSeconds)).records;
   for (let run = 0; run < runs; run++) {
     const { payloadBytesPerSecond: _, ...costs } = await rig.measure(topic, () => step(RUN_SECONDS));
     steps += costs.records;

@@ -1,4 +1,5 @@
 import { cpuSeconds, peakRssBytes, resetPeakRss } from '../harness/counters.js';
+import { checkReadBack } from '../payloads/checksum.js';
 import { SMALL } from '../workloads.js';
 import { brokerOf, crashAndRestart, reachEveryPartition } from './outages.js';
 import type { Plan } from './survey.js';
@@ -7,6 +8,7 @@ import type { Plan } from './survey.js';
 const SETTLE_SECONDS = 5;
 /** One round of Tailrace's look at every log for retention. */
 const IDLE_SECONDS = 5;
+const MOST_RESTARTS = 2;
 
 export const CREATE_MANY = 'create many';
 export const IDLE_MANY = 'idle many';
@@ -33,7 +35,7 @@ export function manyPartitions(partitions: number): Plan {
       const brokerCores = ((await cpuSeconds(pid)) - cpuBefore) / IDLE_SECONDS;
       yield { measurement: IDLE_MANY, metrics: { brokerCores, brokerPeakRssBytes: await peakRssBytes(pid) } };
 
-      for (let run = 0; run < runs && isWanted(RESTART_MANY); run++) {
+      for (let run = 0; run < Math.min(runs, MOST_RESTARTS) && isWanted(RESTART_MANY); run++) {
         yield { measurement: RESTART_MANY, metrics: { seconds: await crashAndRestart(site, topic) } };
       }
       await rig.consume(topic, consumer, 'everyByte');
@@ -57,7 +59,14 @@ export function failoverOfMany(partitions: number): Plan {
       const startMs = performance.now();
       await brokerOf(site, leaders[0]).stop('SIGKILL');
       yield { measurement: name, metrics: { seconds: await reachEveryPartition(site, topic, startMs) } };
-      await rig.consume(topic, consumer, 'everyByte');
+      // The rig's own read would ask the dead broker for its costs.
+      const input = { topic: topic.name, depth: 'everyByte', settings: consumer } as const;
+      checkReadBack(
+        load.records,
+        topic.acknowledged,
+        input.depth,
+        await rig.deployment.driver.call('consume', input),
+      );
     },
   };
 }
