@@ -17,7 +17,8 @@ import { takeVitals, type Vitals } from './vitals.js';
 const WINDOW_SECONDS = 10;
 const PEAK_SECONDS = 3;
 const UNREACHABLE_PER_SECOND = 1e9;
-const RETENTION = { 'retention.bytes': `${128 * 2 ** 20}` };
+/** By age, so that disk use levels off as soon on a slow machine as on a fast one. */
+const RETENTION = { 'retention.ms': '15000' };
 
 interface Options {
   /** In seconds. */
