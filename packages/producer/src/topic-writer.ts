@@ -78,7 +78,7 @@ export class TopicWriter {
 
     const queues = this.#queues;
     const isByKey = key !== null && partition === undefined && sender.settings.partitioner === undefined;
-    if (!isByKey || queues.length === 0) return this.#placeOtherwise(draft, headers, partition);
+    if (!isByKey || queues.length === 0) return this.#placeOtherwise(key, value, headers, partition);
     return (queues[partitionOfKey(key, queues.length)] as PartitionQueue).append(draft);
   }
 
@@ -107,19 +107,22 @@ export class TopicWriter {
     for (const queue of this.#queues) yield* queue.outcomes();
   }
 
+  /** The record is in the draft. */
   #placeOtherwise(
-    draft: RecordDraft,
+    key: Field,
+    value: Field,
     headers: HeadersInput | undefined,
     partition: number | undefined,
   ): Outcome {
+    const draft = this.#draft;
     if (!this.#routes) return this.#hold(draft, partition);
-    if (draft.key === null && this.#routes.isCompacted) throw this.#keyless();
+    if (key === null && this.#routes.isCompacted) throw this.#keyless();
     if (partition !== undefined)
       return this.#queues[partition]?.append(draft) ?? this.#hold(draft, partition);
     const { partitioner } = this.#sender.settings;
     if (!partitioner) return this.#appendSticky(draft);
     // The partitioner may itself send, which loads the draft with another record.
-    const { key, value, timestamp } = draft;
+    const { timestamp } = draft;
     return this.append(key, value, headers, timestamp, this.#ask(partitioner, key, value));
   }
 

@@ -45,6 +45,20 @@ test('a record that does not fit changes nothing, and says what it needs', () =>
   expect(builder.finish()).toHaveLength(neededBytes);
 });
 
+test('text of any length and width comes back, beside headers that repeat or change', () => {
+  const records = [16, 17, 341, 342, 1024, 1025, 16_384, 16_385].flatMap((length) =>
+    ['x', '€', '\ud83d'].map((character) => ({
+      value: character.repeat(length),
+      headers: [{ key: 'same', value: character }],
+    })),
+  );
+  expect(
+    readRecords(buildBatch(records)).map(({ value, headers }) => [value.toString('hex'), headers[0].value]),
+  ).toEqual(
+    records.map(({ value, headers }) => [Buffer.from(value).toString('hex'), Buffer.from(headers[0].value)]),
+  );
+});
+
 test('headers may be an object, and bytes may come from another realm', () => {
   const value = runInNewContext('new Uint8Array([1, 2])');
   expect(readRecords(buildBatch([{ value, headers: { b: 'x', a: null } }]))[0]).toMatchObject({

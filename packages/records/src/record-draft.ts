@@ -1,6 +1,7 @@
 // The global is a getter, which the optimiser calls for every record.
 import { Buffer } from 'node:buffer';
 import { TailraceError } from '@tailrace/errors';
+import { encodeToScratch, MAX_SCRATCH_TEXT_LENGTH } from './text-scratch.js';
 import { varintBytes, writeVarint } from './varint.js';
 
 /** A string is written as UTF-8. Null and empty are different. */
@@ -33,12 +34,12 @@ const SHORT_FIELD = 16;
  * loaded again and again, which keeps records from allocating.
  */
 export class RecordDraft {
-  key: Field = null;
-  value: Field = null;
   timestamp = 0;
   /** Of the key, value and headers as they are written, lengths included. */
   contentBytes = 0;
 
+  #key: Field = null;
+  #value: Field = null;
   #keyLength = NULL_LENGTH;
   #valueLength = NULL_LENGTH;
   /** Keys and values in turn. Only the first `#headerFieldCount` belong to this record. */
@@ -46,24 +47,27 @@ export class RecordDraft {
   readonly #headerLengths: number[] = [];
   #headerFieldCount = 0;
 
-  /** Throws `INVALID_ARGUMENT`. The draft refers to the caller's bytes until it is written. */
+  /** Throws `INVALID_ARGUMENT`. The draft refers to the caller's bytes, and is valid until any draft is next loaded. */
   load(key: Field, value: Field, headers: HeadersInput | undefined, timestamp: number): void {
     if (timestamp !== this.timestamp) this.#loadTimestamp(timestamp);
+    this.#headerFieldCount = 0;
+    this.contentBytes = NO_HEADERS_BYTES;
+    // First, since a getter among them may load another draft.
+    if (headers !== undefined) this.#loadHeaders(headers);
     const keyLength = lengthOf(key, 'key');
-    const valueLength = lengthOf(value, 'value');
-    this.key = key;
-    this.value = value;
+    const content = typeof value === 'string' ? prepareText(value) : value;
+    const valueLength = lengthOf(content, 'value');
+    this.#key = key;
+    this.#value = content;
     this.#keyLength = keyLength;
     this.#valueLength = valueLength;
-    this.#headerFieldCount = 0;
-    this.contentBytes = fieldBytes(keyLength) + fieldBytes(valueLength) + NO_HEADERS_BYTES;
-    if (headers !== undefined) this.#loadHeaders(headers);
+    this.contentBytes += fieldBytes(keyLength) + fieldBytes(valueLength);
   }
 
   /** Writes `contentBytes` bytes, and returns the position after them. */
   writeContent(bytes: Buffer, at: number): number {
-    at = writeField(bytes, at, this.key, this.#keyLength);
-    at = writeField(bytes, at, this.value, this.#valueLength);
+    at = writeField(bytes, at, this.#key, this.#keyLength);
+    at = writeField(bytes, at, this.#value, this.#valueLength);
     if (this.#headerFieldCount > 0) return this.#writeHeaders(bytes, at);
     bytes[at] = 0;
     return at + NO_HEADERS_BYTES;
@@ -102,11 +106,18 @@ export class RecordDraft {
   }
 
   #addHeaderField(field: Field): void {
-    const length = lengthOf(field, 'header value');
-    this.#headerFields[this.#headerFieldCount] = field;
-    this.#headerLengths[this.#headerFieldCount++] = length;
-    this.contentBytes += fieldBytes(length);
+    const index = this.#headerFieldCount++;
+    // Most records have the header keys of the one before, and many of its values.
+    if (typeof field !== 'string' || field !== this.#headerFields[index]) {
+      this.#headerLengths[index] = lengthOf(field, 'header value');
+      this.#headerFields[index] = field;
+    }
+    this.contentBytes += fieldBytes(this.#headerLengths[index] as number);
   }
+}
+
+function prepareText(text: string): Field {
+  return text.length > SHORT_FIELD && text.length <= MAX_SCRATCH_TEXT_LENGTH ? encodeToScratch(text) : text;
 }
 
 function lengthOf(field: Field, name: string): number {
