@@ -79,15 +79,14 @@ export class LogStream {
     this.#failure = this.leader.refusalToRead(this.#offset);
     if (this.#failure) return undefined;
     try {
-      const request = {
+      const run = await readRun(log, {
         from: start,
         limit: highWatermark,
         maxBytes,
         maxFirstBatchBytes,
         copies,
         allocate: memory.take,
-      };
-      const run = await readRun(log, request);
+      });
       if (!run || this.failure) {
         run?.release?.();
         return undefined;
