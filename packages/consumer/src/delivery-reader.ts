@@ -4,9 +4,6 @@ import { BatchReader, BatchRun, type PartitionRecord } from '@tailrace/records';
 import type { Cursor } from './assigned-topic.js';
 import { CorruptDataError } from './errors.js';
 
-/** In records. The byte limit may let in far fewer than a batch has. */
-const MAX_GROWTH = 1024;
-
 type Place = Pick<Cursor, 'topic' | 'partition' | 'offset' | 'lastEpoch'>;
 
 /** A batch being filled for the application. It is full at either limit. */
@@ -87,20 +84,13 @@ export class DeliveryReader {
   #readBatch(batch: BatchReader, harvest: Harvest, stopOffset: number): void {
     const cursor = this.#cursor;
     const { records, maxRecords } = harvest;
-    let count = records.length;
-    // The array grows in one step, where `push` would take ten.
-    records.length = Math.min(maxRecords, count + Math.min(batch.remaining, MAX_GROWTH));
-    try {
-      for (let record = batch.next(); record; record = batch.next()) {
-        // A read can start inside a batch.
-        if (record.offset < cursor.offset) continue;
-        records[count++] = record;
-        cursor.offset = record.offset + 1;
-        harvest.roomBytes -= sizeOf(record);
-        if (count >= maxRecords || harvest.roomBytes <= 0 || cursor.offset >= stopOffset) return;
-      }
-    } finally {
-      records.length = count;
+    for (let record = batch.next(); record; record = batch.next()) {
+      // A read can start inside a batch.
+      if (record.offset < cursor.offset) continue;
+      records.push(record);
+      cursor.offset = record.offset + 1;
+      harvest.roomBytes -= sizeOf(record);
+      if (records.length >= maxRecords || harvest.roomBytes <= 0 || cursor.offset >= stopOffset) return;
     }
     cursor.offset = Math.max(cursor.offset, batch.header.endOffset);
     this.#batch = undefined;

@@ -7,7 +7,6 @@ import { VarintCursor } from './varint.js';
 /** The most that the records of one batch may take once decompressed. */
 export const MAX_DECOMPRESSED_BYTES = 128 * 1024 * 1024;
 
-const NULL_LENGTH = -1;
 const APPEND_TIME_BIT = 0b1000;
 
 export interface Header {
@@ -126,38 +125,33 @@ export class BatchReader {
     }
     this.#lastOffsetDelta = offsetDelta;
 
-    const keyLength = cursor.read();
-    const keyStart = this.#takeField(keyLength, end);
-    const valueLength = cursor.read();
-    const valueStart = this.#takeField(valueLength, end);
+    const key = this.#readField(end);
+    const value = this.#readField(end);
     const headerCount = cursor.read();
     const headers = headerCount === 0 ? NO_HEADERS : this.#readHeaders(headerCount, end);
     if (cursor.position !== end) throw new RangeError("a record's fields do not add up to its length");
     if (--this.#left === 0) this.#checkCount();
-    // The views come last: after each call that makes one, the compiled code must load the cursor again.
-    const key = this.#viewOf(keyStart, keyLength);
-    const value = this.#viewOf(valueStart, valueLength);
     return { topic: this.#topic, partition: this.#partition, offset, timestamp, key, value, headers };
   }
 
-  #viewOf(start: number, length: number): Buffer | null {
-    return length === NULL_LENGTH ? null : new BufferView(this.#memory, this.#memoryStart + start, length);
+  #readField(recordEnd: number): Buffer | null {
+    const length = this.#cursor.read();
+    if (length === -1) return null;
+    return new BufferView(this.#memory, this.#memoryStart + this.#take(length, recordEnd), length);
   }
 
   #readHeaders(count: number, recordEnd: number): readonly Header[] {
     if (count < 0) throw new RangeError('a header count is negative');
-    if (count > recordEnd - this.#cursor.position) throw new RangeError('a field does not fit its record');
     if (!this.#keepsHeaders) return this.#skipHeaders(count, recordEnd);
     const { bytes } = this.#cursor;
-    const headers = new Array<Header>(count);
+    const headers: Header[] = [];
     for (let index = 0; index < count; index++) {
       const length = this.#cursor.read();
       const start = this.#take(length, recordEnd);
       const lastKey = this.#lastHeaders[index]?.key;
       const isRepeat = lastKey?.length === length && spellsAscii(bytes, start, lastKey);
       const key = isRepeat ? lastKey : bytes.toString('utf8', start, start + length);
-      const valueLength = this.#cursor.read();
-      headers[index] = { key, value: this.#viewOf(this.#takeField(valueLength, recordEnd), valueLength) };
+      headers.push({ key, value: this.#readField(recordEnd) });
     }
     this.#lastHeaders = headers;
     return headers;
@@ -166,14 +160,10 @@ export class BatchReader {
   #skipHeaders(count: number, recordEnd: number): readonly Header[] {
     for (let index = 0; index < count; index++) {
       this.#take(this.#cursor.read(), recordEnd);
-      this.#takeField(this.#cursor.read(), recordEnd);
+      const valueLength = this.#cursor.read();
+      if (valueLength !== -1) this.#take(valueLength, recordEnd);
     }
     return NO_HEADERS;
-  }
-
-  /** As `take`, for a field that may be null. */
-  #takeField(length: number, recordEnd: number): number {
-    return this.#take(length === NULL_LENGTH ? 0 : length, recordEnd);
   }
 
   /** Moves past `length` bytes, and returns where they start. */
