@@ -14,7 +14,8 @@ export function formatTable(cells: readonly (readonly (string | number)[])[]): s
 }
 
 export function formatNumber(value: number): string {
-  return Math.round(value).toLocaleString('en-US');
+  // The first call of `toLocaleString` loads locale data, which slows every short command.
+  return `${Math.round(value)}`.replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 /** `1 record`, `12,000 records`. */
