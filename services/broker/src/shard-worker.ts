@@ -1,9 +1,15 @@
-import { type MessagePort, parentPort } from 'node:worker_threads';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { toWireError } from '@tailrace/errors';
 import { serverPlatform } from '@tailrace/linux';
 import { pino } from 'pino';
 import { Shard } from './shard/shard.js';
 import { openChannel, type ShardSetup, type ThreadHost } from './shard/thread-channel.js';
+
+const loaded: Int32Array | undefined = workerData;
+if (loaded) {
+  Atomics.store(loaded, 0, 1);
+  Atomics.notify(loaded, 0);
+}
 
 const port = parentPort as MessagePort;
 port.once('message', ({ config, logLevel }: ShardSetup) => {

@@ -2,6 +2,8 @@ import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { Worker } from 'node:worker_threads';
 
+const MAX_LOAD_WAIT_MS = 5_000;
+
 let spare: Worker | undefined;
 
 /**
@@ -10,7 +12,10 @@ let spare: Worker | undefined;
  */
 export function prepareThread(): void {
   if (spare) return;
-  const thread = startThread();
+  const loaded = new Int32Array(new SharedArrayBuffer(4));
+  const thread = startThread(loaded);
+  // Ending a thread while it loads koffi aborts the process, and a start can fail at just that moment.
+  process.once('exit', () => Atomics.wait(loaded, 0, 0, MAX_LOAD_WAIT_MS));
   // The shard then starts another, which fails in the same way and is heard.
   const discard = () => {
     if (spare === thread) spare = undefined;
@@ -27,8 +32,9 @@ export function takeThread(): Worker {
   return thread;
 }
 
-function startThread(): Worker {
+/** The thread sets `loaded` once it has loaded its code. */
+function startThread(loaded?: Int32Array): Worker {
   const entry = pathToFileURL(createRequire(import.meta.url).resolve('#shard-worker'));
   // A worker inherits Node's flags, and under --input-type it would refuse to start from a file.
-  return new Worker(`import(${JSON.stringify(entry)})`, { eval: true });
+  return new Worker(`import(${JSON.stringify(entry)})`, { eval: true, workerData: loaded });
 }
