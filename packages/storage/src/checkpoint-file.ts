@@ -11,6 +11,8 @@ export interface ShardFolders {
   /** Holds the checkpoint and the logs. */
   readonly data: string;
   readonly journal: string;
+  /** Made by this start, so that the journal is known to be empty. */
+  readonly isNew?: boolean;
 }
 
 /** A shard's logs as they stood at one point of its journal. Their segments are durable up to there. */

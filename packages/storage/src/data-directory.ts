@@ -50,6 +50,7 @@ export interface DataDirectoryOptions {
 export class DataDirectory {
   readonly #options: DataDirectoryOptions;
   readonly #lock: FolderLock;
+  readonly #isNew: boolean;
   #identity: DirectoryIdentity;
 
   static async open(options: DataDirectoryOptions): Promise<DataDirectory> {
@@ -62,7 +63,7 @@ export class DataDirectory {
       if (stored) checkIdentity(stored, options);
       const identity = stored ?? (await create(options));
       await finishCreation(options);
-      const directory = new DataDirectory(options, lock, identity);
+      const directory = new DataDirectory(options, lock, identity, !stored);
       for (let shard = 0; shard < identity.shards; shard++) await directory.#finishAbandoning(shard);
       return directory;
     } catch (error) {
@@ -71,7 +72,13 @@ export class DataDirectory {
     }
   }
 
-  private constructor(options: DataDirectoryOptions, lock: FolderLock, identity: DirectoryIdentity) {
+  private constructor(
+    options: DataDirectoryOptions,
+    lock: FolderLock,
+    identity: DirectoryIdentity,
+    isNew: boolean,
+  ) {
+    this.#isNew = isNew;
     this.#options = options;
     this.#lock = lock;
     this.#identity = identity;
@@ -82,7 +89,7 @@ export class DataDirectory {
   }
 
   shardFolders(shard: number): ShardFolders {
-    return shardFolders(this.#options, this.#identity.directoryId, shard);
+    return { ...shardFolders(this.#options, this.#identity.directoryId, shard), isNew: this.#isNew };
   }
 
   async noteRegistration(clusterId: string, brokerEpoch: number): Promise<void> {

@@ -40,7 +40,7 @@ export async function recover(
   await eachLog((log) => findShortSegments(context, log.segments));
   const reader = new JournalReader(context, folders.journal, checkpoint.journal, checkpoint.next);
   const replay = new Replay(context, logs);
-  await replay.run(reader);
+  if (!folders.isNew) await replay.run(reader);
   // Replay can bring in compacted segments, and never writes to them.
   await eachLog((log) =>
     findShortSegments(

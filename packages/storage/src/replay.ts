@@ -37,7 +37,8 @@ export class Replay {
       await this.#flushAll();
       heldBytes = 0;
     }
-    await this.#flushAll();
+    // The rest is written behind the first requests.
+    for (const log of this.#logs.byId.values()) log.synced = log.end;
   }
 
   #apply(entry: Entry): Promise<void> | undefined {

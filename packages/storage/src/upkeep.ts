@@ -44,7 +44,9 @@ export class Upkeep {
   async start(): Promise<void> {
     const { clock, limits } = this.#context;
     await this.#host.space.measure();
-    await this.checkpoint();
+    // Writing tails can hide that a segment was short, so what is known of that is stored before anything is served.
+    if ([...this.#logs].some((log) => log.damage)) await this.checkpoint();
+    else this.#checkpointSoon();
     for (const log of this.#logs) if (log.flushableBytes > 0) this.flusher.note(log, clock.monotonic());
     if (this.#isHalted) return;
     const tickMs = Math.min(TICK_MS, limits.tailMs);

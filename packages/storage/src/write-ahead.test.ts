@@ -109,6 +109,7 @@ describe('a large run', () => {
     await rig.run(rig.appendSynced(log, batchOf([large('c')]), batchOf([large('d')])));
     expect(await valuesAfterPowerCut(rig)).toEqual([large('a'), large('c'), large('d')]);
 
+    await rig.run(rig.store.checkpoint());
     await rig.run(rig.appendSynced(rig.log('a'), batchOf([large('e')]), batchOf([large('f')])));
     expect(journalHolds(rig, large('f'))).toBe(false);
   });

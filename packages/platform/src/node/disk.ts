@@ -9,8 +9,10 @@ import { lockFolder } from './folder-lock.js';
 const { O_RDONLY, O_RDWR, O_CREAT } = fs.constants;
 const FLAGS: Record<OpenMode, number> = { read: O_RDONLY, write: O_RDWR | O_CREAT, 'write-through': O_RDWR };
 
+const openPath = promisify(fs.open);
+
 export function openDescriptor(path: string, mode: OpenMode, extraFlags = 0): Promise<number> {
-  return promisify(fs.open)(path, FLAGS[mode] | extraFlags);
+  return openPath(path, FLAGS[mode] | extraFlags);
 }
 
 export const nodeDisk: Disk = {
