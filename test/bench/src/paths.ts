@@ -3,7 +3,8 @@ import { join } from 'node:path';
 const PACKAGE = join(import.meta.dirname, '..');
 
 export const REPOSITORY = join(PACKAGE, '../..');
-export const CLI = join(REPOSITORY, 'packages/cli/bin/tailrace.cjs');
+/** The bundle, as users run it. */
+export const CLI = join(REPOSITORY, 'dist/tailrace.cjs');
 export const KAFKA_SOURCES = join(PACKAGE, 'kafka');
 export const DRIVERS = join(PACKAGE, 'dist/drivers');
 export const PUBLISHED_RESULTS = join(PACKAGE, 'results');
