@@ -17,7 +17,7 @@ test('it agrees with a Map on whatever it took, and always takes a first key', (
         const map = new KeyMap(memoryBytes, seed);
         for (const round of rounds) {
           const expected = new Map();
-          Array.from(map.reset(round.length));
+          map.reset(round.length);
           for (const [index, text] of round.entries()) {
             const previous = map.replace(Buffer.from(text), 2 ** 40 + index);
             if (previous === (expected.get(text) ?? -1)) expected.set(text, 2 ** 40 + index);
@@ -36,17 +36,8 @@ test('it agrees with a Map on whatever it took, and always takes a first key', (
 
 test('it holds a key for each 32 bytes of memory, and no more', () => {
   const map = new KeyMap(32_000, 1);
-  Array.from(map.reset(Infinity));
+  map.reset(Infinity);
   let count = 0;
   while (map.replace(Buffer.from(`key-${count}`), count) !== undefined) count++;
   expect(count).toBe(1000);
-});
-
-test('a large map is emptied in steps', () => {
-  const map = new KeyMap(4 * 2 ** 20, 1);
-  const keys = Array.from({ length: 1000 }, (_, index) => Buffer.from(`key-${index}`));
-  Array.from(map.reset(Infinity));
-  for (const key of keys) map.replace(key, 7);
-  expect(Array.from(map.reset(Infinity)).length).toBeGreaterThan(1);
-  expect(keys.filter((key) => map.get(key) !== -1)).toEqual([]);
 });

@@ -1,11 +1,7 @@
-import type { Steps } from '@tailrace/records';
-
 /** Before each key: a float64 offset and a uint32 length. */
 const ENTRY_HEADER_BYTES = 12;
 /** A quarter of the memory is slots of four bytes, and at most half of those are used. */
 const BYTES_PER_SLOT = 16;
-/** The first touch of each page is a fault, so emptying all the slots at once would hold up the event loop. */
-const SLOTS_PER_STEP = 32 * 1024;
 
 /**
  * The latest offset of each key, in a fixed amount of memory outside the heap. Keys are held and compared whole, so two
@@ -29,14 +25,11 @@ export class KeyMap {
   }
 
   /** Empties the map, before each use. A low `maxKeys` spares it touching most of its memory. */
-  *reset(maxKeys: number): Steps<void> {
+  reset(maxKeys: number): void {
     this.#slotCount = Math.min(this.#slots.length, 2 * maxKeys + 2);
+    this.#slots.fill(0, 0, this.#slotCount);
     this.#keyCount = 0;
     this.#usedBytes = 0;
-    for (let start = 0; start < this.#slotCount; start += SLOTS_PER_STEP) {
-      if (start > 0) yield;
-      this.#slots.fill(0, start, Math.min(start + SLOTS_PER_STEP, this.#slotCount));
-    }
   }
 
   /** -1 for a key that is not there. */

@@ -94,8 +94,7 @@ export class Pass implements Horizon {
   async #learnKeys(): Promise<void> {
     const log = this.#log;
     const fromOffset = Math.max(log.compaction.cleanOffset, log.start.offset);
-    await this.#pacer.run(this.#keys.reset(Math.max(0, this.#endOffset - fromOffset)));
-    this.#checkWanted(fromOffset);
+    this.#keys.reset(Math.max(0, this.#endOffset - fromOffset));
     this.#displaced.reset(fromOffset, this.#endOffset);
     if (fromOffset >= this.#endOffset) return;
     for await (const batch of this.#batches(await reading(locate(log, fromOffset)), this.#endOffset)) {
