@@ -1,6 +1,12 @@
-import { COMPRESSIONS } from '@tailrace/records';
-import { expect, test } from 'vitest';
+import { TailraceError } from '@tailrace/errors';
+import { COMPRESSIONS, compressBatch } from '@tailrace/records';
+import { expect, test, vi } from 'vitest';
 import { numbered, simulate } from './model-broker.fixture.js';
+
+vi.mock('@tailrace/records', async (original) => {
+  const records = await original();
+  return { ...records, compressBatch: vi.fn(records.compressBatch) };
+});
 
 const LZ4 = COMPRESSIONS.indexOf('lz4');
 const codecsUsed = (broker) =>
@@ -26,6 +32,25 @@ test('records that fail while they wait to be compressed are never sent', async 
   await simulation.runFor(100);
   expect(broker.values('t')).toEqual(['first']);
 });
+
+test.each([1000, 30_000])(
+  'batches of %i bytes go uncompressed until their codec loads',
+  async (sizeBytes) => {
+    const logger = { debug() {}, info() {}, warn: vi.fn(), error() {} };
+    const { broker, run, send } = await simulate({ batchBytes: 1, logger });
+    const failToLoad = () => {
+      throw new TailraceError('UNAVAILABLE', 'No descriptors are left.');
+    };
+    compressBatch.mockImplementationOnce(failToLoad).mockImplementationOnce(failToLoad);
+    const values = numbered(10).map((value) => value.padEnd(sizeBytes, '.'));
+    await run(Promise.all(values.map((value) => send(value))));
+    expect(broker.values('t')).toEqual(values);
+    expect([codecsUsed(broker)[0], codecsUsed(broker).at(-1)]).toEqual([0, LZ4]);
+    expect(logger.warn.mock.calls.map(([fields]) => fields)).toMatchObject([
+      { event: 'codec-missing', code: 'UNAVAILABLE' },
+    ]);
+  },
+);
 
 test('compression backs off from data that does not shrink, and comes back when it does', async () => {
   const { broker, simulation, run, send } = await simulate();

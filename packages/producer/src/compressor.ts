@@ -1,6 +1,9 @@
+import { failureFields } from '@tailrace/connection';
+import { hasCode } from '@tailrace/errors';
 import { Queue } from '@tailrace/platform';
 import { compressBatch, compressBatchInBackground, isSlowToCompress } from '@tailrace/records';
 import type { Batch } from './batch.js';
+import { PRODUCER_EVENTS } from './events.js';
 import type { ProducerSettings } from './options.js';
 
 /** Below this, a codec's framing and the call to it cost more than they save. */
@@ -41,6 +44,7 @@ export class Compressor {
   /** Bounded by the memory pool, whose blocks the jobs hold. */
   readonly #waiting = new Queue<Job>();
   #runningCount = 0;
+  #isMissingCodecReported = false;
 
   constructor(settings: ProducerSettings) {
     this.#settings = settings;
@@ -56,7 +60,7 @@ export class Compressor {
     }
     const job = { batch, plain, backoff, onFinished };
     if (!isSlowToCompress(compression, plain.length)) {
-      keepIfSmaller(job, compressBatch(plain, compression));
+      keepIfSmaller(job, this.#compressNow(plain));
       return;
     }
     batch.hold();
@@ -67,17 +71,36 @@ export class Compressor {
   async #work(): Promise<void> {
     this.#runningCount++;
     for (let job = this.#waiting.shift(); job; job = this.#waiting.shift()) {
-      if (!job.batch.outcome.isSettled) keepIfSmaller(job, await this.#compress(job.plain));
+      if (!job.batch.outcome.isSettled) keepIfSmaller(job, await this.#compressLater(job.plain));
       job.batch.release();
       job.onFinished();
     }
     this.#runningCount--;
   }
 
-  #compress(plain: Buffer): Promise<Buffer> {
+  #compressNow(plain: Buffer): Buffer {
+    try {
+      return compressBatch(plain, this.#settings.compression);
+    } catch (error) {
+      return this.#withoutCodec(plain, error);
+    }
+  }
+
+  #compressLater(plain: Buffer): Promise<Buffer> {
     const { compression, hasThreads, platform } = this.#settings;
-    if (hasThreads) return compressBatchInBackground(plain, compression);
-    return new Promise((resolve) => platform.clock.defer(() => resolve(compressBatch(plain, compression))));
+    if (!hasThreads)
+      return new Promise((resolve) => platform.clock.defer(() => resolve(this.#compressNow(plain))));
+    return compressBatchInBackground(plain, compression).catch((error) => this.#withoutCodec(plain, error));
+  }
+
+  /** A codec can fail to load for a passing reason, such as a shortage of descriptors, and the batch is still good. */
+  #withoutCodec(plain: Buffer, error: unknown): Buffer {
+    if (!hasCode(error, 'UNAVAILABLE')) throw error;
+    if (!this.#isMissingCodecReported) {
+      this.#settings.diagnostics.report(PRODUCER_EVENTS.codecMissing, () => failureFields(error));
+    }
+    this.#isMissingCodecReported = true;
+    return plain;
   }
 }
 

@@ -5,4 +5,9 @@ export const PRODUCER_EVENTS = {
   retry: { name: 'retry', level: 'warn', message: 'Delivery was held up, and will be tried again.' },
   failure: { name: 'failure', level: 'error', message: 'Records were not delivered.' },
   bufferFull: { name: 'buffer-full', level: 'warn', message: "The producer's buffer is full." },
+  codecMissing: {
+    name: 'codec-missing',
+    level: 'warn',
+    message: 'Batches go uncompressed until their codec loads.',
+  },
 } as const satisfies Record<string, EventType>;
