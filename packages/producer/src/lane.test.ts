@@ -17,6 +17,17 @@ test('auto linger sends at once when idle, and gathers while a request is in fli
   expect(broker.requests[0].acks).toBe('leader');
 });
 
+test('auto linger also gathers behind a small batch that was compressed apart from the caller', async () => {
+  const { broker, simulation, send } = await simulate({ compression: 'gzip' });
+  broker.replyDelayMs = () => 1000;
+  for (const value of numbered(5)) {
+    void send(value.padEnd(3000, '.'));
+    await simulation.runFor(100);
+  }
+  await simulation.runFor(2000);
+  expect(batchesOf(broker).map((batch) => batch.recordCount)).toEqual([1, 4]);
+});
+
 test('a busy partition does not keep a quiet one waiting', async () => {
   const { broker, producer, simulation, send } = await simulate({ partitions: 2, compression: 'none' });
   broker.replyDelayMs = () => 30;

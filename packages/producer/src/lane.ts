@@ -37,8 +37,8 @@ export interface BatchSource {
   readonly lagQuery: LagQuery;
   /** Whether the next batch can be taken. If not, it is being compressed, and the partition offers itself again. */
   finishNext(): boolean;
-  /** Starts an attempt, which ends with `onWritten` or `onFailed` unless it is abandoned. */
-  take(): { batch: Batch; entry: ProduceEntry };
+  /** Starts an attempt, which ends with `onWritten` or `onFailed` unless it is abandoned. A retry is never unripe. */
+  take(): { batch: Batch; entry: ProduceEntry; isUnripe: boolean };
   onWritten(batch: Batch, baseOffset: number, wasPrompt: boolean): void;
   onFailed(batch: Batch, error: TailraceError, mayHaveWritten: boolean): void;
   /** The next batch could not even be sent. */
@@ -196,10 +196,9 @@ export class Lane {
     for (const source of this.#due) {
       if (turnsLeft-- === 0 || PRODUCE_ENTRY_OVERHEAD_BYTES + source.nextSizeBytes > roomBytes) break;
       this.#due.delete(source);
-      const { isNextRipe } = source;
       if (!source.finishNext()) continue;
-      request.hasUnripe ||= !isNextRipe;
-      const { batch, entry } = source.take();
+      const { batch, entry, isUnripe } = source.take();
+      request.hasUnripe ||= isUnripe;
       request.sources.push(source);
       request.generations.push(source.generation);
       request.batches.push(batch);

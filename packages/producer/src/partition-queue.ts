@@ -118,13 +118,17 @@ export class PartitionQueue implements BatchSource {
 
   finishNext(): boolean {
     const batch = this.#next;
-    if (batch === this.#open) this.#closeOpenBatch();
+    if (batch === this.#open) {
+      batch.isCutShort = !this.#isOpenRipe;
+      this.#closeOpenBatch();
+    }
     return batch.bytes !== undefined;
   }
 
-  take(): { batch: Batch; entry: ProduceEntry } {
+  take(): { batch: Batch; entry: ProduceEntry; isUnripe: boolean } {
     const batch = this.#next;
     const bytes = batch.bytes as Buffer;
+    const isUnripe = batch.isCutShort && !batch.isSequenced;
     if (!batch.isSequenced) this.#sequencer.seal(bytes, batch.outcome.count);
     batch.isSequenced = true;
     batch.isInFlight = true;
@@ -132,7 +136,7 @@ export class PartitionQueue implements BatchSource {
     this.#nextIndex++;
     this.#offer();
     const { topicId, leaderEpoch } = this.#route;
-    return { batch, entry: { topicId, partition: this.#partition, leaderEpoch, batch: bytes } };
+    return { batch, entry: { topicId, partition: this.#partition, leaderEpoch, batch: bytes }, isUnripe };
   }
 
   onWritten(batch: Batch, baseOffset: number, wasPrompt: boolean): void {
