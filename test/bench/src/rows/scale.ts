@@ -35,7 +35,7 @@ function row(
   subject: Pick<Row, 'experiment' | 'measurement' | 'system' | 'metric'>,
   ...against: Comparison[]
 ): Row {
-  return { number: `${number}`, title, ...subject, against };
+  return { ...subject, number: `${number}`, title, against };
 }
 
 /** A row that is held against Tailrace's figure in another. */
