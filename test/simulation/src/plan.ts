@@ -36,14 +36,19 @@ export interface GroupPlan {
 export function makePlan(random: SeededRandom): Plan {
   const brokers = random.pick([3, 3, 3, 4, 4, 5]);
   const victim = random.chance(0.4) ? 1 + random.below(brokers) : undefined;
+  const controllers = random.pick([2, 2, 3]);
+  const shards = random.pick([1, 1, 2]);
+  const partitions = random.pick([1, 2, 3]);
+  const replicas = victim ? 3 : random.pick([2, 3, 3, 3, 3]);
+  const segmentBytes = random.pick([2, 8, 32]) * KIB;
   return {
     brokers,
-    controllers: random.pick([2, 2, 3]),
-    shards: random.pick([1, 1, 2]),
-    partitions: random.pick([1, 2, 3]),
-    replicas: victim ? 3 : random.pick([2, 3, 3, 3, 3]),
+    controllers,
+    shards,
+    partitions,
+    replicas,
     victim,
-    segmentBytes: random.pick([2, 8, 32]) * KIB,
+    segmentBytes,
     limits: {
       ...DEFAULT_STORAGE_LIMITS,
       journalFileBytes: 64 * KIB,
@@ -54,7 +59,7 @@ export function makePlan(random: SeededRandom): Plan {
       chunkBytes: 32 * KIB,
       tailBytes: random.pick([2, 16]) * KIB,
       tailMs: random.pick([300, 1000]),
-      writeAheadBytes: random.pick([16, 64, 128 * KIB]),
+      writeAheadBytes: segmentBytes / 128,
       reserveBytes: 256 * KIB,
       openFiles: random.pick([6, 64, 64]),
       diskConcurrency: random.pick([1, 2]),
