@@ -19,6 +19,13 @@ export interface Recovered {
   readonly droppedTornCommit: boolean;
 }
 
+/** What a log's folder holds that is not part of the log. */
+interface Leftovers {
+  /** Past the log's end. */
+  readonly extraBytes: number;
+  remove(): Promise<void>;
+}
+
 /**
  * Rebuilds a shard's logs from its checkpoint and journal, in a time that goes by the journal's size alone. It cuts only
  * what a truncation did, and what was written ahead of a commit that never followed.
@@ -53,11 +60,12 @@ export async function recover(
     if (log.damage) context.logger.error(log.damage.message);
   }
   // A start that is refused must have cut nothing, so every folder is checked before any is tidied.
-  const tidyings: (() => Promise<void>)[] = [];
+  const leftovers: Leftovers[] = [];
   await eachLog(async (log) => {
-    tidyings.push(await checkFolder(context, log, replay.aheadBytes.get(log.id)));
+    const found = await checkFolder(context, log, replay.aheadBytes.get(log.id));
+    if (found) leftovers.push(found);
   });
-  await finishAll(tidyings.map((tidy) => tidy()));
+  await finishAll(leftovers.map(({ remove }) => remove()));
   await setAsideUnknownFolders(context, logs, folders);
 
   return {
@@ -65,7 +73,8 @@ export async function recover(
     logs,
     next: reader.next,
     journalFilesInUse: reader.filesInUse,
-    droppedTornCommit: reader.endsTorn,
+    // Bytes that were written ahead are the remains of a commit too, and the journal may have lost it without a trace.
+    droppedTornCommit: reader.endsTorn || leftovers.some(({ extraBytes }) => extraBytes > 0),
   };
 }
 
@@ -73,16 +82,13 @@ async function findShortSegments({ disk }: StorageContext, segments: readonly Se
   for (const segment of segments) segment.checkFileSize(await disk.sizeOf(segment.file.path));
 }
 
-/**
- * Bytes past a log's end are records that the journal has lost, unless it permitted that many to be written ahead.
- * Gives the step that removes whatever is not part of the log.
- */
+/** Bytes past a log's end are records that the journal has lost, unless it permitted that many to be written ahead. */
 async function checkFolder(
   { disk, logger }: StorageContext,
   log: PartitionLog,
   aheadBytes: number | undefined,
-): Promise<() => Promise<void>> {
-  if ((await disk.sizeOf(log.folder)) === undefined) return async () => {};
+): Promise<Leftovers | undefined> {
+  if ((await disk.sizeOf(log.folder)) === undefined) return undefined;
   const last: Segment | undefined = log.segments.at(-1);
   let extraBytes = last ? Math.max(0, ((await disk.sizeOf(last.file.path)) ?? 0) - last.sizeBytes) : 0;
   if (last && extraBytes > (aheadBytes ?? 0)) throw journalBehind(last.file.path, log);
@@ -103,7 +109,7 @@ async function checkFolder(
     if (isAhead || isTrimmed || isLeftOver) unwanted.push(path);
   }
 
-  return async () => {
+  const remove = async () => {
     if (extraBytes > 0) {
       logger.warn(
         `${extraBytes} bytes in ${log.folder}, from offset ${log.end.offset}, were written ahead of a commit that ` +
@@ -116,6 +122,7 @@ async function checkFolder(
     await last?.cutFile(last.sizeBytes, true);
     await mustSync(log.folder, disk.syncFolder(log.folder));
   };
+  return { extraBytes, remove };
 }
 
 function journalBehind(path: string, log: PartitionLog): Error {

@@ -2,7 +2,6 @@ import { invariant } from '@tailrace/errors';
 import type { StorageContext } from './context.js';
 import { finishAll, isShortage } from './faults.js';
 import { type Entry, EntryKind, isHeaderOnly, readEntries } from './journal/entries.js';
-import { wholeBlocks } from './journal/format.js';
 import type { JournalReader } from './journal/journal-reader.js';
 import type { PartitionLog } from './log/partition-log.js';
 import type { Segment } from './log/segment.js';
@@ -27,12 +26,15 @@ export class Replay {
 
   async run(reader: JournalReader): Promise<void> {
     let heldBytes = 0;
+    let window: ArrayBufferLike | undefined;
     for await (const commit of reader.commits()) {
       for (const entry of readEntries(commit)) {
         const pending = this.#apply(entry);
         if (pending) await pending;
       }
-      heldBytes += wholeBlocks(commit.length);
+      // A batch in a tail keeps all that was read with it, which for a commit of headers is far more than the commit.
+      if (commit.buffer !== window) heldBytes += commit.buffer.byteLength;
+      window = commit.buffer;
       if (heldBytes < this.#context.limits.bufferBytes) continue;
       await this.#flushAll();
       heldBytes = 0;

@@ -1,3 +1,4 @@
+import { earlier } from './log/log-point.js';
 import type { PartitionLog } from './log/partition-log.js';
 import { countExpired } from './log/policy.js';
 
@@ -7,7 +8,7 @@ import { countExpired } from './log/policy.js';
  */
 export function trimOffset(log: PartitionLog, nowMs: number): number | undefined {
   const expiredCount = countExpired(log.policy, log.segments, nowMs);
-  const settled = log.flushing ? log.tail.start : log.synced;
+  const settled = log.flushing ? earlier(log.tail.start, log.synced) : log.synced;
   const limit = Math.min(log.highWatermark, settled.offset);
   return log.segments.findLast(
     ({ end }, index) => end.offset <= limit && (index < expiredCount || end.offset <= log.deletedBelow),

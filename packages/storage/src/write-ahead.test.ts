@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { offsetAtTime } from './log/log-reader.js';
+import { trimOffset } from './retention.js';
 import { batchOf, JOURNAL_ONLY, Rig } from './store.fixture.js';
 
 const BLOCK = 4096;
+const MIB = 2 ** 20;
 const JOURNAL = '/data/shard-0/journal/00.journal';
 const LIMITS = { ...JOURNAL_ONLY, writeAheadBytes: 1000 };
 
@@ -40,6 +42,13 @@ async function crashBeforeCommit(rig, log, value) {
   armed = false;
 }
 
+/** As if the journal were a copy from just after `permitted`. */
+async function eraseJournalAfterPermit(rig) {
+  const { disk } = rig.machine.start();
+  const journal = await rig.run(disk.open(JOURNAL, 'write'));
+  await rig.run(journal.write([Buffer.alloc(20 * BLOCK)], 4 * BLOCK).then(() => journal.close()));
+}
+
 describe('a large run', () => {
   test('is written once, and survives a power cut with the small ones around it', async () => {
     const { rig, log } = await permitted({ segmentBytes: 25_000 });
@@ -55,6 +64,41 @@ describe('a large run', () => {
     expect(await rig.run(rig.values(rig.log('b')))).toEqual(values.map((_, index) => `beside ${index}`));
     expect(await rig.run(offsetAtTime(rig.log('a'), 14, rig.log('a').end))).toBe(5);
     expect(rig.logged).toEqual([]);
+    expect(rig.store.droppedTornCommit).toBe(false);
+  });
+
+  test('is not trimmed before its commit, though a follower knows that it has committed', async () => {
+    const { rig, log } = await permitted({ segmentBytes: 15_000 });
+    let offset = 0;
+    rig.drive.when(
+      ({ operation, path }) => operation === 'write' && path.endsWith('2.log'),
+      () => {
+        offset = trimOffset(log, 0);
+      },
+    );
+    rig.store.append(log, batchOf([large('b')]), 0);
+    rig.store.append(log, batchOf([large('c')]), 0);
+    log.highWatermark = 3;
+    log.deletedBelow = 3;
+    await rig.run(rig.synced(log));
+    expect(offset).toBe(1);
+  });
+
+  test('does not let the small ones beside it keep the whole journal in memory at the next start', async () => {
+    const limits = { journalFileBytes: 8 * MIB, chunkBytes: MIB, bufferBytes: 2 * MIB };
+    const rig = new Rig(1, { ...LIMITS, ...limits });
+    await rig.run(rig.open());
+    const [log, other] = [await rig.run(rig.create('a')), await rig.run(rig.create('b'))];
+    await rig.run(rig.appendSynced(log, batchOf([large('a')])));
+    for (const letter of 'bcdefg') {
+      rig.store.append(other, batchOf([letter]), 0);
+      rig.store.append(log, batchOf([letter.repeat(MIB / 2)]), 0);
+      await rig.run(rig.synced(log));
+    }
+    expect(journalHolds(rig, large('g'))).toBe(false);
+    rig.machine.powerCut();
+    await rig.run(rig.open());
+    expect(rig.log('b').tail.start.offset).toBeGreaterThan(0);
   });
 
   test('is recognized as a retry after a restart', async () => {
@@ -207,14 +251,21 @@ describe('bytes past the end of a log', () => {
     expect(rig.logged).toHaveLength(1);
   });
 
+  test('count as a torn commit, since the journal may have lost one that was acknowledged', async () => {
+    const { rig, log } = await permitted();
+    await rig.run(rig.appendSynced(log, batchOf([large('b')])));
+    rig.machine.powerCut();
+    await eraseJournalAfterPermit(rig);
+    await rig.run(rig.open());
+    expect(rig.log('a').end.offset).toBe(1);
+    expect(rig.store.droppedTornCommit).toBe(true);
+  });
+
   test('refuse the start when there are more than the permit allows', async () => {
     const { rig, log } = await permitted();
     await rig.run(rig.appendSynced(log, ...[...'bcde'].map((letter) => batchOf([large(letter)]))));
     rig.machine.powerCut();
-    // As if the journal were a copy from just after the permit.
-    const { disk } = rig.machine.start();
-    const journal = await rig.run(disk.open(JOURNAL, 'write'));
-    await rig.run(journal.write([Buffer.alloc(20 * BLOCK)], 4 * BLOCK).then(() => journal.close()));
+    await eraseJournalAfterPermit(rig);
     const before = rig.contents();
     await expect(rig.run(rig.open())).rejects.toThrow(/goes on past offset 1/);
     expect(rig.contents()).toEqual(before);
