@@ -179,6 +179,17 @@ describe('a large run', () => {
   });
 });
 
+test("a checkpoint's flush ends when its limit has been cut off, and smaller batches have passed that offset", async () => {
+  const { rig, log } = await permitted();
+  log.onSynced = undefined;
+  await rig.run(rig.appendSynced(log, batchOf([large('b')])));
+  const { end } = log;
+  await rig.run(rig.store.truncate(log, 1));
+  await rig.run(rig.appendSynced(log, batchOf(['c']), batchOf(['d'])));
+  await rig.run(log.flush(end));
+  expect(log.tail.start).toEqual(log.end);
+});
+
 describe('a power cut at any disk call', () => {
   /** Cuts the power that many calls into `work`, and says whether it came to that. */
   async function cutDuring(rig, afterCalls, work) {

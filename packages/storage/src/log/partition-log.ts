@@ -273,9 +273,10 @@ export class PartitionLog {
     this.damage = this.segments.find((segment) => segment.damage)?.damage;
   }
 
-  /** Writes the tail to its segments, as far as `limit` and never past `synced`. */
+  /** Writes the tail to its segments, as far as `limit`. Only `writeAhead` takes it past `synced`. */
   async flush(limit = this.synced): Promise<void> {
-    while (!this.#removed && this.tail.start.position < earlier(limit, this.#writable).position) {
+    // By position alone: a limit from before a truncation can have the lower offset and yet lie past the log's end.
+    while (!this.#removed && this.tail.start.position < Math.min(limit.position, this.#writable.position)) {
       this.#flushing ??= this.#writeOut().finally(() => {
         this.#flushing = undefined;
       });
