@@ -1,5 +1,5 @@
 import type { Compression } from '../drivers/commands.js';
-import { consumingOf, producingOf, type Shape, Survey } from '../experiments/survey.js';
+import { consumingOf, producingOf, type Shape, ShapeSurvey } from '../experiments/shape-survey.js';
 import { jsonRecords, textRecords, withHeaders } from '../payloads/generate.js';
 import type { SystemName } from '../systems.js';
 import { JSON_LZ4, LARGE, SMALL } from '../workloads.js';
@@ -85,7 +85,7 @@ const LINES: readonly Line[] = [
 ];
 
 const SHAPES = LINES.map((line) => ({ ...line, name: line.title.replaceAll(/\W+/g, '-') }));
-const experiment = new Survey(SHAPES);
+const experiment = new ShapeSurvey(SHAPES);
 
 export const SHAPE_ROWS: readonly Row[] = SHAPES.flatMap((line, index) => {
   const row = (measurement: string, others: readonly SystemName[]): Row => ({

@@ -30,7 +30,7 @@ export const producingOf = ({ name }: Shape) => `produce ${name}`;
 export const consumingOf = ({ name }: Shape) => `consume ${name}`;
 
 /** Many shapes of load in short runs. Each product's broker and client serve them all. */
-export class Survey implements Experiment {
+export class ShapeSurvey implements Experiment {
   readonly name = 'shapes';
 
   constructor(private readonly shapes: readonly Shape[]) {}
