@@ -36,10 +36,15 @@ export class Replay {
       if (commit.buffer !== window) heldBytes += commit.buffer.byteLength;
       window = commit.buffer;
       if (heldBytes < this.#context.limits.bufferBytes) continue;
+      this.#markSynced();
       await this.#flushAll();
       heldBytes = 0;
     }
     // The rest is written behind the first requests.
+    this.#markSynced();
+  }
+
+  #markSynced(): void {
     for (const log of this.#logs.byId.values()) log.synced = log.end;
   }
 
@@ -68,10 +73,8 @@ export class Replay {
   }
 
   async #flushAll(): Promise<void> {
-    const logs = [...this.#logs.byId.values()];
-    for (const log of logs) log.synced = log.end;
     try {
-      await finishAll(logs.map((log) => log.flush()));
+      await finishAll(Array.from(this.#logs.byId.values(), (log) => log.flush()));
     } catch (error) {
       // The broker must start on a full disk, or nothing could be deleted. The tails wait in memory.
       if (!isShortage(error)) throw error;

@@ -22,6 +22,7 @@ export class UnsyncedAppends {
     }
   }
 
+  /** For the oldest commit or the next: the journal starts a commit just before it reports the last one as synced. */
   runsOf(sequence: number): Run[] {
     const commit = [this.#commits.at(0), this.#commits.at(1)].find((commit) => commit?.sequence === sequence);
     return commit ? [...commit.runs.values()] : [];
