@@ -32,6 +32,8 @@ export async function scriptedLog(endOffset, options = {}) {
       error,
       startOffset: 0,
       highWatermark: log.endOffset,
+      readableEnd: log.endOffset,
+      aborted: [],
       ...run,
       sizeBytes: batch.length,
     };

@@ -32,6 +32,7 @@ export const ERROR_CODES = {
   OUT_OF_ORDER_SEQUENCE: { wire: 42, retriable: true },
   PRODUCER_FENCED: { wire: 43, retriable: false },
   BUFFER_FULL: { wire: 44, retriable: true },
+  OFFSET_CONFLICT: { wire: 45, retriable: false },
 
   OFFSET_OUT_OF_RANGE: { wire: 60, retriable: false },
   OFFSET_LOST: { wire: 61, retriable: false },
@@ -59,6 +60,12 @@ export const ERROR_CODES = {
   HANDLER_STUCK: { wire: 141, retriable: false },
   DEAD_LETTER_FAILED: { wire: 142, retriable: false },
   TOO_MANY_DEAD_LETTERS: { wire: 143, retriable: false },
+
+  UNKNOWN_TRANSACTION: { wire: 160, retriable: false },
+  INVALID_TRANSACTION_STATE: { wire: 161, retriable: false },
+  TRANSACTION_ENDING: { wire: 162, retriable: true },
+  TRANSACTION_ABORTED: { wire: 163, retriable: false },
+  COMMIT_UNKNOWN: { wire: 164, retriable: false },
 } as const satisfies Record<string, CodeInfo>;
 
 export type ErrorCode = keyof typeof ERROR_CODES;

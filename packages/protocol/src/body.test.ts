@@ -48,6 +48,8 @@ describe.each([
         error,
         startOffset: offset,
         highWatermark: offset,
+        readableEnd: offset,
+        aborted: fc.array(fc.record({ producerId: offset, firstOffset: offset }), { maxLength: 3 }),
         baseOffset: offset,
         endOffset: offset,
         epochs: fc.array(record({ epoch: fc.integer(), startOffset: offset })),

@@ -39,6 +39,11 @@ export class BodyReader {
     return this.#body.subarray(this.#take(count), this.#at);
   }
 
+  /** A uint32 length, then that many bytes of UTF-8. */
+  text(): string {
+    return this.#body.toString('utf8', this.#take(this.uint32()), this.#at);
+  }
+
   /** A uint32 length, then that many bytes of an error body; length 0 for no error. */
   error(): TailraceError | undefined {
     const length = this.uint32();
@@ -99,6 +104,13 @@ export class BodyWriter {
   id(hex: string): void {
     const at = this.#claim(ID_BYTES);
     this.#body.write(hex, at, ID_BYTES, 'hex');
+  }
+
+  text(value: string): void {
+    const length = Buffer.byteLength(value);
+    this.uint32(length);
+    const at = this.#claim(length);
+    this.#body.write(value, at);
   }
 
   error(error: TailraceError | undefined): void {

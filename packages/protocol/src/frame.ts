@@ -32,6 +32,15 @@ export const FrameType = {
   groupList: 14,
   groupInspect: 15,
   groupForget: 16,
+  transactionInit: 17,
+  transactionEnd: 18,
+  transactionOffsets: 19,
+  transactionEnlist: 20,
+  transactionMark: 21,
+  transactionList: 22,
+  transactionInspect: 23,
+  transactionAbort: 24,
+  openTransactions: 25,
 } as const;
 
 export const FrameFlag = {

@@ -5,9 +5,9 @@ import { violation } from './frame.js';
 const ACKS = ['none', 'leader', 'all'] as const;
 export type Acks = (typeof ACKS)[number];
 
-/** What a request takes besides its entries, and what an entry takes besides its batch. */
-export const PRODUCE_OVERHEAD_BYTES = 5;
-export const PRODUCE_ENTRY_OVERHEAD_BYTES = 28;
+/** What a request takes besides its entries and transactional id, and what an entry takes besides its batch. */
+export const PRODUCE_OVERHEAD_BYTES = 9;
+export const PRODUCE_ENTRY_OVERHEAD_BYTES = 36;
 
 export interface ProduceEntry {
   readonly topicId: string;
@@ -15,6 +15,8 @@ export interface ProduceEntry {
   readonly leaderEpoch: number;
   /** Exactly one batch. A partition may have several entries, which are appended in order. */
   readonly batch: Buffer;
+  /** The batch is appended only if the partition ends here. Otherwise it fails with `OFFSET_CONFLICT`. */
+  readonly expectedOffset?: number | undefined;
 }
 
 export interface ProduceRequest {
@@ -23,28 +25,35 @@ export interface ProduceRequest {
    * `none` as soon as the leader has taken or refused them.
    */
   readonly acks: Acks;
+  /** Required by batches that are part of a transaction. */
+  readonly transactionalId?: string | undefined;
   readonly entries: readonly ProduceEntry[];
 }
 
 /** One for each entry, in order. */
 export interface ProduceResult {
-  /** -1 with an error. */
+  /** With `OFFSET_CONFLICT`, the partition's committed end. With any other error, -1. */
   readonly baseOffset: number;
   readonly error: TailraceError | undefined;
 }
 
 /**
  *   uint8 acks: 0 none, 1 leader, 2 all
- *   list of: 16 bytes topic id, uint32 partition, int32 leader epoch, uint32 batch size
+ *   text transactional id, empty for none
+ *   list of: 16 bytes topic id, uint32 partition, int32 leader epoch, int64 expected offset or -1, uint32 batch size
  *   the batches, in the same order
  */
-export function encodeProduceRequest({ acks, entries }: ProduceRequest): Buffer[] {
-  const writer = new BodyWriter(PRODUCE_OVERHEAD_BYTES + entries.length * PRODUCE_ENTRY_OVERHEAD_BYTES);
+export function encodeProduceRequest({ acks, transactionalId = '', entries }: ProduceRequest): Buffer[] {
+  const writer = new BodyWriter(
+    PRODUCE_OVERHEAD_BYTES + transactionalId.length + entries.length * PRODUCE_ENTRY_OVERHEAD_BYTES,
+  );
   writer.uint8(ACKS.indexOf(acks));
+  writer.text(transactionalId);
   writer.list(entries, (entry) => {
     writer.id(entry.topicId);
     writer.uint32(entry.partition);
     writer.int32(entry.leaderEpoch);
+    writer.int64(entry.expectedOffset ?? -1);
     writer.uint32(entry.batch.length);
   });
   return [writer.finish(), ...entries.map((entry) => entry.batch)];
@@ -55,20 +64,23 @@ export function decodeProduceRequest(body: Buffer): ProduceRequest {
   const reader = new BodyReader(body);
   const acks = ACKS[reader.uint8()];
   if (!acks) throw violation('a produce request has an unknown acks value');
+  const transactionalId = reader.text() || undefined;
   const table = reader.list(() => ({
     topicId: reader.id(),
     partition: reader.uint32(),
     leaderEpoch: reader.int32(),
+    expectedOffset: reader.int64(),
     sizeBytes: reader.uint32(),
   }));
-  const entries = table.map(({ topicId, partition, leaderEpoch, sizeBytes }) => ({
+  const entries = table.map(({ topicId, partition, leaderEpoch, expectedOffset, sizeBytes }) => ({
     topicId,
     partition,
     leaderEpoch,
     batch: reader.bytes(sizeBytes),
+    expectedOffset: expectedOffset < 0 ? undefined : expectedOffset,
   }));
   reader.expectEnd();
-  return { acks, entries };
+  return { acks, transactionalId, entries };
 }
 
 /** A list of: int64 base offset, error. */

@@ -6,6 +6,7 @@ import {
   BatchField,
   NO_PRODUCER_ID,
   stampBatch,
+  TRANSACTIONAL_BIT,
   writeInt64,
 } from './batch-header.js';
 import { COMPRESSIONS, type Compression, compress, compressInBackground } from './compression/codecs.js';
@@ -123,6 +124,11 @@ function withRecords(batch: Buffer, compression: Compression, parts: Uint8Array[
   return compressed;
 }
 
+/** To be followed by `sealBatch`. */
+export function makeTransactional(batch: Buffer): void {
+  batch.writeInt16BE(batch.readInt16BE(BatchField.attributes) | TRANSACTIONAL_BIT, BatchField.attributes);
+}
+
 /** Sets the producer's fields and the CRC. A batch may be sealed again with other values. */
 export function sealBatch(
   batch: Buffer,
@@ -143,6 +149,7 @@ export interface BuildOptions {
   /** 0 by default when there is a producer id, as is `baseSequence`. */
   readonly producerEpoch?: number;
   readonly baseSequence?: number;
+  readonly transactional?: boolean;
 }
 
 /** A whole batch in memory of its own, compressed even if that makes it larger. A missing timestamp is 0. */
@@ -160,5 +167,7 @@ export function buildBatch(records: readonly RecordInput[], options: BuildOption
     builder.moveTo(Buffer.allocUnsafe(neededBytes * 2));
     builder.tryAppend(draft, Infinity);
   }
-  return sealBatch(compressBatch(builder.finish(), compression), producerId, producerEpoch, baseSequence);
+  const batch = compressBatch(builder.finish(), compression);
+  if (options.transactional) makeTransactional(batch);
+  return sealBatch(batch, producerId, producerEpoch, baseSequence);
 }

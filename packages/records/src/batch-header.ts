@@ -35,6 +35,8 @@ export const BatchField = {
 export const BATCH_HEADER_BYTES = 61;
 export const BATCH_MAGIC = 2;
 export const NO_PRODUCER_ID = -1;
+export const TRANSACTIONAL_BIT = 0b01_0000;
+export const CONTROL_BIT = 0b10_0000;
 /** The ceiling of `max.message.bytes`. */
 export const MAX_BATCH_BYTES = 32 * 1024 * 1024;
 

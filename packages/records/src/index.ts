@@ -7,4 +7,5 @@ export * from './batch-run.js';
 export * from './checksum.js';
 export { COMPRESSIONS, type Compression, isSlowToCompress } from './compression/codecs.js';
 export * from './key-hash.js';
+export * from './marker.js';
 export * from './record-draft.js';

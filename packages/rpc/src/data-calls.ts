@@ -4,6 +4,7 @@ import { FrameType, MAX_REQUEST_ENTRIES, violation } from '@tailrace/protocol';
 import * as data from './generated/tailrace/v1/data.js';
 import * as groups from './generated/tailrace/v1/groups.js';
 import { ReconcileRequest, ReconcileResponse } from './generated/tailrace/v1/replication.js';
+import * as transactions from './generated/tailrace/v1/transactions.js';
 import type { MessageCodec } from './service.js';
 
 /** A request and reply of the data protocol whose bodies are protobuf. */
@@ -34,6 +35,51 @@ export const DataCalls = {
   groupList: call(FrameType.groupList, groups.GroupListRequest, groups.GroupListResponse),
   groupInspect: call(FrameType.groupInspect, groups.GroupInspectRequest, groups.GroupInspectResponse),
   groupForget: call(FrameType.groupForget, groups.GroupForgetRequest, groups.GroupForgetResponse),
+  transactionInit: call(
+    FrameType.transactionInit,
+    transactions.TransactionInitRequest,
+    transactions.TransactionInitResponse,
+  ),
+  transactionEnd: call(
+    FrameType.transactionEnd,
+    transactions.TransactionEndRequest,
+    transactions.TransactionEndResponse,
+  ),
+  transactionOffsets: call(
+    FrameType.transactionOffsets,
+    transactions.TransactionOffsetsRequest,
+    groups.GroupCommitResponse,
+  ),
+  transactionEnlist: call(
+    FrameType.transactionEnlist,
+    transactions.TransactionEnlistRequest,
+    transactions.TransactionEnlistResponse,
+  ),
+  transactionMark: call(
+    FrameType.transactionMark,
+    transactions.TransactionMarkRequest,
+    transactions.TransactionMarkResponse,
+  ),
+  transactionList: call(
+    FrameType.transactionList,
+    transactions.TransactionListRequest,
+    transactions.TransactionListResponse,
+  ),
+  transactionInspect: call(
+    FrameType.transactionInspect,
+    transactions.TransactionInspectRequest,
+    transactions.TransactionStatus,
+  ),
+  transactionAbort: call(
+    FrameType.transactionAbort,
+    transactions.TransactionAbortRequest,
+    transactions.TransactionAbortResponse,
+  ),
+  openTransactions: call(
+    FrameType.openTransactions,
+    transactions.OpenTransactionsRequest,
+    transactions.OpenTransactionsResponse,
+  ),
 };
 
 /** Decodes a frame's body, or fails with `PROTOCOL_VIOLATION`. */

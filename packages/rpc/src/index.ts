@@ -13,6 +13,7 @@ export * from './generated/tailrace/v1/data.js';
 export * from './generated/tailrace/v1/group_records.js';
 export * from './generated/tailrace/v1/groups.js';
 export * from './generated/tailrace/v1/replication.js';
+export * from './generated/tailrace/v1/transactions.js';
 export * from './internal-topics.js';
 export * from './quote.js';
 export * from './service.js';

@@ -36,9 +36,11 @@ export class DeliverFrame {
       error: undefined,
       startOffset: leader.log.startOffset,
       highWatermark: leader.highWatermark.offset,
+      readableEnd: leader.highWatermark.offset,
       baseOffset: start.offset,
       endOffset: end.offset,
       epochs: leader.log.epochsBetween(start.offset, end.offset),
+      aborted: [],
       sizeBytes,
     });
     this.#parts.push(part);
@@ -52,9 +54,11 @@ export class DeliverFrame {
       error,
       startOffset: leader?.log.startOffset ?? -1,
       highWatermark: leader?.highWatermark.offset ?? -1,
+      readableEnd: -1,
       baseOffset: -1,
       endOffset: -1,
       epochs: [],
+      aborted: [],
       sizeBytes: 0,
     });
   }
