@@ -1,6 +1,7 @@
 export * from './check-options.js';
 export * from './client-options.js';
 export * from './connection.js';
+export * from './coordinator-route.js';
 export * from './diagnostics.js';
 export * from './offsets.js';
 export * from './retry.js';

@@ -1,12 +1,6 @@
-import { failureFields, leaderOf, type RetryOptions, Router, worthRetrying } from '@tailrace/connection';
+import { CoordinatorRoute, failureFields, type RetryOptions, Router } from '@tailrace/connection';
 import { hasCode } from '@tailrace/errors';
-import {
-  coordinatingPartition,
-  type DataCall,
-  DataCalls,
-  GROUPS_TOPIC,
-  type GroupInspectResponse,
-} from '@tailrace/rpc';
+import { type DataCall, DataCalls, GROUPS_TOPIC, type GroupInspectResponse } from '@tailrace/rpc';
 import { EVENTS } from '../events.js';
 import type { ConsumerSettings } from '../options.js';
 import type { GroupSettings } from './options.js';
@@ -23,7 +17,7 @@ export class Coordinator {
   readonly #settings: ConsumerSettings;
   /** Not the consumer's router: this one creates what it looks up, and looks up only `GROUPS_TOPIC`. */
   readonly #router: Router;
-  #isInTrouble = false;
+  readonly #route: CoordinatorRoute;
 
   constructor({ name, terms }: GroupSettings, settings: ConsumerSettings) {
     const patienceMs = Math.max(MIN_PATIENCE_MS, Math.ceil(terms.sessionTimeoutMs * PATIENCE_PER_SESSION));
@@ -34,35 +28,19 @@ export class Coordinator {
     // Heartbeats test the one connection that matters, so the shorter timeout need not bring more pings.
     const pingAfterMs = settings.requestTimeoutMs;
     this.#router = new Router({ ...settings, requestTimeoutMs, pingAfterMs }, { createTopics: true });
+    this.#route = new CoordinatorRoute(this.#router, GROUPS_TOPIC, name, (error) => {
+      const describe = () => ({ request: 'group', group: name, ...failureFields(error) });
+      settings.diagnostics.report(EVENTS.requestRetry, describe);
+    });
   }
 
   /** One attempt. It ends as soon as another shard is known to have taken over. */
-  async call<Request, Response>(
+  call<Request, Response>(
     call: DataCall<Request, Response>,
     request: Request,
     heldMs = 0,
   ): Promise<Response> {
-    try {
-      const topic = await (this.#isInTrouble
-        ? this.#router.refreshTopic(GROUPS_TOPIC)
-        : this.#router.topic(GROUPS_TOPIC));
-      const partition = coordinatingPartition(this.group, topic.partitions.length);
-      const { leader, leaderEpoch } = leaderOf(topic, partition);
-      const term = { topic: GROUPS_TOPIC, partition, leaderEpoch };
-      const response = await this.#router.callLeader(leader, [term], call, request, heldMs);
-      this.#isInTrouble = false;
-      return response;
-    } catch (error) {
-      if (worthRetrying(error) && !this.#isInTrouble) {
-        this.#isInTrouble = true;
-        this.#settings.diagnostics.report(EVENTS.requestRetry, () => ({
-          request: 'group',
-          group: this.group,
-          ...failureFields(error),
-        }));
-      }
-      throw error;
-    }
+    return this.#route.call(call, request, heldMs);
   }
 
   retry<T>(attempt: () => Promise<T>, options: Partial<RetryOptions> = {}): Promise<T> {
