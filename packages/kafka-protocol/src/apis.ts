@@ -31,6 +31,14 @@ import { listOffsets } from './data/list-offsets.js';
 import { metadata } from './data/metadata.js';
 import { offsetForLeaderEpoch } from './data/offset-for-leader-epoch.js';
 import { produce } from './data/produce.js';
+import { addOffsetsToTxn } from './transactions/add-offsets-to-txn.js';
+import { addPartitionsToTxn } from './transactions/add-partitions-to-txn.js';
+import { describeProducers } from './transactions/describe-producers.js';
+import { describeTransactions } from './transactions/describe-transactions.js';
+import { endTxn } from './transactions/end-txn.js';
+import { listTransactions } from './transactions/list-transactions.js';
+import { txnOffsetCommit } from './transactions/txn-offset-commit.js';
+import { writeTxnMarkers } from './transactions/write-txn-markers.js';
 
 export interface Api<
   Name extends string = ApiName,
@@ -62,7 +70,7 @@ const NEVER = Infinity;
 
 /**
  * Key, name, versions, first flexible version and schemas. The versions are those that can be encoded and decoded:
- * every stable one of Kafka 4.4. Which of them a broker serves and advertises is for its handlers to say.
+ * every stable one that Kafka 4.4's clients send. Which of them a broker serves and advertises is for its handlers to say.
  */
 export const APIS = {
   Produce: api(0, 'Produce', [3, 13], 9, produce),
@@ -87,6 +95,15 @@ export const APIS = {
 
   ConsumerGroupHeartbeat: api(68, 'ConsumerGroupHeartbeat', [0, 1], 0, consumerGroupHeartbeat),
   ConsumerGroupDescribe: api(69, 'ConsumerGroupDescribe', [0, 1], 0, consumerGroupDescribe),
+
+  AddPartitionsToTxn: api(24, 'AddPartitionsToTxn', [0, 3], 3, addPartitionsToTxn),
+  AddOffsetsToTxn: api(25, 'AddOffsetsToTxn', [0, 4], 3, addOffsetsToTxn),
+  EndTxn: api(26, 'EndTxn', [0, 5], 3, endTxn),
+  WriteTxnMarkers: api(27, 'WriteTxnMarkers', [1, 2], 1, writeTxnMarkers),
+  TxnOffsetCommit: api(28, 'TxnOffsetCommit', [0, 6], 3, txnOffsetCommit),
+  DescribeProducers: api(61, 'DescribeProducers', [0, 0], 0, describeProducers),
+  DescribeTransactions: api(65, 'DescribeTransactions', [0, 0], 0, describeTransactions),
+  ListTransactions: api(66, 'ListTransactions', [0, 2], 0, listTransactions),
 
   CreateTopics: api(19, 'CreateTopics', [2, 7], 5, createTopics),
   DeleteTopics: api(20, 'DeleteTopics', [1, 6], 4, deleteTopics),
