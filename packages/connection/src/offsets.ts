@@ -20,6 +20,8 @@ export interface PartitionOffsets {
   readonly startOffset: number;
   /** The high watermark. */
   readonly endOffset: number;
+  /** No transaction before this offset is undecided. */
+  readonly stableOffset: number;
   /** Given a timestamp: the first record at or after it, or the end offset when there is none. */
   readonly offsetAtTime: number | undefined;
   /** Of the leader that answered. */
@@ -107,10 +109,20 @@ function outcomeOf(
   answer: OffsetsAnswer | undefined,
 ): OffsetsOutcome {
   if (!answer) return violation('it left out a partition whose offsets were asked for');
-  const { failure, startOffset, endOffset, offsetAtTime, replicas } = answer;
+  const { failure, startOffset, endOffset, stableOffset = endOffset, offsetAtTime, replicas } = answer;
   return failure
     ? fromWireError(failure)
-    : { topic, topicId, partition, startOffset, endOffset, offsetAtTime, leaderEpoch, replicas };
+    : {
+        topic,
+        topicId,
+        partition,
+        startOffset,
+        endOffset,
+        stableOffset,
+        offsetAtTime,
+        leaderEpoch,
+        replicas,
+      };
 }
 
 function asOutcome(error: unknown): TailraceError {

@@ -20,6 +20,12 @@ import { Placer, type Placing } from './placer.js';
 
 type Signal = AbortSignal | undefined;
 
+export interface ReadableEnd {
+  readonly topicId: string;
+  readonly partition: number;
+  readonly offset: number;
+}
+
 /** The partitions that a consumer reads, and every way of placing their cursors other than by reading. */
 export class Assignment {
   readonly placer: Placer;
@@ -137,16 +143,21 @@ export class Assignment {
     });
   }
 
-  /** Where the partitions end now. */
-  async ends(partitions: readonly TopicPartition[], signal: Signal): Promise<PartitionOffsets[]> {
-    return (await this.#offsets(partitions, undefined, signal)).map(([, offsets]) => offsets);
+  /** How far the partitions can be read now. */
+  async ends(partitions: readonly TopicPartition[], signal: Signal): Promise<ReadableEnd[]> {
+    const found = await this.#offsets(partitions, undefined, signal);
+    return found.map(([{ partition }, offsets]) => ({
+      topicId: offsets.topicId,
+      partition,
+      offset: this.#readableEndOf(offsets),
+    }));
   }
 
   /** Where to go on from an offset that retention has removed. Throws unless `onOffsetLost` allows a skip. */
-  afterLoss(at: PartitionOffset, range: OffsetRange): number {
+  afterLoss(at: PartitionOffset, range: OffsetRange, readableEnd: number): number {
     const { onOffsetLost } = this.#settings;
     if (onOffsetLost === 'error') throw new OffsetLostError(at, range);
-    return onOffsetLost === 'earliest' ? range.startOffset : range.endOffset;
+    return onOffsetLost === 'earliest' ? range.startOffset : Math.max(range.startOffset, readableEnd);
   }
 
   /** Moves take effect in the order of the calls, whether or not the application awaits each one. */
@@ -171,13 +182,19 @@ export class Assignment {
     );
   }
 
+  #readableEndOf({ startOffset, stableOffset, endOffset }: PartitionOffsets): number {
+    return this.#settings.readsUncommitted ? endOffset : Math.max(startOffset, stableOffset);
+  }
+
   #offsetOf(target: SeekTarget, offsets: PartitionOffsets): number {
     if (target === 'earliest') return offsets.startOffset;
-    if (target === 'latest') return offsets.endOffset;
+    if (target === 'latest') return this.#readableEndOf(offsets);
     if ('timestamp' in target) return offsets.offsetAtTime ?? offsets.endOffset;
     const at = { ...offsets, offset: target.offset };
     if (at.offset > offsets.endOffset) throw new OffsetOutOfRangeError(at, offsets);
-    return at.offset < offsets.startOffset ? this.afterLoss(at, offsets) : at.offset;
+    return at.offset < offsets.startOffset
+      ? this.afterLoss(at, offsets, this.#readableEndOf(offsets))
+      : at.offset;
   }
 
   async #offsets<Place extends TopicPartition>(

@@ -10,7 +10,7 @@ import { type Committable, commitsOf, commitsUpTo } from './group/commits.js';
 import { Group } from './group/group.js';
 import { byPartition } from './group/member.js';
 import { needsGroup } from './group/options.js';
-import { batchesOf, type Decoder } from './loops/batches.js';
+import { batchesOf, type ConsumerBatch, type Decoder } from './loops/batches.js';
 import type { Loop } from './loops/loop.js';
 import { Readers } from './loops/readers.js';
 import { RecordStream } from './loops/record-stream.js';
@@ -66,7 +66,9 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
    * Yields batches of records, never empty, until the loop is left, the signal aborts or the consumer closes. Without
    * a group a yielded batch counts as read. With one, it does once the next is asked for.
    */
-  batches(options: BatchesOptions = {}): AsyncGenerator<ConsumerRecord<K, V>[], void, undefined> {
+  batches(
+    options: BatchesOptions = {},
+  ): AsyncGenerator<ConsumerBatch<ConsumerRecord<K, V>>, void, undefined> {
     return batchesOf(this.#prepareLoop('batches', options), this.#decode, this.#group !== undefined);
   }
 
@@ -144,7 +146,10 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
     );
   }
 
-  /** The offset of the next record that will be handed out from the partition. */
+  /**
+   * Where the partition will be read from next. Once it has been read to its end, that is the `expectedOffset` for a
+   * conditional append, even if it is empty or ends in what is never handed out.
+   */
   async position(partition: TopicPartition, options: ConsumerCallOptions = {}): Promise<number> {
     const topic = this.#assignment.topicOf(partition);
     checkValue('The partition', partition.partition, is.integer(0));

@@ -1,4 +1,11 @@
-import { buildBatch, COMPRESSIONS, stampBatch } from '@tailrace/records';
+import {
+  BATCH_HEADER_BYTES,
+  buildBatch,
+  buildMarker,
+  COMPRESSIONS,
+  sealBatch,
+  stampBatch,
+} from '@tailrace/records';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DeliveryReader } from './delivery-reader.js';
@@ -75,4 +82,104 @@ test.each([
   expect(() => new DeliveryReader(cursorAt(offset), deliveryOf([2, 2]), expected)).toThrow(
     expect.objectContaining({ code: 'PROTOCOL_VIOLATION' }),
   );
+});
+
+/** A log in which producers 1 to 3 write in transactions and producer 0 without, and what a reader should get of it. */
+function logOf(steps) {
+  const batches = [];
+  const aborted = [];
+  const open = new Map();
+  const shown = [];
+  let endOffset = 0;
+  const add = (batch, count) => {
+    stampBatch(batch, endOffset, 3);
+    batches.push({ batch, baseOffset: endOffset, endOffset: endOffset + count });
+    return Array.from({ length: count }, () => endOffset++);
+  };
+  const end = (producerId, commit) => {
+    const offsets = open.get(producerId) ?? [];
+    const [markerOffset] = add(buildMarker({ producerId, epoch: 0, serial: 0, commit }, 0), 1);
+    if (commit) shown.push(...offsets);
+    else if (offsets.length > 0) aborted.push({ producerId, firstOffset: offsets[0], markerOffset });
+    open.delete(producerId);
+  };
+  for (const { producerId, action } of steps) {
+    if (typeof action === 'boolean') {
+      end(producerId || 1, action);
+      continue;
+    }
+    const records = Array(action).fill({ value: Buffer.alloc(1) });
+    const offsets = add(buildBatch(records, { producerId, transactional: producerId > 0 }), action);
+    if (producerId > 0) open.set(producerId, [...(open.get(producerId) ?? []), ...offsets]);
+    else shown.push(...offsets);
+  }
+  for (const producerId of [...open.keys()]) end(producerId, false);
+  aborted.sort((a, b) => a.firstOffset - b.firstOffset);
+
+  const deliver = (fromOffset, count) => {
+    const run = batches.filter((each) => each.endOffset > fromOffset).slice(0, count);
+    const range = { baseOffset: run[0].baseOffset, endOffset: run.at(-1).endOffset };
+    return {
+      ...range,
+      epochs: [{ epoch: 3, startOffset: 0 }],
+      aborted: aborted.filter(
+        (each) => each.firstOffset < range.endOffset && each.markerOffset >= range.baseOffset,
+      ),
+      batches: Buffer.concat(run.map(({ batch }) => batch)),
+    };
+  };
+  return { shown: shown.sort((a, b) => a - b), endOffset, deliver };
+}
+
+test('from any offset and however deliveries are cut, it gives just the committed records and reaches the end', () => {
+  const step = fc.record({
+    producerId: fc.nat(3),
+    action: fc.oneof(fc.integer({ min: 1, max: 3 }), fc.boolean()),
+  });
+  const cases = fc.record({
+    steps: fc.array(step, { minLength: 1, maxLength: 40, size: 'max' }),
+    skip: fc.nat(),
+    batchCount: fc.integer({ min: 1, max: 30 }),
+    maxRecords: fc.integer({ min: 1, max: 5 }),
+  });
+  fc.assert(
+    fc.property(cases, ({ steps, skip, batchCount, maxRecords }) => {
+      const log = logOf(steps);
+      const start = skip % log.endOffset;
+      const cursor = cursorAt(start);
+      const offsets = [];
+      while (cursor.offset < log.endOffset) {
+        const reader = new DeliveryReader(cursor, log.deliver(cursor.offset, batchCount), undefined);
+        while (!reader.isDone) {
+          const harvest = { records: [], maxRecords, roomBytes: 1000 };
+          reader.readInto(harvest, Infinity);
+          offsets.push(...harvest.records.map(({ offset }) => offset));
+        }
+      }
+      expect(offsets).toEqual(log.shown.filter((offset) => offset >= start));
+      expect(cursor).toMatchObject({ offset: log.endOffset, lastEpoch: { min: 3, max: 3 } });
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test('an aborted batch is checked, and not decompressed', () => {
+  const batch = buildBatch([{ value: Buffer.alloc(100) }], {
+    producerId: 1,
+    transactional: true,
+    compression: 'gzip',
+  });
+  stampBatch(batch, 10, 3);
+  const delivery = { ...deliveryOf([1]), batches: batch, aborted: [{ producerId: 1, firstOffset: 10 }] };
+  const cursor = cursorAt(10);
+  const read = () =>
+    new DeliveryReader(cursor, delivery, undefined).readInto(
+      { records: [], maxRecords: 1, roomBytes: 1 },
+      Infinity,
+    );
+  batch.fill(7, BATCH_HEADER_BYTES);
+  expect(read).toThrow(expect.objectContaining({ code: 'CORRUPT_DATA', resumeOffset: 11 }));
+  sealBatch(batch, 1, 0, 0);
+  read();
+  expect(cursor.offset).toBe(11);
 });

@@ -1,8 +1,9 @@
 import { hasCode, messageOf } from '@tailrace/errors';
-import { type Delivery, violation } from '@tailrace/protocol';
+import { type AbortedTransaction, type Delivery, violation } from '@tailrace/protocol';
 import { BatchReader, BatchRun, type PartitionRecord } from '@tailrace/records';
 import type { Cursor } from './assigned-topic.js';
 import { CorruptDataError } from './errors.js';
+import { HiddenBatches, isOfTransaction } from './hidden-batches.js';
 
 type Place = Pick<Cursor, 'topic' | 'partition' | 'offset' | 'lastEpoch'>;
 
@@ -25,6 +26,8 @@ export class DeliveryReader {
   readonly #cursor: Place;
   readonly #run: BatchRun;
   readonly #endOffset: number;
+  readonly #aborted: readonly AbortedTransaction[];
+  #hidden: HiddenBatches | undefined;
   #batch: BatchReader | undefined;
   /** Kept when its codec could not be loaded, so that a later call does not skip it. */
   #unopened: Buffer | undefined;
@@ -43,6 +46,7 @@ export class DeliveryReader {
     this.#cursor = cursor;
     this.#run = new BatchRun(delivery.batches, delivery);
     this.#endOffset = endOffset;
+    this.#aborted = delivery.aborted;
   }
 
   get isDone(): boolean {
@@ -50,8 +54,8 @@ export class DeliveryReader {
   }
 
   /**
-   * Adds records below `stopOffset` until the harvest is full, and moves the cursor past them. That holds too when it
-   * throws `CorruptDataError`.
+   * Adds records below `stopOffset` until the harvest is full, and moves the cursor past them and past what is hidden.
+   * That holds too when it throws `CorruptDataError`.
    */
   readInto(harvest: Harvest, stopOffset: number): void {
     const cursor = this.#cursor;
@@ -60,6 +64,10 @@ export class DeliveryReader {
         if (!this.#batch) {
           this.#unopened ??= this.#run.next();
           if (!this.#unopened) return;
+          if (isOfTransaction(this.#unopened) && this.#passIfHidden(this.#unopened)) {
+            this.#unopened = undefined;
+            continue;
+          }
           this.#batch = new BatchReader(this.#unopened, cursor.topic, cursor.partition);
           this.hasSharedMemory ||= this.#batch.plain.buffer === this.#unopened.buffer;
           this.#unopened = undefined;
@@ -79,6 +87,16 @@ export class DeliveryReader {
       const after = this.#run.offsetAfterDamage;
       throw new CorruptDataError(cursor, damage, after > cursor.offset ? after : undefined, { cause: error });
     }
+  }
+
+  #passIfHidden(batch: Buffer): boolean {
+    this.#hidden ??= new HiddenBatches(this.#aborted);
+    const header = this.#hidden.match(batch);
+    if (header && header.endOffset > this.#cursor.offset) {
+      this.#cursor.offset = header.endOffset;
+      this.#cursor.lastEpoch = { min: header.leaderEpoch, max: header.leaderEpoch };
+    }
+    return header !== undefined;
   }
 
   #readBatch(batch: BatchReader, harvest: Harvest, stopOffset: number): void {

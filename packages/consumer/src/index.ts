@@ -3,6 +3,7 @@ export * from './consumer.js';
 export * from './errors.js';
 export type { Committable } from './group/commits.js';
 export type { GroupOptions } from './group/options.js';
+export type { ConsumerBatch } from './loops/batches.js';
 export type {
   BatchesOptions,
   CloseOptions,

@@ -46,6 +46,8 @@ export interface ConsumerOptions<K = Buffer, V = Buffer> extends ClientOptions, 
   readonly from?: SeekTarget | undefined;
   /** What to do when retention has removed the next record: fail, or move there. Default: `'error'`. */
   readonly onOffsetLost?: 'error' | 'earliest' | 'latest' | undefined;
+  /** With `'uncommitted'` it also reads the records of open and aborted transactions. Default: `'committed'`. */
+  readonly isolation?: 'committed' | 'uncommitted' | undefined;
   /** A shard waits until it has this much to send, or for `maxWaitMs`. Default: 1. */
   readonly minBytes?: number | undefined;
   /** Default: 500. */
@@ -65,7 +67,7 @@ export interface ConsumerCallOptions {
 }
 
 export interface ReadOptions extends ConsumerCallOptions {
-  /** Ends the loop at the ends that the partitions have at the call. */
+  /** Ends the loop at the readable ends that the partitions have at the call. */
   readonly untilEnd?: boolean | undefined;
 }
 
@@ -85,6 +87,7 @@ export interface ConsumerSettings extends ClientSettings {
   readonly group: GroupSettings | undefined;
   readonly from: SeekTarget;
   readonly onOffsetLost: 'error' | 'earliest' | 'latest';
+  readonly readsUncommitted: boolean;
   readonly limits: FetchLimits;
   readonly maxRecords: number;
   readonly retryTimeoutMs: number;
@@ -117,6 +120,7 @@ const CONSUMER_RULES: Rules<ConsumerOptions> = {
   ),
   from: SEEK_TARGET_RULE,
   onOffsetLost: is.oneOf('error', 'earliest', 'latest'),
+  isolation: is.oneOf('committed', 'uncommitted'),
   minBytes: is.integer(0, MAX_BATCH_BYTES),
   maxWaitMs: is.integer(0, MAX_DELAY_MS),
   maxBytes: is.integer(1, MAX_BATCH_BYTES),
@@ -144,6 +148,7 @@ export function consumerSettings(options: ConsumerOptions<unknown, unknown>): Co
     group: groupSettings(options, topics, patterns),
     from: options.from ?? 'earliest',
     onOffsetLost: options.onOffsetLost ?? 'error',
+    readsUncommitted: options.isolation === 'uncommitted',
     limits: { minBytes, maxWaitMs, maxBytes, maxPartitionBytes },
     maxRecords: options.maxRecords ?? 1000,
     retryTimeoutMs: options.retryTimeoutMs ?? 60_000,

@@ -223,7 +223,7 @@ export class Reading {
     const range = { startOffset: delivery.startOffset, endOffset: delivery.highWatermark };
     switch (cause.code) {
       case 'OFFSET_LOST':
-        return this.#assignment.afterLoss(cursor, range);
+        return this.#assignment.afterLoss(cursor, range, delivery.readableEnd);
       case 'OFFSET_OUT_OF_RANGE':
         throw new OffsetOutOfRangeError(cursor, range);
       case 'LOG_DIVERGED':

@@ -118,7 +118,16 @@ export class Streams {
       this.#byId.set(id, stream);
       this.#byCursor.set(cursor, stream);
       const { partition, offset, lastEpoch } = cursor;
-      subscription.add({ streamId: id, topicId: routes.id, partition, leaderEpoch, offset, lastEpoch });
+      const uncommitted = this.#settings.readsUncommitted || undefined;
+      subscription.add({
+        streamId: id,
+        topicId: routes.id,
+        partition,
+        leaderEpoch,
+        offset,
+        lastEpoch,
+        uncommitted,
+      });
     } catch (error) {
       this.#retryLater(cursor, error, this.#nowMs);
     }

@@ -6,6 +6,12 @@ import type { Loop } from './loop.js';
 /** Undefined where records stay as they are stored. */
 export type Decoder<T> = ((record: PartitionRecord) => T) | undefined;
 
+/** Records in order within each partition, and never none. */
+export interface ConsumerBatch<T> extends Array<T> {
+  /** Where the last record's partition goes on. At its end, that is the `expectedOffset` for a conditional append. */
+  readonly nextOffset: number;
+}
+
 interface Batch<T> {
   readonly records: T[];
   /** Set when the batch stops short of a record that cannot be decoded. */
@@ -17,22 +23,23 @@ export async function* batchesOf<T>(
   open: () => Loop | undefined,
   decode: Decoder<T>,
   hasGroup: boolean,
-): AsyncGenerator<T[], void, undefined> {
+): AsyncGenerator<ConsumerBatch<T>, void, undefined> {
   const loop = open();
   if (!loop) return;
   const { tap, handout } = loop;
   const accept = (crop: Crop): Batch<T> => {
     handout.load(crop, tap.claims);
-    if (decode) return giveDecoded(loop, crop, decode);
-    handout.giveBatch(crop.records.length, tap.claims);
-    // The application may do as it likes with its array, while a group's handout still needs the records.
-    return { records: (hasGroup ? crop.records.slice() : crop.records) as T[] };
+    const batch = decode ? giveDecoded(loop, crop, decode) : giveStored<T>(loop, crop, hasGroup);
+    const last = crop.spans.findLast(({ start }) => start < batch.records.length);
+    // Not enumerable, so that a batch still equals a plain array of its records.
+    if (last) Object.defineProperty(batch.records, 'nextOffset', { value: last.cursor.offset });
+    return batch;
   };
   try {
     for (let batch = await tap.next(accept); batch; batch = await tap.next(accept)) {
       const { records, failure } = batch;
       if (!hasGroup) handout.finish();
-      if (records.length > 0) yield records;
+      if (records.length > 0) yield records as ConsumerBatch<T>;
       handout.finish();
       // The record may have been sought past meanwhile, or its partition revoked.
       if (failure?.claim?.state === 'open') throw failure.error;
@@ -40,6 +47,12 @@ export async function* batchesOf<T>(
   } finally {
     await loop.end();
   }
+}
+
+function giveStored<T>({ tap, handout }: Loop, { records }: Crop, hasGroup: boolean): Batch<T> {
+  handout.giveBatch(records.length, tap.claims);
+  // The application may do as it likes with its array, while a group's handout still needs the records.
+  return { records: (hasGroup ? records.slice() : records) as T[] };
 }
 
 function giveDecoded<T>({ tap, handout }: Loop, crop: Crop, decode: NonNullable<Decoder<T>>): Batch<T> {

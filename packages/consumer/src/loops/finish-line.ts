@@ -1,11 +1,10 @@
-import type { PartitionOffsets } from '@tailrace/connection';
 import { GroupState } from '@tailrace/rpc';
 import type { Cursor } from '../assigned-topic.js';
-import type { Assignment } from '../assignment.js';
+import type { Assignment, ReadableEnd } from '../assignment.js';
 import type { Group } from '../group/group.js';
 import { partitionKey } from '../group/tenure.js';
 
-/** Where an `untilEnd` loop stops: at the ends that the partitions had when it was called. */
+/** Where an `untilEnd` loop stops: at the readable ends that the partitions had when it was called. */
 export class FinishLine {
   readonly ends = new Map<Cursor, number>();
   readonly #assignment: Assignment;
@@ -60,8 +59,8 @@ export class FinishLine {
     );
   }
 
-  #note(found: readonly PartitionOffsets[]): void {
-    for (const offsets of found) this.#offsets.set(partitionKey(offsets), offsets.endOffset);
+  #note(found: readonly ReadableEnd[]): void {
+    for (const end of found) this.#offsets.set(partitionKey(end), end.offset);
   }
 }
 
