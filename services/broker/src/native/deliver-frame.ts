@@ -54,7 +54,7 @@ export class DeliverFrame {
       error,
       startOffset: leader?.log.startOffset ?? -1,
       highWatermark: leader?.highWatermark.offset ?? -1,
-      readableEnd: -1,
+      readableEnd: leader?.highWatermark.offset ?? -1,
       baseOffset: -1,
       endOffset: -1,
       epochs: [],
