@@ -8,7 +8,7 @@ import {
 import type { Decision } from '../machines/state-log.js';
 import { eraseGeneration } from './classic/rebalance.js';
 import { removeMember } from './membership.js';
-import { commitOffsets, dropOffsets, type Fence } from './offsets.js';
+import { commitOffsets, dropOffsets, type Fence, type Store, storeOffsets } from './offsets.js';
 import { eraseHistory } from './reconcile.js';
 import type { GroupRecord } from './records.js';
 import type { Group } from './state.js';
@@ -18,10 +18,12 @@ export function commit(
   group: Group,
   topics: TopicCatalog,
   request: GroupCommitRequest,
+  store: Store = storeOffsets,
 ): Decision<GroupRecord, GroupCommitResponse> {
-  if (request.memberId) return commitOffsets(group, request, memberFence(group, topics, request.memberId));
+  if (request.memberId)
+    return commitOffsets(group, request, memberFence(group, topics, request.memberId), store);
   checkNobodyLive(group);
-  return commitOffsets(group, request, operatorFence(topics));
+  return commitOffsets(group, request, operatorFence(topics), store);
 }
 
 export function forget(group: Group): Decision<GroupRecord, GroupForgetResponse> {

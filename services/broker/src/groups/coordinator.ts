@@ -1,5 +1,6 @@
 import { invariant, TailraceError } from '@tailrace/errors';
 import { type Clock, type Random, repeat, type Timer } from '@tailrace/platform';
+import type { Marker } from '@tailrace/records';
 import type {
   Blockage,
   GroupCommitRequest,
@@ -20,10 +21,12 @@ import { type GroupView, heartbeatReply } from './descriptions.js';
 import { MAX_GROUPS_PER_COORDINATOR, outgrown } from './limits.js';
 import { type Caller, type Expiry, MemberSession } from './member-session.js';
 import { heartbeat, holderOfInstance, removeMember, sendAway } from './membership.js';
+import type { PartitionId } from './partition-map.js';
 import { advance, followTopics, reconcile, targetOf } from './reconcile.js';
 import { type GroupRecord, put } from './records.js';
 import type { Group, GroupTable } from './state.js';
 import type { TopicCatalog } from './topic-catalog.js';
+import { endTransaction } from './transactions.js';
 
 const RETRY_MS = 500;
 /** After this long, the groups that are left wait for a later turn of the event loop. */
@@ -127,6 +130,10 @@ export class Coordinator implements Service {
     return this.change(request.group, (group, topics) => commit(group, topics, request));
   }
 
+  endTransaction(name: string, marker: Marker): Promise<void> {
+    return this.change(name, (group) => ({ records: endTransaction(group, marker), reply: undefined }));
+  }
+
   forget(group: string): Promise<GroupForgetResponse> {
     return this.change(group, forget);
   }
@@ -198,12 +205,19 @@ export class Coordinator implements Service {
     const first = records.find(({ kind }) => kind !== 'departure');
     if (first) this.#checkRoomFor(first.group);
     this.#log.write(records);
-    for (const { kind, group, id, value } of records) {
+    for (const { kind, group, id, partition, value } of records) {
       if (kind === 'terms') this.#targets.delete(group);
       if (kind === 'assignment') this.#followMember(group, id);
       if (kind === 'terms' || kind === 'assignment' || (kind === 'offset' && !value)) this.#unsettle(group);
+      if (kind === 'pendingOffset' && !value && this.#awaitsEnd(group, { topicId: id, partition }))
+        this.#unsettle(group);
     }
     if (first && records.some(isClassic)) this.classic.follow(first.group);
+  }
+
+  /** Most transactions end while their member holds the partition, and then a large group is spared the settling. */
+  #awaitsEnd(group: string, at: PartitionId): boolean {
+    return !this.#table.group(group).membership.holders.get(at);
   }
 
   /** Writes a change that no request waits for. False if it should be tried again. */

@@ -17,7 +17,7 @@ import { type ClassicMember, STABLE } from './classic/state.js';
 import { unknownMember } from './membership.js';
 import { isPassed } from './offsets.js';
 import { type PartitionId, PartitionMap } from './partition-map.js';
-import { hasReached, polls } from './reconcile.js';
+import { hasReached } from './reconcile.js';
 import type { Group, Member } from './state.js';
 import type { TopicCatalog } from './topic-catalog.js';
 
@@ -62,16 +62,12 @@ export function summarize({ group, target }: GroupView): GroupSummary {
       classic.phase === STABLE ? GroupState.GROUP_STATE_STABLE : GroupState.GROUP_STATE_REBALANCING;
     return { name, state, memberCount: classic.members.size };
   }
-  const isBehind = (member: Member) => polls(member) && !(target && hasReached(target, member));
-  const assignments = [...membership.assignments.values()];
+  const isBehind = (member: Member) => member.epoch === 0 || !(target && hasReached(target, member));
+  const members = membership.members();
   let state: GroupState = GroupState.GROUP_STATE_STABLE;
-  if (assignments.length === 0) state = GroupState.GROUP_STATE_EMPTY;
-  else if (
-    assignments.some(({ epoch, revoked }) => epoch === 0 || revoked.length > 0) ||
-    membership.members().some(isBehind)
-  )
-    state = GroupState.GROUP_STATE_REBALANCING;
-  return { name, state, memberCount: assignments.length };
+  if (members.length === 0) state = GroupState.GROUP_STATE_EMPTY;
+  else if (members.some(isBehind)) state = GroupState.GROUP_STATE_REBALANCING;
+  return { name, state, memberCount: members.length };
 }
 
 export function inspect(view: GroupView): GroupInspectResponse {

@@ -1,3 +1,4 @@
+import type { Marker } from '@tailrace/records';
 import {
   coordinatingPartition,
   GROUPS_TOPIC,
@@ -64,6 +65,11 @@ export class Groups {
 
   async commit(request: GroupCommitRequest): Promise<GroupCommitResponse> {
     return this.coordinatorOf(request.group).commit(request);
+  }
+
+  /** Commits or drops the transaction's pending offsets, and resolves once that has committed. */
+  async endTransaction(group: string, marker: Marker): Promise<void> {
+    return this.coordinatorOf(group).endTransaction(group, marker);
   }
 
   async list({ partitions }: GroupListRequest): Promise<GroupListResponse> {

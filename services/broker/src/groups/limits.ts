@@ -13,6 +13,8 @@ export const MAX_COUNTS = {
   'topics by name': 10_000,
   patterns: 100,
   partitions: 50_000,
+  'offsets in open transactions': 25_000,
+  'bytes of metadata in open transactions': 4 * 2 ** 20,
   'members times topics': 500_000,
   'protocols for a member': 100,
   'bytes of protocol metadata': 16 * 2 ** 20,

@@ -32,7 +32,7 @@ export function followTopics(group: Group, topics: TopicCatalog): GroupRecord[] 
   const { name, membership } = group;
   const dropped = dropOffsets(group, (id) => topics.wasDeleted(id));
   const hasMembers = membership.terms.size > 0;
-  if (!hasMembers && dropped.length === group.offsets.size) return [...dropped, ...eraseHistory(group)];
+  if (!hasMembers && dropped.length === group.offsetCount) return [...dropped, ...eraseHistory(group)];
   const deletedIds = [...membership.topics.keys()].filter((id) => topics.wasDeleted(id));
   return [
     ...dropped,
@@ -51,24 +51,36 @@ export function eraseHistory({ name: group, membership }: Group): GroupRecord[] 
   ];
 }
 
-/** One step towards the target: takes away what must move, and grants what nobody holds. */
+/**
+ * One step towards the target: takes away what must move, and grants what nobody holds. A grant carries the
+ * committed offset, so it waits while a transaction may yet change that.
+ */
 export function reconcile(group: Group, target: Target): GroupRecord[] {
   const epoch = group.membership.epoch + 1;
   const taken = new PartitionMap<true>();
   const steps = group.membership.members().map((member) => {
-    const spells = polls(member) ? member.spells : revoke(member, target, epoch);
+    const spells = polls(member)
+      ? member.spells
+      : revoke(withStableInheritance(group, member), target, epoch);
     for (const spell of spells) taken.set(spell, true);
     return { member, spells };
   });
 
   const records = steps.flatMap(({ member, spells }) => {
     if (polls(member)) return [];
-    const granted = (target.partitionsOf.get(member.id) ?? []).filter((at) => !taken.get(at));
+    const granted = (target.partitionsOf.get(member.id) ?? []).filter(
+      (at) => !taken.get(at) && !group.pending.has(at),
+    );
     if (spells === member.spells && granted.length === 0) return [];
     const all = [...spells, ...granted.map((at) => newSpell(at, epoch))];
     return assignmentRecord(group, member.id, { epoch, away: member.away, spells: all });
   });
   return records.length > 0 ? [put('epoch', { group: group.name }, { epoch }), ...records] : [];
+}
+
+/** What a successor takes over is granted to it afresh. */
+function withStableInheritance({ pending }: Group, member: Member): Member {
+  return member.epoch > 0 ? member : { ...member, spells: member.spells.filter((at) => !pending.has(at)) };
 }
 
 /** Kafka's clients hold no heartbeat open. They expect to be told of every epoch, so each step waits for them to ask. */

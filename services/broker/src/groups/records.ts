@@ -10,6 +10,7 @@ import {
   StoredEpoch,
   StoredGeneration,
   StoredOffset,
+  StoredPendingOffset,
   StoredShare,
   StoredSubscription,
   StoredTopic,
@@ -21,6 +22,7 @@ const VERSION_BYTE = Buffer.of(VERSION);
 
 interface Values {
   offset: StoredOffset;
+  pendingOffset: StoredPendingOffset;
   epoch: StoredEpoch;
   subscription: StoredSubscription;
   topic: StoredTopic;
@@ -36,6 +38,7 @@ type Kind = keyof Values;
 
 const KINDS: { [K in Kind]: { number: GroupRecordKind; codec: MessageCodec<Values[K]> } } = {
   offset: { number: GroupRecordKind.GROUP_RECORD_KIND_OFFSET, codec: StoredOffset },
+  pendingOffset: { number: GroupRecordKind.GROUP_RECORD_KIND_PENDING_OFFSET, codec: StoredPendingOffset },
   epoch: { number: GroupRecordKind.GROUP_RECORD_KIND_EPOCH, codec: StoredEpoch },
   subscription: { number: GroupRecordKind.GROUP_RECORD_KIND_SUBSCRIPTION, codec: StoredSubscription },
   topic: { number: GroupRecordKind.GROUP_RECORD_KIND_TOPIC, codec: StoredTopic },
@@ -54,6 +57,7 @@ export type GroupRecord<Of extends Kind = Kind> = {
     readonly group: string;
     readonly id: string;
     readonly partition: number;
+    readonly producerId: number;
     readonly value: Values[K] | undefined;
   };
 }[Of];
@@ -64,17 +68,22 @@ const KIND_OF_NUMBER = new Map<number, Kind>(
 
 export function put<K extends Kind>(
   kind: K,
-  { group, id = '', partition = 0 }: { group: string; id?: string; partition?: number },
+  {
+    group,
+    id = '',
+    partition = 0,
+    producerId = 0,
+  }: Pick<GroupRecordKey, 'group'> & Partial<Omit<GroupRecordKey, 'kind'>>,
   value: Values[K] | undefined,
 ): GroupRecord {
-  return { kind, group, id, partition, value } as GroupRecord;
+  return { kind, group, id, partition, producerId, value } as GroupRecord;
 }
 
 export const GROUP_RECORD_CODEC: RecordCodec<GroupRecord> = {
-  encode({ kind, group, id, partition, value }) {
+  encode({ kind, group, id, partition, producerId, value }) {
     const codec: MessageCodec<unknown> = KINDS[kind].codec;
     return {
-      key: encodeMessage(GroupRecordKey, { kind: KINDS[kind].number, group, id, partition }),
+      key: encodeMessage(GroupRecordKey, { kind: KINDS[kind].number, group, id, partition, producerId }),
       value: value ? Buffer.concat([VERSION_BYTE, encodeMessage(codec, value)]) : null,
     };
   },

@@ -10,6 +10,7 @@ import { setOrDelete } from '../core/maps.js';
 import type { State } from '../machines/state-log.js';
 import { ClassicMembership, isClassic } from './classic/state.js';
 import { PartitionMap } from './partition-map.js';
+import { PendingOffsets } from './pending-offsets.js';
 import type { GroupRecord } from './records.js';
 
 export interface Assignment {
@@ -77,13 +78,19 @@ export class Group {
   readonly membership = new Membership();
   readonly classic = new ClassicMembership();
   readonly offsets = new PartitionMap<StoredOffset>();
+  readonly pending = new PendingOffsets();
 
   constructor(name: string) {
     this.name = name;
   }
 
+  /** Committed and pending. */
+  get offsetCount(): number {
+    return this.offsets.size + this.pending.size;
+  }
+
   get exists(): boolean {
-    return this.membership.terms.size > 0 || this.offsets.size > 0 || !this.classic.isBlank;
+    return this.membership.terms.size > 0 || this.offsetCount > 0 || !this.classic.isBlank;
   }
 }
 
@@ -110,6 +117,7 @@ export class GroupTable implements State<GroupRecord> {
     const group = this.group(record.group);
     if (record.kind === 'offset')
       group.offsets.set({ topicId: record.id, partition: record.partition }, record.value);
+    else if (record.kind === 'pendingOffset') group.pending.apply(record);
     else if (isClassic(record)) group.classic.apply(record);
     else group.membership.apply(record);
     setOrDelete(this.groups, group.name, group.exists || !group.membership.isBlank ? group : undefined);

@@ -166,8 +166,8 @@ export class ClassicGroups {
   #sweep(): void {
     const unused = new Set<StoredGeneration>();
     for (const group of this.#context.table.groups.values()) {
-      const { classic, offsets } = group;
-      if (classic.isBlank || classic.members.size + offsets.size > 0) continue;
+      const { classic, offsetCount } = group;
+      if (classic.isBlank || classic.members.size + offsetCount > 0) continue;
       const isErased =
         this.#unusedAtLastSweep.has(classic.generation) && this.#context.tryWrite(eraseGeneration(group));
       if (!isErased) unused.add(classic.generation);

@@ -3,7 +3,7 @@ import { KafkaError, type RequestOf, type ResponseInput } from '@tailrace/kafka-
 import { changeGeneration } from '../../groups/classic/rebalance.js';
 import { asBuffer, CONSUMER_PROTOCOL_TYPE } from '../../groups/classic/state.js';
 import { subscriptionOf } from '../../groups/membership.js';
-import { offsetRecord } from '../../groups/offsets.js';
+import { dropOffsetsAt } from '../../groups/offsets.js';
 import { PartitionMap } from '../../groups/partition-map.js';
 import type { GroupRecord } from '../../groups/records.js';
 import type { Group } from '../../groups/state.js';
@@ -46,14 +46,14 @@ export const offsetDelete: Handler<'OffsetDelete'> = {
 function deleteOffsets(group: Group, topics: TopicCatalog, request: RequestOf<'OffsetDelete'>) {
   if (!group.exists) throw groupNotFound(group.name);
   const inUse = topicsInUse(group, topics);
-  const records = new PartitionMap<GroupRecord>();
+  const dropped = new PartitionMap<GroupRecord[]>();
   const answers = request.topics.map(({ name, partitions }) => {
     const topic = topics.named(name);
     const remove = (partition: number) => {
       if (!hasPartition(topic, partition)) return KafkaError.UNKNOWN_TOPIC_OR_PARTITION;
       if (!inUse || inUse.has(name)) return KafkaError.GROUP_SUBSCRIBED_TO_TOPIC;
       const at = { topicId: topic.id, partition };
-      if (group.offsets.get(at)) records.set(at, offsetRecord(group.name, at, undefined));
+      dropped.set(at, dropOffsetsAt(group, at));
       return KafkaError.NONE;
     };
     return {
@@ -64,13 +64,14 @@ function deleteOffsets(group: Group, topics: TopicCatalog, request: RequestOf<'O
       })),
     };
   });
-  return { records: [...records.values(), ...keepEmptied(group, records.size)], reply: { topics: answers } };
+  const records = [...dropped.values()].flat();
+  return { records: [...records, ...keepEmptied(group, records.length)], reply: { topics: answers } };
 }
 
 /** Kafka's tools expect to find a group after its last offset has gone. An empty classic one stays until it is swept. */
 function keepEmptied(group: Group, deletedCount: number): GroupRecord[] {
   const hasOnlyOffsets = group.membership.terms.size === 0 && group.classic.isBlank;
-  return hasOnlyOffsets && deletedCount >= group.offsets.size ? [changeGeneration(group, {})] : [];
+  return hasOnlyOffsets && deletedCount >= group.offsetCount ? [changeGeneration(group, {})] : [];
 }
 
 /** By name. Nothing if some member's subscription cannot be read. */
