@@ -9,7 +9,8 @@ test.each([
   ['an old format', BatchField.magic, [1], /format version is 1/],
   ['a wrong length', BatchField.length + 3, [99], /states 111 bytes/],
   ['an unknown codec', BatchField.attributes + 1, [5], /codec, 5, is unknown/],
-  ['the transactional bit', BatchField.attributes + 1, [0x10], /attributes/],
+  ['the bit for append time', BatchField.attributes + 1, [0x08], /attributes/],
+  ['the bits of a marker', BatchField.attributes + 1, [0x30], /attributes/],
   ['the control bit', BatchField.attributes + 1, [0x20], /attributes/],
   ['no records', BatchField.recordCount + 3, [0], /no records/],
   ['a count that disagrees with the last offset', BatchField.lastOffsetDelta + 3, [5], /disagree/],
@@ -26,6 +27,16 @@ test.each([
   batch.set(bytes, at);
   batch.writeUInt32BE(batchChecksum(batch), BatchField.crc);
   expect(() => validateBatch(batch)).toThrow(refusal(reason));
+});
+
+test('a transactional batch needs a producer id', () => {
+  const transactional = (batch) => {
+    batch.writeInt16BE(0x10, BatchField.attributes);
+    batch.writeUInt32BE(batchChecksum(batch), BatchField.crc);
+    return batch;
+  };
+  expect(validateBatch(transactional(goodBatch())).producerId).toBe(1);
+  expect(() => validateBatch(transactional(buildBatch([{ value: 'a' }])))).toThrow(refusal(/no producer id/));
 });
 
 test('a changed byte, a fragment and two batches in one are refused', () => {

@@ -4,8 +4,10 @@ import {
   BATCH_MAGIC,
   BatchField,
   type BatchHeader,
+  isTransactional,
   NO_PRODUCER_ID,
   readBatchHeader,
+  TRANSACTIONAL_BIT,
 } from './batch-header.js';
 import { crc32c } from './checksum.js';
 import { COMPRESSIONS, type Compression } from './compression/codecs.js';
@@ -50,14 +52,16 @@ export function validateBatch(batch: Buffer): BatchHeader {
   try {
     const header = readIntactHeader(batch);
     const { attributes, recordCount } = header;
-    if (attributes & ~CODEC_BITS) {
-      throw new RangeError(`its attributes, ${attributes}, ask for more than compression`);
+    if (attributes & ~(CODEC_BITS | TRANSACTIONAL_BIT)) {
+      throw new RangeError(`its attributes, ${attributes}, ask for more than compression and a transaction`);
     }
     if (recordCount < 1) throw new RangeError('it has no records');
     if (recordCount !== batch.readInt32BE(BatchField.lastOffsetDelta) + 1) {
       throw new RangeError('its record count and last offset disagree');
     }
     if (!hasSaneProducer(header)) throw new RangeError('its producer id, epoch or sequence is out of range');
+    if (isTransactional(header) && header.producerId === NO_PRODUCER_ID)
+      throw new RangeError('it is transactional and has no producer id');
     if (compressionOf(header) === 'none') walkRecordLengths(batch, recordCount);
     return header;
   } catch (error) {

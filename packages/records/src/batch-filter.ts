@@ -7,6 +7,7 @@ import {
   BatchField,
   MAX_BATCH_BYTES,
   stampBatch,
+  TRANSACTIONAL_BIT,
   writeInt64,
 } from './batch-header.js';
 import { type BatchReader, type BatchRecord, scanBatch } from './batch-reader.js';
@@ -59,6 +60,14 @@ export function emptiedBatch(batch: Buffer): Buffer {
   const emptied = Buffer.from(batch.subarray(0, BATCH_HEADER_BYTES));
   emptied.writeInt16BE(batch.readInt16BE(BatchField.attributes) & ~CODEC_BITS, BatchField.attributes);
   return resealed(emptied, 0, NO_TIMESTAMP);
+}
+
+/** A copy of a batch that is no longer part of a transaction, and so needs no marker after it. */
+export function outsideTransaction(batch: Buffer): Buffer {
+  const copy = Buffer.from(batch);
+  copy.writeInt16BE(batch.readInt16BE(BatchField.attributes) & ~TRANSACTIONAL_BIT, BatchField.attributes);
+  copy.writeUInt32BE(batchChecksum(copy), BatchField.crc);
+  return copy;
 }
 
 function resealed(batch: Buffer, recordCount: number, maxTimestamp: number): Buffer {

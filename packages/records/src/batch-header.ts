@@ -80,6 +80,20 @@ export function readBatchHeader(bytes: Buffer, at = 0): BatchHeader {
   };
 }
 
+/** True of markers too. */
+export function isTransactional({ attributes }: BatchHeader): boolean {
+  return (attributes & TRANSACTIONAL_BIT) !== 0;
+}
+
+export function isMarker({ attributes }: BatchHeader): boolean {
+  return (attributes & CONTROL_BIT) !== 0;
+}
+
+/** As `isMarker`, for bytes that start with a header. */
+export function startsWithMarker(bytes: Buffer): boolean {
+  return (bytes.readInt16BE(BatchField.attributes) & CONTROL_BIT) !== 0;
+}
+
 /** Sets the two fields that the broker owns. The CRC does not cover them. */
 export function stampBatch(batch: Buffer, baseOffset: number, leaderEpoch: number): void {
   writeInt64(batch, BatchField.baseOffset, baseOffset);

@@ -1,6 +1,6 @@
 import { messageOf, TailraceError } from '@tailrace/errors';
 import { compressionOf, MIN_RECORD_BYTES, readIntactHeader } from './batch-checks.js';
-import { BATCH_HEADER_BYTES, BatchField, type BatchHeader, readInt64 } from './batch-header.js';
+import { BATCH_HEADER_BYTES, BatchField, type BatchHeader, isMarker, readInt64 } from './batch-header.js';
 import { decompress } from './compression/codecs.js';
 import { VarintCursor } from './varint.js';
 
@@ -226,6 +226,7 @@ export function firstAtOrAfter(
   fromOffset: number,
 ): { offset: number; timestamp: number } | undefined {
   const reader = scanBatch(batch);
+  if (isMarker(reader.header)) return undefined;
   for (let record = reader.next(); record; record = reader.next()) {
     if (record.offset >= fromOffset && record.timestamp >= timestamp) {
       return { offset: record.offset, timestamp: record.timestamp };

@@ -4,8 +4,8 @@ import { type Disk, readStateFile, writeStateFile } from '@tailrace/platform';
 import type { JournalLayout, JournalPoint } from './journal/format.js';
 import type { LogState } from './log/partition-log.js';
 
-/** Version 2 only adds compaction's fields. A release that ignored them would take compacted segments for lost. */
-const FORMAT = { kind: 'checkpoint', version: 2, oldestVersion: 1 };
+/** Later versions only add fields: 2 for compaction, 3 for transactions. A release that ignored them would do harm. */
+const FORMAT = { kind: 'checkpoint', version: 3, oldestVersion: 1 };
 
 export interface ShardFolders {
   /** Holds the checkpoint and the logs. */

@@ -103,6 +103,10 @@ export class CachedFile {
     this.path = path;
   }
 
+  get isRemoved(): boolean {
+    return this.#removed;
+  }
+
   /** Each call that resolves is paired with one `release`. */
   async acquire(): Promise<DiskFile> {
     if (this.#removed) throw new TailraceError('OFFSET_LOST', `${this.path} has been removed.`);

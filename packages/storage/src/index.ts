@@ -10,8 +10,10 @@ export {
   type RunRequest,
   readIntactBatches,
   readRun,
+  readStableRun,
   verifyBatch,
 } from './log/log-reader.js';
 export type { LogName, LogSeed, PartitionLog } from './log/partition-log.js';
 export type { LogPolicy } from './log/policy.js';
+export type { OpenTransaction } from './log/transaction-table.js';
 export * from './log-store.js';

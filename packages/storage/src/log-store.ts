@@ -1,6 +1,6 @@
 import { TailraceError } from '@tailrace/errors';
 import { type Clock, type Deferred, type Disk, deferred, type Random } from '@tailrace/platform';
-import { stampBatch } from '@tailrace/records/header';
+import { buildMarker, type Marker, stampBatch, startsWithMarker } from '@tailrace/records';
 import type { Logger } from 'pino';
 import type { ShardFolders } from './checkpoint-file.js';
 import type { StorageContext } from './context.js';
@@ -191,6 +191,8 @@ export class LogStore {
       throw new TailraceError('OFFSET_LOST', `Offset ${offset} has been removed.`);
     if (cut.offset < log.highWatermark && log.isCompacted)
       throw corrupt(`Compaction has relied on the records from offset ${offset}, which are to be cut.`);
+    if (cut.offset < log.transactions.settledEnd)
+      throw corrupt(`A transaction's marker had committed after offset ${offset}, and is to be cut.`);
     await this.#change(EntryKind.truncate, log.id, payload);
     if (this.#failed) throw this.#refusal;
   }
@@ -232,8 +234,10 @@ export class LogStore {
   /** Copies a valid batch to the end of a log. It is durable once the log's `synced` has passed it. */
   append(log: PartitionLog, batch: Buffer, leaderEpoch: number): void {
     if (this.#refusal) throw this.#refusal;
+    // A transaction that could not end would hold back the retention that makes room.
+    const usesReserve = log.policy.usesReserve || startsWithMarker(batch);
     const reserveShare =
-      log.policy.usesReserve && this.#journal.hasRoomForBatch(batch.length) ? APPEND_RESERVE_SHARE : 0;
+      usesReserve && this.#journal.hasRoomForBatch(batch.length) ? APPEND_RESERVE_SHARE : 0;
     // A batch near a journal file's size or over it may make that file grow too, so it counts twice.
     const { fileBytes } = this.#journalFiles.layout;
     this.#space.take(batch.length < fileBytes / 2 ? batch.length : 2 * batch.length, reserveShare);
@@ -245,6 +249,10 @@ export class LogStore {
     stampBatch(payload, log.end.offset, leaderEpoch);
     this.#logs.apply({ kind, logId: log.id, timeMs, payload }, chunk);
     this.#unsynced.note(sequence, log, batch.length);
+  }
+
+  appendMarker(log: PartitionLog, marker: Marker, leaderEpoch: number): void {
+    this.append(log, buildMarker(marker, this.#context.clock.now()), leaderEpoch);
   }
 
   /** Makes everything appended so far durable in its segment. It also happens by itself. */

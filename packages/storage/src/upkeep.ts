@@ -107,7 +107,7 @@ export class Upkeep {
     const { clock, limits } = this.#context;
     const nowMs = clock.now();
     for (const log of this.#logs) {
-      log.producers.forgetSilentSince(nowMs - limits.producerExpiryMs);
+      log.producers.forgetSilentSince(nowMs - limits.producerExpiryMs, log.transactions.activeProducerIds());
       const offset = trimOffset(log, nowMs);
       if (offset !== undefined) this.#host.trim(log, offset);
     }

@@ -21,7 +21,7 @@ const marks = { tombstones: [{ endOffset: 8, sinceMs: 500 }], cleanOffset: 30 };
 
 test.each([
   { name: 'stops before the active segment', expected: [30, 0] },
-  { name: 'stops below the high watermark', highWatermark: 29, expected: [20, 0] },
+  { name: 'stops below the last stable offset', stableOffset: 29, expected: [20, 0] },
   { name: 'leaves young records', policy: { minLagMs: 701 }, expected: [20, 0] },
   { name: 'waits for enough dirt', compaction: { cleanOffset: 20 } },
   {
@@ -38,7 +38,7 @@ test.each([
     policy: { deleteRetentionMs: 501 },
   },
   { name: 'keeps tombstones for other replicas', compaction: marks, tombstoneFloor: 7 },
-])('a plan $name', ({ highWatermark = 40, tombstoneFloor = 0, compaction, policy, expected }) => {
+])('a plan $name', ({ stableOffset = 40, tombstoneFloor = 0, compaction, policy, expected }) => {
   const segments = [1, 2, 3, 4].map((count) => ({
     end: { offset: 10 * count },
     sizeBytes: 100,
@@ -49,7 +49,7 @@ test.each([
   const plan = planCompaction(
     {
       segments,
-      highWatermark,
+      stableOffset,
       tombstoneFloor,
       compaction: { cleanOffset: 0, tombstones: [], ...compaction },
     },

@@ -26,7 +26,7 @@ interface SegmentFacts {
 
 export interface LogFacts {
   readonly segments: readonly SegmentFacts[];
-  readonly highWatermark: number;
+  readonly stableOffset: number;
   readonly compaction: CompactionProgress;
   readonly tombstoneFloor: number;
   readonly tombstoneHolds: number;
@@ -48,7 +48,7 @@ export function planCompaction(log: LogFacts, policy: CompactionPolicy, nowMs: n
     if (segment.end.offset > cleanOffset) {
       const isActive = segment === log.segments.at(-1) && !segment.isSealed;
       const isYoung = nowMs - segment.lastAppendMs < policy.minLagMs;
-      if (isActive || isYoung || segment.end.offset > log.highWatermark) break;
+      if (isActive || isYoung || segment.end.offset > log.stableOffset) break;
       endOffset = segment.end.offset;
       dirtyBytes += segment.sizeBytes;
       isOverdue ||= nowMs - segment.firstAppendMs >= policy.maxLagMs;

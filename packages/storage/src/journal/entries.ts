@@ -1,4 +1,4 @@
-import { BATCH_HEADER_BYTES, readBatchHeader } from '@tailrace/records/header';
+import { BATCH_HEADER_BYTES, readBatchHeader, startsWithMarker } from '@tailrace/records/header';
 
 /**
  * Every change to a log is one entry, little-endian:
@@ -91,11 +91,14 @@ export function* readEntries(bytes: Buffer): Generator<Entry> {
   }
 }
 
-/** A commit's entries with only the headers of some logs' batches. The commit keeps the room that it was given. */
+/**
+ * A commit's entries with only the headers of some logs' batches. Markers stay whole, since replay needs what they say.
+ * The commit keeps the room that it was given.
+ */
 export function shortenEntries(bytes: Buffer, logIds: ReadonlySet<number>, spanBytes: number): Entry[] {
   const entries: Entry[] = [{ kind: EntryKind.span, logId: 0, timeMs: 0, payload: jsonPayload(spanBytes) }];
   for (const entry of readEntries(bytes)) {
-    const isShortened = isBatch(entry) && logIds.has(entry.logId);
+    const isShortened = isBatch(entry) && logIds.has(entry.logId) && !startsWithMarker(entry.payload);
     entries.push(isShortened ? { ...entry, payload: entry.payload.subarray(0, BATCH_HEADER_BYTES) } : entry);
   }
   return entries;

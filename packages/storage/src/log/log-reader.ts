@@ -2,6 +2,7 @@ import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import type { SendPart } from '@tailrace/platform';
 import { BatchRun, fillerBatch, firstAtOrAfter, readBatchHeader, readIntactHeader } from '@tailrace/records';
 import { corrupt } from '../faults.js';
+import type { Abort } from './abort-file.js';
 import type { LogPoint } from './log-point.js';
 import type { PartitionLog } from './partition-log.js';
 import type { Segment } from './segment.js';
@@ -88,6 +89,33 @@ export async function readRun(log: PartitionLog, request: RunRequest): Promise<L
     const part = await segment.file.openRange(position, sizeBytes);
     return { part, sizeBytes, end, release: () => segment.file.release() };
   });
+}
+
+/** As `readRun`, with the aborted transactions that overlap the run. The limit is at most the last stable offset. */
+export async function readStableRun(
+  log: PartitionLog,
+  request: RunRequest,
+): Promise<(LogRun & { aborted: readonly Abort[] }) | undefined> {
+  const { offset } = request.from;
+  for (;;) {
+    checkHeld(log, offset);
+    const segment = log.segmentAt(offset);
+    const mayHaveAborts = !segment.generation && log.aborts.hasAnyFrom(offset);
+    const run = await readRun(log, request);
+    if (!run || !mayHaveAborts) return run && { ...run, aborted: [] };
+    // The index forgets a transaction once compaction or retention has removed its records, which the run may hold.
+    try {
+      const aborted = await log.aborts.overlapping(offset, run.end.offset);
+      checkHeld(log, offset);
+      if (!segment.isReplaced) return { ...run, aborted };
+    } catch (error) {
+      if (!segment.isReplaced) {
+        run.release?.();
+        throw error;
+      }
+    }
+    run.release?.();
+  }
 }
 
 /** The offset of the first record before `limit` whose timestamp is at least this, in any order of timestamps. */

@@ -1,17 +1,20 @@
 import { join } from 'node:path';
 import { invariant } from '@tailrace/errors';
 import { mustSync } from '@tailrace/platform';
-import { type EpochStart, readBatchHeader } from '@tailrace/records/header';
+import { type EpochStart, isMarker, isTransactional, readBatchHeader, readMarker } from '@tailrace/records';
 import type { LimitFunction } from 'p-limit';
 import { type CompactionProgress, NO_PROGRESS } from '../compaction/progress.js';
 import { finishAll } from '../faults.js';
 import type { FileCache } from '../file-cache.js';
 import type { Chunk } from '../journal/chunk-pool.js';
+import type { Abort } from './abort-file.js';
+import { AbortIndex } from './abort-index.js';
 import { earlier, type LogPoint, partitionPoint } from './log-point.js';
 import { KEEP_EVERYTHING, type LogPolicy } from './policy.js';
 import { type ProducerState, ProducerTable } from './producer-table.js';
 import { emptySegment, Segment, type SegmentState } from './segment.js';
 import { Tail } from './tail.js';
+import { type TransactionsState, TransactionTable } from './transaction-table.js';
 
 export interface LogName {
   readonly topicId: string;
@@ -29,6 +32,7 @@ export interface LogState {
   readonly segments: readonly SegmentState[];
   readonly epochs: readonly EpochStart[];
   readonly producers: readonly ProducerState[];
+  readonly transactions?: TransactionsState | undefined;
   readonly compaction?: CompactionProgress;
   readonly tombstoneFloor?: number;
 }
@@ -66,14 +70,14 @@ export class PartitionLog {
   readonly segments: Segment[] = [];
   readonly tail: Tail;
   readonly producers: ProducerTable;
+  readonly transactions: TransactionTable;
+  readonly aborts = new AbortIndex();
   start: LogPoint;
   end: LogPoint;
   /** Everything before this is durable, in the journal or in a segment. */
   synced: LogPoint;
   /** Everything before this is durable in a segment, and no replay touches it. */
   checkpointed: LogPoint;
-  /** An offset, set by the owner, which alone knows what has committed. What is stored is a lower bound. */
-  highWatermark: number;
   /** Set by the owner: the records below this offset are no longer wanted. It is not stored. */
   deletedBelow = 0;
   compaction: CompactionProgress;
@@ -100,6 +104,7 @@ export class PartitionLog {
   damage: Error | undefined;
   readonly #files: FileCache;
   #epochs: readonly EpochStart[];
+  #highWatermark: number;
   /** Everything before this is durable in a segment. */
   #segmentsSynced: LogPoint;
   /** How far the tail may be written while a commit waits for it. */
@@ -121,13 +126,39 @@ export class PartitionLog {
     this.synced = this.end;
     this.checkpointed = this.end;
     this.#segmentsSynced = this.end;
-    this.highWatermark = state.highWatermark;
+    this.#highWatermark = state.highWatermark;
     this.compaction = state.compaction ?? NO_PROGRESS;
     this.tombstoneFloor = state.tombstoneFloor ?? 0;
     this.label = state.label;
     this.tail = new Tail(this.end);
     this.producers = new ProducerTable(state.producers);
+    this.transactions = new TransactionTable(this.producers, state.transactions);
+    this.aborts.reset(this.segments);
     this.#epochs = state.epochs;
+  }
+
+  /** An offset, set by the owner, which alone knows what has committed. What is stored is a lower bound. */
+  get highWatermark(): number {
+    return this.#highWatermark;
+  }
+
+  set highWatermark(offset: number) {
+    this.#highWatermark = offset;
+    this.transactions.settle(offset, this.#indexAbort);
+  }
+
+  /** Everything before this has committed, and so has the marker of every transaction that begins before it. */
+  get stableOffset(): number {
+    return Math.min(this.#highWatermark, this.transactions.oldest?.firstOffset ?? Infinity);
+  }
+
+  /** Where the oldest transaction that has not settled begins, or the log does if that is later. */
+  get unstableStart(): LogPoint | undefined {
+    const { oldest } = this.transactions;
+    if (!oldest) return undefined;
+    const { firstOffset: offset, firstByte } = oldest;
+    if (offset <= this.start.offset) return this.start;
+    return { offset, position: this.segmentAt(offset).start.position + firstByte };
   }
 
   get removed(): boolean {
@@ -173,6 +204,7 @@ export class PartitionLog {
       segments: this.segments.map((segment) => segment.state()),
       epochs: this.#epochs,
       producers: this.producers.state(),
+      transactions: this.transactions.state(),
       ...(this.compaction !== NO_PROGRESS && { compaction: this.compaction }),
       ...(this.tombstoneFloor > 0 && { tombstoneFloor: this.tombstoneFloor }),
     };
@@ -204,7 +236,13 @@ export class PartitionLog {
     segment.extend(header, timeMs);
     this.end = segment.end;
     this.tail.push({ bytes, end: this.end, maxTimestampBefore, segment, chunk });
-    this.producers.record(header, timeMs);
+    if (isMarker(header)) {
+      this.transactions.recordMarker(readMarker(bytes), header.baseOffset, timeMs);
+    } else {
+      this.producers.record(header, timeMs);
+      if (isTransactional(header))
+        this.transactions.recordBatch(header, segment.sizeBytes - header.sizeBytes);
+    }
     if (header.leaderEpoch !== this.lastEpoch) {
       this.#epochs = [...this.#epochs, { epoch: header.leaderEpoch, startOffset: header.baseOffset }];
     }
@@ -212,6 +250,8 @@ export class PartitionLog {
 
   /** Forgets the segments that end by `offset`. */
   trim(offset: number): Removal {
+    // First, since in replay it settles markers in the segments that go.
+    this.highWatermark = Math.max(this.highWatermark, offset);
     const kept = this.segments.findIndex((segment) => segment.end.offset > offset);
     const dropped = this.segments.splice(0, kept < 0 ? this.segments.length : kept);
     this.start = dropped.at(-1)?.end ?? this.start;
@@ -219,7 +259,7 @@ export class PartitionLog {
     if (this.checkpointed.position < this.start.position) this.checkpointed = this.start;
     this.#epochs = this.epochsBetween(this.start.offset, Infinity);
     if (this.damage) this.noteDamage();
-    this.highWatermark = Math.max(this.highWatermark, this.start.offset);
+    this.aborts.reset(this.segments);
     return () => finishAll(dropped.map((segment) => segment.remove()));
   }
 
@@ -239,6 +279,7 @@ export class PartitionLog {
     this.truncations++;
     this.#epochs = this.#epochs.filter(({ startOffset }) => startOffset < offset);
     this.producers.rollBack(offset);
+    this.transactions.rollBack(offset);
     if (this.damage) this.noteDamage();
 
     // Durable at once, since recovery takes any bytes past a log's end for records that the journal has lost.
@@ -259,12 +300,14 @@ export class PartitionLog {
       segments[first]?.baseOffset === state.baseOffset && last.end.offset === state.endOffset,
       'a swap replaces whole segments',
     );
+    // First, since in replay it settles markers in the segments that go.
+    this.highWatermark = Math.max(this.highWatermark, highWatermark);
     // It ends where they did, so no later position changes.
     const segment = new Segment(this.#files, this.folder, last.end.position - state.sizeBytes, state);
     const replaced = segments.splice(first, segments.indexOf(last) + 1 - first, segment);
     for (const old of replaced) old.isReplaced = true;
     if (first === 0) this.start = segment.start;
-    this.highWatermark = Math.max(this.highWatermark, highWatermark);
+    this.aborts.reset(segments);
     this.tombstoneFloor = tombstoneFloor;
     return () => finishAll(replaced.map((old) => old.remove()));
   }
@@ -331,6 +374,8 @@ export class PartitionLog {
     await finishAll(this.segments.map((segment) => segment.retire()));
     await this.#files.syncs(() => this.#files.context.disk.remove(this.folder));
   }
+
+  readonly #indexAbort = (abort: Abort): void => this.aborts.add(abort, this.segmentAt(abort.markerOffset));
 
   async #writeOut(): Promise<void> {
     if (!this.#hasFolder) await this.#files.writes(() => this.#files.context.disk.makeFolder(this.folder));

@@ -81,6 +81,6 @@ test('the five newest batches are stored oldest first, for producers that take t
     for (const producerId of [8, 9]) table.record(header(sequence, { producerId }), producerId);
   const batches = [6, 8, 10, 12, 14].map((sequence) => [sequence, 2, 100 + sequence]);
   expect(table.state()).toEqual([8, 9].map((id) => ({ id, epoch: 2, lastAppendMs: id, batches })));
-  table.forgetSilentSince(10);
+  table.forgetSilentSince(10, new Set());
   expect(table.check(header(0))).toBeUndefined();
 });

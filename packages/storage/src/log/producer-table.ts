@@ -1,5 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
-import { advanceSequence, type BatchHeader, NO_PRODUCER_ID } from '@tailrace/records/header';
+import { advanceSequence, type BatchHeader, type Marker, NO_PRODUCER_ID, NO_SERIAL } from '@tailrace/records';
 
 /** As many batches as a producer may have in flight to one partition. */
 const REMEMBERED_BATCHES = 5;
@@ -11,8 +11,10 @@ export interface ProducerState {
   readonly epoch: number;
   /** By the broker's clock. */
   readonly lastAppendMs: number;
-  /** Oldest first; never empty. */
+  /** Oldest first. None in an epoch that a marker began. */
   readonly batches: readonly RememberedBatch[];
+  /** Of its last marker. */
+  readonly serial?: number | undefined;
 }
 
 const BATCH_FIELDS = 3;
@@ -22,15 +24,17 @@ class Producer {
   readonly id: number;
   readonly epoch: number;
   lastAppendMs: number;
+  serial: number;
   nextSequence = 0;
   /** The fields of the remembered batches. Once it is full, each batch takes the place of the oldest. */
   readonly #ring: number[] = [];
   #nextIndex = 0;
 
-  constructor({ id, epoch, lastAppendMs, batches }: ProducerState) {
+  constructor({ id, epoch, lastAppendMs, batches, serial = NO_SERIAL }: ProducerState) {
     this.id = id;
     this.epoch = epoch;
     this.lastAppendMs = lastAppendMs;
+    this.serial = serial;
     for (const batch of batches) this.remember(...batch);
   }
 
@@ -46,8 +50,8 @@ class Producer {
   }
 
   state(): ProducerState {
-    const { id, epoch, lastAppendMs, batches } = this;
-    return { id, epoch, lastAppendMs, batches };
+    const { id, epoch, lastAppendMs, batches, serial } = this;
+    return { id, epoch, lastAppendMs, batches, ...(serial !== NO_SERIAL && { serial }) };
   }
 
   remember(baseSequence: number, recordCount: number, baseOffset: number): void {
@@ -107,12 +111,37 @@ export class ProducerTable {
   ): void {
     if (producerId === NO_PRODUCER_ID) return;
     let producer = this.#find(producerId);
-    if (producer?.epoch !== producerEpoch)
-      producer = this.#add({ id: producerId, epoch: producerEpoch, lastAppendMs: timeMs, batches: [] });
+    if (producer?.epoch !== producerEpoch) producer = this.#beginEpoch(producerId, producerEpoch, timeMs);
     this.#latest = producer;
     producer.lastAppendMs = timeMs;
     // Not the record count, which compaction lowers.
     producer.remember(baseSequence, endOffset - baseOffset, baseOffset);
+  }
+
+  /** A later epoch fences the earlier ones, and starts at sequence 0. */
+  recordMarker({ producerId, epoch, serial }: Marker, timeMs: number): void {
+    let producer = this.#find(producerId);
+    if (!producer || producer.epoch < epoch) producer = this.#beginEpoch(producerId, epoch, timeMs);
+    producer.lastAppendMs = timeMs;
+    if (serial !== NO_SERIAL) producer.serial = serial;
+  }
+
+  serialOf(producerId: number): number {
+    return this.#find(producerId)?.serial ?? NO_SERIAL;
+  }
+
+  setSerial(producerId: number, serial: number): void {
+    const producer = this.#find(producerId);
+    if (producer) producer.serial = serial;
+  }
+
+  /** As `needs`: the marker gave its producer's serial, or began an epoch that no batch tells of. */
+  needsMarker({ producerId, epoch, serial }: Marker): boolean {
+    const known = this.#find(producerId);
+    if (!known) return false;
+    return serial === NO_SERIAL
+      ? known.epoch === epoch && known.batches.length === 0
+      : known.serial === serial;
   }
 
   /**
@@ -139,22 +168,19 @@ export class ProducerTable {
     }
   }
 
-  /** The table as it would be after `rollBack`. */
-  stateAt(offset: number): ProducerState[] {
-    const copy = new ProducerTable(this.state());
-    copy.rollBack(offset);
-    return copy.state();
-  }
-
-  forgetSilentSince(timeMs: number): void {
+  forgetSilentSince(timeMs: number, keptIds: ReadonlySet<number>): void {
     for (const { id, lastAppendMs } of this.#producers.values()) {
-      if (lastAppendMs < timeMs) this.#producers.delete(id);
+      if (lastAppendMs < timeMs && !keptIds.has(id)) this.#producers.delete(id);
     }
     this.#latest = undefined;
   }
 
   #find(id: number): Producer | undefined {
     return this.#latest?.id === id ? this.#latest : this.#producers.get(id);
+  }
+
+  #beginEpoch(id: number, epoch: number, lastAppendMs: number): Producer {
+    return this.#add({ id, epoch, lastAppendMs, batches: [], serial: this.serialOf(id) });
   }
 
   /** It takes the place of any other with its id. */

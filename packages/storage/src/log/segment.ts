@@ -3,10 +3,17 @@ import { hasCode } from '@tailrace/errors';
 import { type BatchHeader, readBatchHeader } from '@tailrace/records/header';
 import { corrupt, finishAll } from '../faults.js';
 import type { CachedFile, FileCache } from '../file-cache.js';
+import { AbortFile, type AbortSummary } from './abort-file.js';
 import { IndexFile } from './index-file.js';
 import { earlier, type LogPoint } from './log-point.js';
 import { type PlacedBatch, SegmentFile } from './segment-file.js';
-import { INDEX_INTERVAL_BYTES, type KeyOf, NO_TIMESTAMP, SparseIndex } from './sparse-index.js';
+import {
+  INDEX_INTERVAL_BYTES,
+  type KeyOf,
+  NO_TIMESTAMP,
+  newestTimestamp,
+  SparseIndex,
+} from './sparse-index.js';
 
 /** Reaches from an index entry to the header of the next. */
 const WALK_WINDOW_BYTES = 2 * INDEX_INTERVAL_BYTES;
@@ -24,6 +31,7 @@ export interface SegmentState {
   readonly hasHole?: true;
   /** Set on a segment that compaction wrote, and higher than that of any which it replaced. */
   readonly generation?: number | undefined;
+  readonly aborts?: AbortSummary | undefined;
 }
 
 /** A batch on its way into a segment. */
@@ -46,7 +54,7 @@ export function emptySegment(baseOffset: number, timeMs: number): SegmentState {
 
 /** The base offset in the name of one of a segment's files. */
 export function baseOffsetOf(fileName: string): number | undefined {
-  const digits = /^(\d{20})(\.\d+)?\.(log|index|timeindex)$/.exec(fileName)?.[1];
+  const digits = /^(\d{20})(\.\d+)?\.(log|index|timeindex|aborted)$/.exec(fileName)?.[1];
   return digits === undefined ? undefined : Number(digits);
 }
 
@@ -74,6 +82,7 @@ export class Segment {
   /** Made on first use: most segments of a large log are never looked at. */
   #indexes: { offsets: SparseIndex; times: SparseIndex } | undefined;
   #indexedPosition = 0;
+  #aborts: AbortFile | undefined;
 
   constructor(files: FileCache, folder: string, position: number, state: SegmentState) {
     this.#files = files;
@@ -92,6 +101,7 @@ export class Segment {
     this.maxTimestamp = state.maxTimestamp;
     this.firstAppendMs = state.firstAppendMs;
     this.lastAppendMs = state.lastAppendMs;
+    if (state.aborts) this.#aborts = this.#abortFile(state.aborts);
     if (state.hasHole) {
       this.#hasHole = true;
       this.#markDamaged('has lost part of its content', 0);
@@ -110,6 +120,15 @@ export class Segment {
     return this.written.position - this.start.position;
   }
 
+  get aborts(): AbortFile {
+    this.#aborts ??= this.#abortFile(undefined);
+    return this.#aborts;
+  }
+
+  get hasAborts(): boolean {
+    return this.#aborts?.summary !== undefined;
+  }
+
   state(): SegmentState {
     return {
       baseOffset: this.start.offset,
@@ -120,6 +139,7 @@ export class Segment {
       lastAppendMs: this.lastAppendMs,
       ...(this.#hasHole && { hasHole: true }),
       generation: this.generation,
+      aborts: this.#aborts?.summary,
     };
   }
 
@@ -139,7 +159,7 @@ export class Segment {
 
   extend(header: BatchHeader, timeMs: number): void {
     this.end = { offset: header.endOffset, position: this.end.position + header.sizeBytes };
-    this.maxTimestamp = Math.max(this.maxTimestamp, header.maxTimestamp);
+    this.maxTimestamp = newestTimestamp(this.maxTimestamp, header);
     this.lastAppendMs = timeMs;
     if (this.damage) this.#hasHole = true;
   }
@@ -259,7 +279,11 @@ export class Segment {
 
   #allFiles(): CachedFile[] {
     const { offsets, times } = this.#openIndexes();
-    return [this.file, offsets.file, times.file];
+    return [this.file, offsets.file, times.file, this.aborts.file];
+  }
+
+  #abortFile(summary: AbortSummary | undefined): AbortFile {
+    return new AbortFile(this.#files, `${this.#stem}.aborted`, this.baseOffset, summary);
   }
 
   #headers({ offset, position }: LogPoint): AsyncGenerator<PlacedBatch> {

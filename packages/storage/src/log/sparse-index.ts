@@ -1,5 +1,5 @@
 import { hasCode } from '@tailrace/errors';
-import { BATCH_HEADER_BYTES, type BatchHeader, readBatchHeader } from '@tailrace/records/header';
+import { BATCH_HEADER_BYTES, type BatchHeader, isMarker, readBatchHeader } from '@tailrace/records/header';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { isShortage } from '../faults.js';
@@ -18,6 +18,11 @@ const SCAN_WINDOW_BYTES = 256 * 1024;
 
 /** The key of a batch. Keys never decrease along a segment. */
 export type KeyOf = (header: BatchHeader, maxTimestampBefore: number) => number;
+
+/** The greatest timestamp of any record, with this batch. A marker's is the broker's time, and does not count. */
+export function newestTimestamp(before: number, header: BatchHeader): number {
+  return isMarker(header) ? before : Math.max(before, header.maxTimestamp);
+}
 
 export interface IndexedSegment {
   readonly file: SegmentFile;
@@ -127,7 +132,7 @@ export class SparseIndex {
           entries.push(this.#entryFor(position, header, maxTimestamp));
           indexedPosition = position;
         }
-        maxTimestamp = Math.max(maxTimestamp, header.maxTimestamp);
+        maxTimestamp = newestTimestamp(maxTimestamp, header);
       }
     } catch (error) {
       if (!hasCode(error, 'CORRUPT_DATA')) throw error;

@@ -183,8 +183,18 @@ export class Core {
         ({ brokerId, synced }) => (synced ? [{ brokerId, endOffset: synced.offset }] : []),
       );
       const endOffset = startOnly && !leader.knowsEnd ? -1 : leader.endOffset;
+      const stableOffset =
+        endOffset >= 0 && leader.stableOffset < endOffset ? leader.stableOffset : undefined;
       const { startOffset } = leader.log;
-      return { failure: undefined, startOffset, endOffset, offsetAtTime, recordTimestamp, replicas };
+      return {
+        failure: undefined,
+        startOffset,
+        endOffset,
+        stableOffset,
+        offsetAtTime,
+        recordTimestamp,
+        replicas,
+      };
     } catch (error) {
       return { failure: toWireError(asReadFailure(error)), startOffset: -1, endOffset: -1, replicas: [] };
     }

@@ -1,8 +1,15 @@
 import { hasCode, TailraceError } from '@tailrace/errors';
 import type { Acks } from '@tailrace/protocol';
-import { type EpochStart, requireKeys, validateBatch } from '@tailrace/records';
+import { type EpochStart, MARKER_BYTES, type Marker, requireKeys, validateBatch } from '@tailrace/records';
 import { type InSyncChange, type Partition, topicSettings } from '@tailrace/rpc';
-import { type LogPoint, locate, offsetAtTime, type PartitionLog, verifyBatch } from '@tailrace/storage';
+import {
+  earlier,
+  type LogPoint,
+  locate,
+  offsetAtTime,
+  type PartitionLog,
+  verifyBatch,
+} from '@tailrace/storage';
 import {
   hasEnoughInSync,
   isAwaited,
@@ -103,6 +110,17 @@ export class Leader implements Standing {
     );
   }
 
+  /** Readers of committed data see nothing from here on. It can be before the log's `startOffset`. */
+  get stableEnd(): LogPoint {
+    const { unstableStart } = this.log;
+    return unstableStart ? earlier(this.highWatermark, unstableStart) : this.highWatermark;
+  }
+
+  /** The last stable offset. As with `endOffset`, a new leader gives none that could be lower than an earlier one. */
+  get stableOffset(): number {
+    return Math.min(this.endOffset, Math.max(this.stableEnd.offset, this.log.startOffset));
+  }
+
   /** Takes up the replica's label, and the followers' current runs. */
   update(): void {
     if (this.#resignation) return;
@@ -141,12 +159,13 @@ export class Leader implements Standing {
   review(): void {
     if (this.#resignation || this.#isUpdating) return;
     const highWatermark = nextHighWatermark(this);
+    // First, since it moves the last stable offset.
+    this.log.highWatermark = Math.max(this.log.highWatermark, highWatermark.offset);
     if (highWatermark !== this.highWatermark) {
       this.highWatermark = highWatermark;
       this.#untilCommitted.reach(highWatermark.offset);
       for (const watcher of this.#watchers) watcher();
     }
-    this.log.highWatermark = Math.max(this.log.highWatermark, highWatermark.offset);
     if (this.round > 0) this.#untilConfirmed.reach(this.#confirmedRound);
     if (this.proposal || this.followers.length === 0) return;
     this.proposal = nextProposal(this, this.replica.context.isLive);
@@ -159,14 +178,13 @@ export class Leader implements Standing {
    */
   append(batch: Buffer, acks: Acks, resumes = false): Appended {
     const { log } = this;
-    if (this.#resignation) throw this.#resignation;
-    if (log.damage)
-      throw this.#damaged(`${this.replica.name} takes no records while damaged: ${log.damage.message}`);
+    this.#checkWritable();
     const header = validateBatch(batch);
     const { store } = this.replica.context;
     const storedAt = log.producers.check(header, resumes && store.mayHaveForgottenProducers(log));
     const baseOffset = storedAt ?? log.end.offset;
     if (storedAt === undefined) {
+      log.transactions.check(header);
       this.#checkSize(batch);
       if (log.policy.compaction) requireKeys(batch, log.name.topic);
       if (acks === 'all') this.checkEnoughInSync();
@@ -174,6 +192,22 @@ export class Leader implements Standing {
       for (const follower of this.followers) follower.onAppended(batch.length);
     }
     return { baseOffset, endOffset: baseOffset + header.recordCount };
+  }
+
+  /**
+   * The store must have room. A repeat appends nothing and gives the log's end, since the marker that it repeats may
+   * not have committed yet.
+   */
+  appendMarker(marker: Marker): Appended {
+    const { log } = this;
+    this.#checkWritable();
+    const baseOffset = log.end.offset;
+    if (!log.transactions.isLate(marker)) {
+      this.checkEnoughInSync();
+      this.replica.context.store.appendMarker(log, marker, this.epoch);
+      for (const follower of this.followers) follower.onAppended(MARKER_BYTES);
+    }
+    return { baseOffset, endOffset: log.end.offset };
   }
 
   checkEnoughInSync(): void {
@@ -203,7 +237,7 @@ export class Leader implements Standing {
     for (const follower of this.followers) follower.peer.offer(follower);
   }
 
-  /** Calls back when the high watermark moves and on resignation. */
+  /** Calls back when the high watermark moves, as it does whenever `stableEnd` does, and on resignation. */
   watch(watcher: () => void): void {
     this.#watchers.add(watcher);
   }
@@ -286,6 +320,12 @@ export class Leader implements Standing {
       (each) => isAwaited(this, each) || eligible.includes(each.brokerId),
     );
     return Math.min(this.round, ...awaited.map((follower) => follower.confirmedRound));
+  }
+
+  #checkWritable(): void {
+    const { damage } = this.log;
+    if (this.#resignation) throw this.#resignation;
+    if (damage) throw this.#damaged(`${this.replica.name} takes no records while damaged: ${damage.message}`);
   }
 
   #damaged(message: string): TailraceError {

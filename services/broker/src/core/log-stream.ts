@@ -1,11 +1,21 @@
 import { TailraceError } from '@tailrace/errors';
+import type { AbortedTransaction } from '@tailrace/protocol';
 import type { EpochRange } from '@tailrace/rpc';
-import { type LogPoint, type LogRun, locate, readRun, verifyBatch } from '@tailrace/storage';
+import { type LogPoint, type LogRun, locate, readRun, readStableRun, verifyBatch } from '@tailrace/storage';
 import type { Loan } from '../shard/loan.js';
 import type { Leader } from './leader.js';
 
 export interface StreamRun extends LogRun {
   readonly start: LogPoint;
+  /** Those that overlap the run, in order of first offset. None unless the stream is `committedOnly`. */
+  readonly aborted: readonly AbortedTransaction[];
+}
+
+export interface StreamOptions {
+  /** What the reader knows of the record before its first. */
+  readonly lastEpoch?: EpochRange | undefined;
+  /** Stops at the last stable offset, and names the aborted transactions in each run. */
+  readonly committedOnly?: boolean;
 }
 
 export interface StreamRead {
@@ -20,14 +30,15 @@ export interface StreamRead {
 /** A reader's place in a partition. It yields a gap-free run of committed batches, until it fails. */
 export class LogStream {
   readonly leader: Leader;
+  readonly committedOnly: boolean;
   /** Unknown until `open` has found the batch that holds the first offset. */
   #point: LogPoint | undefined;
   #offset: number;
   readonly #lastEpoch: EpochRange | undefined;
   #failure: TailraceError | undefined;
 
-  /** `lastEpoch` is what the reader knows of the record before `offset`. */
-  constructor(leader: Leader, offset: number, lastEpoch?: EpochRange) {
+  constructor(leader: Leader, offset: number, { lastEpoch, committedOnly = false }: StreamOptions = {}) {
+    this.committedOnly = committedOnly;
     this.#lastEpoch = lastEpoch;
     this.leader = leader;
     this.#offset = offset;
@@ -42,11 +53,17 @@ export class LogStream {
     return this.#failure ?? this.leader.resignation;
   }
 
+  /** The offset at which reads stop for now. */
+  get readableEnd(): number {
+    const { highWatermark, log } = this.leader;
+    return Math.min(highWatermark.offset, Math.max(this.#limit.offset, log.startOffset));
+  }
+
   /** Exact at the end of the log, and an estimate among compacted segments. */
   get readableBytes(): number {
-    const { highWatermark } = this.leader;
-    return this.#point && this.#offset < highWatermark.offset
-      ? Math.max(1, highWatermark.position - this.#point.position)
+    const limit = this.#limit;
+    return this.#point && this.#offset < limit.offset
+      ? Math.max(1, limit.position - this.#point.position)
       : 0;
   }
 
@@ -75,13 +92,12 @@ export class LogStream {
   }: StreamRead): Promise<StreamRun | undefined> {
     const start = this.#point;
     if (!start || this.failure || this.readableBytes === 0) return undefined;
-    const { log, highWatermark } = this.leader;
     this.#failure = this.leader.refusalToRead(this.#offset);
     if (this.#failure) return undefined;
     try {
-      const run = await readRun(log, {
+      const run = await (this.committedOnly ? readStableRun : readRun)(this.leader.log, {
         from: start,
-        limit: highWatermark,
+        limit: this.#limit,
         maxBytes,
         maxFirstBatchBytes,
         copies,
@@ -93,11 +109,15 @@ export class LogStream {
       }
       this.#point = run.end;
       this.#offset = run.end.offset;
-      return { ...run, start };
+      return { aborted: [], ...run, start };
     } catch (error) {
       this.#fail(error);
       return undefined;
     }
+  }
+
+  get #limit(): LogPoint {
+    return this.committedOnly ? this.leader.stableEnd : this.leader.highWatermark;
   }
 
   /** Readers see only committed records, so only a forced election can take away one that they have passed. */

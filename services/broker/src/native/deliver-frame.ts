@@ -30,17 +30,18 @@ export class DeliverFrame {
     return this.#entries.length >= MAX_ENTRIES || this.#releases.length >= MAX_FILE_RANGES;
   }
 
-  addRun(streamId: number, leader: Leader, { start, end, sizeBytes, part, release }: StreamRun): void {
+  addRun(streamId: number, leader: Leader, run: StreamRun, readableEnd = leader.highWatermark.offset): void {
+    const { start, end, aborted, sizeBytes, part, release } = run;
     this.#entries.push({
       streamId,
       error: undefined,
       startOffset: leader.log.startOffset,
       highWatermark: leader.highWatermark.offset,
-      readableEnd: leader.highWatermark.offset,
+      readableEnd,
       baseOffset: start.offset,
       endOffset: end.offset,
       epochs: leader.log.epochsBetween(start.offset, end.offset),
-      aborted: [],
+      aborted,
       sizeBytes,
     });
     this.#parts.push(part);

@@ -62,15 +62,14 @@ export class Subscription {
     this.#timer?.cancel();
   }
 
-  #add({ streamId, topicId, partition, leaderEpoch, offset, lastEpoch }: StreamStart): void {
+  #add({ streamId, topicId, partition, leaderEpoch, offset, lastEpoch, uncommitted }: StreamStart): void {
     this.#remove(streamId);
     let source: LogStream | TailraceError;
     try {
-      source = new LogStream(
-        this.#core.partitions.leader(topicId, partition, leaderEpoch),
-        offset,
+      source = new LogStream(this.#core.partitions.leader(topicId, partition, leaderEpoch), offset, {
         lastEpoch,
-      );
+        committedOnly: !uncommitted,
+      });
     } catch (error) {
       if (!(error instanceof TailraceError)) throw error;
       source = error;
@@ -170,7 +169,7 @@ export class Subscription {
           memory: frame.memory,
         });
         if (!run) break;
-        frame.addRun(stream.id, source.leader, run);
+        frame.addRun(stream.id, source.leader, run, source.readableEnd);
       }
       // A stream whose next batch did not fit keeps its place at the front, where any size does.
       if (frame.batchBytes === before && !source.failure && waitingBytes > 0) return;

@@ -140,7 +140,7 @@ export class RemoteReplica implements Progress {
       epochs,
       restart: restarts
         ? {
-            producers: JSON.stringify(log.producers.stateAt(startOffset)),
+            producers: JSON.stringify(log.transactions.producersAt(startOffset)),
             tombstoneFloor: log.tombstoneFloor,
           }
         : undefined,
@@ -198,7 +198,7 @@ export class RemoteReplica implements Progress {
       this.#sent = run.end;
       this.sentRound = leader.round;
       this.#sentHighWatermark = leader.highWatermark.offset;
-      return { ...run, start };
+      return { ...run, start, aborted: [] };
     } catch (error) {
       if (!this.#isOn(streamId)) return undefined;
       this.#retry(start.offset < log.start.offset ? undefined : leader.explainReadFailure(error));
