@@ -1,31 +1,31 @@
-import { AlterTopicRequest, GROUPS_TOPIC } from '@tailrace/rpc';
+import { AlterTopicRequest, GROUPS_TOPIC, TRANSACTIONS_TOPIC } from '@tailrace/rpc';
 import { expect, test } from 'vitest';
 import { creation, SimulatedCluster } from '../cluster.fixture.js';
 
-const name = GROUPS_TOPIC;
-const alteration = (change) => AlterTopicRequest.create({ name, ...change });
+const testEach = test.each([GROUPS_TOPIC, TRANSACTIONS_TOPIC]);
 
-async function withInternalTopic() {
+async function withInternalTopic(name) {
   const cluster = await SimulatedCluster.start({ autoCreateTopics: false });
   await cluster.addBroker(1);
   await cluster.run(Promise.all([1, 2].map(() => cluster.control.ensureTopic({ name }))));
   return cluster;
 }
 
-test('it is created on demand without auto-creation, and seen only by name', async () => {
-  const { admin } = await withInternalTopic();
+testEach('%s is created on demand without auto-creation, and seen only by name', async (name) => {
+  const { admin } = await withInternalTopic(name);
   expect((await admin.describeTopic({ name })).topic).toMatchObject({
     partitionCount: 16,
     config: { 'cleanup.policy': 'compact' },
   });
   expect(await admin.listTopics({})).toEqual({ topics: [] });
   expect(await admin.describeCluster({})).toMatchObject({ topicCount: 0 });
-  await expect(admin.describeTopic({ name: '_groups' })).rejects.toThrow(/^There is no topic "_groups".$/);
+  await expect(admin.describeTopic({ name: name.slice(1) })).rejects.toThrow(/^There is no topic "_\w+".$/);
 });
 
-test('users can change its replica count, and nothing that the brokers rely on', async () => {
-  const cluster = await withInternalTopic();
+testEach('users can change the replica count of %s, and nothing that the brokers rely on', async (name) => {
+  const cluster = await withInternalTopic(name);
   const { admin } = cluster;
+  const alteration = (change) => AlterTopicRequest.create({ name, ...change });
   for (const attempt of [
     () => admin.createTopic(creation(name, { ifNotExists: true })),
     () => admin.deleteTopic({ name, topicId: '' }),
@@ -39,7 +39,7 @@ test('users can change its replica count, and nothing that the brokers rely on',
   expect((await cluster.run(admin.alterTopic(alteration({ replicas: 2 })))).topic.replicaCount).toBe(2);
 });
 
-test('with too few brokers it is not created, and the error names the setting', async () => {
+testEach('with too few brokers %s is not created, and the error names the setting', async (name) => {
   const cluster = await SimulatedCluster.start({ defaultReplicas: 3 });
   await cluster.addBroker(1);
   await expect(cluster.run(cluster.control.ensureTopic({ name }))).rejects.toMatchObject({
