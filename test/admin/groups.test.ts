@@ -202,7 +202,7 @@ test('a coordinator or a leader that is down is said, and hides nothing else', a
   const error = await admin.listGroups().catch((thrown) => thrown);
   expect(error).toBeInstanceOf(IncompleteListError);
   expect(error.message).toContain('Broker 2 is down.');
-  expect(error.groups.map(({ name }) => name).filter((name) => names.includes(name))).toEqual([near]);
+  expect(error.found.map(({ name }) => name).filter((name) => names.includes(name))).toEqual([near]);
 
   const described = await admin.describeGroup(near);
   expect(described).toMatchObject({ lag: null, lagMs: null });

@@ -68,8 +68,6 @@ import {
   type DrainOptions,
   ELECTION_RULES,
   type ElectionOptions,
-  MOVES_RULES,
-  type MovesOptions,
   type MoveWaitOptions,
   OFFSETS_RULES,
   type OffsetsOptions,
@@ -77,13 +75,26 @@ import {
   type PartitionName,
   type RecordDeletion,
   splitConfig,
+  TOPIC_FILTER_RULES,
   type TopicChanges,
+  type TopicFilterOptions,
   type TopicSpec,
+  TRANSACTION_LIST_RULES,
+  type TransactionListOptions,
   WAIT_RULES,
 } from './options.js';
 import { createTopicRequest } from './topic-request.js';
+import {
+  type OpenTransaction,
+  openTransactionListOf,
+  openTransactionOf,
+  type TransactionDescription,
+  type TransactionSummary,
+  transactionListOf,
+  transactionOf,
+} from './transaction-descriptions.js';
 
-/** Manages topics, groups and the cluster. It connects on first use. A change resolves once the live brokers have it. */
+/** Manages a cluster and what it holds. It connects on first use. A change resolves once the live brokers have it. */
 export class Admin implements AsyncDisposable {
   readonly #clientOptions: ClientOptions;
   readonly #settings: ClientSettings;
@@ -219,6 +230,48 @@ export class Admin implements AsyncDisposable {
     );
   }
 
+  /** In order of id. While a coordinator is down it fails with an `IncompleteListError`, which has the others. */
+  async listTransactions(options: TransactionListOptions = {}): Promise<TransactionSummary[]> {
+    const ask = (api: AdminApi) => api.listTransactions({ unfinished: options.unfinished ?? false }, options);
+    return transactionListOf(await this.#call('listTransactions', options, ask, TRANSACTION_LIST_RULES));
+  }
+
+  async describeTransaction(
+    transactionalId: string,
+    options: AdminCallOptions = {},
+  ): Promise<TransactionDescription> {
+    checkValue('The transactional id', transactionalId, is.text);
+    const ask = (api: AdminApi) => api.describeTransaction({ transactionalId }, options);
+    return transactionOf(await this.#call('describeTransaction', options, ask));
+  }
+
+  /** Aborts the id's open transaction, as its timeout would. `aborted` is false when none was open. */
+  async abortTransaction(
+    transactionalId: string,
+    options: AdminCallOptions = {},
+  ): Promise<{ aborted: boolean }> {
+    checkValue('The transactional id', transactionalId, is.text);
+    return this.#call('abortTransaction', options, (api) =>
+      api.abortTransaction({ transactionalId }, options),
+    );
+  }
+
+  /** What partitions hold open. While a leader or a coordinator is down it fails with an `IncompleteListError`. */
+  async openTransactions(options: TopicFilterOptions = {}): Promise<OpenTransaction[]> {
+    const ask = (api: AdminApi) => api.listOpenTransactions({ topic: options.topic ?? '' }, options);
+    return openTransactionListOf(await this.#call('openTransactions', options, ask, TOPIC_FILTER_RULES));
+  }
+
+  /** Gives those that it aborted. It fails with `INVALID_TRANSACTION_STATE` when some are open and none hangs. */
+  async abortHangingTransactions(
+    name: PartitionName,
+    options: AdminCallOptions = {},
+  ): Promise<OpenTransaction[]> {
+    checkOptions('abortHangingTransactions', name, PARTITION_RULES);
+    const ask = (api: AdminApi) => api.abortHangingTransactions(name, options);
+    return (await this.#call('abortHangingTransactions', options, ask)).aborted.map(openTransactionOf);
+  }
+
   async describeCluster(options: AdminCallOptions = {}): Promise<ClusterDescription> {
     return clusterOf(await this.#call('describeCluster', options, (api) => api.describeCluster({}, options)));
   }
@@ -241,9 +294,9 @@ export class Admin implements AsyncDisposable {
     return partitionStateOf(partition);
   }
 
-  async listMoves(options: MovesOptions = {}): Promise<Move[]> {
+  async listMoves(options: TopicFilterOptions = {}): Promise<Move[]> {
     const ask = (api: AdminApi) => api.listReassignments({ topic: options.topic ?? '' }, options);
-    return (await this.#call('listMoves', options, ask, MOVES_RULES)).reassignments.map(moveOf);
+    return (await this.#call('listMoves', options, ask, TOPIC_FILTER_RULES)).reassignments.map(moveOf);
   }
 
   /** Sends a moving partition back to where it was. `cancelled` is false when it was not moving. */

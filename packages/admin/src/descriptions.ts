@@ -41,6 +41,8 @@ export interface OffsetsDescription {
   readonly startOffset: number | null;
   /** Exclusive. */
   readonly endOffset: number | null;
+  /** Where readers of committed records wait for a transaction. Only while that is before the end. */
+  readonly stableOffset?: number;
   /** Given a timestamp: the first record at or after it, or the end offset when there is none. */
   readonly offsetAtTime?: number;
   readonly error?: string;
@@ -87,7 +89,13 @@ export function partitionStateOf(state: Partition | undefined): PartitionState {
 }
 
 export function offsetsOf(offsets: PartitionOffsets): OffsetsDescription {
-  const { partition, failure, startOffset, endOffset, offsetAtTime } = offsets;
+  const { partition, failure, startOffset, endOffset, stableOffset, offsetAtTime } = offsets;
   if (failure) return { partition, startOffset: null, endOffset: null, error: failure.message };
-  return { partition, startOffset, endOffset, ...(offsetAtTime !== undefined && { offsetAtTime }) };
+  return {
+    partition,
+    startOffset,
+    endOffset,
+    ...(stableOffset !== undefined && { stableOffset }),
+    ...(offsetAtTime !== undefined && { offsetAtTime }),
+  };
 }

@@ -1,7 +1,7 @@
-import { TailraceError } from '@tailrace/errors';
 import type * as rpc from '@tailrace/rpc';
 import { GroupState } from '@tailrace/rpc';
 import { type OffsetsDescription, offsetsOf, present } from './descriptions.js';
+import { completeList } from './incomplete-list.js';
 import type { PartitionName } from './options.js';
 
 export interface GroupSummary {
@@ -36,7 +36,10 @@ export interface GroupPartition extends PartitionName, Omit<OffsetsDescription, 
   readonly owner: string | null;
   /** The next record to handle, or null when the group has committed nothing here. */
   readonly committedOffset: number | null;
-  /** The offsets from the commit, or from the start if that is later, to the end. Null when `error` is set. */
+  /**
+   * The offsets from the commit, or from the start if that is later, to the end. 0 when they hold no record to read, and
+   * null when `error` is set.
+   */
   readonly lag: number | null;
   /** The age of the first record among them, by its timestamp, or 0. Null when `error` is set. */
   readonly lagMs: number | null;
@@ -71,23 +74,9 @@ export interface OffsetChange extends PartitionName {
   readonly difference: number | null;
 }
 
-/** Some coordinator gave no answer. `groups` holds those of the others. */
-export class IncompleteListError extends TailraceError {
-  constructor(
-    readonly groups: readonly GroupSummary[],
-    reasons: readonly string[],
-  ) {
-    super('UNAVAILABLE', `Groups may be missing, because a coordinator gave no answer. ${reasons.join(' ')}`);
-  }
-}
-
 export function groupListOf({ groups, failures }: rpc.ListGroupsResponse): GroupSummary[] {
-  const summaries = groups.map(groupSummaryOf);
-  if (failures.length === 0) return summaries;
-  throw new IncompleteListError(
-    summaries,
-    failures.map(({ message }) => message),
-  );
+  const consequence = 'Groups may be missing, because a coordinator gave no answer.';
+  return completeList(groups.map(groupSummaryOf), failures, consequence);
 }
 
 export function groupOf(response: rpc.DescribeGroupResponse): GroupDescription {

@@ -16,17 +16,17 @@ export type {
   TopicDescription,
   TopicSummary,
 } from './descriptions.js';
-export {
-  type GroupDescription,
-  type GroupPartition,
-  type GroupReset,
-  type GroupSummary,
-  IncompleteListError,
-  type MemberDescription,
-  type OffsetChange,
-  type StuckRecord,
+export type {
+  GroupDescription,
+  GroupPartition,
+  GroupReset,
+  GroupSummary,
+  MemberDescription,
+  OffsetChange,
+  StuckRecord,
 } from './group-descriptions.js';
 export type { Replay, ReplayCounts, ReplayOptions, ReplaySpec, ResetSpec } from './group-options.js';
+export { IncompleteListError } from './incomplete-list.js';
 export type { Move } from './moves.js';
 export type {
   AdminCallOptions,
@@ -37,3 +37,8 @@ export type {
   TopicChanges,
   TopicSpec,
 } from './options.js';
+export type {
+  OpenTransaction,
+  TransactionDescription,
+  TransactionSummary,
+} from './transaction-descriptions.js';

@@ -55,7 +55,12 @@ export interface Assignment extends PartitionName {
   readonly replicas: readonly number[];
 }
 
-export interface MovesOptions extends AdminCallOptions {
+export interface TransactionListOptions extends AdminCallOptions {
+  /** Only those that are open, committing or aborting. */
+  readonly unfinished?: boolean | undefined;
+}
+
+export interface TopicFilterOptions extends AdminCallOptions {
   /** Default: every topic. */
   readonly topic?: string | undefined;
 }
@@ -66,7 +71,7 @@ export interface MoveProgress {
   readonly replicasLeft: number | undefined;
 }
 
-export interface MoveWaitOptions extends MovesOptions {
+export interface MoveWaitOptions extends TopicFilterOptions {
   /** Waits only for this partition of `topic`. */
   readonly partition?: number | undefined;
   /** Waits until this broker holds no replicas. */
@@ -139,10 +144,15 @@ export const OFFSETS_RULES: Rules<OffsetsOptions> = {
   timestamp: is.integer(0),
 };
 
-export const MOVES_RULES: Rules<MovesOptions> = { ...CALL_RULES, topic: is.text };
+export const TRANSACTION_LIST_RULES: Rules<TransactionListOptions> = {
+  ...CALL_RULES,
+  unfinished: is.boolean,
+};
+
+export const TOPIC_FILTER_RULES: Rules<TopicFilterOptions> = { ...CALL_RULES, topic: is.text };
 
 export const WAIT_RULES: Rules<MoveWaitOptions> = {
-  ...MOVES_RULES,
+  ...TOPIC_FILTER_RULES,
   partition: PARTITION,
   emptying: BROKER_ID,
   onProgress: is.function,

@@ -8,6 +8,7 @@ import { addGroupCommands } from './group-syntax.js';
 import { parseTime } from './start-position.js';
 import { admin, brokers, command, detach, json, position } from './syntax.js';
 import { note } from './terminal/output.js';
+import { addTransactionCommands } from './txn-syntax.js';
 
 const { flag, integer } = flags;
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
@@ -38,6 +39,7 @@ export function buildProgram(version: string): Command {
   addGroupCommands(
     program.command('group').description('inspect, reset and delete groups, and replay dead letters'),
   );
+  addTransactionCommands(program.command('txn').description('inspect and abort transactions'));
   addClusterCommands(program.command('cluster').description('inspect, rebalance and repair the cluster'));
   addHealthChecks(
     program.command('health').description('check one service, as a container health check does'),
@@ -190,6 +192,11 @@ function addRecordCommands(program: Command): void {
     position('--from').default('earliest'),
     flag('--group <name>', 'read as a member of this group, and commit what was printed'),
     flag('--partition <n>', 'read only this partition', integer(0)).conflicts('group'),
+    flag(
+      '--isolation <level>',
+      'committed, or uncommitted to read open and aborted transactions too',
+      flags.oneOf(['committed', 'uncommitted']),
+    ).default('committed'),
     flag('--until-end', 'stop at the end instead of waiting for more'),
     flag('--max <n>', 'stop after this many records', integer(1)),
     keySeparator('print each key too, followed by this'),

@@ -1,4 +1,4 @@
-import { Consumer, type SeekTarget } from '@tailrace/consumer';
+import { Consumer, type ConsumerOptions, type SeekTarget } from '@tailrace/consumer';
 import { hasCode } from '@tailrace/errors';
 import { type PrintFormat, recordPrinter } from '../lines/record-printer.js';
 import { shutdownSignal } from '../signals.js';
@@ -7,6 +7,7 @@ import { note, write } from '../terminal/output.js';
 export interface ConsumeFlags extends PrintFormat {
   brokers: string[];
   from: SeekTarget;
+  isolation: ConsumerOptions['isolation'];
   group?: string;
   partition?: number;
   untilEnd?: boolean;
@@ -14,12 +15,13 @@ export interface ConsumeFlags extends PrintFormat {
 }
 
 export async function consume(topic: string, flags: ConsumeFlags): Promise<void> {
-  const { brokers, from, group, partition, untilEnd, max = Infinity } = flags;
+  const { brokers, from, isolation, group, partition, untilEnd, max = Infinity } = flags;
   const topics = [partition === undefined ? topic : { topic, partitions: [partition] }];
   const consumer = new Consumer({
     brokers,
     topics,
     from,
+    isolation,
     ...(group && { group, clientId: 'tailrace-consume' }),
   });
   const printer = recordPrinter(flags, process.stdout.isTTY);

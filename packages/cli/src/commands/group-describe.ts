@@ -1,14 +1,13 @@
 import type { GroupDescription, GroupPartition, PartitionName } from '@tailrace/admin';
-import { formatAge, formatCount, formatPartition, formatSample, formatTable } from '../terminal/format.js';
+import { formatAge, formatCount, formatPartition, formatSample, formatTables } from '../terminal/format.js';
 import { note, print, printJson } from '../terminal/output.js';
 import { type AdminFlags, withAdmin } from './with-admin.js';
 
 export async function describe(name: string, flags: AdminFlags): Promise<void> {
   const group = await withAdmin(flags, (admin) => admin.describeGroup(name));
   if (flags.json) return printJson(group);
-  const tables = [membersTable(group), partitionsTable(group), stuckTable(group)];
-  const filled = tables.filter((rows) => rows.length > 1).map(formatTable);
-  await print([heading(group), ...filled].join('\n\n'));
+  const tables = formatTables([membersTable(group), partitionsTable(group), stuckTable(group)]);
+  await print([heading(group), ...tables].join('\n\n'));
   warnOfTrouble(group);
 }
 
@@ -81,7 +80,10 @@ function warnOfTrouble(group: GroupDescription): void {
     note(`warning: ${formatSample({ count: partitions.length, partitions })}: ${trouble}`);
 }
 
-function troubleOf({ error, committedOffset, startOffset, endOffset }: GroupPartition): string | undefined {
+function troubleOf(partition: GroupPartition): string | undefined {
+  const { error, committedOffset, startOffset, endOffset, stableOffset } = partition;
+  if (committedOffset === stableOffset)
+    return 'The group has come to an open transaction. "tailrace txn partitions" shows whose it is.';
   if (committedOffset === null || startOffset === null || endOffset === null) return error;
   const remedy = '"tailrace group reset" moves the group on.';
   if (committedOffset < startOffset) return `Records were removed before the group handled them. ${remedy}`;

@@ -1,6 +1,6 @@
 import type { OffsetsDescription, PartitionName, TopicDescription } from '@tailrace/admin';
 import { UsageError } from '../failure.js';
-import { formatConfig, formatCount, formatPartition, formatTable } from '../terminal/format.js';
+import { type Cells, formatConfig, formatCount, formatPartition, formatTable } from '../terminal/format.js';
 import { note, print, printJson } from '../terminal/output.js';
 import { FOLLOW_HINT, followMoves } from './follow-moves.js';
 import { type AdminFlags, withAdmin } from './with-admin.js';
@@ -83,15 +83,14 @@ export async function offsets(
   const partitions = partition === undefined ? undefined : [partition];
   const found = await withAdmin(flags, (admin) => admin.listOffsets(name, { partitions, timestamp }));
   if (flags.json) return printJson(found);
-  const rows = found.map((each) => [
-    each.partition,
-    each.startOffset ?? '?',
-    each.endOffset ?? '?',
-    each.offsetAtTime ?? '',
+  const rows = found.map(({ partition, startOffset, endOffset, offsetAtTime = '' }) => [
+    partition,
+    startOffset ?? '?',
+    endOffset ?? '?',
+    ...(timestamp === undefined ? [] : [offsetAtTime]),
   ]);
-  await print(
-    formatTable([['PARTITION', 'START', 'END', timestamp === undefined ? '' : 'AT TIME'], ...rows]),
-  );
+  const heading = ['PARTITION', 'START', 'END', ...(timestamp === undefined ? [] : ['AT TIME'])];
+  await print(formatTable(withStableOffsets([heading, ...rows], found)));
   warnOfErrors(found);
 }
 
@@ -136,5 +135,13 @@ function partitionsTable({ partitions }: TopicDescription): string {
     startOffset ?? '?',
     endOffset ?? '?',
   ]);
-  return formatTable([['PARTITION', 'LEADER', 'REPLICAS', 'IN SYNC', 'START', 'END'], ...rows]);
+  const heading = ['PARTITION', 'LEADER', 'REPLICAS', 'IN SYNC', 'START', 'END'];
+  return formatTable(withStableOffsets([heading, ...rows], partitions));
+}
+
+/** Adds a column while some partition's last stable offset is before its end. */
+function withStableOffsets(table: Cells, partitions: readonly OffsetsDescription[]): Cells {
+  if (partitions.every(({ stableOffset }) => stableOffset === undefined)) return table;
+  const column = ['STABLE', ...partitions.map(({ stableOffset, endOffset }) => stableOffset ?? endOffset)];
+  return table.map((row, index) => [...row, column[index] ?? '?']);
 }

@@ -2,8 +2,10 @@ import type { BrokerState, PartitionName, PartitionSample } from '@tailrace/admi
 import prettyMilliseconds from 'pretty-ms';
 import { printable } from './printable.js';
 
+export type Cells = readonly (readonly (string | number)[])[];
+
 /** Aligned columns, the first row being the heading. A newline in a cell is escaped, so no cell can pass for a row. */
-export function formatTable(cells: readonly (readonly (string | number)[])[]): string {
+export function formatTable(cells: Cells): string {
   const rows = cells.map((row) => row.map((cell) => printable(`${cell}`)));
   const widths: number[] = [];
   for (const row of rows) {
@@ -11,6 +13,11 @@ export function formatTable(cells: readonly (readonly (string | number)[])[]): s
   }
   const pad = (cell: string, column: number) => cell.padEnd(widths[column] ?? 0);
   return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+}
+
+/** Leaves out those that have only a heading. */
+export function formatTables(tables: readonly Cells[]): string[] {
+  return tables.filter((rows) => rows.length > 1).map(formatTable);
 }
 
 export function formatNumber(value: number): string {

@@ -1,10 +1,12 @@
 import type { AdminApi, CallOptions } from '@tailrace/rpc';
 import type { ActiveController } from '../active-controller.js';
-import { listGroups } from './coordinators.js';
 import { describeCluster, describeTopic, listTopics } from './descriptions.js';
+import { listGroups } from './group-look-up.js';
 import { resetGroup } from './group-reset.js';
 import { deleteGroup, describeGroup } from './groups.js';
 import { listOffsets, listReassignments } from './offsets.js';
+import { abortHangingTransactions, listOpenTransactions } from './open-transactions.js';
+import { abortTransaction, describeTransaction, listTransactions } from './transactions.js';
 
 type Handler<Request, Result> = (active: ActiveController, request: Request, signal: AbortSignal) => Result;
 
@@ -32,6 +34,12 @@ export function adminCalls({ call, stream }: TermCalls, address: () => string | 
     describeGroup: call(describeGroup),
     resetGroup: call(resetGroup),
     deleteGroup: call(deleteGroup),
+
+    listTransactions: call(listTransactions),
+    describeTransaction: call(describeTransaction),
+    abortTransaction: call(abortTransaction),
+    listOpenTransactions: call(listOpenTransactions),
+    abortHangingTransactions: call(abortHangingTransactions),
 
     describeCluster: call(async ({ state, recovery }) => ({
       ...describeCluster(state),

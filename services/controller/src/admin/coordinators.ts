@@ -1,78 +1,71 @@
-import { didYouMean, hasCode, TailraceError, toWireError } from '@tailrace/errors';
+import { didYouMean, type ErrorCode, TailraceError } from '@tailrace/errors';
 import {
   coordinatingPartition,
   type DataCall,
-  DataCalls,
   GROUPS_TOPIC,
-  type GroupInspectResponse,
-  type GroupSummary,
-  type ListGroupsResponse,
   type Partition,
   quote,
+  TRANSACTIONS_TOPIC,
 } from '@tailrace/rpc';
-import { byName } from './descriptions.js';
-import type { Exchange, LeaderAnswer } from './leader-queries.js';
+import { type Exchange, type LeaderAnswer, passedOn, splitAnswers } from './leader-queries.js';
 import type { Sources } from './offsets.js';
 
-export async function listGroups(
-  { state, leaders }: Sources,
-  signal: AbortSignal,
-): Promise<ListGroupsResponse> {
-  const partitions = state.topicNamed(GROUPS_TOPIC)?.partitions ?? [];
-  // A request for each, so that a partition which is still replaying hides no other's groups.
-  const exchange = callEach(DataCalls.groupList, ({ partition }) => ({ partitions: [partition] }));
-  const groups: GroupSummary[][] = [];
-  const errors = new Map<string, TailraceError>();
-  for (const { answer } of await leaders.ask(partitions, exchange, signal)) {
-    if (answer instanceof TailraceError) errors.set(answer.message, answer);
-    else groups.push(answer.groups);
+/** Reaches the coordinators of one kind, which are the leaders of an internal topic's partitions. */
+class Coordinators {
+  readonly #topic: string;
+  readonly #noun: string;
+  readonly #unknownCode: ErrorCode;
+
+  constructor(topic: string, noun: string, unknownCode: ErrorCode) {
+    this.#topic = topic;
+    this.#noun = noun;
+    this.#unknownCode = unknownCode;
   }
-  return { groups: groups.flat().sort(byName), failures: Array.from(errors.values(), toWireError) };
-}
 
-/** Undefined when there is no such group. */
-export async function inspectGroup(
-  sources: Sources,
-  group: string,
-  signal: AbortSignal,
-): Promise<GroupInspectResponse | undefined> {
-  try {
-    return await callCoordinator(sources, DataCalls.groupInspect, { group }, signal);
-  } catch (error) {
-    if (hasCode(error, 'UNKNOWN_GROUP')) return undefined;
-    throw error;
+  /** A request for each partition, so that one which is still replaying hides nothing of the others. */
+  async callAll<Response>(
+    { state, leaders }: Sources,
+    call: DataCall<{ partitions: number[] }, Response>,
+    signal: AbortSignal,
+  ): Promise<{ replies: Response[]; errors: TailraceError[] }> {
+    const partitions = state.topicNamed(this.#topic)?.partitions ?? [];
+    const exchange = callEach(call, ({ partition }) => ({ partitions: [partition] }));
+    const { answered, errors } = splitAnswers(await leaders.ask(partitions, exchange, signal));
+    return { replies: answered.map(({ answer }) => answer), errors };
+  }
+
+  /** Undefined when the coordinator does not know the name, or the internal topic has yet to come into being. */
+  async call<Request, Response>(
+    { state, leaders }: Sources,
+    name: string,
+    call: DataCall<Request, Response>,
+    request: Request,
+    signal: AbortSignal,
+  ): Promise<Response | undefined> {
+    const partitions = state.topicNamed(this.#topic)?.partitions;
+    const partition = partitions?.[coordinatingPartition(name, partitions.length)];
+    if (!partition) return undefined;
+    const exchange = callEach(call, () => request);
+    const [{ answer }] = (await leaders.ask([partition], exchange, signal)) as [LeaderAnswer<Response>];
+    if (!(answer instanceof TailraceError)) return answer;
+    if (answer.code === this.#unknownCode) return undefined;
+    throw passedOn(answer, `The coordinator of ${this.#noun} ${quote(name)} is not available.`);
+  }
+
+  unknown(name: string, known: readonly string[]): TailraceError {
+    return new TailraceError(
+      this.#unknownCode,
+      `There is no ${this.#noun} ${quote(name)}.${didYouMean(name, known)}`,
+    );
   }
 }
 
-export async function unknownGroup(
-  sources: Sources,
-  group: string,
-  signal: AbortSignal,
-): Promise<TailraceError> {
-  const names = (await listGroups(sources, signal)).groups.map(({ name }) => name);
-  return new TailraceError('UNKNOWN_GROUP', `There is no group ${quote(group)}.${didYouMean(group, names)}`);
-}
-
-/** Undefined until the first group has brought the internal topic into being. */
-export async function callCoordinator<Request extends { group: string }, Response>(
-  { state, leaders }: Sources,
-  call: DataCall<Request, Response>,
-  request: Request,
-  signal: AbortSignal,
-): Promise<Response | undefined> {
-  const partitions = state.topicNamed(GROUPS_TOPIC)?.partitions;
-  const partition = partitions?.[coordinatingPartition(request.group, partitions.length)];
-  if (!partition) return undefined;
-  const exchange = callEach(call, () => request);
-  const [{ answer }] = (await leaders.ask([partition], exchange, signal)) as [LeaderAnswer<Response>];
-  if (!(answer instanceof TailraceError)) return answer;
-  if (!answer.retriable) throw answer;
-  // A client would take UNREACHABLE to mean this controller.
-  throw new TailraceError(
-    'UNAVAILABLE',
-    `The coordinator of group ${quote(request.group)} is not available. ${answer.message}`,
-  );
-}
+export const groupCoordinators = new Coordinators(GROUPS_TOPIC, 'group', 'UNKNOWN_GROUP');
+export const transactionCoordinators = new Coordinators(
+  TRANSACTIONS_TOPIC,
+  'transactional id',
+  'UNKNOWN_TRANSACTION',
+);
 
 function callEach<Request, Response>(
   call: DataCall<Request, Response>,

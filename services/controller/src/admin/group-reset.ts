@@ -8,7 +8,8 @@ import {
   type ResetGroupResponse,
 } from '@tailrace/rpc';
 import { existingPartition, existingTopic } from '../topics/look-up.js';
-import { callCoordinator, inspectGroup, unknownGroup } from './coordinators.js';
+import { groupCoordinators } from './coordinators.js';
+import { inspectGroup, unknownGroup } from './group-look-up.js';
 import { type GroupSources, standingsIn, topicsOf } from './groups.js';
 import { askOffsets, type LeaderOffsets } from './leader-offsets.js';
 
@@ -60,7 +61,7 @@ function checkRequest({ topic, partition, earliest, latest, offset, timestamp }:
 }
 
 function targetOffset({ earliest, offset }: ResetGroupRequest, offsets: LeaderOffsets, name: string): number {
-  const { failure, startOffset, endOffset, offsetAtTime } = offsets;
+  const { failure, startOffset, endOffset, stableOffset = endOffset, offsetAtTime } = offsets;
   if (failure) {
     const { code, retriable, message } = fromWireError(failure);
     throw new TailraceError(
@@ -68,7 +69,8 @@ function targetOffset({ earliest, offset }: ResetGroupRequest, offsets: LeaderOf
       `Nothing was reset, because the offsets of ${name} are not known. ${message}`,
     );
   }
-  if (offset === undefined) return earliest ? startOffset : Math.max(startOffset, offsetAtTime ?? endOffset);
+  if (offset === undefined)
+    return earliest ? startOffset : Math.max(startOffset, offsetAtTime ?? stableOffset);
   if (offset >= startOffset && offset <= endOffset) return offset;
   throw new TailraceError(
     'OFFSET_OUT_OF_RANGE',
@@ -85,7 +87,7 @@ async function commit(
 ): Promise<void> {
   if (!sources.state.topicNamed(GROUPS_TOPIC)) await sources.topics.ensure({ name: GROUPS_TOPIC }, signal);
   const request = { group, memberId: '', sequence: 0, partitions };
-  const reply = await callCoordinator(sources, DataCalls.groupCommit, request, signal);
+  const reply = await groupCoordinators.call(sources, group, DataCalls.groupCommit, request, signal);
   if (!reply) throw new TailraceError('UNAVAILABLE', `The topic ${GROUPS_TOPIC} does not exist yet.`);
   const failure = reply.partitions.find((result) => result.failure)?.failure;
   if (failure) throw fromWireError(failure);

@@ -12,7 +12,8 @@ import {
 import type { ControllerOptions } from '../controller-options.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import type { TopicManager } from '../topics/topic-manager.js';
-import { callCoordinator, inspectGroup, unknownGroup } from './coordinators.js';
+import { groupCoordinators } from './coordinators.js';
+import { inspectGroup, unknownGroup } from './group-look-up.js';
 import { askOffsets, type LeaderOffsets } from './leader-offsets.js';
 import { partitionOffsetsOf, type Sources } from './offsets.js';
 
@@ -43,7 +44,7 @@ export async function deleteGroup(
   { name }: DeleteGroupRequest,
   signal: AbortSignal,
 ): Promise<DeleteGroupResponse> {
-  const reply = await callCoordinator(sources, DataCalls.groupForget, { group: name }, signal);
+  const reply = await groupCoordinators.call(sources, name, DataCalls.groupForget, { group: name }, signal);
   if (reply?.deleted) sources.options.logger.info({ group: name }, 'Deleted a group');
   return { deleted: reply?.deleted ?? false };
 }
@@ -73,7 +74,9 @@ export function standingsIn(
 function lagOf(standing: GroupPartition, answer: LeaderOffsets, nowMs: number): PartitionLag {
   const offsets = partitionOffsetsOf(answer);
   if (answer.failure) return { standing, offsets };
-  const { startOffset, endOffset, recordTimestamp = nowMs } = answer;
+  const { startOffset, endOffset, recordTimestamp } = answer;
+  // Whatever offsets are left hold nothing to handle, such as a transaction's marker.
+  if (recordTimestamp === undefined) return { standing, offsets, lag: 0, lagMs: 0 };
   const nextOffset = Math.max(standing.committed?.offset ?? 0, startOffset);
   // A forced election can leave a commit past the end, and a producer's clock can be ahead.
   return {

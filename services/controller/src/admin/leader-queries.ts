@@ -25,7 +25,30 @@ export type Exchange<Answer> = (
   partitions: readonly Partition[],
 ) => Promise<(Answer | TailraceError)[]>;
 
-/** Asks partitions' leaders what the controller does not keep: their offsets, and the groups that they coordinate. */
+/** Parts the partitions that were answered for from the distinct reasons why the others were not. */
+export function splitAnswers<Answer>(all: readonly LeaderAnswer<Answer>[]): {
+  answered: { partition: Partition; answer: Answer }[];
+  errors: TailraceError[];
+} {
+  const answered: { partition: Partition; answer: Answer }[] = [];
+  const errors: TailraceError[] = [];
+  for (const { partition, answer } of all) {
+    if (answer instanceof TailraceError) errors.push(answer);
+    else answered.push({ partition, answer });
+  }
+  return { answered, errors: distinct(errors) };
+}
+
+export function distinct(errors: readonly TailraceError[]): TailraceError[] {
+  return [...new Map(errors.map((error) => [error.message, error])).values()];
+}
+
+/** A leader's error, for the controller's own client, which would take UNREACHABLE to mean this controller. */
+export function passedOn(error: TailraceError, whenAway: string): TailraceError {
+  return error.retriable ? new TailraceError('UNAVAILABLE', `${whenAway} ${error.message}`) : error;
+}
+
+/** Asks partitions' leaders what the controller does not keep: their offsets, groups and transactions. */
 export class LeaderQueries {
   readonly #platform: ControllerOptions['platform'];
   readonly #state: ClusterState;

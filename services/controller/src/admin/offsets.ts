@@ -33,8 +33,8 @@ export async function listOffsets(
 }
 
 export function partitionOffsetsOf(answer: LeaderOffsets): PartitionOffsets {
-  const { partition, failure, startOffset, endOffset, offsetAtTime } = answer;
-  return { partition: partition.partition, failure, startOffset, endOffset, offsetAtTime };
+  const { partition, failure, startOffset, endOffset, stableOffset, offsetAtTime } = answer;
+  return { partition: partition.partition, failure, startOffset, endOffset, stableOffset, offsetAtTime };
 }
 
 export async function listReassignments(
