@@ -4,6 +4,7 @@ export * from './connection.js';
 export * from './coordinator-route.js';
 export * from './diagnostics.js';
 export * from './offsets.js';
+export * from './pool.js';
 export * from './retry.js';
 export * from './retry-timer.js';
 export * from './router.js';

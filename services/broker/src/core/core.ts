@@ -1,6 +1,5 @@
 import { TailraceError, toWireError } from '@tailrace/errors';
 import type { Clock, Disk, Random } from '@tailrace/platform';
-import type { ProduceEntry, ProduceRequest, ProduceResult } from '@tailrace/protocol';
 import {
   isInternalTopic,
   type MetadataRequest,
@@ -15,8 +14,8 @@ import type { LogStore, ShardFolders } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import { Groups } from '../groups/groups.js';
 import type { BodyPool } from '../shard/body-pool.js';
+import { Transactions } from '../transactions/transactions.js';
 import type { CallAdmin } from './admin-call.js';
-import { Intake, type IntakeStep, PendingResult, refusing } from './intake.js';
 import { Partitions, type PartitionsOptions } from './partitions.js';
 import { ProducerIds } from './producer-ids.js';
 import { asReadFailure } from './read-failure.js';
@@ -53,6 +52,7 @@ export class Core {
   readonly bodies: BodyPool;
   readonly partitions: Partitions;
   readonly groups: Groups;
+  readonly transactions: Transactions;
   readonly callAdmin: CallAdmin;
   readonly dataFolder: string;
   readonly #options: CoreOptions;
@@ -70,6 +70,7 @@ export class Core {
     this.callAdmin = options.callAdmin;
     this.dataFolder = options.folders.data;
     this.partitions = new Partitions(options);
+    this.transactions = new Transactions(this, options.platform);
     this.groups = new Groups(this.partitions, this);
   }
 
@@ -77,6 +78,13 @@ export class Core {
   async apply(update: MetadataUpdate): Promise<void> {
     await this.partitions.apply(update);
     this.groups.follow(update);
+    this.transactions.follow();
+  }
+
+  async close(): Promise<void> {
+    this.partitions.close();
+    this.transactions.close();
+    await this.store.close();
   }
 
   /** Called once the first metadata of each registration has been applied. Before the first, clients are told to try again. */
@@ -97,23 +105,6 @@ export class Core {
   checkBrokerEpoch(brokerEpoch: number): void {
     if (brokerEpoch === this.membership.brokerEpoch) return;
     throw new TailraceError('UNAVAILABLE', `Broker ${this.brokerId} has registered again.`);
-  }
-
-  produce(
-    { acks, entries }: ProduceRequest,
-    onDone: (results: ProduceResult[]) => void,
-  ): Intake<ProduceEntry> {
-    const step: IntakeStep<ProduceEntry> = ({ topicId, partition, leaderEpoch, batch }, onSettled) => {
-      if (this.store.mustWait(batch.length)) return undefined;
-      const leader = this.partitions.leader(topicId, partition, leaderEpoch);
-      if (isInternalTopic(leader.log.name.topic))
-        throw new TailraceError('INVALID_ARGUMENT', `Only brokers write to ${leader.log.name.topic}.`);
-      const { baseOffset, endOffset } = leader.append(batch, acks);
-      const result = new PendingResult(baseOffset, endOffset, onSettled);
-      leader.whenAcknowledged(result, acks);
-      return result;
-    };
-    return new Intake(entries, refusing(step), onDone);
   }
 
   async verify({ topicId, partition, leaderEpoch, offset }: VerifyRequest): Promise<VerifyResponse> {

@@ -24,10 +24,16 @@ export function refusing<Entry>(step: IntakeStep<Entry>): IntakeStep<Entry> {
   };
 }
 
+/** What a request has to wait for before any of it is taken. */
+export interface Gate {
+  readonly pending: Promise<void> | undefined;
+}
+
 /** One request's batches on their way into the logs. Each entry succeeds or fails by itself. */
 export class Intake<Entry, Result extends object = ProduceResult> {
   /** Let go once all have been taken, so that they do not outlive a collection while the disk works. */
   #entries: readonly Entry[];
+  readonly #gate: Gate | undefined;
   readonly #step: IntakeStep<Entry, Result>;
   readonly #onDone: (results: Result[]) => void;
   readonly #results: Result[] = [];
@@ -38,18 +44,25 @@ export class Intake<Entry, Result extends object = ProduceResult> {
     entries: readonly Entry[],
     step: IntakeStep<Entry, Result>,
     onDone: (results: Result[]) => void,
+    gate?: Gate,
   ) {
+    this.#gate = gate;
     this.#entries = entries;
     this.#step = step;
     this.#onDone = onDone;
     this.#openCount = entries.length + 1;
   }
 
+  get pending(): Promise<void> | undefined {
+    return this.#gate?.pending;
+  }
+
   /**
-   * Takes as many entries as there is room and time for. False means that it must be called again when there is more;
-   * true, that the request's memory is no longer needed.
+   * Takes as many entries as there is room and time for. False means that it must be called again when there is more,
+   * or after what is `pending`; true, that the request's memory is no longer needed.
    */
   advance(hasTime: () => boolean): boolean {
+    if (this.pending) return false;
     const results = this.#results;
     while (results.length < this.#entries.length) {
       const result = hasTime() && this.#step(this.#entries[results.length] as Entry, this.#closeOne);

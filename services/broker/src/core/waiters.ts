@@ -3,6 +3,10 @@ import { Queue } from '@tailrace/platform';
 
 export type Settle = (error: TailraceError | undefined) => void;
 
+export function settled(wait: (settle: Settle) => void): Promise<void> {
+  return new Promise((resolve, reject) => wait((error) => (error ? reject(error) : resolve())));
+}
+
 export interface Waiter {
   readonly endOffset: number;
   settle(error: TailraceError | undefined): void;

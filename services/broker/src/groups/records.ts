@@ -16,9 +16,7 @@ import {
   StoredTopic,
 } from '@tailrace/rpc';
 import type { RecordCodec } from '../machines/state-log.js';
-
-const VERSION = 1;
-const VERSION_BYTE = Buffer.of(VERSION);
+import { decodeVersioned, encodeVersioned } from '../machines/versioned.js';
 
 interface Values {
   offset: StoredOffset;
@@ -84,7 +82,7 @@ export const GROUP_RECORD_CODEC: RecordCodec<GroupRecord> = {
     const codec: MessageCodec<unknown> = KINDS[kind].codec;
     return {
       key: encodeMessage(GroupRecordKey, { kind: KINDS[kind].number, group, id, partition, producerId }),
-      value: value ? Buffer.concat([VERSION_BYTE, encodeMessage(codec, value)]) : null,
+      value: encodeVersioned(codec, value),
     };
   },
 
@@ -92,10 +90,7 @@ export const GROUP_RECORD_CODEC: RecordCodec<GroupRecord> = {
     const key = GroupRecordKey.decode(bytes.key);
     const kind = KIND_OF_NUMBER.get(key.kind);
     if (!kind) throw new Error(`its kind, ${key.kind}, is unknown`);
-    if (!bytes.value) return put(kind, key, undefined);
-    if (bytes.value[0] !== VERSION) throw new Error(`its version, ${bytes.value[0]}, is unknown`);
-    // Fields of bytes are views, which would keep the whole batch in memory.
-    const message = Buffer.from(bytes.value.subarray(1));
-    return put(kind, key, KINDS[kind].codec.decode(message));
+    const codec: MessageCodec<Values[Kind]> = KINDS[kind].codec;
+    return put(kind, key, decodeVersioned(codec, bytes.value));
   },
 };

@@ -2,7 +2,7 @@ import { TailraceError } from '@tailrace/errors';
 import { type Clock, Queue } from '@tailrace/platform';
 import { BATCH_HEADER_BYTES, buildBatch, MAX_BATCH_BYTES } from '@tailrace/records';
 import type { Leader } from '../core/leader.js';
-import type { Settle } from '../core/waiters.js';
+import { type Settle, settled } from '../core/waiters.js';
 
 /** Changes share a batch up to this size. A larger change has one to itself. */
 const SHARED_BATCH_BYTES = 2 ** 19;
@@ -154,8 +154,4 @@ export class StateLog<Entry> {
       this.#queuedBytes -= batch.sizeBytes;
     }
   };
-}
-
-function settled(wait: (settle: Settle) => void): Promise<void> {
-  return new Promise((resolve, reject) => wait((error) => (error ? reject(error) : resolve())));
 }

@@ -25,6 +25,7 @@ import {
 } from '@tailrace/rpc';
 import type { Core } from '../core/core.js';
 import type { Intake } from '../core/intake.js';
+import { produce } from '../core/produce.js';
 import type { ListenerName } from '../core/routes.js';
 import type { Caller } from '../groups/member-session.js';
 import { Inbound } from '../replication/inbound.js';
@@ -77,7 +78,7 @@ export class Session implements FrontEnd {
     const core = this.#core;
     switch (frame.type) {
       case FrameType.produce:
-        return this.#take(frame, (reply) => core.produce(decodeProduceRequest(frame.body), reply));
+        return this.#take(frame, (reply) => produce(core, decodeProduceRequest(frame.body), reply));
       case FrameType.replicate:
         return this.#take(frame, (reply) => this.#following().replicate(decodeDeliver(frame.body), reply));
       case FrameType.reconcile:
@@ -119,6 +120,24 @@ export class Session implements FrontEnd {
         return this.#call(frame, DataCalls.groupInspect, (request) => core.groups.inspect(request));
       case FrameType.groupForget:
         return this.#call(frame, DataCalls.groupForget, (request) => core.groups.forget(request));
+      case FrameType.transactionInit:
+        return this.#call(frame, DataCalls.transactionInit, (request) => core.transactions.init(request));
+      case FrameType.transactionEnd:
+        return this.#call(frame, DataCalls.transactionEnd, (request) => core.transactions.end(request));
+      case FrameType.transactionEnlist:
+        return this.#call(frame, DataCalls.transactionEnlist, (request) => core.transactions.enlist(request));
+      case FrameType.transactionMark:
+        return this.#call(frame, DataCalls.transactionMark, (request) => core.transactions.mark(request));
+      case FrameType.transactionList:
+        return this.#call(frame, DataCalls.transactionList, (request) => core.transactions.list(request));
+      case FrameType.transactionInspect:
+        return this.#call(frame, DataCalls.transactionInspect, (request) =>
+          core.transactions.inspect(request),
+        );
+      case FrameType.transactionAbort:
+        return this.#call(frame, DataCalls.transactionAbort, (request) => core.transactions.abort(request));
+      case FrameType.openTransactions:
+        return this.#call(frame, DataCalls.openTransactions, (request) => core.transactions.open(request));
       default:
         throw violation(`there is no request of type ${frame.type}`);
     }

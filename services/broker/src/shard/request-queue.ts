@@ -19,7 +19,7 @@ export interface Link {
 }
 
 /** A request whose batches are on their way into the logs. */
-export type Taking = Pick<Intake<unknown>, 'advance'>;
+export type Taking = Pick<Intake<unknown>, 'advance' | 'pending'>;
 
 export interface RequestRules<Request> {
   mayStart(request: Request): boolean;
@@ -121,7 +121,7 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
     }
     const { store, clock } = this.#link.core;
     this.#isHeldUp = true;
-    if (this.#hasTime()) void store.roomChanged().then(this.#goOn);
+    if (this.#hasTime()) void (this.#taking?.pending ?? store.roomChanged()).then(this.#goOn);
     else clock.defer(this.#beginSlice);
     return false;
   }

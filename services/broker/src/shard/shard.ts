@@ -118,8 +118,7 @@ export class Shard implements ShardHandle {
     for (const listener of this.#listeners) listener.close();
     for (const connection of this.#connections) connection.end();
     await Promise.all(Array.from(this.#connections, (connection) => connection.whenClosed));
-    this.#core?.partitions.close();
-    await this.#core?.store.close();
+    await this.#core?.close();
   }
 
   async #listen(core: Core, name: ListenerName, port: number): Promise<number> {

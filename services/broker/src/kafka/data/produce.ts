@@ -6,6 +6,7 @@ import { isInternalTopic } from '@tailrace/rpc';
 import { Intake, type IntakeStep } from '../../core/intake.js';
 import type { Appended, Leader } from '../../core/leader.js';
 import type { Settle } from '../../core/waiters.js';
+import { Admission, type Candidate } from '../../transactions/admission.js';
 import { type KafkaFailure, kafkaFailure } from '../errors.js';
 import type { RequestContext } from '../handler.js';
 import { failure, findLeader, isFailure, LeaderHints, PARTITION_ERRORS, type TopicRef } from './leaders.js';
@@ -15,6 +16,8 @@ import { keyOfPartition, type RefusedBatches } from './refused-batches.js';
 type Response = ResponseInput<'Produce'>;
 type Context = Pick<RequestContext, 'core' | 'listener' | 'version'>;
 
+/** From here on a producer leaves it to the broker to add partitions to its transaction. */
+const FIRST_ENLISTING_VERSION = 12;
 const FIRST_TOPIC_ID_VERSION = 13;
 const NO_BATCH = Buffer.alloc(0);
 const ACKS = new Map<number, Acks>([
@@ -46,6 +49,7 @@ export class Production {
   readonly #refused: RefusedBatches;
   readonly #acks: Acks | undefined;
   readonly #timeoutMs: number;
+  readonly #admission: Admission;
   readonly #intake: Intake<Entry, Entry>;
   /** Each settles an entry that waits for followers. */
   readonly #replicating = new Set<(outcome: KafkaFailure) => void>();
@@ -68,8 +72,15 @@ export class Production {
       );
       return { name, topicId, entries };
     });
+    const entries = topics.flatMap((topic) => topic.entries);
+    const terms = {
+      transactionalId: request.transactionalId ?? undefined,
+      acks: this.#acks,
+      onlyChecks: context.version < FIRST_ENLISTING_VERSION,
+    };
+    this.#admission = new Admission(context.core.transactions, terms, this.#candidates(entries));
     this.#intake = new Intake(
-      topics.flatMap(({ entries }) => entries),
+      entries,
       this.#take,
       () => {
         this.#timer?.cancel();
@@ -86,7 +97,12 @@ export class Production {
         }));
         onDone({ responses, nodeEndpoints: hints.nodeEndpoints });
       },
+      this.#admission,
     );
+  }
+
+  get pending(): Promise<void> | undefined {
+    return this.#intake.pending;
   }
 
   /** As `Intake.advance`. */
@@ -99,6 +115,13 @@ export class Production {
       });
     }
     return true;
+  }
+
+  *#candidates(entries: readonly Entry[]): Generator<Candidate> {
+    for (const { topic, index, batch } of entries) {
+      const leader = findLeader(this.#context.core, topic, index);
+      if (!isFailure(leader) && !isInternalTopic(leader.log.name.topic)) yield { leader, batch };
+    }
   }
 
   readonly #take: IntakeStep<Entry, Entry> = (entry, onSettled) => {
@@ -137,6 +160,7 @@ export class Production {
     if (refusal) return refusal;
     try {
       requireNoOffset(batch);
+      this.#admission.check(leader, batch);
       this.#awaitAcks(leader, leader.append(batch, acks, resumes), acks, settle);
       return undefined;
     } catch (error) {

@@ -13,13 +13,21 @@ import {
   scanBatch,
   writeInt64,
 } from '@tailrace/records';
-import { type KafkaFailure, kafkaFailure } from '../errors.js';
+import { type ErrorNames, type KafkaFailure, kafkaFailure } from '../errors.js';
 import { failure, PARTITION_ERRORS } from './leaders.js';
 
-const TRANSACTIONAL_BIT = 0b1_0000;
 const FIRST_ZSTD_VERSION = 7;
 /** By the log's start, a producer tells whether retention has removed its earlier batches. */
 const TELLS_LOG_START = ['INVALID_BATCH', 'OUT_OF_ORDER_SEQUENCE', 'PRODUCER_FENCED'] as const;
+
+const APPEND_ERRORS: ErrorNames = {
+  ...PARTITION_ERRORS,
+  CORRUPT_DATA: 'KAFKA_STORAGE_ERROR',
+  INVALID_TRANSACTION_STATE: 'INVALID_TXN_STATE',
+  UNKNOWN_TRANSACTION: 'INVALID_PRODUCER_ID_MAPPING',
+  // Every client tries again at this code.
+  TRANSACTION_ENDING: 'NOT_ENOUGH_REPLICAS',
+};
 
 const NOT_ONE_BATCH = failure(
   'INVALID_RECORD',
@@ -33,7 +41,6 @@ const EARLY_ZSTD = failure(
   'UNSUPPORTED_COMPRESSION_TYPE',
   `zstd needs version ${FIRST_ZSTD_VERSION} of Produce.`,
 );
-const TRANSACTIONAL = failure('TRANSACTIONAL_ID_AUTHORIZATION_FAILED', 'Transactions are not served.');
 const BAD_CHECKSUM = failure('CORRUPT_MESSAGE', "The batch's checksum does not match its bytes.");
 
 /** Makes the checks that only Kafka's protocol needs, and fills in a greatest timestamp that was left unset. */
@@ -42,7 +49,6 @@ export function admitBatch(batch: Buffer, version: number): KafkaFailure | undef
   if (batch.length < BATCH_HEADER_BYTES) return NOT_ONE_BATCH;
   const { sizeBytes, attributes, baseTimestamp, maxTimestamp } = readBatchHeader(batch);
   if (sizeBytes !== batch.length) return NOT_ONE_BATCH;
-  if (attributes & TRANSACTIONAL_BIT) return TRANSACTIONAL;
   if (version < FIRST_ZSTD_VERSION && COMPRESSIONS[attributes & CODEC_BITS] === 'zstd') return EARLY_ZSTD;
   if (maxTimestamp !== NO_TIMESTAMP && maxTimestamp >= baseTimestamp) return undefined;
   try {
@@ -66,7 +72,7 @@ export function requireNoOffset(batch: Buffer): void {
 /** Kafka tells a batch that was damaged on its way, which a producer sends again, from one that was built wrong. */
 export function explainRefusal(error: unknown, batch: Buffer, logStartOffset: number): KafkaFailure {
   if (hasCode(error, 'INVALID_BATCH') && !isIntact(batch)) return BAD_CHECKSUM;
-  const refusal = kafkaFailure(error, { ...PARTITION_ERRORS, CORRUPT_DATA: 'KAFKA_STORAGE_ERROR' });
+  const refusal = kafkaFailure(error, APPEND_ERRORS);
   return { ...refusal, ...(TELLS_LOG_START.some((code) => hasCode(error, code)) && { logStartOffset }) };
 }
 
