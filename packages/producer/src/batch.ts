@@ -11,6 +11,8 @@ export class Batch {
   readonly outcome: Outcome;
   /** What is sent, once the compressor has finished with it. */
   bytes: Buffer | undefined;
+  /** Where its partition has to end, for a conditional batch. */
+  expectedOffset: number | undefined;
   /** Whether it was closed while it could still have gained from lingering. */
   isCutShort = false;
   /** Whether the bytes carry a producer id, epoch and sequence. */

@@ -1,7 +1,8 @@
 import type { TailraceError } from '@tailrace/errors';
-import { BatchReader, type BatchRecord, type RecordDraft, sealBatch } from '@tailrace/records';
+import { BatchReader, type RecordDraft, sealBatch } from '@tailrace/records';
 import { Batch } from './batch.js';
 import { type Outcome, Placements } from './outcome.js';
+import type { PlainRecord } from './record.js';
 import { SendError } from './send-error.js';
 import type { Sender } from './sender.js';
 
@@ -35,7 +36,7 @@ export class HeldRecords {
 
   add(draft: RecordDraft, partition: number | undefined): Outcome {
     let run = this.#runs.at(-1);
-    if (!run?.batch.tryAppend(draft, RUN_BYTES)) {
+    if (run?.batch.expectedOffset !== undefined || !run?.batch.tryAppend(draft, RUN_BYTES)) {
       run = {
         batch: new Batch(this.#sender.pool, this.#sender.newOutcome(this.#topic), draft),
         partitions: [],
@@ -46,17 +47,32 @@ export class HeldRecords {
     return run.batch.outcome;
   }
 
-  /** Hands every record to `place`, which must copy it. The records keep their deadlines. */
-  moveAll(place: (record: BatchRecord, partition: number | undefined) => Outcome): void {
-    for (const { batch, partitions } of this.#takeRuns()) {
-      const reader = new BatchReader(sealBatch(batch.close()));
-      const placements = new Placements(partitions.length);
-      for (let record = reader.next(); record; record = reader.next()) {
-        const outcome = place(record, partitions[record.offset]);
-        outcome.deadlineMs = Math.min(outcome.deadlineMs, batch.outcome.deadlineMs);
-        placements.setNewest(record.offset, outcome);
+  /** For a whole batch with an expected offset. */
+  addConditional(batch: Batch, partitions: (number | undefined)[]): void {
+    this.#runs.push({ batch, partitions });
+  }
+
+  /**
+   * Hands every record to `place`, which must copy it: those of a conditional batch together, and others one at a time.
+   * The records keep their deadlines.
+   */
+  moveAll(place: (records: PlainRecord[], expectedOffset: number | undefined) => Outcome): void {
+    for (const run of this.#takeRuns()) {
+      const { batch } = run;
+      const { expectedOffset, outcome: held } = batch;
+      const move = (records: PlainRecord[]) => {
+        const outcome = place(records, expectedOffset);
+        outcome.deadlineMs = Math.min(outcome.deadlineMs, held.deadlineMs);
+        return outcome;
+      };
+      if (expectedOffset === undefined) {
+        const placements = new Placements(held.count);
+        let at = 0;
+        for (const record of recordsOf(run)) placements.setNewest(at++, move([record]));
+        held.move(placements);
+      } else {
+        held.move(Placements.all(held.count, move([...recordsOf(run)])));
       }
-      batch.outcome.move(placements);
       batch.release();
     }
   }
@@ -72,5 +88,13 @@ export class HeldRecords {
     const runs = this.#runs;
     this.#runs = [];
     return runs;
+  }
+}
+
+function* recordsOf({ batch, partitions }: Run): Generator<PlainRecord> {
+  const reader = new BatchReader(sealBatch(batch.close()));
+  for (let record = reader.next(); record; record = reader.next()) {
+    const { key, value, headers, timestamp, offset } = record;
+    yield { key, value, headers, timestamp, partition: partitions[offset] };
   }
 }

@@ -6,7 +6,6 @@ import {
   encodeProduceRequest,
   FrameType,
   PRODUCE_ENTRY_OVERHEAD_BYTES,
-  PRODUCE_OVERHEAD_BYTES,
   type ProduceEntry,
   type ProduceResult,
   violation,
@@ -37,9 +36,10 @@ export interface BatchSource {
   readonly lagQuery: LagQuery;
   /** Whether the next batch can be taken. If not, it is being compressed, and the partition offers itself again. */
   finishNext(): boolean;
-  /** Starts an attempt, which ends with `onWritten` or `onFailed` unless it is abandoned. A retry is never unripe. */
+  /** Starts an attempt, which ends with one of the next three unless it is abandoned. A retry is never unripe. */
   take(): { batch: Batch; entry: ProduceEntry; isUnripe: boolean };
   onWritten(batch: Batch, baseOffset: number, wasPrompt: boolean): void;
+  onConflict(batch: Batch, endOffset: number): void;
   onFailed(batch: Batch, error: TailraceError, mayHaveWritten: boolean): void;
   /** The next batch could not even be sent. */
   onBlocked(error: TailraceError): void;
@@ -112,14 +112,18 @@ export class Lane {
     this.#stopGathering(source);
   }
 
+  forgetRequests(): void {
+    for (const request of this.#inFlight) this.#retire(request);
+  }
+
   /** Sends what is due. */
   pump(pace: Pace): void {
-    const { router, producerId, settings } = this.#context;
+    const { router, settings } = this.#context;
     if (this.#gathering.size > 0 && !this.#shouldLinger(pace)) this.#endLinger();
     if (this.#due.size === 0) return;
 
     const connection = router.openConnection(this.#address);
-    if (!connection || producerId.current === undefined) {
+    if (!connection || this.#lacksProducerId) {
       if (!this.#isPreparing) void this.#prepare();
       return;
     }
@@ -127,6 +131,12 @@ export class Lane {
       const request = this.#fillRequest();
       if (request.entries.length > 0) void this.#send(connection, request);
     }
+  }
+
+  /** A transaction gets its own from the coordinator. */
+  get #lacksProducerId(): boolean {
+    const { producerId, settings } = this.#context;
+    return producerId.current === undefined && settings.transactionalId === undefined;
   }
 
   #shouldLinger(pace: Pace): boolean {
@@ -169,7 +179,7 @@ export class Lane {
     this.#isPreparing = true;
     try {
       const connection = await router.awaitLeader(router.connection(this.#address));
-      if (producerId.current === undefined) {
+      if (this.#lacksProducerId) {
         const reply = await router.awaitLeader(connection.call(DataCalls.producerId, {}));
         producerId.current ??= reply.producerId;
       }
@@ -191,7 +201,7 @@ export class Lane {
       hasUnripe: false,
       checkCount: 0,
     };
-    let roomBytes = this.#context.settings.maxRequestBytes - PRODUCE_OVERHEAD_BYTES;
+    let roomBytes = this.#context.settings.requestRoomBytes;
     let turnsLeft = this.#due.size;
     for (const source of this.#due) {
       if (turnsLeft-- === 0 || PRODUCE_ENTRY_OVERHEAD_BYTES + source.nextSizeBytes > roomBytes) break;
@@ -224,14 +234,9 @@ export class Lane {
         return;
       }
       const { baseOffset, error } = reply[index] as ProduceResult;
-      // These can follow an append. Any other error means that nothing was appended.
-      if (error)
-        source.onFailed(
-          batch,
-          error,
-          hasCode(error, 'NOT_LEADER', 'NOT_COMMITTED', 'TIMEOUT', 'DISK_FAILED'),
-        );
-      else source.onWritten(batch, baseOffset, !isOverdue(request));
+      if (!error) source.onWritten(batch, baseOffset, !isOverdue(request));
+      else if (error.code === 'OFFSET_CONFLICT') source.onConflict(batch, baseOffset);
+      else source.onFailed(batch, error, canFollowAppend(error));
     });
   }
 
@@ -274,7 +279,8 @@ export class Lane {
     connection: Connection,
     { batches, entries }: Request,
   ): Promise<ProduceResult[] | TailraceError> {
-    const body = encodeProduceRequest({ acks: this.#context.settings.acks, entries });
+    const { acks, transactionalId } = this.#context.settings;
+    const body = encodeProduceRequest({ acks, transactionalId, entries });
     for (const batch of batches) batch.hold();
     const released = () => {
       for (const batch of batches) batch.release();
@@ -287,6 +293,11 @@ export class Lane {
       return error;
     }
   }
+}
+
+/** Any other error means that nothing was appended. */
+function canFollowAppend(error: TailraceError): boolean {
+  return hasCode(error, 'NOT_LEADER', 'NOT_COMMITTED', 'TIMEOUT', 'DISK_FAILED');
 }
 
 function isOverdue({ checkCount }: Request): boolean {

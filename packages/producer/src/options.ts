@@ -10,7 +10,7 @@ import {
   type Rules,
   SERDES_RULE,
 } from '@tailrace/connection';
-import { type Acks, MAX_FRAME_BODY_BYTES } from '@tailrace/protocol';
+import { type Acks, MAX_FRAME_BODY_BYTES, PRODUCE_OVERHEAD_BYTES } from '@tailrace/protocol';
 import { COMPRESSIONS, type Compression, type Field, MAX_BATCH_BYTES } from '@tailrace/records';
 import type { RecordSerdes } from '@tailrace/serde';
 
@@ -49,10 +49,16 @@ export interface ProducerOptions<K = Field, V = Field> extends ClientOptions {
   readonly createTopics?: boolean | undefined;
   /** Chooses the partition of each record that names none. */
   readonly partitioner?: Partitioner | undefined;
+  /** Makes a producer that writes in transactions. It takes over from any other that has this id. */
+  readonly transactionalId?: string | undefined;
+  /** A transaction is aborted this long after its first write. Default: 1 minute. At most 15 minutes. */
+  readonly transactionTimeoutMs?: number | undefined;
 }
 
 const KIB = 1024;
 const MIB = 1024 * KIB;
+const MAX_TRANSACTIONAL_ID_BYTES = 255;
+const MAX_TRANSACTION_TIMEOUT_MS = 15 * 60_000;
 
 const RULES: Rules<ProducerOptions> = {
   ...CLIENT_RULES,
@@ -68,6 +74,12 @@ const RULES: Rules<ProducerOptions> = {
   deliveryTimeoutMs: is.integer(1, MAX_DELAY_MS),
   createTopics: is.boolean,
   partitioner: is.function,
+  transactionalId: {
+    expected: `a string of 1 to ${MAX_TRANSACTIONAL_ID_BYTES} bytes`,
+    accepts: (value) =>
+      is.text.accepts(value) && Buffer.byteLength(value as string) <= MAX_TRANSACTIONAL_ID_BYTES,
+  },
+  transactionTimeoutMs: is.integer(1, MAX_TRANSACTION_TIMEOUT_MS),
 };
 
 export interface ProducerSettings extends ClientSettings {
@@ -76,19 +88,24 @@ export interface ProducerSettings extends ClientSettings {
   readonly lingerMs: number | 'auto';
   readonly batchBytes: number;
   readonly maxRequestBytes: number;
+  /** What that leaves for a request's entries. */
+  readonly requestRoomBytes: number;
   readonly maxInFlight: number;
   readonly bufferBytes: number;
   readonly overflowBytes: number;
   readonly deliveryTimeoutMs: number;
   readonly createTopics: boolean;
   readonly partitioner: Partitioner | undefined;
+  readonly transactionalId: string | undefined;
+  readonly transactionTimeoutMs: number;
   /** False on a platform that was handed in, whose clock cannot wait for real threads. */
   readonly hasThreads: boolean;
 }
 
 export function producerSettings(options: ProducerOptions<unknown, unknown>): ProducerSettings {
   checkOptions('Producer', options, RULES);
-  const { lingerMs = 'auto', deliveryTimeoutMs = 120_000 } = options;
+  const { lingerMs = 'auto', deliveryTimeoutMs = 120_000, acks = 'all', maxRequestBytes = 8 * MIB } = options;
+  const { transactionalId, transactionTimeoutMs } = options;
   if (lingerMs !== 'auto') {
     const expected = `less than deliveryTimeoutMs, which is ${deliveryTimeoutMs}`;
     checkValue('The Producer option lingerMs', lingerMs, {
@@ -96,19 +113,27 @@ export function producerSettings(options: ProducerOptions<unknown, unknown>): Pr
       expected,
     });
   }
+  if (transactionalId !== undefined) {
+    checkValue('With a transactionalId, the Producer option acks', acks, is.oneOf('all'));
+  } else if (transactionTimeoutMs !== undefined) {
+    checkValue('With transactionTimeoutMs, the Producer option transactionalId', transactionalId, is.text);
+  }
   return {
     ...clientSettings(options, 'producer'),
-    acks: options.acks ?? 'all',
+    acks,
     compression: options.compression ?? 'lz4',
     lingerMs,
     batchBytes: options.batchBytes ?? 256 * KIB,
-    maxRequestBytes: options.maxRequestBytes ?? 8 * MIB,
+    maxRequestBytes,
+    requestRoomBytes: maxRequestBytes - PRODUCE_OVERHEAD_BYTES - Buffer.byteLength(transactionalId ?? ''),
     maxInFlight: options.maxInFlight ?? 5,
     bufferBytes: options.bufferBytes ?? 64 * MIB,
     overflowBytes: options.overflowBytes ?? 256 * MIB,
     deliveryTimeoutMs,
     createTopics: options.createTopics ?? true,
     partitioner: options.partitioner,
+    transactionalId,
+    transactionTimeoutMs: transactionTimeoutMs ?? 60_000,
     hasThreads: options.platform === undefined,
   };
 }
@@ -118,11 +143,37 @@ export interface WaitOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
+export interface SendManyOptions extends WaitOptions {
+  /** For the records that name none. */
+  readonly partition?: number | undefined;
+  /** The records are written together, in one partition, and only if the first would get this offset. */
+  readonly expectedOffset?: number | undefined;
+}
+
+export interface TransactionOptions {
+  /** Aborts the transaction with the signal's reason. Once the commit has been asked for, it gives `COMMIT_UNKNOWN`. */
+  readonly signal?: AbortSignal | undefined;
+}
+
 export interface ProducerStreamOptions {
   /** Where every record goes, whatever topic it names. Without it, each must name one. */
   readonly topic?: string | undefined;
   /** Destroys the stream. Records that were already accepted are still sent. */
   readonly signal?: AbortSignal | undefined;
+}
+
+const SEND_MANY_RULES: Rules<SendManyOptions> = {
+  signal: is.signal,
+  partition: is.integer(0),
+  expectedOffset: is.integer(0),
+};
+
+/** Throws if their signal has already aborted. */
+export function checkSendManyOptions(options: SendManyOptions | undefined): SendManyOptions {
+  if (options === undefined) return {};
+  checkOptions('sendMany', options, SEND_MANY_RULES);
+  options.signal?.throwIfAborted();
+  return options;
 }
 
 /** The checked signal of a call's options. Throws if it has already aborted. */

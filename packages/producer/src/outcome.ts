@@ -11,6 +11,14 @@ export class Placements {
     this.indexes = new Array(count);
   }
 
+  /** For records that are all that the outcome has. */
+  static all(count: number, outcome: Outcome): Placements {
+    const placements = new Placements(count);
+    placements.outcomes.fill(outcome);
+    for (let at = 0; at < count; at++) placements.indexes[at] = at;
+    return placements;
+  }
+
   /** Notes that record `at` is the one most recently added to `outcome`. */
   setNewest(at: number, outcome: Outcome): void {
     this.outcomes[at] = outcome;

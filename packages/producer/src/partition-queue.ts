@@ -9,7 +9,7 @@ import { PRODUCER_EVENTS } from './events.js';
 import type { LagQuery } from './lag.js';
 import type { BatchSource, Lane, Lanes } from './lane.js';
 import type { Outcome } from './outcome.js';
-import { SendError } from './send-error.js';
+import { OffsetConflict, SendError } from './send-error.js';
 import type { Sender } from './sender.js';
 import { Sequencer } from './sequencer.js';
 
@@ -82,6 +82,12 @@ export class PartitionQueue implements BatchSource {
     return this.#state === 'sending' && this.#lane !== undefined && !isTroubled;
   }
 
+  /** Whether the running transaction has sent a batch here. */
+  get isInTransaction(): boolean {
+    const { transaction } = this.#sender;
+    return transaction !== undefined && this.#sequencer.hasSealedIn(transaction);
+  }
+
   get lagQuery(): LagQuery {
     const { topicId, leaderEpoch, brokerId } = this.#route;
     return { topicId, partition: this.#partition, leaderEpoch, brokerId };
@@ -116,6 +122,14 @@ export class PartitionQueue implements BatchSource {
     return this.tryAppend(draft) ?? this.#startBatch(draft);
   }
 
+  /** For a whole batch with an expected offset. */
+  appendConditional(batch: Batch): void {
+    this.#closeOpenBatch();
+    this.#batches.push(batch);
+    this.#sender.compressor.finish(batch, this.#backoff, () => this.#offer());
+    this.#offer();
+  }
+
   finishNext(): boolean {
     const batch = this.#next;
     if (batch === this.#open) {
@@ -129,14 +143,16 @@ export class PartitionQueue implements BatchSource {
     const batch = this.#next;
     const bytes = batch.bytes as Buffer;
     const isUnripe = batch.isCutShort && !batch.isSequenced;
-    if (!batch.isSequenced) this.#sequencer.seal(bytes, batch.outcome.count);
+    if (!batch.isSequenced) this.#seal(bytes, batch.outcome.count);
     batch.isSequenced = true;
     batch.isInFlight = true;
     this.#inFlightCount++;
     this.#nextIndex++;
     this.#offer();
     const { topicId, leaderEpoch } = this.#route;
-    return { batch, entry: { topicId, partition: this.#partition, leaderEpoch, batch: bytes }, isUnripe };
+    const { expectedOffset } = batch;
+    const entry = { topicId, partition: this.#partition, leaderEpoch, batch: bytes, expectedOffset };
+    return { batch, entry, isUnripe };
   }
 
   onWritten(batch: Batch, baseOffset: number, wasPrompt: boolean): void {
@@ -147,9 +163,22 @@ export class PartitionQueue implements BatchSource {
     if (!batch.outcome.isSettled) {
       batch.outcome.succeed(baseOffset);
       this.#reportWritten(batch, baseOffset);
-      batch.release();
-      this.failureCount = 0;
-      this.#lastSetback = undefined;
+      this.#onAnswered(batch);
+    }
+    this.#onAttemptEnded(batch);
+  }
+
+  /** The batch was alone in flight, so those behind it have no numbers yet, and can go on. */
+  onConflict(batch: Batch, endOffset: number): void {
+    if (!batch.outcome.isSettled) {
+      const expectedOffset = batch.expectedOffset ?? -1;
+      // Until the partition is past the expected offset, a delayed attempt can still be written under these numbers.
+      const mayYetLand = batch.isInDoubt && endOffset <= expectedOffset;
+      if (mayYetLand) this.#sequencer.restart();
+      else this.#sequencer.rewind(batch.outcome.count);
+      const conflict = new OffsetConflict(this.#name, expectedOffset, endOffset);
+      this.#sender.fail(batch.outcome, new SendError(conflict, mayYetLand));
+      this.#onAnswered(batch);
     }
     this.#onAttemptEnded(batch);
   }
@@ -215,6 +244,14 @@ export class PartitionQueue implements BatchSource {
     }
   }
 
+  /** Like `failAll`, and what comes next is not held up by the attempts under way, nor by earlier failures. */
+  drop(cause: TailraceError): void {
+    this.failAll(cause);
+    this.#abandonAttempts();
+    this.failureCount = 0;
+    this.#lastSetback = undefined;
+  }
+
   *outcomes(): Generator<Outcome> {
     for (const batch of this.#everyBatch()) yield batch.outcome;
   }
@@ -225,6 +262,18 @@ export class PartitionQueue implements BatchSource {
 
   *#everyBatch(): Generator<Batch> {
     for (let index = 0; index < this.#batches.length; index++) yield this.#batches.at(index) as Batch;
+  }
+
+  #seal(bytes: Buffer, recordCount: number): void {
+    const { transaction } = this.#sender;
+    if (transaction) this.#sequencer.sealIn(transaction, bytes, recordCount);
+    else this.#sequencer.seal(bytes, recordCount);
+  }
+
+  #onAnswered(batch: Batch): void {
+    batch.release();
+    this.failureCount = 0;
+    this.#lastSetback = undefined;
   }
 
   #ripenAndAppend(draft: RecordDraft): Outcome | undefined {
@@ -268,6 +317,12 @@ export class PartitionQueue implements BatchSource {
     // A later batch can be acknowledged while an earlier one has to be retried.
     while (this.#batches.at(this.#nextIndex)?.outcome.isSettled) this.#nextIndex++;
     if (this.#nextIndex >= Math.min(WINDOW, this.#batches.length)) return;
+    // A conditional batch is alone in flight.
+    if (
+      this.#nextIndex > 0 &&
+      (this.#next.expectedOffset ?? this.#batches.at(0)?.expectedOffset) !== undefined
+    )
+      return;
     const { lanes } = this.#route;
     if (lanes instanceof TailraceError) this.onBlocked(lanes);
     else this.#lane?.offer(this);
@@ -345,7 +400,8 @@ export class PartitionQueue implements BatchSource {
     } else if (hasCode(setback, 'OUT_OF_ORDER_SEQUENCE')) {
       // A leader that lacks an acknowledged batch lacks all that follow it, so those can be numbered anew. Otherwise
       // the broker has forgotten this producer, and under new numbers would not recognise a batch that it already has.
-      if (!this.#mayHaveGap && batches.some((batch) => batch.isInDoubt)) {
+      // A transaction has no other numbers to take.
+      if (this.#sender.transaction || (!this.#mayHaveGap && batches.some((batch) => batch.isInDoubt))) {
         this.failAll(setback);
       } else {
         this.#mayHaveGap = false;

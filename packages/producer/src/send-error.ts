@@ -7,15 +7,30 @@ export interface Receipt {
   readonly offset: number;
 }
 
+export class OffsetConflict extends TailraceError {
+  readonly endOffset: number;
+
+  constructor(partition: string, expectedOffset: number, endOffset: number) {
+    super(
+      'OFFSET_CONFLICT',
+      `${partition} ends at offset ${endOffset}, not at the expected ${expectedOffset}.`,
+    );
+    this.endOffset = endOffset;
+  }
+}
+
 /** A record was not delivered. Records that failed together share one error. */
 export class SendError extends TailraceError {
   /** False means that it is certainly not in the log, so sending it again cannot make a duplicate. */
   readonly mayHaveBeenWritten: boolean;
+  /** With `OFFSET_CONFLICT`: the partition's committed end, which is the offset to expect next. */
+  declare readonly endOffset?: number;
 
   constructor(cause: TailraceError, mayHaveBeenWritten: boolean, message?: string) {
     const fate = mayHaveBeenWritten ? 'may have been written' : 'was not written';
     super(cause.code, message ?? `The record ${fate}. ${cause.message}`, { cause });
     this.mayHaveBeenWritten = mayHaveBeenWritten;
+    if ('endOffset' in cause && typeof cause.endOffset === 'number') this.endOffset = cause.endOffset;
   }
 }
 

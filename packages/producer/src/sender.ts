@@ -9,7 +9,7 @@ import type { ProducerSettings } from './options.js';
 import { Outcome } from './outcome.js';
 import { RecordClock } from './record-clock.js';
 import { SendError } from './send-error.js';
-import type { ProducerIdSlot } from './sequencer.js';
+import type { ProducerIdSlot, TransactionScope } from './sequencer.js';
 
 const TURN_BYTES = 2 * 1024 * 1024;
 
@@ -21,6 +21,8 @@ export class Sender implements LaneContext {
   readonly compressor: Compressor;
   readonly recordClock: RecordClock;
   readonly producerId: ProducerIdSlot = { current: undefined };
+  /** The one that every undelivered record belongs to. Any failure dooms it. */
+  transaction: TransactionScope | undefined;
   /** Of the records taken in this turn. */
   turnBytes = 0;
 
@@ -79,8 +81,19 @@ export class Sender implements LaneContext {
   /** Fails records that were taken. */
   fail(outcome: Outcome, error: SendError): void {
     outcome.fail(error);
+    this.transaction?.fail(error);
+    // An abort is reported once, and not for each batch that it drops.
+    if (error.code === 'TRANSACTION_ABORTED') return;
     const { topic, partition, count } = outcome;
     this.#reportFailure(error, count, partition < 0 ? { topic } : { topic, partition });
+  }
+
+  /** For when every partition has abandoned its attempts. New requests need not wait for the replies to those. */
+  forgetRequests(): void {
+    for (const { main, lagging } of this.#lanes.values()) {
+      main.forgetRequests();
+      lagging.forgetRequests();
+    }
   }
 
   lanesTo(address: string): Lanes {
@@ -101,7 +114,9 @@ export class Sender implements LaneContext {
   /** The outcome of a record that is not taken. */
   refuse(cause: TailraceError): Outcome {
     const outcome = new Outcome();
-    this.#refusals.set(outcome, new SendError(cause, false));
+    const error = new SendError(cause, false);
+    this.#refusals.set(outcome, error);
+    this.transaction?.fail(error);
     this.wake();
     return outcome;
   }
@@ -117,6 +132,7 @@ export class Sender implements LaneContext {
           `or ${MAX_RECORD_COUNT} undelivered records. Await producer.ready() between sends to match the broker's pace.`,
       ),
     );
+    this.transaction?.fail(this.#refusals.get(this.#overflowRefusal));
     return this.#overflowRefusal;
   }
 
@@ -135,7 +151,8 @@ export class Sender implements LaneContext {
   }
 
   #reportFailure(error: SendError, recordCount: number, place?: { topic: string; partition?: number }): void {
-    this.settings.diagnostics.report(PRODUCER_EVENTS.failure, () => ({
+    const event = error.code === 'OFFSET_CONFLICT' ? PRODUCER_EVENTS.conflict : PRODUCER_EVENTS.failure;
+    this.settings.diagnostics.report(event, () => ({
       ...place,
       recordCount,
       mayHaveBeenWritten: error.mayHaveBeenWritten,

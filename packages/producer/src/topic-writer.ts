@@ -1,5 +1,7 @@
 import {
+  checkValue,
   failureFields,
+  is,
   leaderOf,
   RetryTimer,
   type RoutedTopic,
@@ -7,7 +9,7 @@ import {
   worthRetrying,
 } from '@tailrace/connection';
 import { hasCode, TailraceError } from '@tailrace/errors';
-import { PRODUCE_ENTRY_OVERHEAD_BYTES, PRODUCE_OVERHEAD_BYTES } from '@tailrace/protocol';
+import { PRODUCE_ENTRY_OVERHEAD_BYTES } from '@tailrace/protocol';
 import {
   BatchBuilder,
   type Field,
@@ -16,16 +18,19 @@ import {
   partitionOfKey,
   RecordDraft,
 } from '@tailrace/records';
+import { Batch } from './batch.js';
 import { PRODUCER_EVENTS } from './events.js';
 import { HeldRecords } from './held-records.js';
 import type { Partitioner } from './options.js';
 import type { Outcome } from './outcome.js';
 import { PartitionQueue, type PartitionRoute } from './partition-queue.js';
+import type { PlainRecord } from './record.js';
 import { asTailraceError } from './send-error.js';
 import type { Sender } from './sender.js';
 
 /** More than a batch of one record takes besides that record's content. */
 const MAX_FRAMING_BYTES = 128;
+const ACKS_RULE = is.oneOf('all');
 
 /** One topic: it gives each record a partition, and keeps the partitions' routes up to date. */
 export class TopicWriter {
@@ -52,8 +57,7 @@ export class TopicWriter {
     this.#sender = sender;
     this.#held = new HeldRecords(sender, name);
     this.#lookUps = new RetryTimer(sender.settings.platform, () => this.#lookUpAndResume());
-    this.#requestLimitBytes =
-      sender.settings.maxRequestBytes - PRODUCE_OVERHEAD_BYTES - PRODUCE_ENTRY_OVERHEAD_BYTES;
+    this.#requestLimitBytes = sender.settings.requestRoomBytes - PRODUCE_ENTRY_OVERHEAD_BYTES;
     this.#maxBatchBytes = Math.min(this.#requestLimitBytes, MAX_BATCH_BYTES);
   }
 
@@ -72,7 +76,8 @@ export class TopicWriter {
   ): Outcome {
     const draft = this.#draft;
     draft.load(key, value, headers, timestamp);
-    if (draft.contentBytes + MAX_FRAMING_BYTES > this.#maxBatchBytes) this.#checkSize(draft);
+    if (draft.contentBytes + MAX_FRAMING_BYTES > this.#maxBatchBytes)
+      this.#checkSize(BatchBuilder.sizeOfOne(draft));
     const sender = this.#sender;
     sender.turnBytes += draft.contentBytes;
 
@@ -80,6 +85,25 @@ export class TopicWriter {
     const isByKey = key !== null && partition === undefined && sender.settings.partitioner === undefined;
     if (!isByKey || queues.length === 0) return this.#placeOtherwise(key, value, headers, partition);
     return (queues[partitionOfKey(key, queues.length)] as PartitionQueue).append(draft);
+  }
+
+  /** Copies at least one record into a batch of their own, which is written only at this offset. Throws if refused. */
+  appendAt(records: readonly PlainRecord[], expectedOffset: number): Outcome {
+    checkValue('With expectedOffset, the Producer option acks', this.#sender.settings.acks, ACKS_RULE);
+    const partition = this.#routes ? this.#onePartitionOf(records) : undefined;
+    const queue = partition === undefined ? undefined : this.#queues[partition];
+    const batch = this.#wholeBatch(records, queue ? partition : undefined);
+    batch.expectedOffset = expectedOffset;
+    if (queue) {
+      queue.appendConditional(batch);
+    } else {
+      this.#seek(partition ?? records[0]?.partition);
+      this.#held.addConditional(
+        batch,
+        records.map((record) => record.partition),
+      );
+    }
+    return batch.outcome;
   }
 
   /** Takes up what the router has learned by itself. */
@@ -100,6 +124,11 @@ export class TopicWriter {
     this.#lookUps.close();
     this.#held.failAll(cause);
     for (const queue of this.#queues) queue.failAll(cause);
+  }
+
+  drop(cause: TailraceError): void {
+    this.#held.failAll(cause);
+    for (const queue of this.#queues) queue.drop(cause);
   }
 
   *outcomes(): Generator<Outcome> {
@@ -124,6 +153,52 @@ export class TopicWriter {
     // The partitioner may itself send, which loads the draft with another record.
     const { timestamp } = draft;
     return this.append(key, value, headers, timestamp, this.#ask(partitioner, key, value));
+  }
+
+  #onePartitionOf(records: readonly PlainRecord[]): number {
+    const [partition, other] = new Set(records.map((record) => this.#definitePartitionOf(record)));
+    if (other === undefined) return partition as number;
+    throw new TailraceError(
+      'INVALID_ARGUMENT',
+      `Records that share an expectedOffset must share a partition, but these go to ${partition} and ${other} of ${this.name}.`,
+    );
+  }
+
+  #definitePartitionOf({ key, value, partition }: PlainRecord): number {
+    if (key === null && this.#routes?.isCompacted) throw this.#keyless();
+    if (partition !== undefined) return partition;
+    const { length } = this.#queues;
+    const { partitioner } = this.#sender.settings;
+    if (partitioner) return this.#ask(partitioner, key, value);
+    if (key !== null) return partitionOfKey(key, length);
+    if (length === 1) return 0;
+    throw new TailraceError(
+      'INVALID_ARGUMENT',
+      `With expectedOffset it needs a partition or a key, since ${this.name} has ${length} partitions.`,
+    );
+  }
+
+  #wholeBatch(records: readonly PlainRecord[], partition: number | undefined): Batch {
+    const draft = this.#draft;
+    const sender = this.#sender;
+    let batch: Batch | undefined;
+    try {
+      for (const { key, value, headers, timestamp } of records) {
+        draft.load(key, value, headers, timestamp);
+        sender.turnBytes += draft.contentBytes;
+        this.#checkSize(BatchBuilder.sizeOfOne(draft));
+        if (batch) batch.tryAppend(draft, Infinity);
+        else batch = new Batch(sender.pool, sender.newOutcome(this.name, partition), draft);
+        this.#checkSize(
+          batch.sizeBytes,
+          'Records that share an expectedOffset must fit one batch, but take at least',
+        );
+      }
+      return batch as Batch;
+    } catch (error) {
+      batch?.release();
+      throw error;
+    }
   }
 
   #ask(partitioner: Partitioner, key: Field, value: Field): number {
@@ -163,8 +238,7 @@ export class TopicWriter {
     );
   }
 
-  #checkSize(draft: RecordDraft): void {
-    const sizeBytes = BatchBuilder.sizeOfOne(draft);
+  #checkSize(sizeBytes: number, subject = 'It is too large:'): void {
     if (sizeBytes <= this.#maxBatchBytes) return;
     const limits: string[] = [];
     const topicLimitBytes = this.#routes?.maxMessageBytes ?? MAX_BATCH_BYTES;
@@ -177,15 +251,20 @@ export class TopicWriter {
     }
     throw new TailraceError(
       'RECORD_TOO_LARGE',
-      `It is too large: ${sizeBytes} bytes as a batch, which is more than ${limits.join(' and ')}. ` +
+      `${subject} ${sizeBytes} bytes as a batch, which is more than ${limits.join(' and ')}. ` +
         'Raise the limit or send less.',
     );
   }
 
   #hold(draft: RecordDraft, partition: number | undefined): Outcome {
+    this.#seek(partition);
+    return this.#held.add(draft, partition);
+  }
+
+  /** For a record that is about to be held. */
+  #seek(partition: number | undefined): void {
     if (this.#held.deadlineMs === Infinity) this.#lookUps.request(0);
     this.#expectedPartitionCount = Math.max(this.#expectedPartitionCount, (partition ?? 0) + 1);
-    return this.#held.add(draft, partition);
   }
 
   readonly #onStall = (queue: PartitionQueue): void => {
@@ -252,9 +331,11 @@ export class TopicWriter {
     const routes = this.#routes;
     if (!routes) return;
     this.#expectedPartitionCount = 1;
-    this.#held.moveAll(({ key, value, headers, timestamp }, partition) => {
+    this.#held.moveAll((records, expectedOffset) => {
+      const { key, value, headers, timestamp, partition } = records[0] as PlainRecord;
       try {
         if (partition !== undefined && partition < soughtCount) routeOf(routes, partition);
+        if (expectedOffset !== undefined) return this.appendAt(records, expectedOffset);
         return this.append(key, value, headers, timestamp, partition);
       } catch (error) {
         return this.#sender.refuse(asTailraceError(error));
@@ -285,6 +366,7 @@ export class TopicWriter {
     if (!this.#routes) return;
     const gone = new TailraceError('UNKNOWN_TOPIC', `Topic ${this.name} has been deleted.`);
     for (const queue of this.#queues) queue.failAll(gone);
+    if (this.#queues.some((queue) => queue.isInTransaction)) this.#sender.transaction?.fail(gone);
     this.#queues = [];
     this.#routes = undefined;
     this.#maxBatchBytes = Math.min(this.#requestLimitBytes, MAX_BATCH_BYTES);
