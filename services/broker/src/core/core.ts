@@ -71,7 +71,7 @@ export class Core {
     this.dataFolder = options.folders.data;
     this.partitions = new Partitions(options);
     this.transactions = new Transactions(this, options.platform);
-    this.groups = new Groups(this.partitions, this);
+    this.groups = new Groups(this.partitions, this, (request) => this.transactions.askToEnlist(request));
   }
 
   /** When it resolves, all that the update asks of this shard's logs is durable. */

@@ -18,11 +18,12 @@ import { ClassicGroups } from './classic/classic-groups.js';
 import { isClassic } from './classic/state.js';
 import { commit, forget } from './commit.js';
 import { type GroupView, heartbeatReply } from './descriptions.js';
+import { type AskToEnlist, type Enlistment, Enlistments } from './enlistments.js';
 import { MAX_GROUPS_PER_COORDINATOR, outgrown } from './limits.js';
 import { type Caller, type Expiry, MemberSession } from './member-session.js';
 import { heartbeat, holderOfInstance, removeMember, sendAway } from './membership.js';
-import type { PartitionId } from './partition-map.js';
-import { advance, followTopics, reconcile, targetOf } from './reconcile.js';
+import type { Store } from './offsets.js';
+import { advance, awaitsEnd, followTopics, reconcile, targetOf } from './reconcile.js';
 import { type GroupRecord, put } from './records.js';
 import type { Group, GroupTable } from './state.js';
 import type { TopicCatalog } from './topic-catalog.js';
@@ -41,6 +42,7 @@ export interface CoordinatorContext {
   readonly random: Random;
   readonly logger: Logger;
   readonly topics: TopicCatalog;
+  readonly askToEnlist: AskToEnlist;
 }
 
 /** A heartbeat of a member that polls. */
@@ -59,6 +61,7 @@ export class Coordinator implements Service {
   readonly #context: CoordinatorContext;
   readonly #table: GroupTable;
   readonly #log: StateLog<GroupRecord>;
+  readonly #enlistments: Enlistments;
   /** By group, and then member id. */
   readonly #sessions = new Map<string, Map<string, MemberSession>>();
   /** By group. One is dropped when members or topics change. */
@@ -77,6 +80,7 @@ export class Coordinator implements Service {
     this.#context = context;
     this.#table = table;
     this.#log = log;
+    this.#enlistments = new Enlistments(context.askToEnlist);
     this.classic = new ClassicGroups({
       ...context,
       table,
@@ -130,7 +134,18 @@ export class Coordinator implements Service {
     return this.change(request.group, (group, topics) => commit(group, topics, request));
   }
 
+  /** Decides only once the group is enlisted. If another coordinator has taken over by then, nothing can be written. */
+  changeInTransaction<Reply>(
+    enlistment: Enlistment,
+    decide: (group: Group, topics: TopicCatalog, store: Store) => Decision<GroupRecord, Reply>,
+  ): Promise<Reply> {
+    return this.#enlistments.enlist(enlistment, (store) =>
+      this.change(enlistment.group, (group, topics) => decide(group, topics, store)),
+    );
+  }
+
   endTransaction(name: string, marker: Marker): Promise<void> {
+    this.#enlistments.noteMarker(name, marker);
     return this.change(name, (group) => ({ records: endTransaction(group, marker), reply: undefined }));
   }
 
@@ -209,15 +224,14 @@ export class Coordinator implements Service {
       if (kind === 'terms') this.#targets.delete(group);
       if (kind === 'assignment') this.#followMember(group, id);
       if (kind === 'terms' || kind === 'assignment' || (kind === 'offset' && !value)) this.#unsettle(group);
-      if (kind === 'pendingOffset' && !value && this.#awaitsEnd(group, { topicId: id, partition }))
+      if (
+        kind === 'pendingOffset' &&
+        !value &&
+        awaitsEnd(this.#table.group(group), { topicId: id, partition })
+      )
         this.#unsettle(group);
     }
     if (first && records.some(isClassic)) this.classic.follow(first.group);
-  }
-
-  /** Most transactions end while their member holds the partition, and then a large group is spared the settling. */
-  #awaitsEnd(group: string, at: PartitionId): boolean {
-    return !this.#table.group(group).membership.holders.get(at);
   }
 
   /** Writes a change that no request waits for. False if it should be tried again. */

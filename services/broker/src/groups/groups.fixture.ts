@@ -1,9 +1,10 @@
 import { fromWireError } from '@tailrace/errors';
 import { Simulation } from '@tailrace/platform/simulated';
-import { DataCalls, GROUPS_TOPIC } from '@tailrace/rpc';
+import { DataCalls, GROUPS_TOPIC, TRANSACTIONS_TOPIC } from '@tailrace/rpc';
 import { ShardRig } from '../shard/shard.fixture.js';
 
 export const GROUPS_ID = '99'.repeat(16);
+const TRANSACTIONS_ID = '88'.repeat(16);
 export const GROUP = 'billing';
 export const SESSION_MS = 6000;
 export const RELEASE_MS = 20_000;
@@ -20,7 +21,7 @@ export class GroupCluster {
   config = { 'cleanup.policy': 'compact', 'max.message.bytes': String(2 ** 25) };
   #connections = new Map();
 
-  static async start({ size = 1, topics, config } = {}) {
+  static async start({ size = 1, topics, config, hasTransactions } = {}) {
     const cluster = new GroupCluster();
     const ids = Array.from({ length: size }, (_, index) => index + 1);
     cluster.topics = topics ?? cluster.topics;
@@ -36,6 +37,8 @@ export class GroupCluster {
       inSync: ids,
       minInSync: Math.min(size, 2),
     };
+    if (hasTransactions)
+      cluster.transactionsState = { ...cluster.state, topicId: TRANSACTIONS_ID, leader: size };
     for (const id of ids) await cluster.startBroker(id);
     await cluster.wait(300);
     return cluster;
@@ -145,6 +148,9 @@ export class GroupCluster {
       name,
       partitionCount,
     }));
+    const { config, transactionsState } = this;
+    if (transactionsState)
+      topics.push({ id: TRANSACTIONS_ID, name: TRANSACTIONS_TOPIC, partitionCount: 1, config });
     return {
       brokers: Object.values(this.brokers).map(({ brokerId, address }) => ({
         id: brokerId,
@@ -152,8 +158,8 @@ export class GroupCluster {
         live: true,
         shards: [{ main: address }],
       })),
-      topics: [{ id: GROUPS_ID, name: GROUPS_TOPIC, partitionCount: 1, config: this.config }, ...topics],
-      partitions: [this.state],
+      topics: [{ id: GROUPS_ID, name: GROUPS_TOPIC, partitionCount: 1, config }, ...topics],
+      partitions: transactionsState ? [this.state, transactionsState] : [this.state],
     };
   }
 }
@@ -195,15 +201,14 @@ class ScriptedMember {
     return this.cluster.run(this.send(request));
   }
 
-  /** Gives 'ok' or a code for each grant. */
-  async sendCommit(offset, grants = this.grants, sequence = ++this.#sequence) {
+  commitRequest(offset, grants = this.grants, sequence = ++this.#sequence) {
     const partitions = grants.map((grant) => ({ ...grant, grantEpoch: grant.epoch, position: { offset } }));
-    const reply = await this.cluster.send('groupCommit', {
-      group: this.group,
-      memberId: this.id,
-      sequence,
-      partitions,
-    });
+    return { group: this.group, memberId: this.id, sequence, partitions };
+  }
+
+  /** Gives 'ok' or a code for each grant. */
+  async sendCommit(offset, grants, sequence) {
+    const reply = await this.cluster.send('groupCommit', this.commitRequest(offset, grants, sequence));
     return reply.partitions.map(({ failure }) => (failure ? fromWireError(failure).code : 'ok'));
   }
 

@@ -1,3 +1,4 @@
+import { TailraceError } from '@tailrace/errors';
 import type { Marker } from '@tailrace/records';
 import {
   coordinatingPartition,
@@ -13,11 +14,14 @@ import {
   type GroupListRequest,
   type GroupListResponse,
   type MetadataUpdate,
+  type TransactionOffsetsRequest,
 } from '@tailrace/rpc';
 import type { Partitions } from '../core/partitions.js';
 import { Machines } from '../machines/machines.js';
+import { commit } from './commit.js';
 import { Coordinator, type CoordinatorContext } from './coordinator.js';
 import { inspect, summarize } from './descriptions.js';
+import type { AskToEnlist } from './enlistments.js';
 import { checkName } from './limits.js';
 import type { Caller } from './member-session.js';
 import { GROUP_RECORD_CODEC, type GroupRecord } from './records.js';
@@ -29,7 +33,11 @@ export class Groups {
   readonly topics: TopicCatalog;
   readonly #coordinators: Machines<GroupRecord, GroupTable, Coordinator>;
 
-  constructor(partitions: Partitions, { clock, random, logger }: Omit<CoordinatorContext, 'topics'>) {
+  constructor(
+    partitions: Partitions,
+    { clock, random, logger }: Omit<CoordinatorContext, 'topics' | 'askToEnlist'>,
+    askToEnlist: AskToEnlist,
+  ) {
     const topics = new TopicCatalog(partitions.cluster);
     this.topics = topics;
     this.#coordinators = new Machines(
@@ -37,7 +45,7 @@ export class Groups {
         topic: GROUPS_TOPIC,
         codec: GROUP_RECORD_CODEC,
         emptyState: () => new GroupTable(),
-        serve: (table, log) => new Coordinator({ clock, random, logger, topics }, table, log),
+        serve: (table, log) => new Coordinator({ clock, random, logger, topics, askToEnlist }, table, log),
       },
       partitions,
       clock,
@@ -65,6 +73,21 @@ export class Groups {
 
   async commit(request: GroupCommitRequest): Promise<GroupCommitResponse> {
     return this.coordinatorOf(request.group).commit(request);
+  }
+
+  async commitInTransaction({
+    producer,
+    commit: request,
+  }: TransactionOffsetsRequest): Promise<GroupCommitResponse> {
+    if (!producer || !request)
+      throw new TailraceError(
+        'INVALID_ARGUMENT',
+        'A commit in a transaction names its producer and its offsets.',
+      );
+    return this.coordinatorOf(request.group).changeInTransaction(
+      { group: request.group, producer, onlyChecks: false },
+      (group, topics, store) => commit(group, topics, request, store),
+    );
   }
 
   /** Commits or drops the transaction's pending offsets, and resolves once that has committed. */

@@ -7,7 +7,10 @@ export const MIN_TIMEOUT_MS = 100;
 export const MAX_SESSION_TIMEOUT_MS = HOUR_MS;
 export const MAX_RELEASE_TIMEOUT_MS = 24 * HOUR_MS;
 
-/** Together they keep any one change to a group, even its deletion, within one batch, and its assignment quick. */
+/**
+ * Together they keep any one change to a group within one batch, and its assignment quick. That holds for the end of a
+ * transaction, and for the group's deletion once nothing is pending.
+ */
 export const MAX_COUNTS = {
   members: 2000,
   'topics by name': 10_000,

@@ -78,6 +78,11 @@ export function reconcile(group: Group, target: Target): GroupRecord[] {
   return records.length > 0 ? [put('epoch', { group: group.name }, { epoch }), ...records] : [];
 }
 
+/** Whether an offset that has just ceased to be pending may have held up a grant, or kept an empty group alive. */
+export function awaitsEnd({ membership, offsetCount }: Group, at: PartitionId): boolean {
+  return membership.terms.size > 0 ? !membership.holders.get(at) : offsetCount === 0;
+}
+
 /** What a successor takes over is granted to it afresh. */
 function withStableInheritance({ pending }: Group, member: Member): Member {
   return member.epoch > 0 ? member : { ...member, spells: member.spells.filter((at) => !pending.has(at)) };

@@ -6,11 +6,13 @@ export const nameOf = ({ topicId, partition }) => `${topicId}/${partition}`;
 const byName = (map) => new Map([...map.keys()].map((at) => [nameOf(at), map.get(at)]));
 
 export function contentsOf({ groups, departures }) {
-  const contents = Array.from(groups.values(), ({ membership, classic, offsets }) => ({
+  const contents = Array.from(groups.values(), ({ membership, classic, offsets, pending }) => ({
     ...membership,
     ...classic,
     holders: byName(membership.holders),
     offsets: byName(offsets),
+    pending: new Map(Array.from(pending.partitions(), (at) => [nameOf(at), new Set(pending.at(at))])),
+    pendingTotals: [pending.size, pending.metadataBytes],
   }));
   return { contents, departures };
 }

@@ -9,6 +9,7 @@ import { GROUP_RECORD_CODEC, put } from './records.js';
 import { compacted, contentsOf, nameOf, replayed } from './replay.fixture.js';
 import { GroupTable } from './state.js';
 import { TopicCatalog } from './topic-catalog.js';
+import { endTransaction, pendingStore } from './transactions.js';
 
 const NAMES = ['a', 'b', 'c'];
 
@@ -22,6 +23,8 @@ class World {
   clients = new Map();
   /** Any of these may arrive again. */
   sent = [];
+  /** Of each producer's open transaction. */
+  serials = [0, 0];
   #admitted = new Set();
   #lastId = 0;
 
@@ -99,14 +102,28 @@ class World {
     this.write(() => removeMember(this.group, member.id));
   }
 
-  commit(n) {
+  commit(n, store) {
     const [memberId, client] = this.pick(n);
     if (!client) return;
     // Offsets rise with time, so a late commit that took effect would lower one.
     const position = { offset: this.sent.length };
     const partitions = client.reading.map((spell) => ({ ...spell, grantEpoch: spell.epoch, position }));
     const request = GroupCommitRequest.fromPartial({ memberId, sequence: ++client.sequence, partitions });
-    this.send(() => commit(this.group, this.topics, request).records);
+    this.send(() => commit(this.group, this.topics, request, store).records);
+  }
+
+  pend(n) {
+    const producerId = n >> 5;
+    const serial = this.serials[producerId];
+    const store = pendingStore(producerId, serial);
+    // The enlistment of a repeat fails once its transaction has ended.
+    this.commit(n, (group, commits) => (serial === this.serials[producerId] ? store(group, commits) : []));
+  }
+
+  end(n) {
+    const producerId = n >> 5;
+    const marker = { producerId, serial: this.serials[producerId]++, commit: n % 3 > 0 };
+    this.send(() => endTransaction(this.group, marker));
   }
 
   repeat(n) {
@@ -130,7 +147,15 @@ class World {
 
   settle() {
     this.write(() => followTopics(this.group, this.topics));
+    const { epoch } = this.group.membership;
     this.write(() => reconcile(this.group, targetOf(this.group, this.topics)));
+    const granted = this.group.membership
+      .members()
+      .flatMap(({ spells }) => spells.filter((each) => each.epoch > epoch));
+    expect(
+      granted.filter((at) => this.group.pending.has(at)),
+      'no grant is of a pending partition',
+    ).toEqual([]);
   }
 
   offsets() {
@@ -140,7 +165,7 @@ class World {
 }
 
 const STEPS =
-  'join join learn learn learn leave expire commit commit repeat repeat grow drop forget settle settle settle';
+  'join join learn learn learn leave expire commit commit pend pend end repeat repeat grow drop forget settle settle settle';
 const histories = fc.array(fc.tuple(fc.constantFrom(...STEPS.split(' ')), fc.nat(63)), {
   maxLength: 120,
   size: 'max',
@@ -178,6 +203,7 @@ test('no two members read one partition, no offset goes back, and in the end eve
     );
   };
   forAllHistories((world) => {
+    for (const n of [1, 33]) world.end(n);
     for (const { id, away } of world.group.membership.members())
       if (away) world.write(() => removeMember(world.group, id));
     for (let round = 0; round < 2; round++) {

@@ -17,14 +17,7 @@ import type { GroupRecord } from './records.js';
 export function pendingStore(producerId: number, serial: number): Store {
   return (group, commits) => {
     const { name, pending } = group;
-    const fresh = commits.filter((commit) => {
-      const before = pending.get(commit, producerId);
-      return !(
-        before?.serial === serial &&
-        before.grantEpoch === commit.grantEpoch &&
-        before.sequence > commit.sequence
-      );
-    });
+    const fresh = commits.filter((commit) => !movesBack(commit, pending.get(commit, producerId), serial));
     checkRoomForPending(group, producerId, fresh);
     return fresh.map(({ position, grantEpoch, sequence, kafka, ...at }) => {
       const rank = 1 + pending.at(at).reduce((highest, each) => Math.max(highest, each.rank), 0);
@@ -35,6 +28,13 @@ export function pendingStore(producerId: number, serial: number): Store {
       );
     });
   };
+}
+
+/** Within one transaction, sequences order even the commits that name no member. Kafka's clients send none. */
+function movesBack(commit: NewOffset, before: PendingOffset | undefined, serial: number): boolean {
+  return (
+    before?.serial === serial && before.grantEpoch === commit.grantEpoch && before.sequence > commit.sequence
+  );
 }
 
 /** What is pending from before the marker's transaction has lost its own marker, and is dropped. */

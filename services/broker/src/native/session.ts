@@ -124,6 +124,10 @@ export class Session implements FrontEnd {
         return this.#call(frame, DataCalls.transactionInit, (request) => core.transactions.init(request));
       case FrameType.transactionEnd:
         return this.#call(frame, DataCalls.transactionEnd, (request) => core.transactions.end(request));
+      case FrameType.transactionOffsets:
+        return this.#call(frame, DataCalls.transactionOffsets, (request) =>
+          core.groups.commitInTransaction(request),
+        );
       case FrameType.transactionEnlist:
         return this.#call(frame, DataCalls.transactionEnlist, (request) => core.transactions.enlist(request));
       case FrameType.transactionMark:

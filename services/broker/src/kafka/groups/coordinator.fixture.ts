@@ -27,6 +27,9 @@ export class CoordinatorRig {
   logged = [];
   /** What writes fail with, if they do. */
   writeFailure = undefined;
+  /** What the coordinator of transactions was asked, and how it answers. */
+  enlistments = [];
+  answerEnlistment = async () => ({ serial: 1 });
   connection = new AbortController();
   #cluster = new ClusterView();
   #topics = new TopicCatalog(this.#cluster);
@@ -67,9 +70,13 @@ export class CoordinatorRig {
         return handle();
       },
     };
+    const askToEnlist = (request) => {
+      this.enlistments.push(request);
+      return this.answerEnlistment();
+    };
     this.table = table;
     this.coordinator = new Coordinator(
-      { ...this.#platform, logger: this.#logger, topics: this.#topics },
+      { ...this.#platform, logger: this.#logger, topics: this.#topics, askToEnlist },
       table,
       log,
     );

@@ -7,6 +7,7 @@ import { findCoordinator } from './find-coordinator.js';
 import { leaveGroup } from './leave-group.js';
 import { offsetCommit } from './offset-commit.js';
 import { offsetFetch } from './offset-fetch.js';
+import { txnOffsetCommit } from './txn-offset-commit.js';
 
 export const GROUP_HANDLERS: Handlers = {
   FindCoordinator: findCoordinator,
@@ -16,6 +17,7 @@ export const GROUP_HANDLERS: Handlers = {
   LeaveGroup: leaveGroup,
   ConsumerGroupHeartbeat: consumerGroupHeartbeat,
   OffsetCommit: offsetCommit,
+  TxnOffsetCommit: txnOffsetCommit,
   OffsetFetch: offsetFetch,
   OffsetDelete: offsetDelete,
   DescribeGroups: describeGroups,

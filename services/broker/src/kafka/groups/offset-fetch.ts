@@ -20,15 +20,19 @@ export const offsetFetch: Handler<'OffsetFetch'> = {
   versions: [1, 10],
   async handle(request, context) {
     if (context.version >= FIRST_BATCHED_VERSION) {
-      const answer = (query: Query) => fetchGroup(query, context);
+      const answer = (query: Query) => fetchGroup(query, request.requireStable, context);
       return { groups: await forEachGroup(context, request.groups, ({ groupId }) => groupId, answer) };
     }
     const topics = request.topics?.map((topic) => ({ ...topic, topicId: ZERO_UUID })) ?? null;
-    return fetchGroup({ groupId: request.groupId, memberId: null, memberEpoch: -1, topics }, context);
+    return fetchGroup(
+      { groupId: request.groupId, memberId: null, memberEpoch: -1, topics },
+      request.requireStable,
+      context,
+    );
   },
 };
 
-function fetchGroup(query: Query, context: RequestContext) {
+function fetchGroup(query: Query, requireStable: boolean, context: RequestContext) {
   const { groupId } = query;
   return atCoordinator(
     context,
@@ -37,12 +41,12 @@ function fetchGroup(query: Query, context: RequestContext) {
       coordinator.read(groupId, (view) => {
         checkReader(view.group, query);
         const asked = query.topics ? withoutRepeats(query.topics) : allCommitted(view);
-        const topics = asked.map((topic) => readTopic(view, topic));
+        const topics = asked.map((topic) => readTopic(view, topic, requireStable));
         return { groupId, topics, errorCode: 0 };
       }),
     ({ errorCode }) => {
       const failed = context.version < FIRST_VERSION_WITH_GROUP_ERROR ? (query.topics ?? []) : [];
-      const topics = failed.map((topic) => answerTopic(topic, errorCode, () => undefined));
+      const topics = failed.map((topic) => answerTopic(topic, () => ({ errorCode })));
       return { groupId, topics, errorCode };
     },
   );
@@ -82,21 +86,22 @@ function allCommitted({ group: { offsets }, topics }: GroupView): TopicQuery[] {
   }));
 }
 
-function readTopic({ group, topics }: GroupView, query: TopicQuery) {
+function readTopic({ group, topics }: GroupView, query: TopicQuery, requireStable: boolean) {
   const topicId = findTopic(topics, query)?.id;
   const errorCode = topicId || query.topicId === ZERO_UUID ? KafkaError.NONE : KafkaError.UNKNOWN_TOPIC_ID;
-  return answerTopic(query, errorCode, (partition) =>
-    group.offsets.get({ topicId: topicId ?? '', partition }),
-  );
+  return answerTopic(query, (partition) => {
+    const at = { topicId: topicId ?? '', partition };
+    if (requireStable && group.pending.has(at)) return { errorCode: KafkaError.UNSTABLE_OFFSET_COMMIT };
+    return { ...group.offsets.get(at), errorCode };
+  });
 }
 
 function answerTopic(
   { name, topicId, partitionIndexes }: TopicQuery,
-  errorCode: number,
-  storedAt: (partition: number) => StoredOffset | undefined,
+  read: (partition: number) => Partial<StoredOffset> & { errorCode: number },
 ) {
   const partitions = partitionIndexes.map((partitionIndex) => {
-    const { position, kafka } = storedAt(partitionIndex) ?? {};
+    const { position, kafka, errorCode } = read(partitionIndex);
     const { min, max } = position?.lastEpoch ?? { min: -1, max: -1 };
     return {
       partitionIndex,
