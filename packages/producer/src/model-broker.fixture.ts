@@ -1,7 +1,8 @@
-import { TailraceError, toWireError } from '@tailrace/errors';
+import { toWireError } from '@tailrace/errors';
 import { Simulation } from '@tailrace/platform/simulated';
 import {
   decodeProduceRequest,
+  encodeErrorBody,
   encodeFrame,
   encodePreface,
   encodeProduceReply,
@@ -10,15 +11,17 @@ import {
   FrameType,
   PrefaceGate,
 } from '@tailrace/protocol';
-import { readRecords, stampBatch, validateBatch } from '@tailrace/records';
-import { DataCalls, decodeBody, encodeMessage } from '@tailrace/rpc';
+import { isTransactional, readRecords, stampBatch, validateBatch } from '@tailrace/records';
+import { DataCalls, decodeBody, encodeMessage, GROUPS_TOPIC, TRANSACTIONS_TOPIC } from '@tailrace/rpc';
 import { Producer } from './producer.js';
+import { ModelCoordinator, modelError } from './transactions/model-coordinator.fixture.js';
 
-const refusal = (code) => ({ baseOffset: -1, error: new TailraceError(code, `The model says ${code}.`) });
+const refusal = (code) => ({ baseOffset: -1, error: modelError(code) });
 
 /** Shards that share their logs, keep the protocol's rules, and can be told to give any answer that those allow. */
 export class ModelBroker {
   topics = new Map();
+  coordinator = new ModelCoordinator();
   /** Every produce request: its time, its size, and the header of each batch. */
   requests = [];
   mostInFlight = 0;
@@ -61,6 +64,13 @@ export class ModelBroker {
     return this.records(topic, partition).map(({ value }) => String(value));
   }
 
+  committedValues(topic, partition = 0) {
+    const committed = this.records(topic, partition).filter(({ epoch }) =>
+      this.coordinator.hasCommitted(epoch),
+    );
+    return committed.map(({ value }) => String(value));
+  }
+
   elect(leader) {
     this.leader = leader;
     this.leaderEpoch++;
@@ -76,7 +86,14 @@ export class ModelBroker {
 
   #answer(shard, socket, { type, requestId, body }) {
     const reply = (bytes) => socket.send(encodeFrame({ type, flags: FrameFlag.reply, requestId }, [bytes]));
-    if (type === FrameType.metadata) {
+    const call = [...this.coordinator.calls.keys()].find((each) => each.type === type);
+    if (call) {
+      const request = { ...decodeBody(call.request, body), call: this.coordinator.calls.get(call).call };
+      const { flags, bytes } = this.#coordinate(call, request);
+      shard.clock.after(this.coordinator.replyDelayMs(request), () =>
+        socket.send(encodeFrame({ type, flags, requestId }, [bytes])),
+      );
+    } else if (type === FrameType.metadata) {
       const { topics } = decodeBody(DataCalls.metadata.request, body);
       reply(encodeMessage(DataCalls.metadata.response, this.#metadata(topics)));
     } else if (type === FrameType.producerId) {
@@ -89,9 +106,19 @@ export class ModelBroker {
       }));
       reply(encodeMessage(DataCalls.offsets.response, { partitions }));
     } else if (type === FrameType.produce) {
-      const { acks, entries } = decodeProduceRequest(body);
-      const batches = entries.map(({ batch, partition }) => ({ ...validateBatch(batch), partition }));
-      this.requests.push({ atMs: shard.clock.monotonic(), sizeBytes: body.length, acks, batches });
+      const { acks, transactionalId, entries } = decodeProduceRequest(body);
+      const batches = entries.map(({ batch, partition, expectedOffset }) => ({
+        ...validateBatch(batch),
+        partition,
+        expectedOffset,
+      }));
+      this.requests.push({
+        atMs: shard.clock.monotonic(),
+        sizeBytes: body.length,
+        acks,
+        transactionalId,
+        batches,
+      });
       const results = entries.map((entry, index) =>
         shard.index === this.leader && entry.leaderEpoch === this.leaderEpoch
           ? this.#produce(entry, batches[index])
@@ -104,6 +131,19 @@ export class ModelBroker {
       });
     } else {
       reply(Buffer.alloc(0));
+    }
+  }
+
+  #coordinate(call, request) {
+    this.coordinator.requests.push(request);
+    try {
+      const { refuse, hide } = this.coordinator.fault(request) ?? {};
+      if (refuse) throw modelError(refuse);
+      const response = this.coordinator.calls.get(call).serve(request);
+      if (hide) throw modelError(hide);
+      return { flags: FrameFlag.reply, bytes: encodeMessage(call.response, response) };
+    } catch (error) {
+      return { flags: FrameFlag.reply | FrameFlag.error, bytes: encodeErrorBody(error) };
     }
   }
 
@@ -136,24 +176,32 @@ export class ModelBroker {
     if (batch.length > topic.maxMessageBytes) return refusal('RECORD_TOO_LARGE');
     const { refuse, hide } = this.fault(header) ?? {};
     if (refuse) return refusal(refuse);
+    if (isTransactional(header) && !this.coordinator.enlist(header.producerEpoch))
+      return refusal('PRODUCER_FENCED');
     const result = append(topic.partitions[partition], batch, header);
     return hide ? refusal(hide) : result;
   }
 }
 
-function append({ log, producers }, batch, { producerId, producerEpoch, baseSequence, recordCount }) {
+function append(
+  { log, producers },
+  batch,
+  { producerId, producerEpoch, baseSequence, recordCount, expectedOffset },
+) {
   let state = producers.get(producerId);
   if (state && producerEpoch < state.epoch) return refusal('PRODUCER_FENCED');
   if (state?.epoch !== producerEpoch) state = { epoch: producerEpoch, nextSequence: 0, recent: [] };
   const earlier = state.recent.find((each) => each.baseSequence === baseSequence);
   if (earlier) return earlier;
   if (baseSequence !== state.nextSequence) return refusal('OUT_OF_ORDER_SEQUENCE');
+  if ((expectedOffset ?? log.length) !== log.length)
+    return { ...refusal('OFFSET_CONFLICT'), baseOffset: log.length };
 
   const result = { baseSequence, baseOffset: log.length, error: undefined };
   const recent = [...state.recent.slice(-4), result];
   producers.set(producerId, { epoch: producerEpoch, nextSequence: baseSequence + recordCount, recent });
   stampBatch(batch, log.length, 0);
-  for (const record of readRecords(batch)) log.push(record);
+  for (const record of readRecords(batch)) log.push(Object.assign(record, { epoch: producerEpoch }));
   return result;
 }
 
@@ -163,6 +211,7 @@ export async function simulate({ seed = 1, partitions = 1, maxMessageBytes = und
   const [server, client] = [simulation.machine('broker'), simulation.machine('client')];
   const broker = new ModelBroker();
   broker.createTopic('t', partitions, maxMessageBytes);
+  for (const name of [GROUPS_TOPIC, TRANSACTIONS_TOPIC]) broker.createTopic(name);
   const first = server.start();
   await simulation.run(broker.listen(first, 'broker'));
   const platform = client.start();

@@ -40,12 +40,12 @@ export class Coordinator {
 
   /** An id and epoch under which nothing has been sent. It first settles a transaction whose end is not known. */
   async begin(signal: AbortSignal | undefined): Promise<TransactionalProducer> {
-    if (this.#fenced) throw this.#fenced;
-    if (this.#unanswered) {
-      const ending = await this.end(this.#unanswered === 'commit', signal);
-      signal?.throwIfAborted();
-      if ('error' in ending) throw ending.error;
+    while (this.#unanswered && !this.#fenced) {
+      const asked = this.#unanswered;
+      const ending = await this.end(asked === 'commit', signal);
+      if ('error' in ending && this.#unanswered === asked) throw ending.error;
     }
+    if (this.#fenced) throw this.#fenced;
     this.#producer ??= await this.#init(signal);
     return this.#producer;
   }
@@ -64,9 +64,7 @@ export class Coordinator {
       this.#unanswered = undefined;
       return { outcome };
     } catch (error) {
-      const isRefused = hasCode(error, 'PRODUCER_FENCED', 'INVALID_TRANSACTION_STATE');
-      if (isRefused) this.#unanswered = 'abort';
-      if (hasCode(error, 'PRODUCER_FENCED')) this.#fenced = this.#replaced(error);
+      const isRefused = this.#noteRefusal(error);
       return { error: this.#fenced ?? error, isDoubtful: !isRefused || attemptCount > 1 };
     }
   }
@@ -87,6 +85,23 @@ export class Coordinator {
 
   close(): void {
     this.#router.close();
+  }
+
+  /** Whether the error is the coordinator's word that this attempt to end the transaction did nothing. */
+  #noteRefusal(error: unknown): boolean {
+    if (hasCode(error, 'PRODUCER_FENCED')) {
+      this.#fenced = this.#replaced(error);
+    } else if (hasCode(error, 'INVALID_TRANSACTION_STATE')) {
+      // Only an abort can retire this epoch now.
+      this.#unanswered = 'abort';
+    } else if (hasCode(error, 'UNKNOWN_TRANSACTION')) {
+      // The id was idle for so long that it has been forgotten.
+      this.#unanswered = undefined;
+      this.#producer = undefined;
+    } else {
+      return false;
+    }
+    return true;
   }
 
   async #init(signal: AbortSignal | undefined): Promise<TransactionalProducer> {

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { checkValue, is, type Rule } from '@tailrace/connection';
-import { messageOf, TailraceError } from '@tailrace/errors';
+import { TailraceError } from '@tailrace/errors';
 import type { TransactionalProducer } from '@tailrace/rpc';
 import type { Intake } from '../intake.js';
 import type { SendManyOptions, WaitOptions } from '../options.js';
@@ -103,7 +103,7 @@ export class OpenTransaction<K, V> implements Transaction<K, V>, TransactionScop
 
   fail(cause: unknown): void {
     if (this.doom || this.#isSealed) return;
-    const message = `The transaction was aborted: ${messageOf(cause)}`;
+    const message = `The transaction was aborted${cause instanceof Error ? `: ${cause.message}` : '.'}`;
     const error = new TailraceError('TRANSACTION_ABORTED', message, { cause });
     this.doom = { cause, error };
     this.#cancelOffsets?.abort(error);

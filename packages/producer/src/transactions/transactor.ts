@@ -138,10 +138,9 @@ export class Transactor<K, V> implements TransactionTools<K, V> {
 
   #reported(error: unknown): unknown {
     const { diagnostics, transactionalId } = this.#settings;
-    diagnostics.report(PRODUCER_EVENTS.transactionFailed, () => ({
-      transactionalId,
-      ...failureFields(error),
-    }));
+    // The message can be the application's, and quote a record.
+    const { code } = failureFields(error);
+    diagnostics.report(PRODUCER_EVENTS.transactionFailed, () => ({ transactionalId, code }));
     return error;
   }
 }

@@ -17,7 +17,8 @@ export function commitError(ending: Ending, settings: ProducerSettings): unknown
   }
   const { error: cause, isDoubtful } = ending;
   if (isDoubtful) {
-    const message = `The transaction may or may not have committed, as a whole. ${messageOf(cause)}`;
+    const why = cause instanceof TailraceError ? cause.message : 'The signal ended the wait for the answer.';
+    const message = `The transaction may or may not have committed, as a whole. ${why}`;
     return new TailraceError('COMMIT_UNKNOWN', message, { cause });
   }
   if (hasCode(cause, 'PRODUCER_FENCED')) return cause;
