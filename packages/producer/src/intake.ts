@@ -1,8 +1,7 @@
 import { checkValue, is } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { abortable, repeat, type Timer } from '@tailrace/platform';
-import type { RecordSerdes } from '@tailrace/serde';
-import { encodeField } from './encode-field.js';
+import { encodeField, type RecordSerdes } from '@tailrace/serde';
 import { checkSendManyOptions, type SendManyOptions, signalOf, type WaitOptions } from './options.js';
 import { type Outcome, Placements, worstFailure } from './outcome.js';
 import { Receipts } from './receipts.js';

@@ -1,6 +1,7 @@
 import { messageOf, TailraceError } from '@tailrace/errors';
-import type { Field } from '@tailrace/records';
-import type { Serde } from '@tailrace/serde';
+import type { Serde } from './serdes.js';
+
+type Field = string | Uint8Array | null;
 
 /** A key or value as it is to be written. Throws `INVALID_ARGUMENT`. */
 export function encodeField<T>(
