@@ -1,7 +1,8 @@
 import type { Readable } from 'node:stream';
 import { checkOptions, checkValue, is, Router } from '@tailrace/connection';
+import { TailraceError } from '@tailrace/errors';
 import { abortable } from '@tailrace/platform';
-import type { PartitionRecord } from '@tailrace/records';
+import type { Field, PartitionRecord } from '@tailrace/records';
 import { type Decoded, decodeRecord } from '@tailrace/serde';
 import { type Cursor, UNPLACED } from './assigned-topic.js';
 import { Assignment } from './assignment.js';
@@ -32,7 +33,7 @@ import {
   type SeekTarget,
   type TopicPartition,
 } from './options.js';
-import type { Handler, RunOptions } from './run/options.js';
+import type { ExactlyOnceHandler, ExactlyOnceOptions, Handler, RunOptions } from './run/options.js';
 import { Runner } from './run/run.js';
 
 /** Its buffers stay valid for as long as they are held. */
@@ -92,7 +93,16 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
    * Calls the handler for each record, in order per key, with retries and dead letters. It commits up to the first
    * record that is not finished, and resolves once the consumer has closed.
    */
-  async run(handler: Handler<ConsumerRecord<K, V>>, options: RunOptions = {}): Promise<void> {
+  run(handler: Handler<ConsumerRecord<K, V>>, options?: RunOptions): Promise<void>;
+  /** With `exactlyOnce`, what the handler sends is committed together with the group's offsets. */
+  run<OutputKey = Field, OutputValue = Field>(
+    handler: ExactlyOnceHandler<ConsumerRecord<K, V>, OutputKey, OutputValue>,
+    options: ExactlyOnceOptions<OutputKey, OutputValue>,
+  ): Promise<void>;
+  async run(
+    handler: ExactlyOnceHandler<ConsumerRecord<K, V>, unknown, unknown>,
+    options: RunOptions | ExactlyOnceOptions<unknown, unknown> = {},
+  ): Promise<void> {
     await this.#runner.run(handler, options);
     await this.#closed;
   }
@@ -106,6 +116,12 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
     options: ConsumerCallOptions = {},
   ): Promise<void> {
     const group = this.#groupFor('commit', options);
+    if (this.#readers.tap?.claims.hasOutput) {
+      throw new TailraceError(
+        'INVALID_ARGUMENT',
+        'commit() cannot be called during an exactlyOnce run, which commits offsets together with their output.',
+      );
+    }
     const { member } = group;
     const commits =
       what === undefined

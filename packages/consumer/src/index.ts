@@ -17,4 +17,11 @@ export type {
 } from './options.js';
 export { DEAD_LETTER_HEADERS } from './run/dead-letter-headers.js';
 export { DeadLetterError, RunError } from './run/errors.js';
-export type { Handler, HandlerContext, RunOptions } from './run/options.js';
+export type {
+  ExactlyOnceContext,
+  ExactlyOnceHandler,
+  ExactlyOnceOptions,
+  Handler,
+  HandlerContext,
+  RunOptions,
+} from './run/options.js';

@@ -1,10 +1,11 @@
 import { type Diagnostics, failureFields } from '@tailrace/connection';
 import { fromWireError, hasCode, type TailraceError } from '@tailrace/errors';
 import { type Deferred, deferred } from '@tailrace/platform';
-import { DataCalls, type Position } from '@tailrace/rpc';
+import { DataCalls, type GroupCommitRequest, type Position } from '@tailrace/rpc';
 import { PartitionRevokedError } from '../errors.js';
 import { EVENTS } from '../events.js';
 import type { Coordinator } from './coordinator.js';
+import { type Courier, type Parcel, Rewind } from './parcel.js';
 import type { Tenure } from './tenure.js';
 
 export type Commits = ReadonlyMap<Tenure, Position>;
@@ -13,6 +14,8 @@ type Failures = ReadonlyMap<Tenure, unknown>;
 /** The commits that will share the next request. */
 interface Round {
   readonly commits: Map<Tenure, Position>;
+  /** With any of these, the round is a transaction. */
+  readonly parcels: Parcel[];
   readonly outcome: Deferred<Failures>;
 }
 
@@ -27,7 +30,10 @@ export class Committer {
   #lastOutcome: Promise<Failures> = Promise.resolve(new Map());
   #sequence = 0;
 
-  /** `onFailure` hears of every failure but that of a partition which has been taken away. */
+  /**
+   * `onFailure` hears of every failure but that of a plain commit for a partition which has been taken away. It must
+   * call `close` at once, since the next round would pass the output that this one has lost.
+   */
   constructor(
     coordinator: Coordinator,
     memberId: string,
@@ -45,16 +51,17 @@ export class Committer {
     return this.#lastOutcome;
   }
 
-  add(tenure: Tenure, position: Position): void {
+  add(tenure: Tenure, position: Position, parcel?: Parcel): void {
     tenure.committedOffset = position.offset;
     tenure.startAt(position.offset);
     if (!this.#nextRound) {
-      const round: Round = { commits: new Map(), outcome: deferred() };
+      const round: Round = { commits: new Map(), parcels: [], outcome: deferred() };
       void this.#lastOutcome.then(() => this.#send(round)).then(round.outcome.resolve);
       this.#nextRound = round;
       this.#lastOutcome = round.outcome.promise;
     }
     this.#nextRound.commits.set(tenure, position);
+    if (parcel) this.#nextRound.parcels.push(parcel);
   }
 
   /** Resolves once the group has stored them all. */
@@ -73,29 +80,48 @@ export class Committer {
     this.#closing.abort(reason);
   }
 
-  async #send({ commits }: Round): Promise<Failures> {
+  async #send({ commits, parcels }: Round): Promise<Failures> {
     this.#nextRound = undefined;
-    const failures = await this.#store(commits).catch(
-      (error): Failures => new Map(Array.from(commits.keys(), (tenure) => [tenure, error])),
-    );
+    const failures = await (parcels[0]
+      ? this.#transact(commits, parcels, parcels[0].courier)
+      : this.#store(commits)
+    ).catch((error): Failures => new Map(Array.from(commits.keys(), (tenure) => [tenure, error])));
     this.#report(commits, failures);
     for (const error of new Set(failures.values())) {
-      if (!hasCode(error, 'PARTITION_REVOKED', 'UNKNOWN_TOPIC')) this.#onFailure(error);
+      if (parcels.length > 0 || !hasCode(error, 'PARTITION_REVOKED', 'UNKNOWN_TOPIC')) this.#onFailure(error);
     }
+    for (const parcel of parcels) parcel.settle(failures.size === 0);
     return failures;
   }
 
-  async #store(commits: Commits): Promise<Failures> {
+  /** Transactions and plain commits share the sequence, so a delayed one of either kind cannot undo a later one. */
+  #nextRequest(commits: Commits): GroupCommitRequest {
     const partitions = Array.from(commits, ([{ grant }, position]) => ({
       topicId: grant.topicId,
       partition: grant.partition,
       grantEpoch: grant.epoch,
       position,
     }));
-    const request = { group: this.#coordinator.group, memberId: this.#memberId, partitions };
+    return {
+      group: this.#coordinator.group,
+      memberId: this.#memberId,
+      sequence: ++this.#sequence,
+      partitions,
+    };
+  }
+
+  async #transact(commits: Commits, parcels: readonly Parcel[], courier: Courier): Promise<Failures> {
+    const { signal } = this.#closing;
+    signal.throwIfAborted();
+    const request = this.#nextRequest(commits);
+    await courier.deliver(parcels, { group: request.group, request }, signal);
+    return new Map();
+  }
+
+  async #store(commits: Commits): Promise<Failures> {
     // A repeat of a sequence would succeed even where the first attempt, whose answer was lost, had been refused.
     const response = await this.#coordinator.retry(
-      () => this.#coordinator.call(DataCalls.groupCommit, { ...request, sequence: ++this.#sequence }),
+      () => this.#coordinator.call(DataCalls.groupCommit, this.#nextRequest(commits)),
       { signal: this.#closing.signal },
     );
     const failures = new Map<Tenure, TailraceError>();
@@ -122,5 +148,5 @@ export class Committer {
 }
 
 function isFenced(error: unknown): boolean {
-  return hasCode(error, 'PARTITION_REVOKED', 'UNKNOWN_MEMBER');
+  return error instanceof Rewind || hasCode(error, 'PARTITION_REVOKED', 'UNKNOWN_MEMBER');
 }

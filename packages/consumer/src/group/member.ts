@@ -11,6 +11,7 @@ import { Committer } from './committer.js';
 import type { Coordinator } from './coordinator.js';
 import { Heartbeats } from './heartbeats.js';
 import type { GroupSettings } from './options.js';
+import { Rewind } from './parcel.js';
 import { spellKey, Tenure } from './tenure.js';
 
 /** A member on its way out waits no longer than this for a coordinator to take its last commits. */
@@ -248,9 +249,9 @@ export class Member {
     );
   }
 
-  /** Being unknown to the group is no error: the consumer joins again. */
+  /** Being unknown to the group is no error, and nor is a rewind: the consumer joins again. */
   #lose(error: unknown): void {
-    if (!hasCode(error, 'UNKNOWN_MEMBER', 'CLOSED')) this.#fail(error);
+    if (!(error instanceof Rewind || hasCode(error, 'UNKNOWN_MEMBER', 'CLOSED'))) this.#fail(error);
     this.committer.close(error);
     if (!this.#isLost) this.leave({ lost: true });
   }

@@ -3,6 +3,7 @@ import { abortable } from '@tailrace/platform';
 import type { Blockage } from '@tailrace/rpc';
 import type { Cursor } from '../assigned-topic.js';
 import type { Group } from '../group/group.js';
+import type { Parcel } from '../group/parcel.js';
 import type { Claim, Worker } from '../run/feed.js';
 
 const MAX_ERROR_LENGTH = 1000;
@@ -59,6 +60,10 @@ export class Claims {
     return [...this.#byCursor.keys()];
   }
 
+  get hasOutput(): boolean {
+    return this.#worker.outbox !== undefined;
+  }
+
   of(cursor: Cursor): CursorClaim {
     let claim = this.#byCursor.get(cursor);
     if (!claim) {
@@ -88,9 +93,12 @@ export class Claims {
     if (!member || !this.#commitsByItself) return;
     for (const cursor of cursors ?? member.tenures.keys()) {
       const tenure = member.tenures.get(cursor);
-      if (!tenure?.isAhead) continue;
+      if (!tenure) continue;
+      const parcel = this.#takeParcel(cursor);
+      if (!parcel && !tenure.isAhead) continue;
       const offset = this.finishedOffset(cursor);
-      if (offset !== tenure.resumeOffset) member.committer.add(tenure, cursor.positionAt(offset));
+      if (parcel || offset !== tenure.resumeOffset)
+        member.committer.add(tenure, cursor.positionAt(offset), parcel);
     }
   }
 
@@ -131,6 +139,8 @@ export class Claims {
   /** A seek does not wait for the old work, which may be what called it, but the new records do. */
   async sought(cursors: readonly Cursor[]): Promise<void> {
     const claims = cursors.flatMap((cursor) => this.find(cursor) ?? []);
+    // What was finished before the seek keeps its output.
+    if (this.hasOutput) this.commit(cursors);
     for (const claim of claims) {
       claim.state = 'void';
       claim.cursor.isHeld = true;
@@ -156,9 +166,18 @@ export class Claims {
     return !signal.aborted;
   }
 
+  #takeParcel(cursor: Cursor): Parcel | undefined {
+    const { outbox } = this.#worker;
+    const claim = outbox && this.find(cursor);
+    return claim && outbox?.take(claim);
+  }
+
   #settle(claim: CursorClaim): void {
     const { cursor } = claim;
     if (this.#byCursor.get(cursor) !== claim) return;
+    if (this.hasOutput) this.commit([cursor]);
+    // Only what finished after a seek can be left.
+    this.#worker.outbox?.take(claim)?.settle(false);
     this.rewind(cursor, this.finishedOffset(cursor));
     this.#byCursor.delete(cursor);
     claim.state = 'void';

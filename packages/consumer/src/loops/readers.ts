@@ -6,7 +6,7 @@ import { DEFAULT_DRAIN_MS, type ReadOptions } from '../options.js';
 import type { Feed, Worker } from '../run/feed.js';
 import { FinishLine } from './finish-line.js';
 import { Loop, type LoopOptions } from './loop.js';
-import { type Source, Tap } from './tap.js';
+import { type Source, Tap, type TapOptions } from './tap.js';
 
 /** Opens a consumer's loops, streams and feeds, one at a time. */
 export class Readers {
@@ -44,13 +44,22 @@ export class Readers {
     };
   }
 
-  /** What `run` reads from. Fails while another reader is open, and with `CLOSED`. */
-  openFeed(worker: Worker, options: ReadOptions): Feed {
+  /**
+   * Gives a function that opens what `run` reads from, each time with the ends of this call. Both fail while another
+   * reader is open, and this also with `CLOSED`.
+   */
+  prepareFeed(options: ReadOptions): (worker: Worker) => Feed {
+    this.#makeRoom();
+    const prepared = this.#prepare(options);
+    return (worker) => this.#openFeed(worker, prepared, options.signal);
+  }
+
+  #openFeed(worker: Worker, prepared: TapOptions['prepared'], signal: AbortSignal | undefined): Feed {
     this.#makeRoom();
     const tap = new Tap(this.#source, {
       worker,
-      prepared: this.#prepare(options),
-      signal: options.signal,
+      prepared,
+      signal,
       commitsByItself: true,
       handoverMs: DEFAULT_DRAIN_MS,
       // Its handlers have deadlines of their own.

@@ -1,6 +1,10 @@
+import { TailraceError } from '@tailrace/errors';
 import { type Deferred, deferred } from '@tailrace/platform';
+import type { TopicRecord } from '@tailrace/producer';
+import type { CapturedRecord } from '../group/parcel.js';
+import type { Job } from './job.js';
 import type { Task } from './lane.js';
-import type { HandlerContext } from './options.js';
+import { type ExactlyOnceContext, needsExactlyOnce } from './options.js';
 
 /** Why an attempt was aborted. Only the first reason counts. */
 export interface Abort {
@@ -15,6 +19,8 @@ export class Attempt {
   /** The deadline, and after an abort the end of the grace. By the monotonic clock. */
   dueMs: number;
   aborted: Abort | undefined;
+  /** What it has sent. That is dropped with it, unless it finishes its record. */
+  output: CapturedRecord[] | undefined;
   #controller: AbortController | undefined;
   #end: Deferred<void> | undefined;
   #hasEnded = false;
@@ -56,16 +62,37 @@ export class Attempt {
 }
 
 /** All that a handler sees of its attempt. */
-export class Context implements HandlerContext {
+export class Context implements ExactlyOnceContext<unknown, unknown> {
   readonly attempt: number;
   readonly #source: Attempt;
+  readonly #job: Pick<Job<unknown>, 'outputs' | 'settings'>;
 
-  constructor(source: Attempt) {
+  constructor(source: Attempt, job: Pick<Job<unknown>, 'outputs' | 'settings'>) {
+    this.#job = job;
     this.attempt = source.task.attempts + 1;
     this.#source = source;
   }
 
   get signal(): AbortSignal {
     return this.#source.signal;
+  }
+
+  get send(): (record: TopicRecord<unknown, unknown>) => void {
+    return (record) => this.#send(record);
+  }
+
+  #send(record: TopicRecord<unknown, unknown>): void {
+    const source = this.#source;
+    const { outputs, settings } = this.#job;
+    if (!outputs) throw needsExactlyOnce('send');
+    if (source.hasEnded) {
+      throw new TailraceError(
+        'INVALID_ARGUMENT',
+        'send was called after its handler had ended. Await the work that sends before returning.',
+      );
+    }
+    const captured = outputs.capture(record, settings.outputSerde);
+    if (source.output) source.output.push(captured);
+    else source.output = [captured];
   }
 }

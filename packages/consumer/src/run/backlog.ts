@@ -1,7 +1,10 @@
 import { Queue } from '@tailrace/platform';
+import type { CapturedRecord } from '../group/parcel.js';
 import type { Claim, Portion } from './feed.js';
 import { Lane, type Task } from './lane.js';
 import type { RunSettings } from './options.js';
+import { OUTBOX_SHARE, type Outbox } from './outbox.js';
+import { OutputOrder } from './output-order.js';
 
 /**
  * A lane is held once it has this much of what is still free. So one lane takes at most a fifth of the buffer, many
@@ -11,7 +14,9 @@ const SHARE_OF_FREE = 1 / 4;
 
 /** Every claim's lane. It takes from them in turn, and keeps them within one buffer. */
 export class Backlog {
-  readonly #settings: RunSettings;
+  readonly #isByKey: boolean;
+  readonly #bufferBytes: number;
+  readonly #outbox: Outbox | undefined;
   /** Released lanes stay for as long as the feed can ask about them. */
   readonly #lanes = new WeakMap<Claim, Lane>();
   /** The claims that are not released. */
@@ -23,8 +28,10 @@ export class Backlog {
   /** Of the lanes that are not released. */
   #sizeBytes = 0;
 
-  constructor(settings: RunSettings) {
-    this.#settings = settings;
+  constructor({ concurrency, bufferBytes }: RunSettings, outbox: Outbox | undefined) {
+    this.#isByKey = concurrency > 1;
+    this.#bufferBytes = outbox ? bufferBytes * (1 - OUTBOX_SHARE) : bufferBytes;
+    this.#outbox = outbox;
   }
 
   get isEmpty(): boolean {
@@ -32,7 +39,7 @@ export class Backlog {
   }
 
   get isFull(): boolean {
-    return this.#sizeBytes >= this.#settings.bufferBytes;
+    return this.#sizeBytes >= this.#bufferBytes;
   }
 
   find(claim: Claim): Lane | undefined {
@@ -51,7 +58,7 @@ export class Backlog {
     for (let lane = rota.at(0); lane; lane = rota.at(0)) {
       const isPaused = !lane.isReleased && lane.claim.isPaused;
       if (isPaused) this.#paused.add(lane);
-      const task = lane.isReleased || isPaused ? undefined : lane.take();
+      const task = lane.isReleased || isPaused ? undefined : this.#takeFrom(lane);
       if (task) {
         if (rota.length > 1) rota.push(rota.shift() as Lane);
         return task;
@@ -77,10 +84,10 @@ export class Backlog {
     this.#changed(task.lane, task.lane.sizeBytes);
   }
 
-  finish(task: Task): void {
+  finish(task: Task, output: CapturedRecord[] | undefined): void {
     const { lane } = task;
     const { sizeBytes } = lane;
-    lane.finish(task);
+    lane.finish(task, output);
     this.#changed(lane, sizeBytes);
   }
 
@@ -96,10 +103,21 @@ export class Backlog {
     return lane;
   }
 
+  get #shareBytes(): number {
+    return Math.max(0, this.#bufferBytes - this.#sizeBytes) * SHARE_OF_FREE;
+  }
+
+  /** Output can be far larger than its input. Once too much waits, only the record that it waits for may start. */
+  #takeFrom(lane: Lane): Task | undefined {
+    return lane.outputOrder && lane.outputOrder.waitingBytes > this.#shareBytes
+      ? lane.takeFirst()
+      : lane.take();
+  }
+
   #laneOf(claim: Claim): Lane {
     let lane = this.#lanes.get(claim);
     if (!lane) {
-      lane = new Lane(claim, this.#settings.concurrency > 1);
+      lane = new Lane(claim, this.#isByKey, this.#outbox && new OutputOrder(claim, this.#outbox));
       this.#lanes.set(claim, lane);
       this.claims.add(claim);
     }
@@ -116,7 +134,7 @@ export class Backlog {
     this.#sizeBytes += lane.sizeBytes - formerBytes;
 
     // A hold drops what was fetched ahead, so it lasts until there is room for a good deal more.
-    const shareBytes = Math.max(0, this.#settings.bufferBytes - this.#sizeBytes) * SHARE_OF_FREE;
+    const shareBytes = this.#shareBytes;
     const isHeld = lane.sizeBytes > (lane.isHeld ? shareBytes / 2 : shareBytes);
     if (isHeld === lane.isHeld) return;
     lane.isHeld = isHeld;

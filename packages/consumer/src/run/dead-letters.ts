@@ -1,8 +1,8 @@
 import type { Router } from '@tailrace/connection';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
-import { Producer } from '@tailrace/producer';
-import { MAX_FRAME_BODY_BYTES } from '@tailrace/protocol';
+import type { TopicRecord } from '@tailrace/producer';
 import type { ConsumerSettings } from '../options.js';
+import type { Attempt } from './attempt.js';
 import { DEAD_LETTER_HEADERS } from './dead-letter-headers.js';
 import type { Task } from './lane.js';
 
@@ -31,44 +31,32 @@ export async function checkDeadLetterTopic(
     );
 }
 
-/** Writes the records that `run` gives up on. It connects on first use. */
+export type LetterWriter = (letter: TopicRecord, sending: Attempt) => Promise<unknown>;
+
+/** Writes the records that `run` gives up on. */
 export class DeadLetters {
-  readonly #producer: Producer;
   readonly #topic: string;
   readonly #group: string | undefined;
+  readonly #write: LetterWriter;
 
-  constructor(topic: string, consumer: ConsumerSettings) {
-    const { brokers, connectTimeoutMs, requestTimeoutMs, metadataRefreshMs, platform } = consumer;
-    this.#producer = new Producer({
-      brokers,
-      connectTimeoutMs,
-      requestTimeoutMs,
-      metadataRefreshMs,
-      platform,
-      createTopics: false,
-      // Leaves the topic's max.message.bytes as the only limit on a letter.
-      maxRequestBytes: MAX_FRAME_BODY_BYTES,
-    });
+  constructor(topic: string, group: string | undefined, write: LetterWriter) {
     this.#topic = topic;
-    this.#group = consumer.group?.name;
+    this.#group = group;
+    this.#write = write;
   }
 
-  /** Resolves once the letter is acknowledged. One that is too large is tried without the error's text. */
-  async send(task: Task, signal: AbortSignal): Promise<void> {
+  /** Once this resolves, the record is finished. A letter that is too large is tried without the error's text. */
+  async send(sending: Attempt): Promise<void> {
+    const { task } = sending;
     try {
-      await this.#send(task, task.lastError, signal);
+      await this.#write(this.#letterOf(task, task.lastError), sending);
     } catch (error) {
       if (!hasCode(error, 'RECORD_TOO_LARGE')) throw error;
-      await this.#send(task, '', signal);
+      await this.#write(this.#letterOf(task, ''), sending);
     }
   }
 
-  /** Drops the letters that are still on their way. Their records are unfinished, so nothing is lost. */
-  async close(): Promise<void> {
-    await this.#producer.close({ signal: AbortSignal.abort() }).catch(() => {});
-  }
-
-  async #send({ record, attempts }: Task, error: string, signal: AbortSignal): Promise<void> {
+  #letterOf({ record, attempts }: Task, error: string): TopicRecord {
     const { key, value, timestamp } = record;
     const headers = [
       ...record.headers,
@@ -79,6 +67,6 @@ export class DeadLetters {
       { key: DEAD_LETTER_HEADERS.attempts, value: String(attempts) },
       { key: DEAD_LETTER_HEADERS.error, value: error },
     ];
-    await this.#producer.send({ topic: this.#topic, key, value, headers, timestamp }, { signal });
+    return { topic: this.#topic, key, value, headers, timestamp };
   }
 }

@@ -6,6 +6,7 @@ import { Attempt } from './attempt.js';
 import { Backlog } from './backlog.js';
 import type { Claim, Feed, Obstacle, Worker } from './feed.js';
 import type { Job } from './job.js';
+import type { Outbox } from './outbox.js';
 import { Outcomes } from './outcomes.js';
 import { type SlotSupervisor, Slots } from './slots.js';
 
@@ -16,6 +17,7 @@ const TICK_MS = 100;
 
 /** Takes records from a feed and starts their handlers, until the feed ends or something fails. */
 export class Engine<Input> implements Worker, SlotSupervisor {
+  readonly outbox: Outbox | undefined;
   readonly #job: Job<Input>;
   readonly #clock: Clock;
   readonly #backlog: Backlog;
@@ -33,9 +35,10 @@ export class Engine<Input> implements Worker, SlotSupervisor {
   #ticker: Timer | undefined;
 
   constructor(job: Job<Input>) {
+    this.outbox = job.outbox;
     this.#job = job;
     this.#clock = job.platform.clock;
-    this.#backlog = new Backlog(job.settings);
+    this.#backlog = new Backlog(job.settings, job.outbox);
     this.#slots = new Slots(job, new Outcomes(job, this.#backlog, this), this);
   }
 
@@ -95,6 +98,7 @@ export class Engine<Input> implements Worker, SlotSupervisor {
     if (nowMs > this.#turnEndMs) return this.#pauseUntil(this.#nextTurn());
     const doubt = this.#feed.doubtAt(nowMs);
     if (doubt) return this.#pauseUntil(doubt);
+    if (this.outbox?.isFull) return this.#pauseUntil(this.outbox.settlement);
 
     const task = this.#backlog.take();
     if (!task) return this.#onIdle();

@@ -21,6 +21,18 @@ export const HANDLER_ABANDONED: EventType = {
   message: 'A handler ignored its signal, and may still be running',
 };
 
+export const TRANSACTION: EventType = {
+  name: 'transaction',
+  level: 'debug',
+  message: 'Committed output together with offsets',
+};
+
+export const REWIND: EventType = {
+  name: 'rewind',
+  level: 'warn',
+  message: "A transaction failed, so handling goes back to the group's commits",
+};
+
 /** The handler's error is left out, since it could quote the record. */
 export function reportTask(diagnostics: Diagnostics, event: EventType, task: Task, more?: object): void {
   const { topic, partition, offset } = task.record;

@@ -111,7 +111,7 @@ export function rig(
     decode,
     handler: (record, context) => handler(record, context),
     deadLetters: options.deadLetterTopic && {
-      async send({ record, attempts, lastError }, signal) {
+      async send({ task: { record, attempts, lastError }, signal }) {
         await send?.(record, signal);
         letters.push({ partition: record.partition, offset: record.offset, attempts, lastError });
       },

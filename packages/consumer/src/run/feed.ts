@@ -1,4 +1,5 @@
 import type { PartitionRecord } from '@tailrace/records';
+import type { Parcel } from '../group/parcel.js';
 
 /** A record that keeps its partition from moving on. */
 export interface Obstacle {
@@ -27,6 +28,8 @@ export interface Portion {
 
 /** What a feed asks of whoever handles its records. */
 export interface Worker {
+  /** Set under `exactlyOnce`. `take` gives the output, since it was last asked, of all before `firstUnfinished`. */
+  readonly outbox?: { take(claim: Claim): Parcel | undefined } | undefined;
   /** The first record that was fed and is not finished. Without one, all that was fed may be committed. */
   firstUnfinished(claim: Claim): Obstacle | undefined;
   /**

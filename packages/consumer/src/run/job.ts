@@ -1,7 +1,9 @@
 import type { ClientPlatform, Diagnostics } from '@tailrace/connection';
 import type { PartitionRecord } from '@tailrace/records';
 import type { DeadLetters } from './dead-letters.js';
-import type { Handler, RunSettings } from './options.js';
+import type { ExactlyOnceHandler, RunSettings } from './options.js';
+import type { Outbox } from './outbox.js';
+import type { Outputs } from './outputs.js';
 
 /** What one call of `run` is to do, and with what. */
 export interface Job<Input> {
@@ -12,8 +14,11 @@ export interface Job<Input> {
   readonly closing: AbortSignal;
   /** Throws `DecodeError`. */
   readonly decode: (record: PartitionRecord) => Input;
-  readonly handler: Handler<Input>;
+  readonly handler: ExactlyOnceHandler<Input, unknown, unknown>;
   readonly deadLetters: Pick<DeadLetters, 'send'> | undefined;
+  /** Both are set under `exactlyOnce`. */
+  readonly outputs: Outputs | undefined;
+  readonly outbox: Outbox | undefined;
 }
 
 /** What the parts of a run ask of the whole. */

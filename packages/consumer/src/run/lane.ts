@@ -1,8 +1,10 @@
 import { Queue, type Timer } from '@tailrace/platform';
 import { murmur2, type PartitionRecord } from '@tailrace/records';
 import { sizeOf } from '../delivery-reader.js';
+import type { CapturedRecord } from '../group/parcel.js';
 import { ChainEnds } from './chain-ends.js';
 import type { Claim } from './feed.js';
+import type { OutputOrder } from './output-order.js';
 import type { Link } from './streaks.js';
 
 /** Roughly what a record's objects take on the heap. */
@@ -49,6 +51,9 @@ export class Task {
  */
 export class Lane {
   readonly claim: Claim;
+  /** Set under `exactlyOnce`. */
+  readonly outputOrder: OutputOrder | undefined;
+  /** With the output that waits in it. */
   sizeBytes = 0;
   isHeld = false;
   isReleased = false;
@@ -64,7 +69,8 @@ export class Lane {
   readonly #chainEnds = new ChainEnds<Task>();
   readonly #ready = new Queue<Task>();
 
-  constructor(claim: Claim, isByKey: boolean) {
+  constructor(claim: Claim, isByKey: boolean, outputOrder: OutputOrder | undefined) {
+    this.outputOrder = outputOrder;
     this.claim = claim;
     this.#isByKey = isByKey;
   }
@@ -88,10 +94,21 @@ export class Lane {
       const chain = this.#isByKey && record.key !== null ? murmur2(record.key) & HASH_MASK : PARTITION_CHAIN;
       const task = new Task(this, stretch, record, chain);
       if (tasks.push(task) === records.length) this.#unseen.shift();
+      this.outputOrder?.expect(task);
 
       const predecessor = this.#chainEnds.replace(task);
       if (!predecessor) return task;
       predecessor.successor = task;
+    }
+    return undefined;
+  }
+
+  /** The task that all waiting output is behind, if it may start. The order of the others does not matter. */
+  takeFirst(): Task | undefined {
+    for (let left = this.#ready.length; left > 0; left--) {
+      const task = this.#ready.shift() as Task;
+      if (task === this.outputOrder?.firstUnfinished) return task;
+      this.#ready.push(task);
     }
     return undefined;
   }
@@ -101,8 +118,14 @@ export class Lane {
     this.#ready.push(task);
   }
 
-  finish(task: Task): void {
+  finish(task: Task, output: CapturedRecord[] | undefined): void {
+    const { outputOrder } = this;
     task.isFinished = true;
+    if (outputOrder) {
+      this.sizeBytes -= outputOrder.waitingBytes;
+      outputOrder.finished(task, output);
+      this.sizeBytes += outputOrder.waitingBytes;
+    }
     if (task.successor) this.#ready.push(task.successor);
     else this.#chainEnds.remove(task.chain);
     // A dead task in the old generation would keep its whole chain from being collected young.

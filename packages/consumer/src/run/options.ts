@@ -1,4 +1,7 @@
-import { checkOptions, is, MAX_DELAY_MS, type Rules } from '@tailrace/connection';
+import { checkOptions, is, MAX_DELAY_MS, type Rules, SERDES_RULE } from '@tailrace/connection';
+import { TailraceError } from '@tailrace/errors';
+import type { Field, TopicRecord } from '@tailrace/producer';
+import type { RecordSerdes } from '@tailrace/serde';
 
 export interface HandlerContext {
   /** Aborts at the deadline, and when a close or a revocation has stopped waiting for the handler. */
@@ -10,7 +13,26 @@ export interface HandlerContext {
 /** The record is finished once this returns, or the promise that it returns resolves. */
 export type Handler<Input> = (record: Input, context: HandlerContext) => unknown;
 
+export interface ExactlyOnceContext<K = Field, V = Field> extends HandlerContext {
+  /** Copies the record now. It is written if this attempt succeeds, in the transaction that commits the input. */
+  readonly send: (record: TopicRecord<K, V>) => void;
+}
+
+export type ExactlyOnceHandler<Input, K = Field, V = Field> = (
+  record: Input,
+  context: ExactlyOnceContext<K, V>,
+) => unknown;
+
+export interface ExactlyOnceOptions<K = Field, V = Field> extends Omit<RunOptions, 'exactlyOnce'> {
+  /** Gives the handler `send`, and writes its output and dead letters together with the group's offsets. */
+  readonly exactlyOnce: true;
+  /** Encodes what is sent, and gives it its types. A field that has none takes a string or bytes. */
+  readonly outputSerde?: RecordSerdes<K, V> | undefined;
+}
+
 export interface RunOptions {
+  /** See `ExactlyOnceOptions`. */
+  readonly exactlyOnce?: false | undefined;
   /** Handlers at once. With the default of 1 each partition is handled in order; with more, each key. */
   readonly concurrency?: number | undefined;
   /** Attempts after the first, or `Infinity`. Default: 5. */
@@ -27,7 +49,7 @@ export interface RunOptions {
   readonly deadLetterTopic?: string | undefined;
   /** One more dead letter than this in a row is taken for an outage, and stops `run`. Default: 100. */
   readonly maxDeadLettersInARow?: number | undefined;
-  /** Memory for records from each partition's first unfinished one on. Default: 64 MiB. */
+  /** Memory for records from each partition's first unfinished one on, and for their output. Default: 64 MiB. */
   readonly bufferBytes?: number | undefined;
   /** Resolves once all is handled up to the ends that the partitions have at the start. */
   readonly untilEnd?: boolean | undefined;
@@ -37,7 +59,13 @@ export interface RunOptions {
 
 const countOrInfinity = (min: number) => is.either(is.integer(min), is.oneOf(Infinity));
 
-const RULES: Rules<RunOptions> = {
+export type AnyRunOptions = Omit<ExactlyOnceOptions<unknown, unknown>, 'exactlyOnce'> & {
+  readonly exactlyOnce?: boolean | undefined;
+};
+
+const RULES: Rules<AnyRunOptions> = {
+  exactlyOnce: is.boolean,
+  outputSerde: SERDES_RULE,
   concurrency: is.integer(1, 100_000),
   retries: countOrInfinity(0),
   backoffMs: is.integer(1, MAX_DELAY_MS),
@@ -53,10 +81,13 @@ const RULES: Rules<RunOptions> = {
 
 export type RunSettings = Readonly<ReturnType<typeof runSettings>>;
 
-export function runSettings(options: RunOptions) {
+export function runSettings(options: AnyRunOptions) {
   checkOptions('run', options, RULES);
-  const { backoffMs = 200, handlerTimeoutMs = 300_000 } = options;
+  const { backoffMs = 200, handlerTimeoutMs = 300_000, exactlyOnce = false, outputSerde } = options;
+  if (outputSerde && !exactlyOnce) throw needsExactlyOnce('The run option outputSerde');
   return {
+    exactlyOnce,
+    outputSerde,
     concurrency: options.concurrency ?? 1,
     retries: options.retries ?? 5,
     backoffMs,
@@ -69,4 +100,8 @@ export function runSettings(options: RunOptions) {
     untilEnd: options.untilEnd ?? false,
     signal: options.signal,
   };
+}
+
+export function needsExactlyOnce(what: string): TailraceError {
+  return new TailraceError('INVALID_ARGUMENT', `${what} needs the run option exactlyOnce: true.`);
 }

@@ -32,9 +32,9 @@ export class Outcomes<Input> {
     if (link) this.#streaks.tried(link);
   }
 
-  succeeded(task: Task): void {
+  succeeded({ task, output }: Attempt): void {
     if (task.link) this.#streaks.succeeded(task.link);
-    this.#backlog.finish(task);
+    this.#backlog.finish(task, output);
   }
 
   countFailure(task: Task, error: unknown): void {
@@ -63,12 +63,12 @@ export class Outcomes<Input> {
     const { deadLetters, diagnostics, settings } = this.#job;
     try {
       if (!(await this.#admitLetter(sending, error))) return;
-      await deadLetters?.send(task, sending.signal);
+      await deadLetters?.send(sending);
     } catch (sendError) {
       if (!sending.aborted) this.#supervisor.fail(new DeadLetterError(task, error, sendError));
       return;
     }
-    this.#backlog.finish(task);
+    this.#backlog.finish(task, sending.output);
     reportTask(diagnostics, DEAD_LETTER, task, { deadLetterTopic: settings.deadLetterTopic });
   }
 

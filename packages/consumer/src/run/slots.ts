@@ -80,7 +80,7 @@ export class Slots<Input> {
   }
 
   async #work(first: Attempt): Promise<void> {
-    const { decode, handler } = this.#job;
+    const { decode, handler, outputs } = this.#job;
     const slot = { attempt: first, index: this.#slots.length };
     this.#slots.push(slot);
     for (let next: Attempt | undefined = first; next; next = this.#supervisor.nextAttempt()) {
@@ -93,8 +93,13 @@ export class Slots<Input> {
       try {
         const input = decode(task.record);
         isDecoded = true;
-        const result = handler(input, new Context(attempt));
+        const result = handler(input, new Context(attempt, this.#job));
         if (result !== undefined) await result;
+        while (attempt.output && !attempt.aborted) {
+          const lookUp = outputs?.check(attempt.output, attempt);
+          if (!lookUp) break;
+          await lookUp;
+        }
       } catch (error) {
         failure = { error };
       }
@@ -105,7 +110,7 @@ export class Slots<Input> {
       const { aborted } = attempt;
       if (aborted) failure = aborted.isFailure ? { error: aborted.reason } : undefined;
       else if (failure) this.#outcomes.countFailure(task, failure.error);
-      else this.#outcomes.succeeded(task);
+      else this.#outcomes.succeeded(attempt);
 
       if (failure && this.#outcomes.afterFailure(task, failure.error, !isDecoded)) {
         await this.#sendDeadLetter(slot, task, failure.error);
