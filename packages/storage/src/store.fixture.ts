@@ -56,6 +56,8 @@ export function batchOf(values, options = {}) {
 export class Rig {
   logged = [];
   failures = [];
+  /** Whether the high watermark follows what is synced. Otherwise the test moves it. */
+  commitsAlone = true;
   process;
   directory;
   store;
@@ -171,6 +173,7 @@ export class Rig {
   }
 
   #lead(log) {
+    if (!this.commitsAlone) return log;
     log.onSynced = () => {
       log.highWatermark = log.synced.offset;
     };

@@ -4,12 +4,16 @@ import {
   type BatchRecord,
   emptiedBatch,
   endsStep,
+  fillerBatch,
   filterBatch,
+  isMarker,
   MAX_BATCH_BYTES,
   NO_PRODUCER_ID,
   readBatchHeader,
+  readMarker,
   type Steps,
   scanBatch,
+  startsWithMarker,
 } from '@tailrace/records';
 import type { DiskSpace } from '../disk-space.js';
 import { corrupt, isShortage } from '../faults.js';
@@ -22,6 +26,7 @@ import { shouldMerge } from '../log/policy.js';
 import type { Segment } from '../log/segment.js';
 import type { KeyMap } from './key-map.js';
 import type { OffsetSet } from './offset-set.js';
+import { withOutcomes } from './outcomes.js';
 import type { Pacer } from './pacer.js';
 import { type CompactionProgress, withMark } from './progress.js';
 import { type Horizon, type Plan, survives } from './rules.js';
@@ -63,7 +68,7 @@ export class Pass implements Horizon {
   readonly #truncations: number;
   /** Lowered when the keys do not fit. */
   #endOffset: number;
-  /** After the newest tombstone that this pass has kept. */
+  /** After the newest tombstone or marker that this pass has kept. */
   #tombstonesEnd = 0;
 
   constructor(host: CompactionHost, tools: PassTools, log: PartitionLog, plan: Plan) {
@@ -98,6 +103,7 @@ export class Pass implements Horizon {
     this.#displaced.reset(fromOffset, this.#endOffset);
     if (fromOffset >= this.#endOffset) return;
     for await (const batch of this.#batches(await reading(locate(log, fromOffset)), this.#endOffset)) {
+      if (startsWithMarker(batch)) continue;
       const unlearntOffset = await this.#unlessMalformed(this.#learn(batch, fromOffset));
       if (unlearntOffset === undefined) continue;
       this.#endOffset = unlearntOffset;
@@ -191,9 +197,18 @@ export class Pass implements Horizon {
   }
 
   async #filter(batch: Buffer): Promise<Buffer> {
-    const { baseOffset, endOffset } = readBatchHeader(batch);
-    if (this.#displaced.hasAll(baseOffset, endOffset)) return emptiedBatch(batch);
+    const header = readBatchHeader(batch);
+    if (isMarker(header)) return this.#filterMarker(batch, header);
+    if (this.#displaced.hasAll(header.baseOffset, header.endOffset)) return emptiedBatch(batch);
     return (await this.#unlessMalformed(filterBatch(batch, this.#keeps))) ?? batch;
+  }
+
+  /** It goes when a tombstone there would. By then no replica has a transactional batch before it. */
+  #filterMarker(batch: Buffer, { baseOffset, endOffset, leaderEpoch }: BatchHeader): Buffer {
+    if (baseOffset < this.dropsTombstonesBelow && !this.#log.producers.needsMarker(readMarker(batch)))
+      return fillerBatch(baseOffset, endOffset, leaderEpoch);
+    if (baseOffset < this.#endOffset) this.#tombstonesEnd = endOffset;
+    return batch;
   }
 
   /** A batch that is intact but malformed inside came that way from its producer. It stays whole, and displaces nothing. */
@@ -226,7 +241,8 @@ export class Pass implements Horizon {
       this.#checkWanted(from.offset);
       const { batches, end } = await reading(readIntactBatches(this.#log, from, STEP_BYTES));
       await this.#pacer.spend(batches.reduce((total, batch) => total + batch.length, 0));
-      yield* batches;
+      const { aborts } = this.#log;
+      yield* withOutcomes(batches, await reading(aborts.overlapping(from.offset, end.offset)));
       from = end;
     }
   }

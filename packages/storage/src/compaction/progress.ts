@@ -11,7 +11,7 @@ export interface TombstoneMark {
 export interface CompactionProgress {
   /** Below this offset, no key has two records. */
   readonly cleanOffset: number;
-  /** Oldest first. They cover every tombstone below `cleanOffset`. */
+  /** Oldest first. They cover every tombstone and marker below `cleanOffset`. */
   readonly tombstones: readonly TombstoneMark[];
 }
 

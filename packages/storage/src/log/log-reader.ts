@@ -17,6 +17,8 @@ export interface LogRun {
   readonly part: SendPart;
   readonly sizeBytes: number;
   readonly end: LogPoint;
+  /** From `readStableRun`, if there may be any: those that overlap the run, in order of first offset. */
+  readonly aborted?: readonly Abort[];
   /** To be called once the part has been sent. */
   readonly release?: () => void;
 }
@@ -92,30 +94,29 @@ export async function readRun(log: PartitionLog, request: RunRequest): Promise<L
 }
 
 /** As `readRun`, with the aborted transactions that overlap the run. The limit is at most the last stable offset. */
-export async function readStableRun(
-  log: PartitionLog,
-  request: RunRequest,
-): Promise<(LogRun & { aborted: readonly Abort[] }) | undefined> {
+export function readStableRun(log: PartitionLog, request: RunRequest): Promise<LogRun | undefined> {
+  return log.aborts.hasAnyFrom(request.from.offset) ? readWithAborts(log, request) : readRun(log, request);
+}
+
+async function readWithAborts(log: PartitionLog, request: RunRequest): Promise<LogRun | undefined> {
   const { offset } = request.from;
-  for (;;) {
+  checkHeld(log, offset);
+  const segment = log.segmentAt(offset);
+  const run = await readRun(log, request);
+  if (!run || segment.generation) return run;
+  // The index forgets a transaction once compaction or retention has removed its records, which the run may hold.
+  try {
+    const aborted = await log.aborts.overlapping(offset, run.end.offset);
     checkHeld(log, offset);
-    const segment = log.segmentAt(offset);
-    const mayHaveAborts = !segment.generation && log.aborts.hasAnyFrom(offset);
-    const run = await readRun(log, request);
-    if (!run || !mayHaveAborts) return run && { ...run, aborted: [] };
-    // The index forgets a transaction once compaction or retention has removed its records, which the run may hold.
-    try {
-      const aborted = await log.aborts.overlapping(offset, run.end.offset);
-      checkHeld(log, offset);
-      if (!segment.isReplaced) return { ...run, aborted };
-    } catch (error) {
-      if (!segment.isReplaced) {
-        run.release?.();
-        throw error;
-      }
+    if (!segment.isReplaced) return { ...run, aborted };
+  } catch (error) {
+    if (!segment.isReplaced) {
+      run.release?.();
+      throw error;
     }
-    run.release?.();
   }
+  run.release?.();
+  return readRun(log, request);
 }
 
 /** The offset of the first record before `limit` whose timestamp is at least this, in any order of timestamps. */

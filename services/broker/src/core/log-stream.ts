@@ -5,7 +5,7 @@ import { type LogPoint, type LogRun, locate, readRun, readStableRun, verifyBatch
 import type { Loan } from '../shard/loan.js';
 import type { Leader } from './leader.js';
 
-export interface StreamRun extends LogRun {
+export interface StreamRun extends Omit<LogRun, 'aborted'> {
   readonly start: LogPoint;
   /** Those that overlap the run, in order of first offset. None unless the stream is `committedOnly`. */
   readonly aborted: readonly AbortedTransaction[];
@@ -109,7 +109,7 @@ export class LogStream {
       }
       this.#point = run.end;
       this.#offset = run.end.offset;
-      return { aborted: [], ...run, start };
+      return { ...run, start, aborted: run.aborted ?? [] };
     } catch (error) {
       this.#fail(error);
       return undefined;
