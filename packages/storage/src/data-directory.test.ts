@@ -101,7 +101,7 @@ test('a checkpoint of version 1 is read, and the next is one that a reader of ve
     await rig.appendSynced(await rig.create('t'), batchOf(['a']));
     await rig.close();
     const { disk } = rig.process;
-    await writeStateFile(disk, path, older, await readStateFile(disk, path, { ...older, version: 2 }));
+    await writeStateFile(disk, path, older, await readStateFile(disk, path, { ...older, version: 3 }));
     await rig.open();
     await rig.appendSynced(rig.log('t'), batchOf(['b']));
     expect(await rig.values(rig.log('t'))).toEqual(['a', 'b']);
