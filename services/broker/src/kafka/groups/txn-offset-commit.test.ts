@@ -178,6 +178,19 @@ test('a classic member commits in its own generation, even before it has its ass
   expect(await fetched(rig, [0, 1])).toEqual([5, 7]);
 });
 
+test('a group that has only pending offsets is kept, and nothing is left of it after an abort', async () => {
+  const { rig } = alone();
+  const member = new PollingMember(rig, 'a');
+  await member.join();
+  await commit(member, 0, 5);
+  await member.send({ memberEpoch: -1 });
+  await rig.wait(10);
+  expect([...rig.table.groups.keys()]).toEqual(['billing']);
+  await end(rig, { commit: false });
+  await rig.wait(10);
+  expect([...rig.table.groups.keys()]).toEqual([]);
+});
+
 test('a member that polls commits with an old epoch only for what it has held since', async () => {
   const { rig, anyone } = alone();
   const [a, b] = ['a', 'b'].map((id) => new PollingMember(rig, id));
