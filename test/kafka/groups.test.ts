@@ -56,8 +56,8 @@ test('every form of FindCoordinator names the one node that serves a group, and 
   const { name, names, link } = await setUp();
   const { nodeId, host, port } = link.node;
   expect(await rig.kafka.call('FindCoordinator', { key: name }, 0)).toMatchObject({ nodeId, host, port });
-  expect(await rig.kafka.call('FindCoordinator', { key: name, keyType: 1 }, 3)).toMatchObject(
-    failure('TRANSACTIONAL_ID_AUTHORIZATION_FAILED', 'no transactions'),
+  expect(await rig.kafka.call('FindCoordinator', { key: name, keyType: 2 }, 3)).toMatchObject(
+    failure('INVALID_REQUEST', 'no coordinator'),
   );
   for (const node of (await rig.kafka.call('Metadata', { topics: [] })).brokers) {
     const other = await connect(node);

@@ -112,15 +112,12 @@ describe('an idempotent producer', () => {
       return result.errorCode === 0 ? result.baseOffset : errorOf(result);
     };
 
-  test('gets a new id each time, and none with a transactional id', async () => {
+  test('gets a new id each time', async () => {
     const first = await init();
     const second = await init({ producerId: first.producerId, producerEpoch: 0 });
     expect([first.producerEpoch, second.producerEpoch]).toEqual([0, 0]);
     expect(second.producerId).toBeGreaterThan(first.producerId);
     expect(errorOf(await init({ producerId: 1 }))).toBe('INVALID_REQUEST');
-    expect(errorOf(await init({ transactionalId: 'payments' }))).toBe(
-      'TRANSACTIONAL_ID_AUTHORIZATION_FAILED',
-    );
   });
 
   test('has its retries recognized, its gaps refused, and may raise its epoch from sequence 0', async () => {

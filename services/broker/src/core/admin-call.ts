@@ -2,7 +2,8 @@ import type { AdminServiceDefinition, MessageOf } from '@tailrace/rpc';
 
 type Methods = (typeof AdminServiceDefinition)['methods'];
 
-export type AdminMethod = 'createTopic' | 'alterTopic' | 'deleteTopic' | 'deleteRecords';
+export type AdminMethod =
+  'createTopic' | 'alterTopic' | 'deleteTopic' | 'deleteRecords' | 'abortHangingTransactions';
 export type AdminRequest<Method extends AdminMethod> = MessageOf<Methods[Method]['requestType']>;
 export type AdminResponse<Method extends AdminMethod> = MessageOf<Methods[Method]['responseType']>;
 

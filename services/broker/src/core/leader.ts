@@ -118,7 +118,13 @@ export class Leader implements Standing {
 
   /** The last stable offset. As with `endOffset`, a new leader gives none that could be lower than an earlier one. */
   get stableOffset(): number {
-    return Math.min(this.endOffset, Math.max(this.stableEnd.offset, this.log.startOffset));
+    return Math.min(this.endOffset, this.readableEnd(true));
+  }
+
+  /** The offset at which reads stop for now. */
+  readableEnd(committedOnly: boolean): number {
+    const { offset } = this.highWatermark;
+    return committedOnly ? Math.min(offset, Math.max(this.stableEnd.offset, this.log.startOffset)) : offset;
   }
 
   /** Takes up the replica's label, and the followers' current runs. */

@@ -55,8 +55,7 @@ export class LogStream {
 
   /** The offset at which reads stop for now. */
   get readableEnd(): number {
-    const { highWatermark, log } = this.leader;
-    return Math.min(highWatermark.offset, Math.max(this.#limit.offset, log.startOffset));
+    return this.leader.readableEnd(this.committedOnly);
   }
 
   /** Exact at the end of the log, and an estimate among compacted segments. */

@@ -74,14 +74,14 @@ export class TopicCatalog {
   #pattern(source: string): Pattern {
     let pattern = this.#patterns.get(source);
     if (!pattern) {
-      pattern = { expression: compile(source), matches: undefined };
+      pattern = { expression: compilePattern(source), matches: undefined };
       dropOldest(this.#patterns.set(source, pattern), MAX_CACHED_PATTERNS);
     }
     return pattern;
   }
 }
 
-function compile(source: string): RE2JS {
+export function compilePattern(source: string): RE2JS {
   const refusal = (reason: string) =>
     new TailraceError('INVALID_ARGUMENT', `The topic pattern ${quote(source)} ${reason}.`);
   if (source.length > MAX_PATTERN_LENGTH) throw refusal(`has more than ${MAX_PATTERN_LENGTH} characters`);

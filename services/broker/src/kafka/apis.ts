@@ -4,15 +4,28 @@ import type { DataContext } from './data/context.js';
 import { DATA_HANDLERS } from './data/index.js';
 import { GROUP_HANDLERS } from './groups/index.js';
 import type { Handler, Handlers } from './handler.js';
+import { TRANSACTION_HANDLERS } from './transactions/index.js';
 
 const SOFTWARE_LABEL = /^[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?$/;
+
+/** By this level, producers know to leave adding partitions to the broker, and to take a new epoch for each transaction. */
+const TRANSACTION_FEATURE = { name: 'transaction.version', level: 2 };
+const FIRST_VERSION_WITH_FEATURES_FROM_ZERO = 4;
 
 const apiVersions: Handler<'ApiVersions'> = {
   versions: [0, 4],
   handle({ clientSoftwareName, clientSoftwareVersion }, { version }) {
     const isValid =
       version < 3 || [clientSoftwareName, clientSoftwareVersion].every((label) => SOFTWARE_LABEL.test(label));
-    return isValid ? { apiKeys: ADVERTISED } : { errorCode: KafkaError.INVALID_REQUEST, apiKeys: [] };
+    if (!isValid) return { errorCode: KafkaError.INVALID_REQUEST, apiKeys: [] };
+    const { name, level } = TRANSACTION_FEATURE;
+    return {
+      apiKeys: ADVERTISED,
+      supportedFeatures:
+        version >= FIRST_VERSION_WITH_FEATURES_FROM_ZERO ? [{ name, minVersion: 0, maxVersion: level }] : [],
+      finalizedFeaturesEpoch: 0,
+      finalizedFeatures: [{ name, minVersionLevel: level, maxVersionLevel: level }],
+    };
   },
 };
 
@@ -21,6 +34,7 @@ export const HANDLERS: Handlers<DataContext> = {
   ApiVersions: apiVersions,
   ...DATA_HANDLERS,
   ...GROUP_HANDLERS,
+  ...TRANSACTION_HANDLERS,
   ...ADMIN_HANDLERS,
 };
 

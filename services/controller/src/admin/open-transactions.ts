@@ -38,9 +38,10 @@ export async function abortHangingTransactions(
 ): Promise<AbortHangingTransactionsResponse> {
   const partition = existingPartition(sources.state, request);
   const name = `${request.topic}/${request.partition}`;
-  const { transactions, errors } = await judgeOpenTransactions(sources, [partition], signal);
+  const { transactions: open, errors } = await judgeOpenTransactions(sources, [partition], signal);
   if (errors[0])
     throw passedOn(errors[0], `Nothing was aborted, because it is not known what hangs in ${name}.`);
+  const transactions = open.filter(({ firstOffset }) => firstOffset === (request.firstOffset ?? firstOffset));
   const [oldest] = transactions.sort((a, b) => a.firstOffset - b.firstOffset);
   const aborted = transactions.filter(({ hanging }) => hanging);
   if (oldest && aborted.length === 0) {

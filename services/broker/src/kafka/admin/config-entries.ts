@@ -1,5 +1,6 @@
 import { minInSyncOf, type SettingType, TOPIC_SETTINGS, type Topic } from '@tailrace/rpc';
 import type { Core } from '../../core/core.js';
+import { ID_LIFETIME_MS, MAX_TRANSACTION_TIMEOUT_MS } from '../../transactions/limits.js';
 import { KafkaRefusal } from '../errors.js';
 import type { RequestContext } from '../handler.js';
 import { Nodes } from '../nodes.js';
@@ -109,6 +110,8 @@ export function brokerEntries({ core, listener }: RequestContext, resource: Reso
     brokerEntry('delete.topic.enable', 'boolean', true),
     brokerEntry('num.partitions', 'int', 1),
     brokerEntry('default.replication.factor', 'int', defaultReplicas),
+    brokerEntry('transaction.max.timeout.ms', 'int', MAX_TRANSACTION_TIMEOUT_MS),
+    brokerEntry('transactional.id.expiration.ms', 'int', ID_LIFETIME_MS),
     ...topicDefaults(core),
   ];
 }

@@ -88,7 +88,7 @@ export class FetchRead {
     this.#leftBytes += limitBytes - sizeBytes;
     if (runs.length > 0) {
       this.#isEmpty = false;
-      partition.records = runs.map(({ part }) => part);
+      partition.runs = runs;
       bookmark.servedAtMs = this.#context.core.clock.monotonic();
     }
     partition.noteFailure();

@@ -1,15 +1,17 @@
 import { KafkaError, type ResponseInput, ZERO_UUID } from '@tailrace/kafka-protocol';
 import type { Leader } from '../../core/leader.js';
+import type { StreamRun } from '../../core/log-stream.js';
 import type { Handler } from '../handler.js';
+import { onePerKey } from '../lists.js';
 import type { DataContext } from './context.js';
 import { FetchRead } from './fetch-read.js';
 import { untilDue } from './fetch-wait.js';
+import { readsCommitted } from './isolation.js';
 import { LeaderHints } from './leaders.js';
 import type { PartitionFetch } from './partition-fetch.js';
 
 type PartitionResponse = ResponseInput<'Fetch'>['responses'][number]['partitions'][number];
 
-const READ_COMMITTED = 1;
 const FIRST_HINT_VERSION = 16;
 
 export const fetch: Handler<'Fetch', DataContext> = {
@@ -22,6 +24,8 @@ export const fetch: Handler<'Fetch', DataContext> = {
     const all: PartitionFetch[] = [];
     for (const { partitions } of session.topics.values())
       for (const partition of partitions.values()) all.push(partition);
+    const committedOnly = readsCommitted(request);
+    for (const partition of all) partition.committedOnly = committedOnly;
     await untilDue(all, request, context);
     await new FetchRead(request.maxBytes, context).fill(all);
 
@@ -30,9 +34,8 @@ export const fetch: Handler<'Fetch', DataContext> = {
     for (const { ref, partitions: fetched } of session.topics.values()) {
       const partitions: PartitionResponse[] = [];
       for (const partition of fetched.values()) {
-        if (partition.takeNews() || !session.isIncremental)
-          partitions.push(responseFor(partition, request.isolationLevel, hints));
-        partition.records = undefined;
+        if (partition.takeNews() || !session.isIncremental) partitions.push(responseFor(partition, hints));
+        partition.runs = undefined;
       }
       if (partitions.length > 0)
         responses.push({ topic: ref.name, topicId: ref.id ?? ZERO_UUID, partitions });
@@ -41,25 +44,29 @@ export const fetch: Handler<'Fetch', DataContext> = {
   },
 };
 
-function responseFor(
-  partition: PartitionFetch,
-  isolationLevel: number,
-  hints: LeaderHints | undefined,
-): PartitionResponse {
-  const { topic, failure, divergence, records = [] } = partition;
+function responseFor(partition: PartitionFetch, hints: LeaderHints | undefined): PartitionResponse {
+  const { topic, failure, divergence, committedOnly, runs } = partition;
   const partitionIndex = partition.wanted.partition;
   if (failure) {
     const hint = hints?.after(failure, topic, partitionIndex);
     return { partitionIndex, errorCode: failure.errorCode, highWatermark: -1, ...hint };
   }
-  const { highWatermark, log } = partition.leader as Leader;
+  const leader = partition.leader as Leader;
   return {
     partitionIndex,
-    highWatermark: highWatermark.offset,
-    lastStableOffset: highWatermark.offset,
-    logStartOffset: log.startOffset,
-    abortedTransactions: isolationLevel === READ_COMMITTED ? [] : null,
-    records,
+    highWatermark: leader.highWatermark.offset,
+    lastStableOffset: leader.readableEnd(true),
+    logStartOffset: leader.log.startOffset,
+    abortedTransactions: committedOnly ? abortedIn(runs) : null,
+    records: runs?.map(({ part }) => part) ?? [],
     ...(divergence && { divergingEpoch: divergence }),
   };
+}
+
+/** A transaction can overlap several runs, and no two begin at one offset. */
+function abortedIn(runs: readonly StreamRun[] = []) {
+  return onePerKey(
+    runs.flatMap(({ aborted }) => aborted),
+    ({ firstOffset }) => String(firstOffset),
+  );
 }

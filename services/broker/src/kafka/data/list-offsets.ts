@@ -3,16 +3,25 @@ import type { Leader } from '../../core/leader.js';
 import { newestRecord, recordAtTime, type TimedOffset } from '../../core/record-time.js';
 import { kafkaFailure } from '../errors.js';
 import type { Handler, RequestContext } from '../handler.js';
+import { readsCommitted } from './isolation.js';
 import { findLeader, isFailure, NO_EPOCH } from './leaders.js';
 
 type Query = RequestOf<'ListOffsets'>['topics'][number]['partitions'][number];
 type Found = Partial<TimedOffset> & { readonly leaderEpoch?: number };
 
+type Find = (leader: Leader, committedOnly: boolean) => Found | Promise<Found>;
+
 /** What the negative timestamps ask for, and the first version that has each. */
-const SENTINELS = new Map<number, { since: number; find(leader: Leader): Found | Promise<Found> }>([
-  [-1, { since: 1, find: (leader) => ({ offset: leader.endOffset, leaderEpoch: leader.epoch }) }],
+const SENTINELS = new Map<number, { since: number; find: Find }>([
+  [-1, { since: 1, find: latest }],
   [-2, { since: 1, find: earliest }],
-  [-3, { since: 7, find: async (leader) => withEpoch(leader, await newestRecord(leader)) }],
+  [
+    -3,
+    {
+      since: 7,
+      find: async (leader, committedOnly) => ifReadable(leader, committedOnly, await newestRecord(leader)),
+    },
+  ],
   // The earliest offset on local disk, the latest in remote storage, and the earliest that waits to be sent there.
   [-4, { since: 8, find: earliest }],
   [-5, { since: 9, find: () => ({}) }],
@@ -38,7 +47,7 @@ export const listOffsets: Handler<'ListOffsets'> = {
         const isRepeated = counts.get(name)?.get(partitionIndex) !== 1;
         const found = isRepeated
           ? { errorCode: KafkaError.INVALID_REQUEST }
-          : await answer(name, query, context);
+          : await answer(name, query, readsCommitted(request), context);
         partitions.push({ partitionIndex, ...found });
       }
       topics.push({ name, partitions });
@@ -47,7 +56,7 @@ export const listOffsets: Handler<'ListOffsets'> = {
   },
 };
 
-async function answer(name: string, query: Query, { core, version }: RequestContext) {
+async function answer(name: string, query: Query, committedOnly: boolean, { core, version }: RequestContext) {
   const { partitionIndex, currentLeaderEpoch, timestamp } = query;
   const sentinel = SENTINELS.get(timestamp);
   if (timestamp < 0 && version < (sentinel?.since ?? Infinity))
@@ -55,7 +64,9 @@ async function answer(name: string, query: Query, { core, version }: RequestCont
   const leader = findLeader(core, { name }, partitionIndex, currentLeaderEpoch);
   if (isFailure(leader)) return leader;
   try {
-    return sentinel ? await sentinel.find(leader) : withEpoch(leader, await recordAtTime(leader, timestamp));
+    return sentinel
+      ? await sentinel.find(leader, committedOnly)
+      : ifReadable(leader, committedOnly, await recordAtTime(leader, timestamp));
   } catch (error) {
     return kafkaFailure(error, {
       UNAVAILABLE: version >= 5 ? 'OFFSET_NOT_AVAILABLE' : 'LEADER_NOT_AVAILABLE',
@@ -63,12 +74,19 @@ async function answer(name: string, query: Query, { core, version }: RequestCont
   }
 }
 
+function latest(leader: Leader, committedOnly: boolean): Found {
+  return { offset: committedOnly ? leader.stableOffset : leader.endOffset, leaderEpoch: leader.epoch };
+}
+
+function ifReadable(leader: Leader, committedOnly: boolean, found: TimedOffset | undefined): Found {
+  return !found || (committedOnly && found.offset >= leader.stableOffset) ? {} : withEpoch(leader, found);
+}
+
 function earliest(leader: Leader): Found {
   return withEpoch(leader, { offset: leader.log.startOffset, timestamp: -1 });
 }
 
-function withEpoch({ epochs }: Leader, found: TimedOffset | undefined): Found {
-  if (!found) return {};
+function withEpoch({ epochs }: Leader, found: TimedOffset): Found {
   const leaderEpoch = epochs.findLast(({ startOffset }) => startOffset <= found.offset)?.epoch ?? NO_EPOCH;
   return { ...found, leaderEpoch };
 }

@@ -1,8 +1,7 @@
 import type { RequestOf } from '@tailrace/kafka-protocol';
-import type { SendPart } from '@tailrace/platform';
 import type { Core } from '../../core/core.js';
 import type { Leader } from '../../core/leader.js';
-import { LogStream } from '../../core/log-stream.js';
+import { LogStream, type StreamRun } from '../../core/log-stream.js';
 import { type KafkaFailure, kafkaFailure } from '../errors.js';
 import { failure, findLeader, isFailure, NO_EPOCH, PARTITION_ERRORS, type TopicRef } from './leaders.js';
 import { type EpochEnd, endOfEpoch } from './offset-for-leader-epoch.js';
@@ -26,13 +25,15 @@ export class PartitionFetch {
   wanted: Wanted;
   leader: Leader | undefined;
   /** The rest is about the request that is being served. */
+  committedOnly = false;
   failure: KafkaFailure | undefined;
   divergence: EpochEnd | undefined;
   /** Set once there is something to read. */
   bookmark: Bookmark | undefined;
-  records: SendPart[] | undefined;
+  runs: StreamRun[] | undefined;
   readonly #bookmarks: WeakMap<Leader, Bookmark>;
   #toldHighWatermark = -1;
+  #toldStableOffset = -1;
   #toldStartOffset = -1;
 
   constructor(topic: TopicRef, wanted: Wanted, bookmarks: WeakMap<Leader, Bookmark>) {
@@ -47,7 +48,9 @@ export class PartitionFetch {
   }
 
   get hasRecords(): boolean {
-    return !this.isUrgent && this.wanted.fetchOffset < (this.leader as Leader).highWatermark.offset;
+    return (
+      !this.isUrgent && this.wanted.fetchOffset < (this.leader as Leader).readableEnd(this.committedOnly)
+    );
   }
 
   /** As far as its own limit goes. Valid after `open`. */
@@ -82,8 +85,14 @@ export class PartitionFetch {
     const leader = this.leader as Leader;
     const { fetchOffset } = this.wanted;
     this.bookmark = this.#bookmarks.get(leader);
-    if (this.bookmark?.stream.offset === fetchOffset && !this.bookmark.stream.failure) return;
-    this.bookmark = { stream: new LogStream(leader, fetchOffset), servedAtMs: -1, isNew: true };
+    const { committedOnly } = this;
+    const known = this.bookmark?.stream;
+    if (known?.offset === fetchOffset && known.committedOnly === committedOnly && !known.failure) return;
+    this.bookmark = {
+      stream: new LogStream(leader, fetchOffset, { committedOnly }),
+      servedAtMs: -1,
+      isNew: true,
+    };
     this.#bookmarks.set(leader, this.bookmark);
     await this.bookmark.stream.open();
     this.noteFailure();
@@ -92,17 +101,22 @@ export class PartitionFetch {
   /** Records that were read before a failure are sent, and the next fetch meets it again. */
   noteFailure(): void {
     const error = this.bookmark?.stream.failure;
-    if (error && !this.records) this.failure = kafkaFailure(error, PARTITION_ERRORS);
+    if (error && !this.runs) this.failure = kafkaFailure(error, PARTITION_ERRORS);
   }
 
   /** Whether the response has anything to say that the one before it did not. */
   takeNews(): boolean {
     const leader = this.failure ? undefined : this.leader;
     const highWatermark = leader?.highWatermark.offset ?? -1;
+    const stableOffset = leader?.readableEnd(true) ?? -1;
     const startOffset = leader?.log.startOffset ?? -1;
-    const hasMoved = highWatermark !== this.#toldHighWatermark || startOffset !== this.#toldStartOffset;
+    const hasMoved =
+      highWatermark !== this.#toldHighWatermark ||
+      stableOffset !== this.#toldStableOffset ||
+      startOffset !== this.#toldStartOffset;
     this.#toldHighWatermark = highWatermark;
+    this.#toldStableOffset = stableOffset;
     this.#toldStartOffset = startOffset;
-    return hasMoved || this.isUrgent || this.records !== undefined;
+    return hasMoved || this.isUrgent || this.runs !== undefined;
   }
 }

@@ -6,18 +6,22 @@ import { isInternalTopic } from '@tailrace/rpc';
 import { Intake, type IntakeStep } from '../../core/intake.js';
 import type { Appended, Leader } from '../../core/leader.js';
 import type { Settle } from '../../core/waiters.js';
-import { Admission, type Candidate } from '../../transactions/admission.js';
+import { Admission, type AdmissionTerms, type Candidate } from '../../transactions/admission.js';
 import { type KafkaFailure, kafkaFailure } from '../errors.js';
 import type { RequestContext } from '../handler.js';
 import { failure, findLeader, isFailure, LeaderHints, PARTITION_ERRORS, type TopicRef } from './leaders.js';
-import { admitBatch, explainRefusal, requireNoOffset } from './produced-batch.js';
+import {
+  admissionErrors,
+  admitBatch,
+  explainRefusal,
+  FIRST_ENLISTING_VERSION,
+  requireNoOffset,
+} from './produced-batch.js';
 import { keyOfPartition, type RefusedBatches } from './refused-batches.js';
 
 type Response = ResponseInput<'Produce'>;
 type Context = Pick<RequestContext, 'core' | 'listener' | 'version'>;
 
-/** From here on a producer leaves it to the broker to add partitions to its transaction. */
-const FIRST_ENLISTING_VERSION = 12;
 const FIRST_TOPIC_ID_VERSION = 13;
 const NO_BATCH = Buffer.alloc(0);
 const ACKS = new Map<number, Acks>([
@@ -47,8 +51,8 @@ interface Entry {
 export class Production {
   readonly #context: Context;
   readonly #refused: RefusedBatches;
-  readonly #acks: Acks | undefined;
   readonly #timeoutMs: number;
+  readonly #terms: AdmissionTerms;
   readonly #admission: Admission;
   readonly #intake: Intake<Entry, Entry>;
   /** Each settles an entry that waits for followers. */
@@ -63,7 +67,6 @@ export class Production {
   ) {
     this.#context = context;
     this.#refused = refused;
-    this.#acks = ACKS.get(request.acks);
     this.#timeoutMs = request.timeoutMs;
     const topics = request.topicData.map(({ name, topicId, partitionData }) => {
       const topic = { name, id: context.version >= FIRST_TOPIC_ID_VERSION ? topicId : undefined };
@@ -73,12 +76,12 @@ export class Production {
       return { name, topicId, entries };
     });
     const entries = topics.flatMap((topic) => topic.entries);
-    const terms = {
+    this.#terms = {
       transactionalId: request.transactionalId ?? undefined,
-      acks: this.#acks,
+      acks: ACKS.get(request.acks),
       onlyChecks: context.version < FIRST_ENLISTING_VERSION,
     };
-    this.#admission = new Admission(context.core.transactions, terms, this.#candidates(entries));
+    this.#admission = new Admission(context.core.transactions, this.#terms, this.#candidates(entries));
     this.#intake = new Intake(
       entries,
       this.#take,
@@ -151,20 +154,28 @@ export class Production {
     settle: (outcome: Outcome) => void,
   ): KafkaFailure | undefined {
     const { core, version } = this.#context;
-    const acks = this.#acks;
+    const { acks } = this.#terms;
     if (!acks) return BAD_ACKS;
     const leader = findLeader(core, topic, index);
     if (isFailure(leader)) return leader;
     if (isInternalTopic(leader.log.name.topic)) return INTERNAL_TOPIC;
-    const refusal = admitBatch(batch, version);
+    const refusal = admitBatch(batch, version, this.#terms) ?? this.#refusalOfTransaction(leader, batch);
     if (refusal) return refusal;
     try {
       requireNoOffset(batch);
-      this.#admission.check(leader, batch);
       this.#awaitAcks(leader, leader.append(batch, acks, resumes), acks, settle);
       return undefined;
     } catch (error) {
       return explainRefusal(error, batch, leader.log.startOffset);
+    }
+  }
+
+  #refusalOfTransaction(leader: Leader, batch: Buffer): KafkaFailure | undefined {
+    try {
+      this.#admission.check(leader, batch);
+      return undefined;
+    } catch (error) {
+      return explainRefusal(error, batch, leader.log.startOffset, admissionErrors(this.#context.version));
     }
   }
 

@@ -11,23 +11,21 @@ import {
   readBatchHeader,
   readInt64,
   scanBatch,
+  TRANSACTIONAL_BIT,
   writeInt64,
 } from '@tailrace/records';
+import type { AdmissionTerms } from '../../transactions/admission.js';
 import { type ErrorNames, type KafkaFailure, kafkaFailure } from '../errors.js';
 import { failure, PARTITION_ERRORS } from './leaders.js';
 
 const FIRST_ZSTD_VERSION = 7;
+const FIRST_ABORTABLE_VERSION = 11;
+/** From here on a producer leaves it to the broker to add partitions to its transaction. */
+export const FIRST_ENLISTING_VERSION = 12;
 /** By the log's start, a producer tells whether retention has removed its earlier batches. */
 const TELLS_LOG_START = ['INVALID_BATCH', 'OUT_OF_ORDER_SEQUENCE', 'PRODUCER_FENCED'] as const;
 
-const APPEND_ERRORS: ErrorNames = {
-  ...PARTITION_ERRORS,
-  CORRUPT_DATA: 'KAFKA_STORAGE_ERROR',
-  INVALID_TRANSACTION_STATE: 'INVALID_TXN_STATE',
-  UNKNOWN_TRANSACTION: 'INVALID_PRODUCER_ID_MAPPING',
-  // Every client tries again at this code.
-  TRANSACTION_ENDING: 'NOT_ENOUGH_REPLICAS',
-};
+const APPEND_ERRORS: ErrorNames = { ...PARTITION_ERRORS, CORRUPT_DATA: 'KAFKA_STORAGE_ERROR' };
 
 const NOT_ONE_BATCH = failure(
   'INVALID_RECORD',
@@ -41,14 +39,30 @@ const EARLY_ZSTD = failure(
   'UNSUPPORTED_COMPRESSION_TYPE',
   `zstd needs version ${FIRST_ZSTD_VERSION} of Produce.`,
 );
+const NO_TRANSACTIONAL_ID = failure(
+  'TRANSACTIONAL_ID_AUTHORIZATION_FAILED',
+  "A transaction's batches are sent with its transactional id.",
+);
+const TRANSACTION_ACKS = failure(
+  'INVALID_REQUIRED_ACKS',
+  "A transaction's batches are sent with acks set to all (-1).",
+);
 const BAD_CHECKSUM = failure('CORRUPT_MESSAGE', "The batch's checksum does not match its bytes.");
 
 /** Makes the checks that only Kafka's protocol needs, and fills in a greatest timestamp that was left unset. */
-export function admitBatch(batch: Buffer, version: number): KafkaFailure | undefined {
+export function admitBatch(
+  batch: Buffer,
+  version: number,
+  request: AdmissionTerms,
+): KafkaFailure | undefined {
   if (batch.length > BatchField.magic && batch[BatchField.magic] !== BATCH_MAGIC) return OLD_FORMAT;
   if (batch.length < BATCH_HEADER_BYTES) return NOT_ONE_BATCH;
   const { sizeBytes, attributes, baseTimestamp, maxTimestamp } = readBatchHeader(batch);
   if (sizeBytes !== batch.length) return NOT_ONE_BATCH;
+  if (attributes & TRANSACTIONAL_BIT) {
+    if (request.transactionalId === undefined) return NO_TRANSACTIONAL_ID;
+    if (request.acks !== 'all') return TRANSACTION_ACKS;
+  }
   if (version < FIRST_ZSTD_VERSION && COMPRESSIONS[attributes & CODEC_BITS] === 'zstd') return EARLY_ZSTD;
   if (maxTimestamp !== NO_TIMESTAMP && maxTimestamp >= baseTimestamp) return undefined;
   try {
@@ -70,10 +84,27 @@ export function requireNoOffset(batch: Buffer): void {
 }
 
 /** Kafka tells a batch that was damaged on its way, which a producer sends again, from one that was built wrong. */
-export function explainRefusal(error: unknown, batch: Buffer, logStartOffset: number): KafkaFailure {
+export function explainRefusal(
+  error: unknown,
+  batch: Buffer,
+  logStartOffset: number,
+  names = APPEND_ERRORS,
+): KafkaFailure {
   if (hasCode(error, 'INVALID_BATCH') && !isIntact(batch)) return BAD_CHECKSUM;
-  const refusal = kafkaFailure(error, APPEND_ERRORS);
+  const refusal = kafkaFailure(error, names);
   return { ...refusal, ...(TELLS_LOG_START.some((code) => hasCode(error, code)) && { logStartOffset }) };
+}
+
+/** For a batch that was not let into its transaction. */
+export function admissionErrors(version: number): ErrorNames {
+  // Every client tries again at this code, and none looks for another leader.
+  const wait = 'NOT_ENOUGH_REPLICAS';
+  return {
+    UNAVAILABLE: wait,
+    TRANSACTION_ENDING: version >= FIRST_ENLISTING_VERSION ? 'CONCURRENT_TRANSACTIONS' : wait,
+    INVALID_TRANSACTION_STATE:
+      version >= FIRST_ABORTABLE_VERSION ? 'TRANSACTION_ABORTABLE' : 'INVALID_TXN_STATE',
+  };
 }
 
 function isIntact(batch: Buffer): boolean {

@@ -1,26 +1,16 @@
 import { quote } from '@tailrace/rpc';
 import type { Coordinator } from '../../groups/coordinator.js';
 import { MAX_NAME_BYTES } from '../../groups/limits.js';
-import { type ErrorNames, type KafkaFailure, kafkaFailure } from '../errors.js';
+import { COORDINATOR_NAMES, type ErrorNames, type KafkaFailure, kafkaFailure } from '../errors.js';
 import type { RequestContext } from '../handler.js';
 import { KafkaRefusal } from '../refusal.js';
 
-/** Clients retry these three, and look for the coordinator again after the last two. */
-const GROUP_NAMES: ErrorNames = {
-  UNAVAILABLE: 'COORDINATOR_LOAD_IN_PROGRESS',
-  NOT_LEADER: 'NOT_COORDINATOR',
-  NOT_COMMITTED: 'NOT_COORDINATOR',
-  CLOSED: 'NOT_COORDINATOR',
-  DISK_FAILED: 'NOT_COORDINATOR',
-  NOT_ENOUGH_REPLICAS: 'COORDINATOR_NOT_AVAILABLE',
-  TIMEOUT: 'COORDINATOR_NOT_AVAILABLE',
-  DISK_FULL: 'COORDINATOR_NOT_AVAILABLE',
-  CORRUPT_DATA: 'COORDINATOR_NOT_AVAILABLE',
-  NEEDS_RECOVERY: 'COORDINATOR_NOT_AVAILABLE',
-};
-
 export function groupFailure(error: unknown, names?: ErrorNames): KafkaFailure {
-  return kafkaFailure(error, { ...GROUP_NAMES, ...names });
+  return kafkaFailure(error, { ...COORDINATOR_NAMES, ...names });
+}
+
+export function isGroupId(text: string): boolean {
+  return text !== '' && Buffer.byteLength(text) <= MAX_NAME_BYTES;
 }
 
 /** Makes a call to the group's coordinator, and gives any failure of it to `refuse`. */
@@ -32,7 +22,7 @@ export async function atCoordinator<Reply>(
   names?: ErrorNames,
 ): Promise<Reply> {
   try {
-    if (!groupId || Buffer.byteLength(groupId) > MAX_NAME_BYTES)
+    if (!isGroupId(groupId))
       throw new KafkaRefusal('INVALID_GROUP_ID', `A group's name has 1 to ${MAX_NAME_BYTES} bytes.`);
     return await call(core.groups.coordinatorOf(groupId));
   } catch (error) {

@@ -1,12 +1,11 @@
 import { KafkaError } from '@tailrace/kafka-protocol';
-import { coordinatingPartition, GROUPS_TOPIC } from '@tailrace/rpc';
+import { coordinatingPartition, GROUPS_TOPIC, TRANSACTIONS_TOPIC } from '@tailrace/rpc';
 import { kafkaFailure } from '../errors.js';
 import type { Handler, RequestContext } from '../handler.js';
 import { type KafkaNode, NO_NODE, Nodes } from '../nodes.js';
 import { KafkaRefusal } from '../refusal.js';
 
-const GROUP_KEY = 0;
-const TRANSACTION_KEY = 1;
+const TOPIC_BY_KEY_TYPE = [GROUPS_TOPIC, TRANSACTIONS_TOPIC];
 const FIRST_BATCHED_VERSION = 4;
 const NOWHERE = { nodeId: NO_NODE, host: '', port: -1 };
 
@@ -25,28 +24,22 @@ export const findCoordinator: Handler<'FindCoordinator'> = {
 };
 
 async function locator(keyType: number, { core, listener }: RequestContext) {
-  // The one code at which Kafka's producers give up at once and name the transactional id.
-  if (keyType === TRANSACTION_KEY)
-    throw new KafkaRefusal(
-      'TRANSACTIONAL_ID_AUTHORIZATION_FAILED',
-      'Tailrace has no transactions. Unset transactional.id.',
-    );
-  if (keyType !== GROUP_KEY)
-    throw new KafkaRefusal('INVALID_REQUEST', `Keys of type ${keyType} have no coordinator.`);
+  const topic = TOPIC_BY_KEY_TYPE[keyType];
+  if (!topic) throw new KafkaRefusal('INVALID_REQUEST', `Keys of type ${keyType} have no coordinator.`);
 
   const { cluster } = core.partitions;
-  const failures = await core.createMissing([GROUPS_TOPIC]);
-  if (failures.size > 0) throw failures.get(GROUPS_TOPIC);
-  const view = cluster.topicNamed(GROUPS_TOPIC);
+  const failures = await core.createMissing([topic]);
+  if (failures.size > 0) throw failures.get(topic);
+  const view = cluster.topicNamed(topic);
   const nodes = new Nodes(cluster, listener);
-  return (group: string) => {
-    const partition = view?.partitions[coordinatingPartition(group, view.topic.partitionCount)];
-    return describe(partition && nodes.leaderOf(partition));
+  return (key: string) => {
+    const partition = view?.partitions[coordinatingPartition(key, view.topic.partitionCount)];
+    return describe(topic, partition && nodes.leaderOf(partition));
   };
 }
 
-function describe(node: KafkaNode | undefined) {
+function describe(topic: string, node: KafkaNode | undefined) {
   if (node) return { nodeId: node.nodeId, host: node.host, port: node.port };
-  const errorMessage = `The group's partition of ${GROUPS_TOPIC} has no leader.`;
+  const errorMessage = `The key's partition of ${topic} has no leader.`;
   return { ...NOWHERE, errorCode: KafkaError.COORDINATOR_NOT_AVAILABLE, errorMessage };
 }

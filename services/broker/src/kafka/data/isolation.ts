@@ -1,0 +1,5 @@
+const READ_COMMITTED = 1;
+
+export function readsCommitted({ isolationLevel }: { isolationLevel: number }): boolean {
+  return isolationLevel === READ_COMMITTED;
+}
