@@ -2,7 +2,7 @@ import type { TailraceError } from '@tailrace/errors';
 import type { SendPart } from '@tailrace/platform';
 import { type DeliverEntry, encodeDeliverTable } from '@tailrace/protocol';
 import type { Leader } from '../core/leader.js';
-import type { StreamRun } from '../core/log-stream.js';
+import type { LogStream, StreamRun } from '../core/log-stream.js';
 import type { BodyPool } from '../shard/body-pool.js';
 import { Loan } from '../shard/loan.js';
 
@@ -49,13 +49,14 @@ export class DeliverFrame {
     this.batchBytes += sizeBytes;
   }
 
-  addError(streamId: number, leader: Leader | undefined, error: TailraceError): void {
+  addError(streamId: number, source: LogStream | undefined, error: TailraceError): void {
+    const leader = source?.leader;
     this.#entries.push({
       streamId,
       error,
       startOffset: leader?.log.startOffset ?? -1,
       highWatermark: leader?.highWatermark.offset ?? -1,
-      readableEnd: leader?.highWatermark.offset ?? -1,
+      readableEnd: source?.readableEnd ?? -1,
       baseOffset: -1,
       endOffset: -1,
       epochs: [],

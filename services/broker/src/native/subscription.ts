@@ -181,10 +181,8 @@ export class Subscription {
   #reportFailures(frame: DeliverFrame): void {
     for (const { id, source } of this.#failed) {
       if (frame.isFull) return;
-      const [leader, error] =
-        source instanceof LogStream ? [source.leader, source.failure] : [undefined, source];
-
-      frame.addError(id, leader, error as TailraceError);
+      if (source instanceof LogStream) frame.addError(id, source, source.failure as TailraceError);
+      else frame.addError(id, undefined, source);
       this.#remove(id);
     }
   }

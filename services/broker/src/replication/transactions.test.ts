@@ -61,7 +61,8 @@ class Partition {
       const entries = frames.splice(0).flat();
       const { endOffset, readableEnd, error } = entries.at(-1) ?? {};
       const aborted = [...new Set(entries.flatMap((entry) => entry.aborted.map((each) => each.firstOffset)))];
-      return error?.code ?? (entries.length === 0 ? 'nothing' : { endOffset, readableEnd, aborted });
+      if (error) return { code: error.code, readableEnd };
+      return entries.length === 0 ? 'nothing' : { endOffset, readableEnd, aborted };
     };
   }
 
@@ -161,6 +162,7 @@ test('the last stable offset is never below the start offset', async () => {
   const received = await partition.subscribe({ offset: 2 });
   expect(await partition.offsets()).toMatchObject({ startOffset: 2, stableOffset: 2, endOffset: 3 });
   expect(await received()).toBe('nothing');
+  expect(await partition.read({ offset: 0 })).toEqual({ code: 'OFFSET_LOST', readableEnd: 2 });
   partition.end(1, 0, false);
   expect(await received()).toEqual({ endOffset: 4, readableEnd: 4, aborted: [0] });
 });
@@ -240,6 +242,6 @@ test('a leader whose index of aborts is lost gives way, and sends none of the re
     drive.listFiles('/data').find((path) => path.endsWith('.aborted')),
     20,
   );
-  expect(await partition.read()).toBe('NOT_LEADER');
+  expect(await partition.read()).toMatchObject({ code: 'NOT_LEADER' });
   expect(partition.leader.replica.damage.message).toContain('.aborted');
 });
