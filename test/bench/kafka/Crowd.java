@@ -19,7 +19,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 /** Many clients in one process, each with one call in flight. The Java twin of src/drivers/tailrace-crowd.ts. */
 final class Crowd {
   /** Spares each client its metrics' upkeep. */
-  private static final Map<String, Object> UNWATCHED = Map.of("metric.reporters", "", "enable.metrics.push", false);
+  static final Map<String, Object> UNWATCHED = Map.of("metric.reporters", "", "enable.metrics.push", false);
 
   /** Starts a client's steps, which go on while `more` says so. */
   private interface Member {

@@ -21,7 +21,7 @@ public final class Driver {
 
   private final Scale scale = new Scale();
   private final String brokers;
-  private final Map<String, Sender> senders = new HashMap<>();
+  private final Map<String, Source> senders = new HashMap<>();
   private String newestTopic;
   private SteadySender steady;
   private StampedSender stamped;
@@ -56,7 +56,12 @@ public final class Driver {
       case "deleteTopic" -> deleteTopic(topic);
       case "openProducer" -> {
         var form = Form.named(input.path("form").asText("bytes"));
-        senders.put(topic, new Sender(producerSettings(input), topic, payload(input), form));
+        var settings = producerSettings(input);
+        senders.put(
+            topic,
+            settings.containsKey("transactionRecords")
+                ? new Transactor(settings, topic, payload(input))
+                : new Sender(settings, topic, payload(input), form));
         newestTopic = topic;
       }
       case "produce" -> {

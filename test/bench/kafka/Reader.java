@@ -26,8 +26,10 @@ final class Reader {
       unreadEnds.values().removeIf(end -> end == 0);
       while (!unreadEnds.isEmpty()) {
         var polled = consumer.poll(Duration.ofSeconds(1));
-        for (var partition : polled.partitions()) {
-          if (add(polled, partition) >= unreadEnds.get(partition)) unreadEnds.remove(partition);
+        for (var partition : polled.partitions()) add(polled, partition);
+        // The position passes a transaction's marker, which is no record.
+        for (var next : polled.nextOffsets().entrySet()) {
+          if (next.getValue().offset() >= unreadEnds.getOrDefault(next.getKey(), 0L)) unreadEnds.remove(next.getKey());
         }
       }
       return Map.of("records", records, "checksum", checksum, "seconds", Driver.secondsSince(start));
@@ -51,11 +53,9 @@ final class Reader {
     return new KafkaConsumer<>(settings, form.key.deserializer(), form.value.deserializer());
   }
 
-  /** Returns the offset after the last record. */
-  private long add(ConsumerRecords<?, ?> polled, TopicPartition partition) {
+  private void add(ConsumerRecords<?, ?> polled, TopicPartition partition) {
     var batch = polled.records(partition);
     for (var record : batch) checksum += Checksum.of(depth, record);
     records += batch.size();
-    return batch.get(batch.size() - 1).offset() + 1;
   }
 }

@@ -9,7 +9,7 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.Serde;
 
 /** One producer that sends a payload's records in a circle. */
-final class Sender implements AutoCloseable {
+final class Sender implements Source {
   private static final int MAX_STEP_RECORDS = 1024;
   private static final int MAX_STEP_BYTES = 1 << 20;
 
@@ -19,6 +19,8 @@ final class Sender implements AutoCloseable {
   private final Object[] values;
   private final List<List<Header>> headers;
   private final boolean awaitsEach;
+  /** How long each transaction sends for, or null without transactions. */
+  private final Double transactionSeconds;
   /** Records between two looks at the clock. */
   private final int step;
   private int next;
@@ -37,7 +39,11 @@ final class Sender implements AutoCloseable {
 
   Sender(Map<String, Object> settings, String topic, Payload payload, Form form) {
     this.awaitsEach = "awaited".equals(settings.remove("call"));
+    var transactionMs = (String) settings.remove("transactionMs");
+    this.transactionSeconds = transactionMs == null ? null : Double.parseDouble(transactionMs) / 1000;
+    if (transactionSeconds != null) settings.put("transactional.id", topic);
     this.producer = new KafkaProducer<>(settings, form.key.serializer(), form.value.serializer());
+    if (transactionSeconds != null) producer.initTransactions();
     this.topic = topic;
     this.keys = decoded(payload.keys(), form.key);
     this.values = decoded(payload.values(), form.value);
@@ -50,11 +56,12 @@ final class Sender implements AutoCloseable {
     return Arrays.stream(fields).map(bytes -> serde.deserializer().deserialize(topic, bytes)).toArray();
   }
 
-  Map<String, Object> produce(long minRecords, double minSeconds) throws Exception {
+  @Override
+  public Map<String, Object> produce(long minRecords, double minSeconds) throws Exception {
     var acknowledgements = new Acknowledgements();
     long start = System.nanoTime();
-    for (long sent = 0; sent < minRecords || Driver.secondsSince(start) < minSeconds; sent += step) {
-      sendStep(acknowledgements);
+    for (long sent = 0; sent < minRecords || Driver.secondsSince(start) < minSeconds; ) {
+      sent += transactionSeconds == null ? sendStep(acknowledgements) : sendTransaction(acknowledgements);
       if (acknowledgements.failure != null) break;
     }
     producer.flush();
@@ -62,12 +69,22 @@ final class Sender implements AutoCloseable {
     return Map.of("records", acknowledgements.count, "seconds", Driver.secondsSince(start));
   }
 
-  private void sendStep(Callback callback) throws Exception {
+  private long sendTransaction(Callback callback) throws Exception {
+    long start = System.nanoTime();
+    long sent = 0;
+    producer.beginTransaction();
+    while (Driver.secondsSince(start) < transactionSeconds) sent += sendStep(callback);
+    producer.commitTransaction();
+    return sent;
+  }
+
+  private int sendStep(Callback callback) throws Exception {
     for (int i = 0; i < step; i++) {
       var sent = producer.send(new ProducerRecord<>(topic, null, keys[next], values[next], headers.get(next)), callback);
       if (awaitsEach) sent.get();
       if (++next == keys.length) next = 0;
     }
+    return step;
   }
 
   @Override

@@ -5,6 +5,7 @@ import type { Row } from './rows/row.js';
 import { SCALE_ROWS } from './rows/scale.js';
 import { SHAPE_ROWS } from './rows/shapes.js';
 import { TARGET_ROWS } from './rows/targets.js';
+import { TRANSACTION_ROWS } from './rows/transactions.js';
 import type { SystemName } from './systems.js';
 
 /** Rows that share a table in the results. `--rows` takes the name for all of them. */
@@ -28,6 +29,7 @@ export const SECTIONS: readonly Section[] = [
     title: 'Scale',
     rows: SCALE_ROWS,
   },
+  { name: 'transactions', title: 'Transactions', rows: TRANSACTION_ROWS },
 ];
 
 export const ROWS: readonly Row[] = SECTIONS.flatMap(({ rows }) => rows);

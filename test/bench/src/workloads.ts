@@ -22,6 +22,9 @@ export const SMALL: Workload = {
   payload: () => randomRecords(65_536, 100),
 };
 
+/** For producers so slow that one pass over a larger payload would take minutes. */
+export const FEW_SMALL: Workload = { ...SMALL, name: 'few', payload: () => randomRecords(512, 100) };
+
 export const LARGE: Workload = { ...SMALL, name: 'large', payload: () => randomRecords(16_384, 1024) };
 
 export const JSON_LZ4: Workload = {

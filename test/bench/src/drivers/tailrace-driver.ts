@@ -13,17 +13,20 @@ import { scaleCommands } from './tailrace-scale.js';
 import { Sender } from './tailrace-sender.js';
 import { Receiver, startStamped } from './tailrace-stamped.js';
 import { SteadySender } from './tailrace-steady.js';
+import { Transactor } from './tailrace-transactor.js';
 
 const brokers = process.argv.slice(2);
 
-const senders = new Map<string, Sender | CliSender>();
+type AnySender = Sender | CliSender | Transactor;
+
+const senders = new Map<string, AnySender>();
 let newestTopic: string;
 let steady: SteadySender;
 let follower: Follower;
 let stamped: Awaited<ReturnType<typeof startStamped>>;
 let receiver: Receiver;
 
-function senderTo(topic: string): Sender | CliSender {
+function senderTo(topic: string): AnySender {
   const sender = senders.get(topic);
   invariant(sender, `a producer to ${topic} is open`);
   return sender;
@@ -41,7 +44,7 @@ await serveCommands({
     await admin.deleteTopic(topic);
   },
   async openProducer(input) {
-    const Kind = input.settings.call === 'cli' ? CliSender : Sender;
+    const Kind = input.settings.call === 'cli' ? CliSender : input.settings.producers ? Transactor : Sender;
     senders.set(input.topic, new Kind(brokers, input, await readPayloadFile(input.payloadPath)));
     newestTopic = input.topic;
   },

@@ -1,13 +1,14 @@
 import { once } from 'node:events';
 import { finished } from 'node:stream/promises';
 import { setImmediate } from 'node:timers/promises';
-import { Producer } from '@tailrace/producer';
+import { Producer, type Transaction } from '@tailrace/producer';
 import { type FormedRecord, inForm, SERDES } from '../payloads/forms.js';
 import type { PayloadRecord } from '../payloads/payload-file.js';
 import { Circle, stepsOf } from './circle.js';
 import { type Input, secondsSince, type Timed } from './commands.js';
 
 type Step = readonly FormedRecord[];
+type Target = Transaction<unknown, unknown> | Producer<unknown, unknown>;
 
 /** Sends a payload in a circle, by the `call` that its settings name. A failed send ends the process, and so the run. */
 export class Sender {
@@ -15,6 +16,8 @@ export class Sender {
   readonly #topic: string;
   readonly #call: unknown;
   readonly #circle: Circle<Step>;
+  /** How long each transaction sends for, or 0 without transactions. */
+  readonly #transactionMs: number;
   #acknowledged = 0;
 
   constructor(
@@ -22,7 +25,9 @@ export class Sender {
     { topic, compression, form = 'bytes', settings }: Input<'openProducer'>,
     payload: readonly PayloadRecord[],
   ) {
-    this.#producer = new Producer({ brokers, compression, serde: SERDES[form] });
+    this.#transactionMs = Number(settings.transactionMs ?? 0);
+    const transactionalId = this.#transactionMs > 0 ? topic : undefined;
+    this.#producer = new Producer({ brokers, compression, serde: SERDES[form], transactionalId });
     this.#topic = topic;
     this.#call = settings.call;
     const steps = settings.call === 'awaited' ? payload.map((record) => [record]) : stepsOf(payload);
@@ -35,7 +40,11 @@ export class Sender {
     const steps = this.#circle.until(minimums);
     if (this.#call === 'stream') await this.#writeToStream(steps);
     else if (this.#call === 'awaited') await this.#awaitEach(steps);
-    else await this.#sendInBulk(steps);
+    else if (this.#transactionMs > 0) await this.#sendInTransactions(minimums);
+    else await this.#sendInBulk(this.#producer, steps);
+    await this.#producer.flush();
+    // The last records' own promises may settle just after the flush.
+    await setImmediate();
     return { records: this.#acknowledged, seconds: secondsSince(startMs) };
   }
 
@@ -43,16 +52,20 @@ export class Sender {
     return this.#producer.close();
   }
 
-  async #sendInBulk(steps: Iterable<Step>): Promise<void> {
+  async #sendInBulk(target: Target, steps: Iterable<Step>): Promise<void> {
     for (const step of steps) {
-      if (this.#call === 'sendMany') this.#sendMany(step);
+      if (this.#call === 'sendMany') this.#sendMany(target, step);
       else if (this.#call === 'callback') this.#sendEachWithCallback(step);
-      else this.#sendEach(step);
-      await this.#producer.ready();
+      else this.#sendEach(target, step);
+      await target.ready();
     }
-    await this.#producer.flush();
-    // The last records' own promises may settle just after the flush.
-    await setImmediate();
+  }
+
+  async #sendInTransactions({ minRecords, minSeconds }: Input<'produce'>): Promise<void> {
+    const startMs = performance.now();
+    const each = { minRecords: 1, minSeconds: this.#transactionMs / 1000 };
+    while (this.#acknowledged < minRecords || secondsSince(startMs) < minSeconds)
+      await this.#producer.transaction((tx) => this.#sendInBulk(tx, this.#circle.until(each)));
   }
 
   async #writeToStream(steps: Iterable<Step>): Promise<void> {
@@ -75,10 +88,10 @@ export class Sender {
     }
   }
 
-  #sendEach(records: Step): void {
+  #sendEach(target: Target, records: Step): void {
     const topic = this.#topic;
     for (const { key, value, headers } of records) {
-      this.#producer.send({ topic, key, value, headers }).then(this.#countOne);
+      target.send({ topic, key, value, headers }).then(this.#countOne);
     }
   }
 
@@ -89,8 +102,8 @@ export class Sender {
     }
   }
 
-  #sendMany(records: Step): void {
-    this.#producer.sendMany(this.#topic, records).then(() => {
+  #sendMany(target: Target, records: Step): void {
+    target.sendMany(this.#topic, records).then(() => {
       this.#acknowledged += records.length;
     });
   }

@@ -62,7 +62,7 @@ export async function deviceWrittenBytes(folder: string): Promise<number> {
   return Number((await readFile(path, 'utf8')).trim().split(/\s+/)[6]) * SECTOR_BYTES;
 }
 
-/** Files named `<base offset>.log` at any depth, while the broker may be deleting them. */
+/** Files named `<base offset>.log` at any depth, but for internal topics', while the broker may be deleting them. */
 export async function countSegments(folder: string, minBaseOffset = 0): Promise<number> {
   const entries = await readdir(folder, { withFileTypes: true }).catch((error: NodeJS.ErrnoException) => {
     if (error.code === 'ENOENT') return [];
@@ -70,6 +70,7 @@ export async function countSegments(folder: string, minBaseOffset = 0): Promise<
   });
   let count = 0;
   for (const entry of entries) {
+    if (/^__(transaction|groups|consumer)/.test(entry.name)) continue;
     if (entry.isDirectory()) count += await countSegments(join(folder, entry.name), minBaseOffset);
     else if (/^\d+\.log/.test(entry.name) && Number.parseInt(entry.name, 10) >= minBaseOffset) count++;
   }

@@ -26,6 +26,7 @@ const UNITS = {
   pauseSeconds: { size: 1, suffix: ' s' },
   clientErrors: { size: 1, suffix: '' },
   handledPerSecond: { size: 1, suffix: '/s' },
+  transactionsPerSecond: { size: 1, suffix: '/s' },
   waitSeconds: { size: 1e-3, suffix: ' ms' },
   clientLateGrowthBytes: { size: 2 ** 20, suffix: ' MiB' },
   clientGrowthBytes: { size: 2 ** 20, suffix: ' MiB' },

@@ -14,7 +14,7 @@ const replicated = new Throughput(REPLICATED, { durationFactor: 1.5, warmUpFacto
 const kafkasPeak = { ...producing(small), system: 'kafka' } as const;
 const latency = new Latency(SMALL, kafkasPeak);
 
-const CALLS = [
+export const CALLS = [
   { call: 'send with a promise', system: 'tailrace' },
   { call: 'sendMany', system: 'tailrace-many' },
 ] as const;

@@ -63,3 +63,11 @@ export const REPLICATION_SETTINGS: Settings = {
   'replica.fetch.response.max.bytes': 32 * MiB,
   'replica.socket.receive.buffer.bytes': SIZED_BY_KERNEL,
 };
+
+/** For one broker that coordinates transactions. */
+export const TRANSACTION_SETTINGS: Settings = {
+  'transaction.state.log.replication.factor': 1,
+  'transaction.state.log.min.isr': 1,
+  // A transaction's first batch is tried again after this long while the one before is ending. The default is 20.
+  'add.partitions.to.txn.retry.backoff.ms': 1,
+};
