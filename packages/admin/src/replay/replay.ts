@@ -54,6 +54,8 @@ export async function replay(
       const [failure] = failures;
       if (failure) throw notReplayed(...failure, group);
     }
+    // Passes the aborted records after the last letter, which would otherwise stay as the group's lag.
+    await consumer.commit();
   } finally {
     await Promise.all([consumer.close(), producer.close()]);
   }
