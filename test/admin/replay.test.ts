@@ -3,6 +3,7 @@ import { Consumer, DEAD_LETTER_HEADERS } from '@tailrace/consumer';
 import { startCluster } from '@tailrace/embedded';
 import { Producer } from '@tailrace/producer';
 import { afterAll, expect, test, vi } from 'vitest';
+import { begin } from './transactions.fixture.js';
 
 const cluster = await startCluster();
 const { brokers } = cluster;
@@ -129,4 +130,22 @@ test('a missing destination and the source itself are refused, and the longest n
     code: 'INVALID_ARGUMENT',
   });
   expect(await admin.replayDeadLetters({ from, to })).toMatchObject({ replayedCount: 1 });
+});
+
+test('a replay sends only committed letters, and leaves no lag behind the last', async () => {
+  const [from, to] = [await topicWith(), await topicWith()];
+  const holding = (value) => begin(brokers, value, (tx) => tx.sendMany(from, [letter(value)]));
+  await (await holding('aborted')).abort();
+  await (await holding('committed')).commit();
+  const open = await holding('open');
+  await (await holding('last')).abort();
+  expect(await admin.replayDeadLetters({ from, to })).toMatchObject({ replayedCount: 1, skippedCount: 0 });
+  await open.commit();
+  const { group } = await admin.replayDeadLetters({ from, to });
+  expect(await valuesOf(to)).toEqual(['committed', 'open']);
+  expect(await admin.describeGroup(group)).toMatchObject({ lag: 0 });
+
+  await (await holding('alone')).abort();
+  expect(await admin.replayDeadLetters({ from, to })).toMatchObject({ replayedCount: 0 });
+  expect(await admin.describeGroup(group)).toMatchObject({ lag: 0 });
 });

@@ -7,6 +7,7 @@ import { startCluster } from '@tailrace/embedded';
 import { Producer } from '@tailrace/producer';
 import { afterAll, expect, test } from 'vitest';
 import { TailraceProcess, tailrace, temporaryFolder } from '../support/processes.js';
+import { eventually } from './cluster.fixture.js';
 
 const cluster = await startCluster();
 const { brokers } = cluster;
@@ -208,4 +209,48 @@ test('bench only adds to a topic that it is given, and times only its own record
   const values = await valuesOf(topic);
   const warmUp = 20;
   expect([values[0], values.length]).toEqual(['before', 1 + others + 2 + warmUp + 100]);
+});
+
+test('a transaction commits all of the input, and none of it after a refused line, a signal or an abort', async () => {
+  const topic = await topicWith([], { partitions: 2, config: { 'max.message.bytes': 1024 } });
+  const produce = (id) => ['produce', topic, '--transactional-id', id, '--compression', 'none'];
+  const interrupt = async (id, end) => {
+    const writer = new TailraceProcess(produce(id), { env });
+    writer.child.stdin.write('early\n');
+    await eventually(async () =>
+      expect(await admin.openTransactions({ topic })).toContainEqual(
+        expect.objectContaining({ transactionalId: id }),
+      ),
+    );
+    await end(writer);
+    return writer.exited;
+  };
+  const outcomes = await Promise.all([
+    run(produce('whole'), 'a\nb\nc\n'),
+    run(produce('refused'), `d\ne\n${'f'.repeat(2000)}\ng\n`),
+    interrupt('signalled', (writer) => writer.stop('SIGINT')),
+    interrupt('aborted', async (writer) => {
+      await admin.abortTransaction('aborted');
+      writer.child.stdin.write('late\n');
+    }),
+  ]);
+  expect(outcomes).toMatchObject([
+    { code: 0, stderr: expect.stringMatching(/^Produced 3 records .* has committed\.\n$/) },
+    { code: 1, stderr: expect.stringMatching(/^error: Nothing was committed\. Line 3: .*too large/) },
+    { code: 130, stderr: expect.stringContaining('Nothing was committed.') },
+    { code: 1, stderr: expect.stringMatching(/^error: Nothing was committed\. .*by an operator/) },
+  ]);
+  expect(await admin.openTransactions({ topic })).toEqual([]);
+  expect((await valuesOf(topic)).sort()).toEqual(['a', 'b', 'c']);
+});
+
+test('of two inputs for one expected offset, one is written whole and the other is told the end', async () => {
+  const topic = await topicWith([{ partition: 1, value: 'first' }], { partitions: 2 });
+  const args = ['produce', topic, '--partition', 1, '--expected-offset', 1];
+  const outcomes = await Promise.all([run(args, 'a\nbb\n'), run(args, 'a\nbb\n')]);
+  expect(outcomes.sort((a, b) => a.code - b.code)).toMatchObject([
+    { code: 0, stderr: expect.stringContaining('The next offset is 3.') },
+    { code: 1, stderr: expect.stringContaining('ends at offset 3') },
+  ]);
+  expect(await valuesOf(topic)).toEqual(['first', 'a', 'bb']);
 });

@@ -4,6 +4,7 @@ import { Admin } from '@tailrace/admin';
 import { Consumer } from '@tailrace/consumer';
 import { startCluster } from '@tailrace/embedded';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { begin } from '../admin/transactions.fixture.js';
 import { TailraceProcess, tailrace, temporaryFolder } from '../support/processes.js';
 import { eventually, read, run, runJson, send, valuesOf } from './cluster.fixture.js';
 
@@ -131,4 +132,44 @@ test('a compacted topic takes tombstones as JSON, and its refusal of a line with
   expect(code).toBe(1);
   const { stdout } = await command('consume state --until-end --json');
   expect(linesOf(stdout).map((line) => JSON.parse(line))).toMatchObject(records.slice(0, 3));
+});
+
+test('an open transaction shows in every table, with its id as one inert line, until it is aborted', async () => {
+  const id = 'bad\x1b[2J\nid';
+  const shown = String.raw`bad\\u001b\[2J\\u000aid`;
+  await fill('held', ['before']);
+  await admin.resetGroup({ group: 'waiting', topic: 'held', to: 'latest', execute: true });
+  const [{ id: topicId }] = (await admin.listTopics()).filter(({ name }) => name === 'held');
+  const partitions = [{ topicId, partition: 0, grantEpoch: 0, position: { offset: 1 } }];
+  await begin(brokers, id, async (tx) => {
+    await tx.send({ topic: 'held', value: 'inside' });
+    await tx.commitOffsets({
+      group: 'own',
+      request: { group: 'own', memberId: '', sequence: 0, partitions },
+    });
+  });
+
+  const [listed, described, open, topic, group, committed, uncommitted] = await Promise.all([
+    command('txn list'),
+    run(['txn', 'describe', id], env),
+    command('txn partitions held'),
+    command('topic describe held'),
+    command('group describe waiting'),
+    command('consume held --until-end'),
+    command('consume held --until-end --isolation uncommitted'),
+  ]);
+  expect(listed.stdout).toMatch(
+    new RegExp(String.raw`^ID +STATE +PRODUCER +AGE +TIMEOUT\n${shown} +open +\d+ +\d.*s +1m\n$`),
+  );
+  expect(described.stdout).toMatch(
+    new RegExp(String.raw`^Transaction ${shown}: open, begun .*\n\nTOPIC .*\nheld +0\n\nGROUP\nown\n$`),
+  );
+  expect(open.stdout).toMatch(new RegExp(String.raw`\nheld +0 +1 +\d+ +no +${shown}\n$`));
+  expect(topic.stdout).toMatch(/END +STABLE\n0 .* 2 +1\n$/);
+  expect(group.stderr).toContain('(held/0): The group has come to an open transaction.');
+  expect([committed.stdout, uncommitted.stdout]).toEqual(['before\n', 'before\ninside\n']);
+  expect((await run(['txn', 'abort', id], env)).stderr).toMatch(
+    /^Aborted the open transaction of "bad.*id"\.\nIts producer/,
+  );
+  expect(await admin.describeTransaction(id)).toMatchObject({ state: 'aborted', partitions: [], groups: [] });
 });

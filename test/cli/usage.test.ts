@@ -13,6 +13,7 @@ test.each([
   { args: 'topic reassign t 0 1,two', message: 'Give a whole number' },
   { args: 'group reset g --to latest --partition 0', message: '--partition needs --topic.' },
   { args: 'consume t --group g --partition 0', message: 'cannot be used with' },
+  { args: 'txn abort --topic t', message: 'either a transactional id, or --topic and --partition' },
   { args: 'dev', env: { TAILRACE_ADMIN_PORT: '70000' }, message: /TAILRACE_ADMIN_PORT.*from 0 to 65535/ },
   { args: 'topic list', env: { TAILRACE_JSON: 'maybe' }, message: 'Set it to true or false.' },
 ])('"$args" is refused as wrong usage', async ({ args, env, message }) => {

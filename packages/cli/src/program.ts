@@ -183,6 +183,18 @@ function addRecordCommands(program: Command): void {
       30_000,
       '30s',
     ),
+    flag('--partition <n>', 'the partition of each record that names none', integer(0)),
+    flag('--transactional-id <id>', 'write the whole input as one transaction of this id'),
+    flag(
+      '--transaction-timeout <time>',
+      'how long that may stay open (default: 1m)',
+      flags.duration('100ms', '15m'),
+    ),
+    flag(
+      '--expected-offset <offset>',
+      'write the whole input as one batch, only if the partition ends here',
+      integer(0),
+    ).conflicts('transactionalId'),
     brokers,
   ]).action(async (topic, file, given) =>
     (await import('./commands/produce.js')).produce(topic, file, given),

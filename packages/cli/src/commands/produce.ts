@@ -4,9 +4,12 @@ import { nodeClock } from '@tailrace/platform/node';
 import { type Compression, Producer } from '@tailrace/producer';
 import { MAX_BATCH_BYTES } from '@tailrace/records/header';
 import { checkTopicName } from '@tailrace/rpc';
+import { UsageError } from '../failure.js';
+import { Destination } from '../lines/destination.js';
 import { LineError } from '../lines/line-error.js';
 import { LineSender } from '../lines/line-sender.js';
 import { type LineFormat, RecordReader } from '../lines/record-reader.js';
+import { appendAt, type SliceSource, sendAsTransaction } from '../lines/whole-input.js';
 import { shutdownSignal } from '../signals.js';
 import { formatBytes, formatCount } from '../terminal/format.js';
 import { note } from '../terminal/output.js';
@@ -16,6 +19,10 @@ export interface ProduceFlags extends LineFormat {
   brokers: string[];
   compression: Compression;
   timeout: number;
+  partition?: number;
+  transactionalId?: string;
+  transactionTimeout?: number;
+  expectedOffset?: number;
 }
 
 const READ_BYTES = 256 * 1024;
@@ -24,6 +31,9 @@ const BUFFER_BYTES = 8 * 1024 * 1024;
 const MAX_REQUEST_BYTES = MAX_BATCH_BYTES + 1024;
 
 export async function produce(topic: string, file: string | undefined, flags: ProduceFlags): Promise<void> {
+  const { transactionalId, transactionTimeout: transactionTimeoutMs } = flags;
+  if (transactionTimeoutMs !== undefined && transactionalId === undefined)
+    throw new UsageError('--transaction-timeout needs --transactional-id.');
   checkTopicName(topic);
   const input = await openInput(file);
   const isTyped = input === process.stdin && process.stdin.isTTY;
@@ -35,22 +45,19 @@ export async function produce(topic: string, file: string | undefined, flags: Pr
     deliveryTimeoutMs: flags.timeout,
     bufferBytes: BUFFER_BYTES,
     maxRequestBytes: MAX_REQUEST_BYTES,
+    transactionalId,
+    transactionTimeoutMs,
   });
   const reader = new RecordReader(flags);
-  const sender = new LineSender(producer, topic);
-  const sent = () =>
-    `${formatCount(sender.acknowledgedRecords, 'record')} (${formatBytes(sender.acknowledgedBytes)})`;
+  const to = new Destination(topic, flags.partition);
+  const sent = () => `${formatCount(to.recordCount, 'record')} (${formatBytes(to.sizeBytes)})`;
   const startMs = nodeClock.monotonic();
-  try {
-    const work = sendAll(input, reader, sender);
-    await (isTyped ? work : withProgress(sent, work));
-  } finally {
-    await producer.close();
-  }
+  const work = send(producer, sourceOf(input, reader), to, flags);
+  const remark = await (isTyped ? work : withProgress(sent, work)).finally(() => producer.close());
 
   const seconds = ((nodeClock.monotonic() - startMs) / 1000).toFixed(2);
   const skipped = reader.blankLines > 0 ? ` Skipped ${formatCount(reader.blankLines, 'blank line')}.` : '';
-  note(`Produced ${sent()} to ${topic} in ${seconds} s.${skipped}`);
+  note(`Produced ${sent()} to ${topic} in ${seconds} s.${skipped}${remark}`);
 }
 
 async function openInput(file: string | undefined): Promise<Readable> {
@@ -58,21 +65,49 @@ async function openInput(file: string | undefined): Promise<Readable> {
   return (await open(file)).createReadStream({ highWaterMark: READ_BYTES });
 }
 
-async function sendAll(input: Readable, reader: RecordReader, sender: LineSender): Promise<void> {
-  const interrupted = shutdownSignal();
-  // Either ends a wait for input, which could be endless.
-  addAbortSignal(interrupted, input);
-  addAbortSignal(sender.failed, input);
+function sourceOf(input: Readable, reader: RecordReader): SliceSource {
+  return async function* (stop) {
+    const interrupted = shutdownSignal();
+    // Either ends a wait for input, which could be endless.
+    addAbortSignal(interrupted, input);
+    if (stop) addAbortSignal(stop, input);
+    try {
+      yield* reader.slices(input);
+    } catch (error) {
+      if (interrupted.aborted && error instanceof LineError)
+        throw new LineError(error.line, interrupted.reason);
+      throw stop?.aborted ? stop.reason : error;
+    }
+  };
+}
 
+/** Gives what there is to add to the summary. */
+async function send(
+  producer: Producer,
+  read: SliceSource,
+  to: Destination,
+  flags: ProduceFlags,
+): Promise<string> {
+  if (flags.expectedOffset !== undefined)
+    return ` The next offset is ${await appendAt(producer, read, to, flags.expectedOffset)}.`;
+  if (flags.transactionalId !== undefined) {
+    await sendAsTransaction(producer, read, to);
+    return ' The transaction has committed.';
+  }
+  await sendEach(new LineSender(producer, to), read);
+  return '';
+}
+
+async function sendEach(sender: LineSender, read: SliceSource): Promise<void> {
   let unread: LineError | undefined;
   try {
-    for await (const slice of reader.slices(input)) {
+    for await (const slice of read(sender.failed)) {
       if (sender.failed.aborted) break;
       await sender.send(slice);
     }
   } catch (error) {
-    if (!(error instanceof LineError)) throw error;
-    unread = interrupted.aborted ? new LineError(error.line, interrupted.reason) : error;
+    if (error instanceof LineError) unread = error;
+    else if (!sender.failed.aborted) throw error;
   }
   await sender.finish(unread);
 }

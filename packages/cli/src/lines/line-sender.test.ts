@@ -2,13 +2,17 @@ import { TailraceError } from '@tailrace/errors';
 import { deferred } from '@tailrace/platform';
 import { SendError, SendManyError } from '@tailrace/producer';
 import { expect, test } from 'vitest';
+import { Destination } from './destination.js';
 import { LineError } from './line-error.js';
 import { LineSender } from './line-sender.js';
 
 test('the earliest failed line is named, whichever failure comes first, with the later lines that may be stored', async () => {
   const replies = [deferred(), deferred(), deferred()];
   const pending = [...replies];
-  const sender = new LineSender({ sendMany: () => pending.shift().promise, ready: async () => {} }, 't');
+  const sender = new LineSender(
+    { sendMany: () => pending.shift().promise, ready: async () => {} },
+    new Destination('t'),
+  );
   for (const lineNumbers of [[1, 3, 4], [5], [6, 7]])
     await sender.send({ records: [], lineNumbers, sizeBytes: 0 });
 

@@ -1,15 +1,14 @@
 import { TailraceError } from '@tailrace/errors';
 import { type Producer, SendError, SendManyError } from '@tailrace/producer';
 import { formatCount } from '../terminal/format.js';
+import type { Destination } from './destination.js';
 import { LineError } from './line-error.js';
 import type { Slice } from './record-reader.js';
 
 /** Sends slices to a topic, and keeps account of which lines were acknowledged. */
 export class LineSender {
-  acknowledgedRecords = 0;
-  acknowledgedBytes = 0;
   readonly #producer: Producer;
-  readonly #topic: string;
+  readonly #to: Destination;
   readonly #failed = new AbortController();
   /** Slices are accounted for in order, so the first failure seen is that of the earliest line. */
   #accounted: Promise<void> = Promise.resolve();
@@ -17,9 +16,9 @@ export class LineSender {
   /** Records after the failed line that are in the log, or may be. */
   #strayRecords = 0;
 
-  constructor(producer: Producer, topic: string) {
+  constructor(producer: Producer, to: Destination) {
     this.#producer = producer;
-    this.#topic = topic;
+    this.#to = to;
   }
 
   /** Aborts when a line has failed. */
@@ -29,7 +28,8 @@ export class LineSender {
 
   /** Resolves when there is room for the next slice. */
   async send({ records, ...slice }: Slice): Promise<void> {
-    const sent = this.#producer.sendMany(this.#topic, records).then(
+    const { topic, partition } = this.#to;
+    const sent = this.#producer.sendMany(topic, records, { partition }).then(
       () => undefined,
       (error: unknown) => {
         this.#failed.abort();
@@ -58,8 +58,7 @@ export class LineSender {
 
   #account({ lineNumbers, sizeBytes }: Omit<Slice, 'records'>, error: unknown): void {
     if (error === undefined) {
-      this.acknowledgedRecords += lineNumbers.length;
-      this.acknowledgedBytes += sizeBytes;
+      this.#to.count({ lineNumbers, sizeBytes });
       if (this.#failure) this.#strayRecords += lineNumbers.length;
       return;
     }
