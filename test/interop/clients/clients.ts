@@ -11,6 +11,10 @@ export interface Client {
   readonly idempotentByDefault: boolean;
   /** What its consumer tells the application when a broker dies. Most say nothing. */
   readonly failoverError?: RegExp;
+  /** Which of Kafka's protocols its transactions use. kcat has no more than one transaction a run, and a test to itself. */
+  readonly transactions?: 'newer' | 'older';
+  /** Of a producer's aborted transactions in one fetch, it drops only the last. */
+  readonly readsOneAbortPerProducer?: boolean;
   readonly cannotChangeTopics?: string;
   readonly cannotWrite?: Limits;
   readonly cannotRead?: Limits;
@@ -26,12 +30,25 @@ const KAFKAJS_LIMITS: Limits = {
 export const JAVA: Client = {
   name: 'java-classic',
   command: javaDriver('classic'),
+  transactions: 'newer',
+  idempotentByDefault: true,
+};
+
+export const FRANZ_GO: Client = {
+  name: 'franz-go',
+  command: goDriver,
+  transactions: 'newer',
   idempotentByDefault: true,
 };
 
 export const CLIENTS: readonly Client[] = [
   JAVA,
-  { name: 'java-consumer', command: javaDriver('consumer'), idempotentByDefault: true },
+  {
+    name: 'java-consumer',
+    command: javaDriver('consumer'),
+    transactions: 'newer',
+    idempotentByDefault: true,
+  },
   {
     name: 'kcat',
     command: nodeDriver('kcat'),
@@ -42,11 +59,12 @@ export const CLIENTS: readonly Client[] = [
       'timestamps years apart': 'it has no flag for them',
     },
   },
-  { name: 'confluent-kafka', command: pythonDriver, idempotentByDefault: false },
-  { name: 'franz-go', command: goDriver, idempotentByDefault: true },
+  { name: 'confluent-kafka', command: pythonDriver, transactions: 'older', idempotentByDefault: false },
+  FRANZ_GO,
   {
     name: 'kafkajs',
     command: nodeDriver('kafkajs'),
+    transactions: 'older',
     idempotentByDefault: false,
     cannotWrite: { ...KAFKAJS_LIMITS, 'null headers': 'its encoder throws' },
     cannotRead: KAFKAJS_LIMITS,
@@ -54,9 +72,11 @@ export const CLIENTS: readonly Client[] = [
   {
     name: 'platformatic',
     command: nodeDriver('platformatic'),
+    transactions: 'older',
     idempotentByDefault: false,
     // Its fetches are retried for 3 s against one broker, and then end the stream. The driver opens another.
     failoverError: /fetch failed \d times/,
+    readsOneAbortPerProducer: true,
     cannotWrite: { 'timestamps years apart': 'it garbles a delta of more than 31 bits' },
   },
 ];

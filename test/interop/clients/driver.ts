@@ -8,6 +8,7 @@
  *
  * It gives its client only the settings that a request names, and has a new group start at the earliest offset.
  */
+import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import type { Compression } from '@tailrace/records';
 import type { TestContext } from 'vitest';
@@ -34,6 +35,26 @@ export interface Member {
   leave(): Promise<void>;
 }
 
+export type Isolation = 'committed' | 'uncommitted';
+export type Outcome = 'commit' | 'abort';
+
+/** Resolves once the records, which name their partitions, are acknowledged. */
+export type Send = (topic: string, records: Sent[]) => Promise<void>;
+
+/** One producer. Each call begins a transaction, runs the body, and ends it as told. */
+export type Transact = (outcome: Outcome, body: (send: Send) => Promise<unknown>) => Promise<void>;
+
+export interface Relay {
+  transactionalId: string;
+  group: string;
+  topic: string;
+  to: string;
+  count: number;
+}
+
+const encode = (records: Sent[]) =>
+  records.map((record) => convert(record, (bytes) => bytes.toString('base64')));
+
 function convert<From, To>(record: Sent<From>, change: (bytes: From) => To): Sent<To> {
   const bytes = (from: From | null) => (from === null ? null : change(from));
   const headers = record.headers.map(({ key, value }) => ({ key, value: bytes(value) }));
@@ -41,43 +62,79 @@ function convert<From, To>(record: Sent<From>, change: (bytes: From) => To): Sen
 }
 
 export class Driver {
+  readonly #name: string;
   readonly #lab: Lab;
+  readonly #log: string[] = [];
   readonly #child: Running['child'];
   readonly #calls = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   readonly #members = new Map<string, Member>();
 
   /** It ends with the test, and shows the client's log if that failed. */
-  static async start({ name, command }: Client, brokers: string, test: TestContext): Promise<Driver> {
-    const lab = await openLab();
-    test.onTestFinished(() => lab[Symbol.asyncDispose]());
-    const { child } = lab.start({ name, command: [...command, brokers] });
-    const log: string[] = [];
-    createInterface({ input: child.stderr }).on('line', (line) => log.push(line));
-    const driver = new Driver(lab, child);
-    test.onTestFailed(() => {
-      const errors = [...driver.#members.values()].flatMap((member) => member.errors);
-      console.error([`${name} reported:`, ...log.slice(-30), ...errors.slice(-30)].join('\n'));
-    });
+  static async start(client: Client, brokers: string, test: TestContext): Promise<Driver> {
+    const driver = await Driver.open(client, brokers);
+    test.onTestFinished(() => driver.close());
+    driver.showLogIfFails(test);
     return driver;
   }
 
-  private constructor(lab: Lab, child: Running['child']) {
+  /** For several tests to share. */
+  static async open(client: Client, brokers: string): Promise<Driver> {
+    return new Driver(client, brokers, await openLab());
+  }
+
+  private constructor({ name, command }: Client, brokers: string, lab: Lab) {
+    this.#name = name;
     this.#lab = lab;
-    this.#child = child;
-    createInterface({ input: child.stdout }).on('line', (line) => this.#receive(line));
+    this.#child = lab.start({ name, command: [...command, brokers] }).child;
+    createInterface({ input: this.#child.stdout }).on('line', (line) => this.#receive(line));
+    createInterface({ input: this.#child.stderr }).on('line', (line) => this.#log.push(line));
+  }
+
+  close(): Promise<void> {
+    return this.#lab[Symbol.asyncDispose]();
+  }
+
+  showLogIfFails(test: TestContext): void {
+    test.onTestFailed(() => {
+      const errors = [...this.#members.values()].flatMap((member) => member.errors);
+      console.error([`${this.#name} reported:`, ...this.#log.slice(-30), ...errors.slice(-30)].join('\n'));
+    });
   }
 
   /** Gives, for each record, null if it was acknowledged or else why not. */
   produce(topic: string, records: Sent[], compression?: Compression): Promise<(string | null)[]> {
-    const encoded = records.map((record) => convert(record, (bytes) => bytes.toString('base64')));
-    return this.#call('produce', { topic, records: encoded, compression });
+    return this.#call('produce', { topic, records: encode(records), compression });
   }
 
-  async join(group: string, topic: string): Promise<Member> {
+  /** A new producer, which takes over the id when its first transaction begins. */
+  transactional(transactionalId: string, timeoutMs?: number): Transact {
+    const producer = randomUUID();
+    const send: Send = async (topic, records) => {
+      const errors = await this.#call<(string | null)[]>('produce', {
+        producer,
+        topic,
+        records: encode(records),
+      });
+      const error = errors.find((each) => each !== null);
+      if (error !== undefined) throw new Error(error);
+    };
+    return async (outcome, body) => {
+      await this.#call('begin', { producer, transactionalId, timeoutMs });
+      await body(send);
+      await this.#call('end', { producer, commit: outcome === 'commit' });
+    };
+  }
+
+  /** A new member copies the group's next records to another topic, in one transaction with their offsets, and leaves. */
+  relay(outcome: Outcome, relay: Relay): Promise<void> {
+    return this.#call('relay', { ...relay, commit: outcome === 'commit' });
+  }
+
+  async join(group: string, topic: string, isolation?: Isolation): Promise<Member> {
     const name = `${this.#members.size}`;
     const member: Member = { records: [], errors: [], leave: () => this.#call('leave', { member: name }) };
     this.#members.set(name, member);
-    await this.#call('join', { member: name, group, topic });
+    await this.#call('join', { member: name, group, topic, isolation });
     return member;
   }
 

@@ -85,7 +85,7 @@ describe.each([
       const forUs = await application.sendRound();
       expect(await groupCommand('describe', group)).toMatchObject({ state: 'empty', lag: forUs.length });
       expect(await cluster.admin.listGroups()).toContainEqual(expect.objectContaining({ name: group }));
-      expect(sorted(numbersOf(await readNatively(cluster, client.name, group)))).toEqual(forUs);
+      expect(sorted(numbersOf(await readNatively(cluster, client.name, { group })))).toEqual(forUs);
 
       const forThem = await application.sendRound();
       const successor = await application.join();

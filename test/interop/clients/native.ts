@@ -1,10 +1,12 @@
 // The Tailrace side of the tests: our own clients, and what the brokers say of themselves.
 import { Consumer } from '@tailrace/consumer';
-import { COMPRESSIONS, readBatchHeader } from '@tailrace/records';
+import type { Producer } from '@tailrace/producer';
+import { COMPRESSIONS } from '@tailrace/records';
 import { vi } from 'vitest';
 import { WireClient } from '../../kafka/wire-client.fixture.js';
 import type { Tailrace } from '../harness/tailrace.js';
-import type { Received } from './driver.js';
+import { storedBatches } from '../harness/wire.js';
+import type { Isolation, Received, Send, Transact } from './driver.js';
 
 const CODEC_BITS = 0b111;
 
@@ -15,9 +17,9 @@ export const eventually = <Result>(attempt: () => Result | Promise<Result>) =>
 export async function readNatively(
   { address }: Tailrace,
   topic: string,
-  group?: string,
+  options: { group?: string; isolation?: Isolation } = {},
 ): Promise<Received[]> {
-  await using consumer = new Consumer({ brokers: address, topics: [topic], group });
+  await using consumer = new Consumer({ brokers: address, topics: [topic], ...options });
   const records: Received[] = [];
   for await (const { partition, offset, timestamp, key, value, headers } of consumer.records({
     untilEnd: true,
@@ -27,17 +29,25 @@ export async function readNatively(
   return records;
 }
 
-/** The codec of the stored batch that holds a record, on a cluster of one shard. Fetch sends batches as they are. */
+/** Our producer, in the shape that drivers give to theirs. */
+export function transactNatively(producer: Producer): Transact {
+  const toldToAbort = new Error('Told to abort.');
+  return (outcome, body) =>
+    producer
+      .transaction(async (tx) => {
+        const send: Send = async (topic, records) => void (await tx.sendMany(topic, records));
+        await body(send);
+        if (outcome === 'abort') throw toldToAbort;
+      })
+      .catch((error) => {
+        if (error !== toldToAbort) throw error;
+      });
+}
+
+/** The codec of the stored batch that holds a record. */
 export async function storedCodec({ address }: Tailrace, topic: string, { partition, offset }: Received) {
-  const client = await WireClient.connect(address);
-  const partitions = [{ partition, fetchOffset: offset, partitionMaxBytes: 1 }];
-  const { responses } = await client.call(
-    'Fetch',
-    { maxWaitMs: 0, minBytes: 0, topics: [{ topic, partitions }] },
-    12,
-  );
-  await client.close();
-  return COMPRESSIONS[readBatchHeader(responses[0].partitions[0].records).attributes & CODEC_BITS];
+  const batches = await storedBatches(address, topic, partition);
+  return COMPRESSIONS[batches.find(({ endOffset }) => endOffset > offset).attributes & CODEC_BITS];
 }
 
 /** A name, starting with the prefix, for a group that this broker would coordinate. */

@@ -29,11 +29,14 @@ type record struct {
 }
 
 type request struct {
-	ID                                    int
-	Op, Topic, Compression, Group, Member string
-	Partitions                            int32
-	Replicas                              int16
-	Records                               []record
+	ID                                       int
+	Op, Topic, Compression, Group, Member    string
+	Partitions                               int32
+	Replicas                                 int16
+	Records                                  []record
+	Isolation, Producer, TransactionalID, To string
+	TimeoutMs, Count                         int
+	Commit                                   bool
 }
 
 type line map[string]any
@@ -47,11 +50,17 @@ var (
 		"lz4":    kgo.Lz4Compression(),
 		"zstd":   kgo.ZstdCompression(),
 	}
+	isolations = map[string]kgo.IsolationLevel{
+		"committed":   kgo.ReadCommitted(),
+		"uncommitted": kgo.ReadUncommitted(),
+	}
+	seeds = kgo.SeedBrokers(strings.Split(os.Args[1], ",")...)
 	admin = kadm.NewClient(connect())
 
-	lock      sync.Mutex
-	producers = map[string]*kgo.Client{}
-	members   sync.Map
+	lock          sync.Mutex
+	producers     = map[string]*kgo.Client{}
+	transactional sync.Map
+	members       sync.Map
 )
 
 func main() {
@@ -82,7 +91,7 @@ func emit(each line) {
 }
 
 func connect(options ...kgo.Opt) *kgo.Client {
-	client, err := kgo.NewClient(append(options, kgo.SeedBrokers(strings.Split(os.Args[1], ",")...))...)
+	client, err := kgo.NewClient(append(options, seeds)...)
 	check(err)
 	return client
 }
@@ -91,8 +100,18 @@ func perform(r request) (any, error) {
 	switch r.Op {
 	case "produce":
 		return produce(r), nil
+	case "begin":
+		return nil, transactionalFor(r).BeginTransaction()
+	case "end":
+		return nil, transactionalFor(r).EndTransaction(ctx, kgo.TransactionEndTry(r.Commit))
+	case "relay":
+		return nil, relay(r)
 	case "join":
-		client := connect(kgo.ConsumerGroup(r.Group), kgo.ConsumeTopics(r.Topic))
+		options := []kgo.Opt{kgo.ConsumerGroup(r.Group), kgo.ConsumeTopics(r.Topic)}
+		if r.Isolation != "" {
+			options = append(options, kgo.FetchIsolationLevel(isolations[r.Isolation]))
+		}
+		client := connect(options...)
 		members.Store(r.Member, client)
 		go consume(client, r.Member)
 		return nil, nil
@@ -123,8 +142,53 @@ func perform(r request) (any, error) {
 	return nil, fmt.Errorf("unknown operation %s", r.Op)
 }
 
+func transactionalFor(r request) *kgo.Client {
+	if client, found := transactional.Load(r.Producer); found {
+		return client.(*kgo.Client)
+	}
+	options := []kgo.Opt{kgo.TransactionalID(r.TransactionalID), kgo.RecordPartitioner(kgo.ManualPartitioner())}
+	if r.TimeoutMs != 0 {
+		options = append(options, kgo.TransactionTimeout(time.Duration(r.TimeoutMs)*time.Millisecond))
+	}
+	client := connect(options...)
+	transactional.Store(r.Producer, client)
+	return client
+}
+
+// A session sends offsets only with a commit. An abort just rewinds it.
+func relay(r request) error {
+	session, err := kgo.NewGroupTransactSession(
+		seeds, kgo.TransactionalID(r.TransactionalID), kgo.ConsumerGroup(r.Group), kgo.ConsumeTopics(r.Topic))
+	check(err)
+	defer session.Close()
+	if err := session.Begin(); err != nil {
+		return err
+	}
+	var copies []*kgo.Record
+	for len(copies) < r.Count {
+		fetches := session.PollFetches(ctx)
+		if err := fetches.Err(); err != nil {
+			return err
+		}
+		for _, each := range fetches.Records() {
+			copies = append(copies, &kgo.Record{Topic: r.To, Key: each.Key, Value: each.Value})
+		}
+	}
+	if err := session.ProduceSync(ctx, copies...).FirstErr(); err != nil {
+		return err
+	}
+	committed, err := session.End(ctx, kgo.TransactionEndTry(r.Commit))
+	if err == nil && committed != r.Commit {
+		return fmt.Errorf("the session aborted")
+	}
+	return err
+}
+
 // A client either places records by key or takes their partitions as given, so the first record decides.
 func producerFor(r request) *kgo.Client {
+	if r.Producer != "" {
+		return transactionalFor(r)
+	}
 	lock.Lock()
 	defer lock.Unlock()
 	manual := r.Records[0].Partition != nil

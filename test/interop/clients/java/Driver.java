@@ -17,8 +17,10 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -31,7 +33,8 @@ public class Driver {
 
   record Request(
       int id, String op, String topic, int partitions, short replicas, String compression,
-      List<Message> records, String group, String member) {}
+      List<Message> records, String group, String member, String isolation,
+      String producer, String transactionalId, Integer timeoutMs, boolean commit, String to, int count) {}
 
   record Member(KafkaConsumer<byte[], byte[]> consumer, Thread thread) {}
 
@@ -41,6 +44,7 @@ public class Driver {
   private final String brokers;
   private final Admin admin;
   private final Map<String, KafkaProducer<byte[], byte[]>> producers = new ConcurrentHashMap<>();
+  private final Map<String, KafkaProducer<byte[], byte[]>> transactional = new ConcurrentHashMap<>();
   private final Map<String, Member> members = new ConcurrentHashMap<>();
 
   Driver(String groupProtocol, String brokers) {
@@ -83,6 +87,9 @@ public class Driver {
     var topic = request.topic;
     return switch (request.op) {
       case "produce" -> produce(request);
+      case "begin" -> begin(request);
+      case "end" -> end(transactional.get(request.producer), request.commit);
+      case "relay" -> relay(request);
       case "join" -> join(request);
       case "leave" -> leave(members.remove(request.member));
       case "createTopic" ->
@@ -97,12 +104,30 @@ public class Driver {
     };
   }
 
+  private KafkaProducer<byte[], byte[]> newProducer(Request request) {
+    var settings = settings();
+    if (request.compression != null) settings.put("compression.type", request.compression);
+    if (request.transactionalId != null) settings.put("transactional.id", request.transactionalId);
+    if (request.timeoutMs != null) settings.put("transaction.timeout.ms", request.timeoutMs);
+    var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+    if (request.transactionalId != null) producer.initTransactions();
+    return producer;
+  }
+
+  private KafkaConsumer<byte[], byte[]> newConsumer(Request request, Map<String, Object> more) {
+    var settings = settings();
+    settings.put("group.id", request.group);
+    settings.put("group.protocol", groupProtocol);
+    settings.put("auto.offset.reset", "earliest");
+    if (request.isolation != null) settings.put("isolation.level", "read_" + request.isolation);
+    settings.putAll(more);
+    return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+  }
+
   private List<String> produce(Request request) throws InterruptedException {
-    var producer = producers.computeIfAbsent(String.valueOf(request.compression), unused -> {
-      var settings = settings();
-      if (request.compression != null) settings.put("compression.type", request.compression);
-      return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
-    });
+    var producer = request.producer != null
+        ? transactional.get(request.producer)
+        : producers.computeIfAbsent(String.valueOf(request.compression), unused -> newProducer(request));
     var sends = new ArrayList<Future<?>>();
     for (var each : request.records) {
       var record = new ProducerRecord<>(request.topic, each.partition, each.timestamp, each.key, each.value);
@@ -121,12 +146,38 @@ public class Driver {
     return errors;
   }
 
+  private Void begin(Request request) {
+    if (!transactional.containsKey(request.producer)) transactional.put(request.producer, newProducer(request));
+    transactional.get(request.producer).beginTransaction();
+    return null;
+  }
+
+  private Void end(KafkaProducer<byte[], byte[]> producer, boolean commit) {
+    if (commit) producer.commitTransaction();
+    else producer.abortTransaction();
+    return null;
+  }
+
+  private Void relay(Request request) {
+    try (var producer = newProducer(request);
+        var consumer = newConsumer(request, Map.of("enable.auto.commit", false))) {
+      consumer.subscribe(List.of(request.topic));
+      producer.beginTransaction();
+      var offsets = new HashMap<TopicPartition, OffsetAndMetadata>();
+      for (int count = 0; count < request.count; ) {
+        var records = consumer.poll(Duration.ofSeconds(1));
+        for (var each : records) producer.send(new ProducerRecord<>(request.to, each.key(), each.value()));
+        offsets.putAll(records.nextOffsets());
+        count += records.count();
+      }
+      producer.flush();
+      producer.sendOffsetsToTransaction(offsets, consumer.groupMetadata());
+      return end(producer, request.commit);
+    }
+  }
+
   private Void join(Request request) {
-    var settings = settings();
-    settings.put("group.id", request.group);
-    settings.put("group.protocol", groupProtocol);
-    settings.put("auto.offset.reset", "earliest");
-    var consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    var consumer = newConsumer(request, Map.of());
     var thread = new Thread(() -> consume(consumer, request));
     members.put(request.member, new Member(consumer, thread));
     thread.start();

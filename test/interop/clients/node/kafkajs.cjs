@@ -1,7 +1,9 @@
 const { CompressionTypes, Kafka } = require('kafkajs');
-const { brokers, outcomes, reportError, reportRecord, serve } = require('./serve.cjs');
+const { brokers, end, outcomes, reportError, reportRecord, serve } = require('./serve.cjs');
 
 const CODECS = { none: CompressionTypes.None, gzip: CompressionTypes.GZIP };
+/** A consumer does not close until its fetch is answered, which takes 5 s by default. */
+const RELAY_WAIT_MS = 200;
 
 // Its log would otherwise go to standard output, among the replies.
 const logCreator = () => (entry) => console.error(JSON.stringify(entry));
@@ -9,6 +11,8 @@ const kafka = new Kafka({ brokers, logCreator });
 const admin = kafka.admin();
 const producer = kafka.producer();
 const connected = Promise.all([admin.connect(), producer.connect()]);
+const transactional = new Map();
+const transactions = new Map();
 const members = new Map();
 
 function toMessage({ headers, ...record }) {
@@ -30,12 +34,13 @@ function toRecord(partition, { offset, timestamp, key, value, headers }) {
  * A send keeps to one partition. When kafkajs retries a wider one it passes over the brokers that have answered, and so
  * resolves without ever sending the records of a partition that has moved to one of them.
  */
-async function produce({ topic, records, compression }) {
+async function produce({ topic, records, compression, producer: name }) {
+  const sender = name ? transactions.get(name) : producer;
   const errors = new Map();
   const sends = Map.groupBy(records, ({ partition, key }) => partition ?? `${key}`).values();
   await Promise.all(
     sends.map(async (together) => {
-      const sending = producer.send({
+      const sending = sender.send({
         topic,
         messages: together.map(toMessage),
         compression: CODECS[compression],
@@ -47,18 +52,60 @@ async function produce({ topic, records, compression }) {
   return records.map((record) => errors.get(record));
 }
 
+async function connectTransactional({ transactionalId, timeoutMs }) {
+  const producer = kafka.producer({ transactionalId, transactionTimeout: timeoutMs, idempotent: true });
+  await producer.connect();
+  return producer;
+}
+
+async function subscribe(consumer, topic) {
+  await consumer.connect();
+  await consumer.subscribe({ topics: [topic], fromBeginning: true });
+}
+
+async function relay({ transactionalId, group, topic, to, count, commit }) {
+  const consumer = kafka.consumer({ groupId: group, maxWaitTimeInMs: RELAY_WAIT_MS });
+  await subscribe(consumer, topic);
+  const read = [];
+  const { promise: hasAll, resolve } = Promise.withResolvers();
+  await consumer.run({
+    autoCommit: false,
+    eachMessage: async (each) => read.push(each) === count && resolve(),
+  });
+  await hasAll;
+
+  const producer = await connectTransactional({ transactionalId });
+  const transaction = await producer.transaction();
+  await transaction.send({
+    topic: to,
+    messages: read.map(({ message: { key, value } }) => ({ key, value })),
+  });
+  const partitions = [...Map.groupBy(read, ({ partition }) => partition)].map(([partition, all]) => ({
+    partition,
+    offset: `${Number(all.at(-1).message.offset) + 1}`,
+  }));
+  await transaction.sendOffsets({ consumerGroupId: group, topics: [{ topic, partitions }] });
+  await end(transaction, commit);
+  await Promise.all([producer.disconnect(), consumer.disconnect()]);
+}
+
 connected.then(() =>
   serve({
     produce,
-    async join({ member, group, topic }) {
-      const consumer = kafka.consumer({ groupId: group });
+    async begin({ producer, ...options }) {
+      if (!transactional.has(producer)) transactional.set(producer, await connectTransactional(options));
+      transactions.set(producer, await transactional.get(producer).transaction());
+    },
+    end: ({ producer, commit }) => end(transactions.get(producer), commit),
+    relay,
+    async join({ member, group, topic, isolation }) {
+      const consumer = kafka.consumer({ groupId: group, readUncommitted: isolation === 'uncommitted' });
       members.set(member, consumer);
       consumer.on(
         consumer.events.CRASH,
         ({ payload }) => payload.restart || reportError(member, payload.error),
       );
-      await consumer.connect();
-      await consumer.subscribe({ topics: [topic], fromBeginning: true });
+      await subscribe(consumer, topic);
       await consumer.run({
         eachMessage: async ({ partition, message }) => reportRecord(member, toRecord(partition, message)),
       });

@@ -70,8 +70,12 @@ async function describeTopics() {
 
 serve({
   produce: ({ topic, records, compression }) => outcomes(records, send(topic, records, compression)),
-  join({ member, group, topic }) {
-    const running = kcat('-G', group, '-X', 'auto.offset.reset=earliest', '-J', '-u', topic);
+  join({ member, group, topic, isolation }) {
+    const settings = [
+      'auto.offset.reset=earliest',
+      ...(isolation ? [`isolation.level=read_${isolation}`] : []),
+    ];
+    const running = kcat('-G', group, ...settings.flatMap((each) => ['-X', each]), '-J', '-u', topic);
     const lines = createInterface({ input: running.child.stdout.setEncoding('latin1') });
     lines.on('line', (line) => reportRecord(member, toRecord(line)));
     running.ended.catch((error) => reportError(member, error));

@@ -25,6 +25,8 @@ async function outcomes(records, sending) {
   return records.map(() => error);
 }
 
+const end = (transaction, commit) => (commit ? transaction.commit() : transaction.abort());
+
 function serve(operations) {
   createInterface({ input: process.stdin }).on('line', async (line) => {
     const { id, op, records, ...request } = JSON.parse(line);
@@ -40,4 +42,4 @@ function serve(operations) {
   });
 }
 
-module.exports = { brokers, outcomes, reportError, reportRecord, serve };
+module.exports = { brokers, end, outcomes, reportError, reportRecord, serve };

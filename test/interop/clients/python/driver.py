@@ -11,6 +11,7 @@ from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 
 SETTINGS = {"bootstrap.servers": sys.argv[1]}
 producers = {}
+transactional = {}
 members = {}
 lock = Lock()
 
@@ -28,11 +29,31 @@ def encode(data):
     return None if data is None else b64encode(data).decode()
 
 
-def produce(topic, records, compression=None):
+def settings(more):
+    return SETTINGS | {name: value for name, value in more.items() if value is not None}
+
+
+def plain_producer(compression):
     with lock:
         if compression not in producers:
-            producers[compression] = Producer(SETTINGS | ({"compression.type": compression} if compression else {}))
-    producer = producers[compression]
+            producers[compression] = Producer(settings({"compression.type": compression}))
+        return producers[compression]
+
+
+def transactional_producer(transactional_id, timeout_ms=None):
+    producer = Producer(settings({"transactional.id": transactional_id, "transaction.timeout.ms": timeout_ms}))
+    producer.init_transactions()
+    return producer
+
+
+def subscribe(group, topic, more):
+    consumer = Consumer(settings({"group.id": group, "auto.offset.reset": "earliest"} | more))
+    consumer.subscribe([topic])
+    return consumer
+
+
+def produce(topic, records, compression=None, producer=None):
+    producer = transactional[producer] if producer else plain_producer(compression)
     errors = {}
 
     def delivered(index, error, _message):
@@ -52,9 +73,32 @@ def produce(topic, records, compression=None):
     return [errors[index] for index in range(len(records))]
 
 
-def consume(member, group, topic, leaving):
-    consumer = Consumer(SETTINGS | {"group.id": group, "auto.offset.reset": "earliest"})
-    consumer.subscribe([topic])
+def begin(producer, transactionalId, timeoutMs=None):
+    if producer not in transactional:
+        transactional[producer] = transactional_producer(transactionalId, timeoutMs)
+    transactional[producer].begin_transaction()
+
+
+def end(producer, commit):
+    if commit:
+        producer.commit_transaction()
+    else:
+        producer.abort_transaction()
+
+
+def relay(transactionalId, group, topic, to, count, commit):
+    producer = transactional_producer(transactionalId)
+    consumer = subscribe(group, topic, {"enable.auto.commit": False})
+    producer.begin_transaction()
+    for message in consumer.consume(count):
+        producer.produce(to, key=message.key(), value=message.value())
+    producer.flush()
+    producer.send_offsets_to_transaction(consumer.position(consumer.assignment()), consumer.consumer_group_metadata())
+    end(producer, commit)
+    consumer.close()
+
+
+def consume(member, consumer, leaving):
     while not leaving.is_set():
         message = consumer.poll(0.2)
         if message is None:
@@ -74,9 +118,10 @@ def consume(member, group, topic, leaving):
     consumer.close()
 
 
-def join(member, group, topic):
+def join(member, group, topic, isolation=None):
+    consumer = subscribe(group, topic, {"isolation.level": isolation and f"read_{isolation}"})
     leaving = Event()
-    thread = Thread(target=consume, args=(member, group, topic, leaving))
+    thread = Thread(target=consume, args=(member, consumer, leaving))
     members[member] = (thread, leaving)
     thread.start()
 
@@ -104,6 +149,9 @@ def grow_topic(admin, topic, partitions):
 
 OPERATIONS = {
     "produce": produce,
+    "begin": begin,
+    "end": lambda producer, commit: end(transactional[producer], commit),
+    "relay": relay,
     "join": join,
     "leave": leave,
     "createTopic": create_topic,
