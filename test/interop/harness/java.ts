@@ -15,9 +15,12 @@ const MIRROR_MAKER_POM = join(import.meta.dirname, 'mirror-maker.pom.xml');
 /** These JVMs are short-lived and share two cores, so a quick start matters more than top speed. */
 const FRUGAL_FLAGS = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData', '-Xmx512m'];
 
+/** For `JavaOptions.flags`. */
+export const LOG_WARNINGS = `-Dlog4j2.configurationFile=${join(import.meta.dirname, 'log4j2.properties')}`;
+
 const [jdk] = await findJdks();
 
-/** Kafka's broker, clients and tools. */
+/** Kafka's broker, clients, tools and Streams. */
 const KAFKA_JARS = await cached(
   `kafka-${KAFKA_VERSION}`,
   [POM, join(KAFKA_SOURCES, 'pom.xml')],

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, vi } from 'vitest';
-import { compileJava, javaCommand, MIRROR_MAKER_JARS } from '../harness/java.js';
+import { compileJava, javaCommand, LOG_WARNINGS, MIRROR_MAKER_JARS } from '../harness/java.js';
 import { inOwnLab } from '../harness/lab.js';
 
 /** What each of Kafka's scripts runs, and a program of our own. */
@@ -18,11 +18,11 @@ const MAIN_CLASSES: Record<string, string> = {
   'kafka-get-offsets.sh': 'org.apache.kafka.tools.GetOffsetShell',
   'kafka-producer-perf-test.sh': 'org.apache.kafka.tools.ProducerPerformance',
   'kafka-topics.sh': 'org.apache.kafka.tools.TopicCommand',
+  'kafka-transactions.sh': 'org.apache.kafka.tools.TransactionsCommand',
   'write-orders': 'WriteOrders',
 };
 
 const classes = await compileJava(join(import.meta.dirname, 'toolbox'));
-const LOG_WARNINGS = `-Dlog4j2.configurationFile=${join(import.meta.dirname, 'log4j2.properties')}`;
 
 interface Outcome {
   code: number;

@@ -239,6 +239,52 @@ describe.each([
     );
   });
 
+  test('kafka-transactions lists and describes a transaction and its producer, open and ended', async () => {
+    await create('ledger', 2);
+    const onPartition = 'describe-producers --topic ledger --partition 1';
+    const headers = {
+      list: 'TransactionalId Coordinator ProducerId TransactionState',
+      describe:
+        'CoordinatorId TransactionalId ProducerId ProducerEpoch TransactionState TransactionTimeoutMs CurrentTransactionStartTimeMs TransactionDurationMs TopicPartitions',
+      producers:
+        'ProducerId ProducerEpoch LatestCoordinatorEpoch LastSequence LastTimestamp CurrentTransactionStartOffset',
+    };
+    expect(await run('transactions', 'list')).toEqual([headers.list]);
+    expect(await run('transactions', onPartition)).toEqual([headers.producers]);
+
+    await tools.run(`write-orders ${address} ledger 0 4 open`);
+    const listed = await run('transactions', 'list');
+    expect(listed).toEqual([headers.list, like('orders \\d+ \\d+ Ongoing')]);
+    const [, coordinator, producer] = listed[1].split(' ');
+    expect(await run('transactions', 'describe --transactional-id orders')).toEqual([
+      headers.describe,
+      like(
+        `${coordinator} orders ${producer} 0 Ongoing 60000 \\d{13} \\d+ (ledger-0,ledger-1|ledger-1,ledger-0)`,
+      ),
+    ]);
+    expect(await run('transactions', onPartition)).toEqual([
+      headers.producers,
+      like(`${producer} 0 -1 1 \\d{13} 0`),
+    ]);
+    expect(await run('transactions', 'list --transactional-id-pattern other.*')).toEqual([headers.list]);
+
+    await tools.run(`write-orders ${address} ledger 4 6 commit`);
+    await soon('transactions', 'list', [headers.list, `orders ${coordinator} ${producer} CompleteCommit`]);
+    const described = await run('transactions', 'describe --transactional-id orders');
+    expect(described).toEqual([
+      headers.describe,
+      like(`${coordinator} orders ${producer} \\d+ CompleteCommit 60000 \\S+ \\S+`),
+    ]);
+    const epoch = described[1].split(' ')[3];
+    expect(await run('transactions', onPartition)).toEqual([
+      headers.producers,
+      like(`${producer} ${epoch} -?\\d+ -1 \\d{13} None`),
+    ]);
+
+    const unknown = await tools.attempt(commandLine('transactions', 'describe --transactional-id nobody'));
+    expect(unknown).toMatchObject({ code: 1, stderr: expect.stringContaining('nobody') });
+  });
+
   if (product !== 'Tailrace') return;
   test("kafka-consumer-groups manages a group of Tailrace's consumers", async () => {
     await createDigits('ours');

@@ -1,4 +1,5 @@
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -7,7 +8,8 @@ import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
  * Writes what the console producer cannot: chosen partitions and timestamps, and transactions.
- * Arguments: address, topic, first number, end number, and `plain`, `commit` or `abort`.
+ * Arguments: address, topic, first number, end number, and `plain`, `commit`, `abort` or `open`, which leaves a
+ * transaction unfinished.
  */
 public final class WriteOrders {
   private static final long FIRST_TIMESTAMP = 1_700_000_000_000L;
@@ -28,6 +30,8 @@ public final class WriteOrders {
       producer.flush();
       if (args[4].equals("commit")) producer.commitTransaction();
       if (args[4].equals("abort")) producer.abortTransaction();
+      // Given any time to close, it would abort.
+      if (args[4].equals("open")) producer.close(Duration.ZERO);
     }
   }
 
