@@ -767,6 +767,9 @@ importers:
       '@tailrace/producer':
         specifier: workspace:*
         version: link:../../packages/producer
+      '@tailrace/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
       '@tailrace/records':
         specifier: workspace:*
         version: link:../../packages/records

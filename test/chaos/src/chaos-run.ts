@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { BALANCES, BANK_TOPICS } from '@tailrace/checker';
 import type { Network } from '@tailrace/hosts';
 import { abortable } from '@tailrace/platform';
-import { GROUPS_TOPIC } from '@tailrace/rpc';
+import { GROUPS_TOPIC, TRANSACTIONS_TOPIC } from '@tailrace/rpc';
 import { Cluster } from './cluster.js';
 import { aim, inflict, kindOf, targetsOf } from './faults.js';
 import { Load } from './load.js';
@@ -51,12 +52,19 @@ export class ChaosRun {
     await this.#cluster.tailrace('topic', 'create', TOPIC, ...settings);
     await this.#cluster.tailrace('topic', 'create', GROUP.topic, `--partitions=${GROUP_PARTITIONS}`);
     await this.#cluster.tailrace('topic', 'create', GROUP.deadLetterTopic);
+    for (const { topic, partitions } of BANK_TOPICS) {
+      const policy = topic === BALANCES.topic ? 'compact' : 'delete';
+      const config = [`--config=cleanup.policy=${policy}`, '--config=segment.bytes=8KiB'];
+      await this.#cluster.tailrace('topic', 'create', topic, `--partitions=${partitions}`, ...config);
+    }
     this.#ending.signal.throwIfAborted();
     this.#load = new Load(this.#cluster, this.fail);
     for (const member of this.#cluster.services(MEMBERS)) member.start();
     while (!this.#load.latest?.coordinator) await this.#sleep(100);
-    // So that it is compacted while coordinators come and go.
-    await this.#cluster.tailrace('topic', 'alter', GROUPS_TOPIC, '--config=segment.bytes=4KiB');
+    // So that they are compacted while coordinators come and go.
+    for (const topic of [GROUPS_TOPIC, TRANSACTIONS_TOPIC]) {
+      await this.#cluster.tailrace('topic', 'alter', topic, '--config=segment.bytes=4KiB');
+    }
 
     const endMs = performance.now() + durationMs;
     for (const { faults, calmMs } of schedule(seed)) {
@@ -69,6 +77,8 @@ export class ChaosRun {
     await this.#allServing();
     const endOffsets = await this.#load.finish();
     await Promise.all(this.#cluster.services(MEMBERS).map((member) => member.stop()));
+    this.#note('auditing the bank');
+    await this.#load.audit();
     this.#note('comparing the replicas');
     await checkReplicas(this.#cluster, endOffsets, this.#ending.signal);
   }

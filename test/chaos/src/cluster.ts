@@ -27,7 +27,7 @@ export class Cluster {
     for (const name of ETCD_MEMBERS) this.#addEtcdMember(name);
     for (const name of CONTROLLERS) this.#addController(name);
     for (const id of BROKER_IDS) this.#addBroker(id);
-    writeFileSync(this.eventFile, '');
+    for (const path of Object.values(this.eventFiles)) writeFileSync(path, '');
     for (const name of MEMBERS) this.#addMember(name);
   }
 
@@ -35,9 +35,10 @@ export class Cluster {
     return BROKERS.map((name) => this.#endpoint(name, 9092));
   }
 
-  /** Where the group's members write down what they do. */
-  get eventFile(): string {
-    return join(this.#folder, 'logs', 'group-events.jsonl');
+  /** Where the group's members and the bank's tellers write down what they do. */
+  get eventFiles(): { readonly group: string; readonly bank: string } {
+    const path = (name: string) => join(this.#folder, 'logs', `${name}-events.jsonl`);
+    return { group: path('group'), bank: path('bank') };
   }
 
   /** The broker that listens at `host:port`, or else the first. */
@@ -99,7 +100,7 @@ export class Cluster {
     this.#add(name, [process.execPath, MEMBER_PROCESS], 'member ready', {
       name,
       brokers: this.brokers,
-      events: this.eventFile,
+      ...this.eventFiles,
     });
   }
 

@@ -1,5 +1,4 @@
 import { openSync, readFileSync, writeSync } from 'node:fs';
-import type { GroupEvent } from '@tailrace/checker';
 import type { Platform } from '@tailrace/platform';
 import { nodePlatform } from '@tailrace/platform/node';
 
@@ -10,13 +9,13 @@ export const sharedPlatform: Platform = {
 };
 
 /** Each event is one append, made before the member goes on. So the file has them in order, and `kill -9` loses none. */
-export function eventWriter(path: string): (event: GroupEvent) => void {
+export function eventWriter<Event>(path: string): (event: Event) => void {
   const file = openSync(path, 'a');
   return (event) => writeSync(file, `${JSON.stringify(event)}\n`);
 }
 
 /** The function that it returns gives the events that are new since the last call. */
-export function eventReader(path: string): () => GroupEvent[] {
+export function eventReader<Event>(path: string): () => Event[] {
   const file = openSync(path, 'r');
   let unfinished = '';
   return () => {

@@ -1,6 +1,7 @@
-// Runs the workload on the clients' host. Its arguments are the event file and the brokers, and any message tells it to finish.
+// Runs the workload on the clients' host. Its arguments are the two event files and the brokers. The first message tells
+// it to finish, and the second to audit the bank.
 import { once } from 'node:events';
-import { GroupWorkload, Violation, Workload } from '@tailrace/checker';
+import { Bank, type BankEvent, type GroupEvent, GroupWorkload, Violation, Workload } from '@tailrace/checker';
 import { nodePlatform } from '@tailrace/platform/node';
 import { eventReader, sharedPlatform } from './event-file.js';
 import type { LoadReport } from './load-report.js';
@@ -8,7 +9,7 @@ import { GROUP, GROUP_PARTITIONS, MEMBERS, PARTITIONS, TOPIC } from './topology.
 
 const FINISH_WITHIN_MS = 120_000;
 
-const [eventFile, ...brokers] = process.argv.slice(2) as [string, ...string[]];
+const [groupFile, bankFile, ...brokers] = process.argv.slice(2) as [string, string, ...string[]];
 const acknowledgedAtMs = new Map<number, number>();
 let longestPauseMs = 0;
 
@@ -28,7 +29,7 @@ const workload = new Workload({
   },
 });
 
-const newEvents = eventReader(eventFile);
+const groupEvents = eventReader<GroupEvent>(groupFile);
 const group: GroupWorkload = new GroupWorkload({
   ...GROUP,
   platform: () => sharedPlatform,
@@ -36,7 +37,14 @@ const group: GroupWorkload = new GroupWorkload({
   partitions: GROUP_PARTITIONS,
   // About 50 records a second, which one member can handle alone.
   pauseMs: 20,
-  catchUp: () => newEvents().forEach(group.record),
+  catchUp: () => groupEvents().forEach(group.record),
+});
+
+const bankEvents = eventReader<BankEvent>(bankFile);
+const bank: Bank = new Bank({
+  platform: () => nodePlatform,
+  brokers,
+  catchUp: () => bankEvents().forEach(bank.record),
 });
 
 function report(outcome: Partial<LoadReport> = {}): void {
@@ -51,12 +59,14 @@ function report(outcome: Partial<LoadReport> = {}): void {
 // The parent ends this process.
 setInterval(report, 1000);
 try {
-  await Promise.race([workload.failure, group.failure, once(process, 'message')]);
+  await Promise.race([workload.failure, group.failure, bank.failure, once(process, 'message')]);
   const [endOffsets] = await Promise.all([
     workload.finish(FINISH_WITHIN_MS),
     group.finish(FINISH_WITHIN_MS, MEMBERS),
   ]);
   report({ endOffsets });
+  await Promise.race([bank.failure, once(process, 'message')]);
+  report({ transfers: await bank.finish(FINISH_WITHIN_MS) });
 } catch (error) {
   if (!(error instanceof Violation)) throw error;
   report({ violation: { kind: error.kind, message: error.message } });

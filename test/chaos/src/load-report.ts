@@ -1,4 +1,4 @@
-import type { GroupCounts, ViolationKind, WorkloadCounts } from '@tailrace/checker';
+import type { GroupCounts, TransferCounts, ViolationKind, WorkloadCounts } from '@tailrace/checker';
 
 /** What the load's process says, once a second and at its end. */
 export interface LoadReport {
@@ -9,5 +9,7 @@ export interface LoadReport {
   readonly longestPauseMs: number;
   /** By partition, once the whole log has been read back and checked. */
   readonly endOffsets?: number[];
+  /** Once the bank has been audited. */
+  readonly transfers?: TransferCounts;
   readonly violation?: { readonly kind: ViolationKind; readonly message: string };
 }

@@ -14,9 +14,11 @@ export class Load {
   latest: LoadReport | undefined;
   readonly #child: ChildProcess;
   readonly #endOffsets = deferred<number[]>();
+  readonly #audited = deferred();
 
   constructor(cluster: Cluster, onFailure: (error: Error) => void) {
-    const command = [process.execPath, LOAD_PROCESS, cluster.eventFile, ...cluster.brokers];
+    const { group, bank } = cluster.eventFiles;
+    const command = [process.execPath, LOAD_PROCESS, group, bank, ...cluster.brokers];
     this.#child = start(cluster.network.host(CLIENTS).namespace.inside(command), {
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
     });
@@ -24,8 +26,9 @@ export class Load {
     this.#child.on('exit', (code, signal) => onFailure(new Error(`The load ended with ${code ?? signal}.`)));
     this.#child.on('message', (report: LoadReport) => {
       this.latest = { ...this.latest, ...report };
-      const { endOffsets, violation } = report;
+      const { endOffsets, transfers, violation } = report;
       if (endOffsets) this.#endOffsets.resolve(endOffsets);
+      if (transfers) this.#audited.resolve();
       // The message already starts with its kind.
       if (violation) onFailure(Object.assign(new Violation(violation.kind, ''), violation));
     });
@@ -35,6 +38,12 @@ export class Load {
   finish(): Promise<number[]> {
     this.#child.send('finish');
     return this.#endOffsets.promise;
+  }
+
+  /** Call it after `finish`, once the tellers and clerks have gone. Resolves if the bank's checks pass. */
+  audit(): Promise<void> {
+    this.#child.send('audit');
+    return this.#audited.promise;
   }
 
   close(): Promise<void> {

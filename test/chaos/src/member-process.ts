@@ -1,8 +1,8 @@
-// One member of the group, until SIGTERM closes it.
+// One member of the group, with a teller and a clerk of the bank, until SIGTERM.
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { parseArgs } from 'node:util';
-import { MEMBER_STYLES, Member, type MemberOptions } from '@tailrace/checker';
+import { Clerk, MEMBER_STYLES, Member, type MemberOptions, Teller } from '@tailrace/checker';
 import { eventWriter, sharedPlatform } from './event-file.js';
 import { GROUP, MEMBERS } from './topology.js';
 
@@ -10,7 +10,9 @@ import { GROUP, MEMBERS } from './topology.js';
 const SESSION_TIMEOUT_MS = 3000;
 
 const text = { type: 'string', default: '' } as const;
-const { name, brokers, events } = parseArgs({ options: { name: text, brokers: text, events: text } }).values;
+const { name, brokers, group, bank } = parseArgs({
+  options: { name: text, brokers: text, group: text, bank: text },
+}).values;
 
 // SIGSTOP can fall between the consumer's look at the clock and the handler's first line, which no lease can prevent.
 let checkedAtMs = 0;
@@ -30,9 +32,20 @@ const member = new Member({
   sessionTimeoutMs: SESSION_TIMEOUT_MS,
   platform: () => ({ ...sharedPlatform, clock: { ...sharedPlatform.clock, monotonic } }),
   checkedAtMs: () => checkedAtMs,
-  report: eventWriter(events),
+  report: eventWriter(group),
 });
+const staffOptions = {
+  name: `${name}-${randomInt(2 ** 32).toString(36)}`,
+  brokers: brokers.split(','),
+  platform: () => sharedPlatform,
+  mishapShare: 0.03,
+};
+const staff = [
+  new Teller({ ...staffOptions, pauseMs: 100, report: eventWriter(bank) }),
+  new Clerk({ ...staffOptions, accidentShare: 0.03 }),
+];
 const told = once(process, 'SIGTERM');
 console.log('member ready');
-await Promise.race([member.failure, told]);
+await Promise.race([member.failure, ...staff.map(({ failure }) => failure), told]);
+for (const each of staff) each.kill();
 await member.close();

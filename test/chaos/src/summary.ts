@@ -20,6 +20,10 @@ export function summary(seed: number, { load, faults, failure }: Outcome): strin
     ['Dead letters', load?.counts.deadLetters ?? 0],
     ['Handovers of a partition', load?.counts.handovers ?? 0],
     ['Commits tried by zombies', load?.counts.zombieCommits ?? 0],
+    ...Object.entries(load?.transfers ?? {}).map(([outcome, count]): [string, number] => [
+      `Transactions: ${outcome}`,
+      count,
+    ]),
     ['Longest pause of a partition, ms', Math.round(load?.longestPauseMs ?? 0)],
     ['Faults', [...faults.values()].reduce((sum, count) => sum + count, 0)],
     ...[...faults].sort().map(([kind, count]): [string, number] => [`  ${kind}`, count]),

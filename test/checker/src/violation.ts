@@ -14,6 +14,9 @@ export type ViolationKind =
   | 'unfenced commit'
   | 'commit went backwards'
   | 'resurrected'
+  | 'aborted read'
+  | 'torn'
+  | 'wrong total'
   | 'no progress'
   | 'unexpected error';
 

@@ -14,6 +14,7 @@ const PROGRESS_EVERY_SEEDS = 100;
 interface Options {
   readonly seeds: number;
   readonly from: number;
+  readonly step: number;
   readonly jobs: number;
   readonly bail?: true;
   readonly seed?: number;
@@ -41,10 +42,16 @@ async function replay(seed: number, { log, trace }: Options): Promise<boolean> {
   }
 }
 
-async function runMany({ seeds, from, jobs, bail }: Options): Promise<boolean> {
+function addUp(totals: Map<string, number>, counts: Record<string, number> = {}): void {
+  for (const [name, count] of Object.entries(counts)) totals.set(name, (totals.get(name) ?? 0) + count);
+}
+
+async function runMany({ seeds, from, step, jobs, bail }: Options): Promise<boolean> {
   const failed: number[] = [];
   const totals = { seeds: 0, acknowledged: 0, simulatedMs: 0 };
-  let nextSeed = from;
+  const transfers = new Map<string, number>();
+  const bids = new Map<string, number>();
+  let startedCount = 0;
   const summary = () =>
     `${totals.seeds} seeds in ${Math.round(process.uptime())} s, ${failed.length} failed; ` +
     `${totals.acknowledged} records acknowledged in ${Math.round(totals.simulatedMs / 60_000)} simulated minutes.`;
@@ -56,6 +63,8 @@ async function runMany({ seeds, from, jobs, bail }: Options): Promise<boolean> {
     } else {
       totals.acknowledged += verdict.result.acknowledged;
       totals.simulatedMs += verdict.result.simulatedMs;
+      addUp(transfers, verdict.result.transfers);
+      addUp(bids, verdict.result.bids);
     }
     if (++totals.seeds % PROGRESS_EVERY_SEEDS === 0 && totals.seeds < seeds) console.error(summary());
   }
@@ -66,7 +75,7 @@ async function runMany({ seeds, from, jobs, bail }: Options): Promise<boolean> {
     const watchdog = setTimeout(() => child.kill('SIGKILL'), SEED_TIMEOUT_MS);
     let seed: number | undefined;
     const feed = () => {
-      seed = nextSeed < from + seeds && !(bail && failed.length > 0) ? nextSeed++ : undefined;
+      seed = startedCount < seeds && !(bail && failed.length > 0) ? from + step * startedCount++ : undefined;
       watchdog.refresh();
       if (seed === undefined) child.disconnect();
       else child.send(seed);
@@ -86,6 +95,8 @@ async function runMany({ seeds, from, jobs, bail }: Options): Promise<boolean> {
 
   await Promise.all(Array.from({ length: Math.min(jobs, seeds) }, () => new Promise<void>(work)));
   console.log(summary());
+  if (transfers.size > 0) console.log('Transactions:', Object.fromEntries(transfers));
+  if (bids.size > 0) console.log('Conditional appends:', Object.fromEntries(bids));
   if (failed.length > 0) console.log(`Failed: ${failed.sort((a, b) => a - b).join(' ')}`);
   return failed.length === 0;
 }
@@ -94,6 +105,7 @@ const options = new Command('npm run simulate --')
   .description('Runs a whole cluster under faults, on simulated machines.')
   .option('--seeds <count>', 'how many seeds to run', atLeast(1), 100)
   .option('--from <seed>', 'the first of them', atLeast(0), 1)
+  .option('--step <count>', 'from one seed to the next', atLeast(1), 1)
   .option('--jobs <count>', 'processes to run them in', atLeast(1), availableParallelism())
   .option('--bail', 'stop at the first failure')
   .option('--seed <seed>', 'replay one seed instead', atLeast(0))

@@ -1,4 +1,4 @@
-import type { SeededRandom } from '@tailrace/platform/simulated';
+import { SeededRandom } from '@tailrace/platform/simulated';
 import { DEFAULT_STORAGE_LIMITS, type StorageLimits } from '@tailrace/storage';
 
 const KIB = 1024;
@@ -24,6 +24,15 @@ export interface Plan {
   readonly maxValueBytes: number;
   readonly group: GroupPlan | undefined;
   readonly hasCompactedTopic: boolean;
+  readonly bank: BankPlan | undefined;
+  /** Writers that race to append conditionally. */
+  readonly racers: number;
+}
+
+export interface BankPlan {
+  readonly pauseMs: number;
+  readonly mishapShare: number;
+  readonly accidentShare: number;
 }
 
 export interface GroupPlan {
@@ -33,7 +42,10 @@ export interface GroupPlan {
   readonly sessionTimeoutMs: number;
 }
 
-export function makePlan(random: SeededRandom): Plan {
+/** Every third seed has a bank and every fifth a race, so that `--step` can choose them. */
+export function makePlan(seed: number, random: SeededRandom): Plan {
+  const extras = new SeededRandom(`${seed}/plan`);
+  const bank = seed % 3 === 0 ? makeBankPlan(extras) : undefined;
   const brokers = random.pick([3, 3, 3, 4, 4, 5]);
   const victim = random.chance(0.4) ? 1 + random.below(brokers) : undefined;
   const controllers = random.pick([2, 2, 3]);
@@ -64,6 +76,7 @@ export function makePlan(random: SeededRandom): Plan {
       openFiles: random.pick([6, 64, 64]),
       diskConcurrency: random.pick([1, 2]),
       retentionIntervalMs: 1000,
+      compactionKeyBytes: 64 * KIB,
     },
     diskLatencyMs: random.pick([0.3, 2, 6]),
     catchUpBytesPerSecond: random.pick([64 * KIB, 64 * KIB * KIB]),
@@ -72,8 +85,19 @@ export function makePlan(random: SeededRandom): Plan {
     faultGapMs: random.pick([200, 500, 1200]),
     deliveryTimeoutMs: random.pick([1500, 6000, 60_000]),
     maxValueBytes: random.pick([40, 300, 1500]),
-    group: random.chance(0.5) ? makeGroupPlan(random) : undefined,
-    hasCompactedTopic: random.chance(0.4),
+    // A bank has both of its own.
+    group: !bank && random.chance(0.5) ? makeGroupPlan(random) : undefined,
+    hasCompactedTopic: !bank && random.chance(0.4),
+    bank,
+    racers: seed % 5 === 0 ? extras.pick([3, 10, 50]) : 0,
+  };
+}
+
+function makeBankPlan(random: SeededRandom): BankPlan {
+  return {
+    pauseMs: random.pick([30, 100]),
+    mishapShare: random.pick([0.02, 0.1, 0.2]),
+    accidentShare: random.pick([0.03, 0.15]),
   };
 }
 

@@ -1,8 +1,16 @@
 import { setImmediate } from 'node:timers/promises';
-import { type DriverOptions, type GroupCounts, Workload, type WorkloadCounts } from '@tailrace/checker';
+import {
+  type DriverOptions,
+  type GroupCounts,
+  type RaceCounts,
+  type TransferCounts,
+  Workload,
+  type WorkloadCounts,
+} from '@tailrace/checker';
 import type { ErrorCode } from '@tailrace/errors';
 import { GROUPS_TOPIC } from '@tailrace/rpc';
 import { COMPACTED_TOPIC, startCompactedTopic } from './checks/compacted-topic.js';
+import { startRace } from './checks/conditional-append.js';
 import { Group } from './checks/group.js';
 import {
   awaitFullHealth,
@@ -12,6 +20,7 @@ import {
   stopCluster,
 } from './checks/settled.js';
 import { SideTopic } from './checks/side-topic.js';
+import { Transfers } from './checks/transfers.js';
 import { Cluster, TOPIC } from './cluster/cluster.js';
 import { createTopic } from './cluster/operator.js';
 import { wreakHavoc } from './faults/nemesis.js';
@@ -25,6 +34,8 @@ interface Counts extends WorkloadCounts, Partial<GroupCounts> {
   /** Records that compaction had removed by the end: of the compacted topic, and of the internal one. */
   readonly compacted?: number;
   readonly groupRecordsCompacted?: number;
+  readonly transfers?: TransferCounts;
+  readonly bids?: RaceCounts;
 }
 
 export interface SeedResult extends Counts {
@@ -61,6 +72,8 @@ async function play(world: World): Promise<Counts> {
   };
   const group = plan.group && (await Group.start(cluster, plan.group, clients));
   const compacted = plan.hasCompactedTopic ? await startCompactedTopic(cluster, clients) : undefined;
+  const bank = plan.bank && (await Transfers.start(cluster, plan.bank, clients));
+  const race = plan.racers > 0 ? await startRace(cluster, plan.racers, clients) : undefined;
   const workload = startWorkload(cluster, clients);
   workload.failure.catch(world.fail);
   const sideTopic = new SideTopic(cluster);
@@ -68,9 +81,11 @@ async function play(world: World): Promise<Counts> {
 
   await wreakHavoc(new Stage(cluster, workload, sideTopic, clientErrors), group);
 
-  const [endOffsets, groupPartition] = await Promise.all([
+  const [endOffsets, groupPartition, transfers, bids] = await Promise.all([
     workload.finish(PROGRESS_TIMEOUT_MS),
     group?.finish(PROGRESS_TIMEOUT_MS),
+    bank?.finish(PROGRESS_TIMEOUT_MS),
+    race?.finish(PROGRESS_TIMEOUT_MS),
     compacted?.finish(PROGRESS_TIMEOUT_MS),
   ]);
   await sideTopic.check();
@@ -83,6 +98,8 @@ async function play(world: World): Promise<Counts> {
   return {
     ...workload.counts,
     ...group?.workload.counts,
+    ...(transfers && { transfers }),
+    ...(bids && { bids }),
     ...(groupLog && { groupRecordsCompacted: await compareCompactedReplicas(cluster, groupLog) }),
     ...(compactedLog && {
       compacted: await compareCompactedReplicas(cluster, compactedLog, compacted.history),
@@ -100,7 +117,7 @@ function startWorkload(cluster: Cluster, clients: DriverOptions): Workload {
     producers: 3,
     consumers: 2,
     burstRecords: 6,
-    pauseMs: 250,
+    pauseMs: world.plan.bank ? 1000 : 250,
     maxValueBytes,
     maxPendingRecords: 60,
     observeIntervalMs: 200,

@@ -28,7 +28,7 @@ export class World {
     this.simulation = new Simulation(seed, trace);
     this.random = this.simulation.random;
     this.clock = this.simulation.clock;
-    this.plan = makePlan(this.random);
+    this.plan = makePlan(seed, this.random);
     this.#log = log;
     setMaxListeners(0, this.#healing.signal);
     this.note(`plan ${JSON.stringify(this.plan)}`);

@@ -1,4 +1,4 @@
-import { clientSettings, leaderOf, lookUpOffsets, Router } from '@tailrace/connection';
+import { clientSettings, lookUpOffsets, Router } from '@tailrace/connection';
 import { DEAD_LETTER_HEADERS } from '@tailrace/consumer';
 import { hasCode, TailraceError } from '@tailrace/errors';
 import { Producer, SendError } from '@tailrace/producer';
@@ -10,6 +10,7 @@ import {
   type GroupInspectResponse,
   GroupState,
 } from '@tailrace/rpc';
+import { callPartition } from '../call-partition.js';
 import { Driver, type DriverOptions } from '../driver.js';
 import { encodePayload } from '../payload.js';
 import type { GroupEvent } from './events.js';
@@ -229,22 +230,11 @@ export class GroupWorkload {
     call: DataCall<Request, Response>,
     request: Request,
   ): Promise<Response> {
-    try {
-      const { partitions } = await router.topic(GROUPS_TOPIC);
-      const partition = coordinatingPartition(this.#options.group, partitions.length);
-      const { leader, leaderEpoch } = leaderOf(await router.topic(GROUPS_TOPIC), partition);
-      const response = await router.callLeader(
-        leader,
-        [{ topic: GROUPS_TOPIC, partition, leaderEpoch }],
-        call,
-        request,
-      );
-      this.coordinator = leader;
-      return response;
-    } catch (error) {
-      if (error instanceof TailraceError && error.retriable) await router.checkForChanges();
-      throw error;
-    }
+    const { partitions } = await router.topic(GROUPS_TOPIC);
+    const partition = coordinatingPartition(this.#options.group, partitions.length);
+    const { leader, response } = await callPartition(router, GROUPS_TOPIC, partition, call, request);
+    this.coordinator = leader;
+    return response;
   }
 
   /** Says what keeps the group from being settled, if anything does. */

@@ -1,6 +1,6 @@
 import { CompactedWorkload, type DriverOptions } from '@tailrace/checker';
 import type { Cluster } from '../cluster/cluster.js';
-import { createTopic } from '../cluster/operator.js';
+import { createTopic, insist } from '../cluster/operator.js';
 import type { World } from '../world.js';
 
 export const COMPACTED_TOPIC = 'table';
@@ -12,6 +12,14 @@ export function compactedConfig(world: World): Record<string, string> {
     'delete.retention.ms': world.pick(['0', '500', '2000']),
     'min.cleanable.dirty.ratio': world.pick(['0', '0.1', '0.5']),
   };
+}
+
+/** Waits for an internal topic to be created, and has it compacted within a run. */
+export async function shrinkSegments(cluster: Cluster, name: string): Promise<void> {
+  const change = { name, setConfig: compactedConfig(cluster.world), resetConfig: [] };
+  await insist(cluster, `shrink the segments of ${name}`, () => cluster.admin.alterTopic(change), [
+    'UNKNOWN_TOPIC',
+  ]);
 }
 
 export async function startCompactedTopic(

@@ -6,7 +6,7 @@ import type { Cluster } from '../cluster/cluster.js';
 import { MemberNode } from '../cluster/member-node.js';
 import { createTopic, insist } from '../cluster/operator.js';
 import type { GroupPlan } from '../plan.js';
-import { compactedConfig } from './compacted-topic.js';
+import { shrinkSegments } from './compacted-topic.js';
 
 export const NAMES = { group: 'workers', topic: 'jobs', deadLetterTopic: 'jobs.dead' };
 
@@ -23,10 +23,7 @@ export class Group {
     await createTopic(cluster, NAMES.topic, plan.partitions, {});
     await createTopic(cluster, NAMES.deadLetterTopic, 1, {});
     const group = new Group(cluster, plan, clients);
-    const change = { name: GROUPS_TOPIC, setConfig: compactedConfig(cluster.world), resetConfig: [] };
-    await insist(cluster, `shrink the segments of ${GROUPS_TOPIC}`, () => cluster.admin.alterTopic(change), [
-      'UNKNOWN_TOPIC',
-    ]);
+    await shrinkSegments(cluster, GROUPS_TOPIC);
     return group;
   }
 

@@ -15,12 +15,20 @@ export class Metadata {
   /** The newest that has reached any broker. */
   readonly #heard: Partition[] = [];
   #topicId: string | undefined;
+  readonly #topicIds = new Map<string, string>();
+  /** By topic id, then partition. */
+  readonly #leaders = new Map<string, number[]>();
 
   constructor(world: World, topic: string, durability: Durability, moments: Moments) {
     this.#world = world;
     this.#topic = topic;
     this.#durability = durability;
     this.#moments = moments;
+  }
+
+  /** Of any topic, as last sent. It is good enough to aim a fault. */
+  leadersOf(topic: string): readonly number[] {
+    return this.#leaders.get(this.#topicIds.get(topic) ?? '') ?? [];
   }
 
   /** What reached no broker is gone with a restored store, as if it had never been decided. */
@@ -39,6 +47,12 @@ export class Metadata {
 
   apply({ topics, brokers, partitions }: MetadataUpdate): void {
     this.#topicId ??= topics.find(({ name }) => name === this.#topic)?.id;
+    for (const { name, id } of topics) this.#topicIds.set(name, id);
+    for (const { topicId, partition, leader } of partitions) {
+      const leaders = this.#leaders.get(topicId) ?? [];
+      leaders[partition] = leader;
+      this.#leaders.set(topicId, leaders);
+    }
     for (const { id, epoch, directoryId } of brokers) {
       const known = this.#directories.get(id);
       // A recovery lists a missing broker without a directory.

@@ -1,6 +1,8 @@
 import { Broker, Shard } from '@tailrace/broker';
+import { withStragglers } from '@tailrace/checker';
 import { TailraceError } from '@tailrace/errors';
 import type { SimulatedProcess } from '@tailrace/platform/simulated';
+import { FrameType } from '@tailrace/protocol';
 import { AdminServiceDefinition, type Control, ControlServiceDefinition } from '@tailrace/rpc';
 import type { Logger } from 'pino';
 import type { Cluster } from './cluster.js';
@@ -42,9 +44,18 @@ export class BrokerNode extends Node {
   }
 
   protected run(process: SimulatedProcess, logger: Logger): Program {
-    const { world, durability, echo, metadata } = this.#cluster;
+    const { world, durability, echo, metadata, moments } = this.#cluster;
     const { shards, limits, catchUpBytesPerSecond } = world.plan;
-    const platform = { ...process, disk: durability.watch(this.id, process.disk) };
+    const platform = withStragglers(
+      { ...process, disk: durability.watch(this.id, process.disk) },
+      {
+        courier: echo,
+        onRequest(frameType) {
+          moments.happen(frameType === FrameType.transactionMark ? 'marker sent' : 'enlistment sent');
+          return world.healed ? 0 : (world.plan.bank?.mishapShare ?? 0);
+        },
+      },
+    );
     const addresses = this.#cluster.controllerAddresses(CONTROL_PORT);
     const remote = connect(ControlServiceDefinition, { world, process, addresses, echo });
     const control: Control = {

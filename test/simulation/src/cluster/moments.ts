@@ -7,7 +7,11 @@ export type Moment =
   | 'in-sync set shrinks'
   | 'grant'
   | 'commit sent'
-  | 'commit accepted';
+  | 'commit accepted'
+  | 'transfer committing'
+  | 'transfer committed'
+  | 'enlistment sent'
+  | 'marker sent';
 
 /** Lets a fault wait for a dangerous moment. */
 export class Moments {
