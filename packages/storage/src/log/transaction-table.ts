@@ -99,14 +99,17 @@ export class TransactionTable {
     if (this.#open.size === 0) return;
     const open = this.#open.get(header.producerId);
     if (!open || (isTransactional(header) && header.producerEpoch <= open.epoch)) return;
-    const problem = isTransactional(header)
-      ? `a batch of epoch ${header.producerEpoch}. The marker of that transaction has been lost, as after ` +
-        '`cluster elect --accept-data-loss`. End it with `tailrace txn abort`'
-      : 'a batch that is not transactional';
+    const found = `Producer ${open.producerId} has a transaction of epoch ${open.epoch} open from offset ${open.firstOffset}`;
+    if (!isTransactional(header))
+      throw new TailraceError(
+        'INVALID_TRANSACTION_STATE',
+        `${found}, and sent a batch that is not transactional.`,
+      );
+    // Retriable, since a leader that has been replaced unawares has missed the marker too.
     throw new TailraceError(
-      'INVALID_TRANSACTION_STATE',
-      `Producer ${open.producerId} has a transaction of epoch ${open.epoch} open from offset ${open.firstOffset}, ` +
-        `and sent ${problem}.`,
+      'UNAVAILABLE',
+      `${found}, and sent a batch of epoch ${header.producerEpoch}. If this lasts, the marker of that transaction has ` +
+        'been lost, as after `cluster elect --accept-data-loss`. End it with `tailrace txn abort`.',
     );
   }
 

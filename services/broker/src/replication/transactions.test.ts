@@ -109,7 +109,7 @@ test('a batch that does not fit its open transaction is refused, until an operat
   expect(() => partition.send(1, 0, { baseSequence: 1, transactional: false })).toThrow(
     refusal('INVALID_TRANSACTION_STATE', 'not transactional'),
   );
-  expect(() => partition.send(1, 1)).toThrow(refusal('INVALID_TRANSACTION_STATE', 'tailrace txn abort'));
+  expect(() => partition.send(1, 1)).toThrow(refusal('UNAVAILABLE', 'tailrace txn abort'));
   partition.leader.appendMarker({ producerId: 1, epoch: 0, serial: NO_SERIAL, commit: false });
   expect(partition.send(1, 1)).toBe(2);
 });
