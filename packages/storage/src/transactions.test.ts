@@ -255,6 +255,18 @@ describe('compaction', () => {
     expect(await values({ runsPerFetch: Infinity })).toEqual(['first', 'second', 'third']);
   });
 
+  test('leaves settled, after a crash, a transaction whose marker the checkpoint holds as uncommitted', async () => {
+    const { rig, log, append, values, restart } = await opened({ limits: JOURNAL_ONLY, commitsAlone: false });
+    await append(data(1, 0, keyed('a', 'aborted')), abort(1, 1), batchOf(keyed('b', 'kept')));
+    await rig.run(rig.store.checkpoint());
+    Object.assign(log, { highWatermark: 3, policy: compacted() });
+    await rig.run(untilClean(rig, log));
+    await restart();
+    expect(rig.log('t').stableOffset).toBe(3);
+    expect(rig.log('t').aborts.hasAnyFrom(0)).toBe(false);
+    expect(await values()).toEqual(['kept']);
+  });
+
   test('that overtakes a read, and with it the index, shows nothing aborted', async () => {
     const { rig, log, append } = await opened();
     await append(data(1, 0, keyed('a', 'aborted')), abort(1, 1), batchOf(keyed('b', 'kept')));
