@@ -242,7 +242,10 @@ describe("the coordinator's decision", () => {
     await attempt(writing('a'));
     coordinator.init({ instance: 'nobody' });
     broker.fault = coordinator.fault = () => ({ refuse: 'UNKNOWN_TRANSACTION' });
-    expect(await attempt(writing('b'))).toMatchObject({ code: 'UNKNOWN_TRANSACTION' });
+    expect(await attempt(writing('b'))).toMatchObject({
+      code: 'TRANSACTION_ABORTED',
+      cause: { code: 'UNKNOWN_TRANSACTION' },
+    });
     broker.fault = coordinator.fault = () => undefined;
     await attempt(writing('c'));
     expect(broker.committedValues('t')).toEqual(['a', 'c']);

@@ -35,6 +35,7 @@ export function abortError(
   if (body && !isSymptom(body.thrown, doom)) return body.thrown;
   if (ending && 'error' in ending && hasCode(ending.error, 'PRODUCER_FENCED')) return ending.error;
   const { cause } = doom;
+  if (hasCode(cause, 'UNKNOWN_TRANSACTION')) return doom.error;
   // A partition knows only that the epoch is over. That code is kept for a producer that is known to be replaced.
   if (!hasCode(cause, 'PRODUCER_FENCED')) return cause instanceof SendError ? cause : doom.error;
   return ending && 'outcome' in ending ? abortedByCoordinator(ending.outcome, settings) : doom.error;
@@ -44,10 +45,14 @@ export function abortError(
 function isSymptom(thrown: unknown, doom: Doom): boolean {
   for (let error = thrown; ; error = error.cause) {
     if (error === doom.error) return true;
-    if (error === doom.cause) return hasCode(error, 'PRODUCER_FENCED');
+    if (error === doom.cause) return isEpochOver(error);
     if (!(error instanceof SendError)) return false;
-    if (error.code === 'PRODUCER_FENCED') return true;
+    if (isEpochOver(error)) return true;
   }
+}
+
+function isEpochOver(error: unknown): boolean {
+  return hasCode(error, 'PRODUCER_FENCED', 'UNKNOWN_TRANSACTION');
 }
 
 function abortedByCoordinator(outcome: TransactionOutcome, settings: ProducerSettings): TailraceError {
