@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { Admin } from '@tailrace/admin';
 import { OffsetLostError } from '@tailrace/consumer';
 import { type Cluster, startCluster } from '@tailrace/embedded';
+import { Producer } from '@tailrace/producer';
 import { COMPRESSIONS } from '@tailrace/records';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import {
@@ -231,8 +232,13 @@ describe('positions', () => {
     await strict.seek(error, { offset: error.startOffset });
     expect(numbersOf(await readToEnd(strict))).toEqual([2]);
     expect(numbersOf(await readToEnd(earliest))).toEqual([2]);
-    expect(await readToEnd(latest)).toEqual([]);
-    expect(await latest.position({ topic, partition: 0 })).toBe(3);
+    // The latest offset is where an open transaction starts.
+    await using producer = new Producer({ brokers: cluster.brokers, transactionalId: topic });
+    await producer.transaction(async (tx) => {
+      await tx.send({ topic, value: '3' });
+      expect(await readToEnd(latest)).toEqual([]);
+      expect(await latest.position({ topic, partition: 0 })).toBe(3);
+    });
   });
 });
 
