@@ -25,6 +25,8 @@ export function simulated(partitions, story) {
 
     await story({
       cluster,
+      /** The options of a client on the observer's machine. */
+      client: { brokers, platform },
       nowMs: () => clock.monotonic(),
       wait: (delayMs) => world.sleep(delayMs),
       committed: async () => (await observer.committed()).map(({ offset }) => offset),

@@ -15,7 +15,7 @@ export type Handler<Input> = (record: Input, context: HandlerContext) => unknown
 
 export interface ExactlyOnceContext<K = Field, V = Field> extends HandlerContext {
   /** Copies the record now. It is written if this attempt succeeds, in the transaction that commits the input. */
-  readonly send: (record: TopicRecord<K, V>) => void;
+  readonly send: (record: Omit<TopicRecord<K, V>, 'expectedOffset'>) => void;
 }
 
 export type ExactlyOnceHandler<Input, K = Field, V = Field> = (

@@ -27,6 +27,8 @@ export class Outputs {
     const { topic, partition, headers, timestamp } = record;
     checkValue("A record's topic", topic, is.text);
     if (partition !== undefined) checkValue("A record's partition", partition, PARTITION_RULE);
+    if (record.expectedOffset !== undefined)
+      throw new TailraceError('INVALID_ARGUMENT', 'What a handler sends cannot have an expectedOffset.');
     const key = encodeField('key', record.key, serde?.key);
     const value = encodeField('value', record.value, serde?.value);
     this.#draft.load(key, value, headers, timestamp ?? 0);
