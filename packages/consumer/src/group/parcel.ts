@@ -11,7 +11,7 @@ export interface Parcel {
 
 /** A record in memory of its own, already encoded. */
 export interface CapturedRecord extends TopicRecord {
-  /** As a batch of its own, which is also about what it takes on the heap. */
+  /** As a batch of its own. */
   readonly sizeBytes: number;
 }
 

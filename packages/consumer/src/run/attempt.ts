@@ -91,7 +91,7 @@ export class Context implements ExactlyOnceContext<unknown, unknown> {
         'send was called after its handler had ended. Await the work that sends before returning.',
       );
     }
-    const captured = outputs.capture(record, settings.outputSerde);
+    const captured = outputs.capture(source.task.lane, record, settings.outputSerde);
     if (source.output) source.output.push(captured);
     else source.output = [captured];
   }

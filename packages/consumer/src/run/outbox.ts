@@ -7,7 +7,7 @@ export const OUTBOX_SHARE = 1 / 4;
 /** After this long without a transaction, the next does not wait for the feed's regular commit. */
 const QUIET_MS = 200;
 /** Roughly what a record's objects take on the heap, beyond what its `sizeBytes` allows for a batch's header. */
-const RECORD_OVERHEAD_BYTES = 128;
+const RECORD_OVERHEAD_BYTES = 64;
 
 export function heldBytesOf(records: readonly CapturedRecord[]): number {
   let sizeBytes = 0;

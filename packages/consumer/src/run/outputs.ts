@@ -1,9 +1,11 @@
 import { checkValue, is, type Router, routeOf } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import type { TopicRecord } from '@tailrace/producer';
-import { BatchBuilder, type Field, type HeadersInput, RecordDraft } from '@tailrace/records';
+import { BatchBuilder, RecordDraft } from '@tailrace/records';
 import { encodeField, type RecordSerdes } from '@tailrace/serde';
 import type { CapturedRecord } from '../group/parcel.js';
+import { Captured, Slab } from './captured.js';
+import type { Lane } from './lane.js';
 
 const PARTITION_RULE = is.integer(0);
 
@@ -15,6 +17,7 @@ export class Outputs {
   readonly #router: Router;
   readonly #timeoutMs: number;
   readonly #draft = new RecordDraft();
+  readonly #slabs = new WeakMap<Lane, Slab>();
 
   constructor(router: Router, retryTimeoutMs: number) {
     this.#router = router;
@@ -22,7 +25,11 @@ export class Outputs {
   }
 
   /** Throws `INVALID_ARGUMENT`. */
-  capture(record: TopicRecord<unknown, unknown>, serde?: RecordSerdes<unknown, unknown>): CapturedRecord {
+  capture(
+    lane: Lane,
+    record: TopicRecord<unknown, unknown>,
+    serde?: RecordSerdes<unknown, unknown>,
+  ): CapturedRecord {
     checkValue('A record', record, is.object);
     const { topic, partition, headers, timestamp } = record;
     checkValue("A record's topic", topic, is.text);
@@ -32,16 +39,7 @@ export class Outputs {
     const key = encodeField('key', record.key, serde?.key);
     const value = encodeField('value', record.value, serde?.value);
     this.#draft.load(key, value, headers, timestamp ?? 0);
-    const sizeBytes = BatchBuilder.sizeOfOne(this.#draft);
-    return {
-      topic,
-      partition,
-      key: copyOf(key),
-      value: copyOf(value),
-      headers: headers && copyOfHeaders(headers),
-      timestamp,
-      sizeBytes,
-    };
+    return new Captured(this.#slabOf(lane), record, key, value, BatchBuilder.sizeOfOne(this.#draft));
   }
 
   /** Throws unless their topics would take the records. Given a promise, await that look-up and ask again. */
@@ -60,7 +58,7 @@ export class Outputs {
             `${record.topic} (${routes.maxMessageBytes}). Raise the limit or send less.`,
         );
       }
-      if (record.key === null && routes.isCompacted) {
+      if (routes.isCompacted && record.key === null) {
         throw new TailraceError(
           'INVALID_ARGUMENT',
           `A record has no key, and ${record.topic} is compacted (cleanup.policy). Give every record a key.`,
@@ -70,20 +68,19 @@ export class Outputs {
     return undefined;
   }
 
+  #slabOf(lane: Lane): Slab {
+    let slab = this.#slabs.get(lane);
+    if (!slab) {
+      slab = new Slab();
+      this.#slabs.set(lane, slab);
+    }
+    return slab;
+  }
+
   #lookUp({ topic, partition = 0 }: CapturedRecord, signal: AbortSignal): Promise<unknown> {
     const router = this.#router;
     return router.retry({ timeoutMs: this.#timeoutMs, signal }, async () =>
       routeOf(await router.refreshTopic(topic, partition + 1), partition),
     );
   }
-}
-
-function copyOf(field: Field = null): Field {
-  return field === null || typeof field === 'string' ? field : Buffer.from(field);
-}
-
-function copyOfHeaders(headers: HeadersInput): HeadersInput {
-  return Array.isArray(headers)
-    ? headers.map(({ key, value }) => ({ key, value: copyOf(value) }))
-    : Object.entries(headers).map(([key, value]) => ({ key, value: copyOf(value) }));
 }

@@ -75,7 +75,7 @@ export class Runner<Input> {
     const openFeed = this.#readers.prepareFeed(settings);
     const outputs = new Outputs(router, consumer.retryTimeoutMs);
     const job = this.#jobOf(handler, settings, async (letter, sending) => {
-      const output = [outputs.capture(letter)];
+      const output = [outputs.capture(sending.task.lane, letter)];
       for (let lookUp = outputs.check(output, sending); lookUp; lookUp = outputs.check(output, sending))
         await lookUp;
       sending.output = output;
