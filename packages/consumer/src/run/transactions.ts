@@ -26,7 +26,7 @@ export class Transactions implements Courier {
   readonly #settings: ConsumerSettings;
   readonly #group: string;
   readonly #transactionalId: string;
-  #producer: Producer;
+  readonly #producer: Producer;
   #trouble: { readonly sinceMs: number; failures: number } | undefined;
 
   constructor(settings: ConsumerSettings, group: string) {
@@ -34,7 +34,11 @@ export class Transactions implements Courier {
     this.#settings = settings;
     this.#group = group;
     this.#transactionalId = `${prefix}-run-${randomId(settings.platform.random)}`;
-    this.#producer = this.#newProducer();
+    this.#producer = ownProducer(settings, {
+      transactionalId: this.#transactionalId,
+      transactionTimeoutMs: TIMEOUT_MS,
+      deliveryTimeoutMs: TIMEOUT_MS,
+    });
   }
 
   async deliver(parcels: readonly Parcel[], offsets: GroupOffsets, signal: AbortSignal): Promise<void> {
@@ -45,11 +49,6 @@ export class Transactions implements Courier {
       await this.#producer.transaction((tx) => write(tx, parcels, offsets), { signal });
     } catch (error) {
       signal.throwIfAborted();
-      if (hasCode(error, 'PRODUCER_FENCED')) {
-        // The coordinator has forgotten an id that was long idle.
-        void abandon(this.#producer);
-        this.#producer = this.#newProducer();
-      }
       throw error instanceof TailraceError ? this.#judge(error) : error;
     }
     this.#trouble = undefined;
@@ -66,14 +65,6 @@ export class Transactions implements Courier {
 
   get #names(): object {
     return { group: this.#group, transactionalId: this.#transactionalId };
-  }
-
-  #newProducer(): Producer {
-    return ownProducer(this.#settings, {
-      transactionalId: this.#transactionalId,
-      transactionTimeoutMs: TIMEOUT_MS,
-      deliveryTimeoutMs: TIMEOUT_MS,
-    });
   }
 
   #backoffMs(failures: number): number {
@@ -101,7 +92,13 @@ export class Transactions implements Courier {
 function mayPass(error: TailraceError): boolean {
   return (
     error.retriable ||
-    hasCode(error, 'TRANSACTION_ABORTED', 'COMMIT_UNKNOWN', 'PRODUCER_FENCED', 'INVALID_TRANSACTION_STATE') ||
+    hasCode(
+      error,
+      'TRANSACTION_ABORTED',
+      'COMMIT_UNKNOWN',
+      'UNKNOWN_TRANSACTION',
+      'INVALID_TRANSACTION_STATE',
+    ) ||
     // A topic has changed since the record was checked. The next check counts that against the record.
     hasCode(error, 'UNKNOWN_TOPIC', 'UNKNOWN_PARTITION', 'RECORD_TOO_LARGE')
   );
