@@ -77,6 +77,24 @@ test('adding a partition writes as much to a large transaction as to a small one
   expect(rig.log.at(-1).value.length).toBe(rig.log[3].value.length);
 });
 
+test('a replay that compaction overtakes keeps no partition of an earlier transaction', () => {
+  const rig = new Rig();
+  const { producer } = rig.init('a');
+  for (const partition of [0, 1, 2]) rig.enlist(producer, partition);
+  const readCount = rig.log.length;
+  const { next } = rig.decide(end, producer, { commit: true });
+  rig.complete();
+  rig.enlist(next, 2);
+
+  const isLatest = (record) => rig.log.findLast(({ key }) => key.equals(record.key)) === record;
+  const successor = new Rig();
+  const read = rig.log.filter((record, index) => index < readCount || isLatest(record));
+  successor.write(read.map(TRANSACTION_RECORD_CODEC.decode));
+  for (const partition of [0, 1, 2]) successor.enlist(next, partition);
+  const enlistments = [...successor.transaction.participants.enlistments.values()];
+  expect(enlistments.flatMap(({ partitions }) => partitions.map((at) => at.partition))).toEqual([2, 0, 1]);
+});
+
 test('whatever arrives late, an epoch has one outcome, and the compacted log gives the live state', () => {
   const step = fc.record({
     kind: fc.constantFrom('init', 'enlist', 'enlist', 'commit', 'abort', 'timeout', 'complete', 'complete'),

@@ -33,17 +33,20 @@ export const TRANSACTION_RECORD_CODEC: RecordCodec<TransactionRecord> = {
 export class Participants {
   /** By part, counted from 1. */
   readonly enlistments = new Map<number, StoredEnlistment>();
-  readonly #partitions = new Set<string>();
-  readonly #groups = new Set<string>();
+  /** Each with the part that added it. */
+  readonly #partitions = new Map<string, number>();
+  readonly #groups = new Map<string, number>();
 
   get count(): number {
     return this.#partitions.size + this.#groups.size;
   }
 
-  add(part: number, enlistment: StoredEnlistment): void {
-    this.enlistments.set(part, enlistment);
-    for (const partition of enlistment.partitions) this.#partitions.add(keyOf(partition));
-    for (const group of enlistment.groups) this.#groups.add(group);
+  /** A replay that compaction overtakes can meet a part's next value without the deletion that came between. */
+  set(part: number, enlistment: StoredEnlistment | undefined): void {
+    const before = this.enlistments.get(part);
+    replaceKeys(this.#partitions, part, before?.partitions.map(keyOf), enlistment?.partitions.map(keyOf));
+    replaceKeys(this.#groups, part, before?.groups, enlistment?.groups);
+    setOrDelete(this.enlistments, part, enlistment);
   }
 
   /** Those that are not among them yet, each once. */
@@ -79,9 +82,7 @@ export class TransactionTable implements State<TransactionRecord> {
       return;
     }
     const participants = this.#participants.get(id) ?? new Participants();
-    // A transaction's parts are deleted together, so the rest of `participants` goes with the last.
-    if (record.enlistment) participants.add(part, record.enlistment);
-    else participants.enlistments.delete(part);
+    participants.set(part, record.enlistment);
     setOrDelete(this.#participants, id, participants.enlistments.size > 0 ? participants : undefined);
   }
 }
@@ -106,4 +107,14 @@ export function commits({ state }: StoredTransaction): boolean {
 
 function keyOf({ topicId, partition }: PartitionRef): string {
   return `${topicId}/${partition}`;
+}
+
+function replaceKeys(
+  partOf: Map<string, number>,
+  part: number,
+  before: string[] = [],
+  after: string[] = [],
+): void {
+  for (const key of before) if (partOf.get(key) === part) partOf.delete(key);
+  for (const key of after) partOf.set(key, part);
 }
