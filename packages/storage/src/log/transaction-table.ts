@@ -89,6 +89,12 @@ export class TransactionTable {
     return serial !== NO_SERIAL && last !== NO_SERIAL && !isSerialAfter(serial, last);
   }
 
+  /** Once the high watermark is here, all of the producer's markers have committed. */
+  endOfMarkers(producerId: number): number {
+    const last = this.#endings.findLast(({ marker }) => marker.producerId === producerId);
+    return last ? last.offset + 1 : 0;
+  }
+
   /** Whether the marker's transaction is over, so that appending it could only end a later one. */
   isLate({ producerId, epoch, serial }: Marker): boolean {
     return this.hasEnded(producerId, serial) || epoch < (this.#open.get(producerId)?.epoch ?? epoch);

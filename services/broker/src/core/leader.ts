@@ -201,19 +201,18 @@ export class Leader implements Standing {
   }
 
   /**
-   * The store must have room. A repeat appends nothing and gives the log's end, since the marker that it repeats may
-   * not have committed yet.
+   * The store must have room. Gives the offset that has to commit for the marker to count. A repeat appends nothing,
+   * and waits only for the marker that it repeats: the end of a busy log could stay out of reach.
    */
-  appendMarker(marker: Marker): Appended {
+  appendMarker(marker: Marker): number {
     const { log } = this;
     this.#checkWritable();
-    const baseOffset = log.end.offset;
     if (!log.transactions.isLate(marker)) {
       this.checkEnoughInSync();
       this.replica.context.store.appendMarker(log, marker, this.epoch);
       for (const follower of this.followers) follower.onAppended(MARKER_BYTES);
     }
-    return { baseOffset, endOffset: log.end.offset };
+    return log.transactions.endOfMarkers(marker.producerId);
   }
 
   checkEnoughInSync(): void {

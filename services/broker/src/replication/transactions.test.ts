@@ -92,14 +92,15 @@ test('a reader stops at the last stable offset and wakes when it moves, unless i
   expect(await partition.read({ offset: 4 })).toMatchObject({ aborted: [] });
 });
 
-test("a late marker ends no later transaction, on any leader, and gives the log's end to wait for", async () => {
+test('a late marker ends no later transaction, on any leader, and waits only until the first has committed', async () => {
   const partition = await Partition.start();
   partition.send(1, 0);
-  expect(partition.end(1, 0, true)).toEqual({ baseOffset: 1, endOffset: 2 });
+  expect(partition.end(1, 0, true)).toBe(2);
   partition.send(1, 1);
+  expect(partition.end(1, 0, true)).toBe(2);
   await partition.wait();
   await partition.elect(2);
-  expect(partition.end(1, 0, true).endOffset).toBe(3);
+  expect(partition.end(1, 0, true)).toBe(0);
   expect(partition.leader.log.transactions.open()).toEqual([{ producerId: 1, epoch: 1, firstOffset: 2 }]);
 });
 
@@ -117,7 +118,7 @@ test('a batch that does not fit its open transaction is refused, until an operat
 test('a marker is taken whatever max.message.bytes is, on a compacted topic too', async () => {
   const partition = await Partition.start({ 'cleanup.policy': 'compact', 'max.message.bytes': '70' });
   expect(() => partition.send(1, 0, { value: 'x'.repeat(5) })).toThrow(refusal('RECORD_TOO_LARGE'));
-  expect(partition.end(1, 0, false)).toEqual({ baseOffset: 0, endOffset: 1 });
+  expect(partition.end(1, 0, false)).toBe(1);
 });
 
 test('a marker that an election cuts leaves its transaction open, and is taken again', async () => {
@@ -133,7 +134,7 @@ test('a marker that an election cuts leaves its transaction open, and is taken a
   await partition.wait(5000);
   await partition.elect(1, { inSync: [1, 2, 3] });
   expect(await partition.offsets()).toMatchObject({ stableOffset: 0, endOffset: 2 });
-  expect(partition.end(1, 0, false)).toEqual({ baseOffset: 2, endOffset: 3 });
+  expect(partition.end(1, 0, false)).toBe(3);
   expect(await partition.read()).toEqual({ endOffset: 3, readableEnd: 3, aborted: [0] });
 });
 

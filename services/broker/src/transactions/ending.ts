@@ -1,5 +1,6 @@
 import { type Clock, deferred } from '@tailrace/platform';
 import type { MarkerDelivery } from '@tailrace/rpc';
+import { withDeadline } from './deadline.js';
 import type { Errand, MarkerSender } from './marker-sender.js';
 import { commits, type Transaction } from './state.js';
 
@@ -45,11 +46,9 @@ export class Ending {
   async hold(clock: Clock): Promise<void> {
     if (this.isMarked) return;
     const { promise, resolve } = deferred();
-    const timer = clock.after(HOLD_MS, resolve, { background: true });
     this.#held.add(resolve);
-    await promise;
+    await withDeadline(clock, HOLD_MS, (due) => Promise.race([promise, due]));
     this.#held.delete(resolve);
-    timer.cancel();
   }
 
   /** The next coordinator sends the markers again. */

@@ -10,11 +10,26 @@ import {
 import type { Core } from '../core/core.js';
 import type { Leader } from '../core/leader.js';
 import { settled } from '../core/waiters.js';
+import { withDeadline } from './deadline.js';
 
 const MAX_EPOCH = 2 ** 15 - 1;
+/** It is within the time that one shard gives another to answer. */
+const COMMIT_TIMEOUT_MS = 3000;
+
+/** A marker that is slow to commit fails by itself. If the whole request timed out, the others would fail with it. */
+export function takeMarkers(core: Core, deliveries: readonly MarkerDelivery[]): Promise<CommitResult[]> {
+  return withDeadline(core.clock, COMMIT_TIMEOUT_MS, (due) => {
+    const late = due.then(() => ({
+      failure: toWireError(
+        new TailraceError('TIMEOUT', `The marker did not commit within ${COMMIT_TIMEOUT_MS} ms.`),
+      ),
+    }));
+    return Promise.all(deliveries.map((delivery) => Promise.race([takeMarker(core, delivery), late])));
+  });
+}
 
 /** Ends a transaction in a partition that this shard leads, or a group that it coordinates. */
-export async function takeMarker(core: Core, delivery: MarkerDelivery): Promise<CommitResult> {
+async function takeMarker(core: Core, delivery: MarkerDelivery): Promise<CommitResult> {
   try {
     checkMarker(delivery);
     if (delivery.partition) await markPartition(core, delivery.partition, delivery);
@@ -56,7 +71,7 @@ async function markPartition(
   // No producer has written there, whatever it asked to add.
   if (isInternalTopic(leader.log.name.topic)) return;
   if (delivery.serial === NO_SERIAL) checkStillOpen(leader, delivery);
-  const { endOffset } = leader.appendMarker(delivery);
+  const endOffset = leader.appendMarker(delivery);
   await settled((settle) => leader.whenAcknowledged({ endOffset, settle }, 'all'));
 }
 

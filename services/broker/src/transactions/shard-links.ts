@@ -2,6 +2,7 @@ import { Connection, ConnectionPool } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { formatAddress, type Platform, parseAddress } from '@tailrace/platform';
 import type { ClusterView, DataCall, Partition } from '@tailrace/rpc';
+import { withDeadline } from './deadline.js';
 
 const CONNECT_TIMEOUT_MS = 2000;
 const REQUEST_TIMEOUT_MS = 5000;
@@ -46,8 +47,10 @@ export class ShardLinks<Request, Response> {
   }
 
   async call(address: string, request: Request): Promise<Response> {
-    if (address === HERE) return this.#serveHere(request);
-    return (await this.#pool.get(address)).call(this.#call, request);
+    if (address !== HERE) return (await this.#pool.get(address)).call(this.#call, request);
+    return withDeadline(this.#context.platform.clock, REQUEST_TIMEOUT_MS, (due) =>
+      Promise.race([this.#serveHere(request), due.then(timeOut)]),
+    );
   }
 
   close(): void {
@@ -65,6 +68,10 @@ export class ShardLinks<Request, Response> {
     if (this.#isClosed) connection.close(stopping());
     return connection;
   }
+}
+
+function timeOut(): never {
+  throw new TailraceError('TIMEOUT', `It did not answer within ${REQUEST_TIMEOUT_MS} ms.`);
 }
 
 function stopping(): TailraceError {

@@ -184,6 +184,41 @@ test('a batch is told to try again while the coordinator is away', async () => {
   expect(await cluster.write(producer, 1)).toBe(0);
 });
 
+test('a batch is told to try again when a coordinator on its own shard cannot commit', async () => {
+  const cluster = await TransactionCluster.start();
+  const producer = await cluster.init();
+  cluster.cutOff(3);
+  expect(await cluster.outcomeAfter(6000, cluster.sendWrite(producer, 0))).toBe('UNAVAILABLE');
+});
+
+test('a partition that cannot commit its marker keeps no other waiting', async () => {
+  const cluster = await TransactionCluster.start();
+  await cluster.elect(cluster.orders[0], 2);
+  const producer = await cluster.init();
+  for (const partition of [0, 1]) await cluster.write(producer, partition);
+  const heal = cluster.cutOff(3);
+  for (const partition of [cluster.coordinator, cluster.orders[0]])
+    await cluster.change(partition, { inSync: [1, 2] });
+  await cluster.end(producer, true);
+  await cluster.wait(10_000);
+  expect((await cluster.call('transactionInspect')).partitions).toEqual([at(1)]);
+  heal();
+  await cluster.wait(10_000);
+  expect([await cluster.state(), await cluster.ends(1)]).toEqual(['COMMITTED', [2, 2]]);
+});
+
+test('a marker that has committed is confirmed again without waiting for later records', async () => {
+  const { cluster, producer } = await begun();
+  const { serial } = await cluster.call('transactionEnlist', { producer, partitions: [at(1)] });
+  const { next } = await cluster.end(producer, true);
+  cluster.cutOff(3);
+  await cluster.run(cluster.sendBatch(1, batchOf(1), { acks: 'leader' }));
+  const markers = [{ ...next, serial, commit: true, partition: at(1) }];
+  expect(await cluster.outcomeAfter(100, cluster.send('transactionMark', { markers }, 2))).toEqual({
+    markers: [{}],
+  });
+});
+
 test("an operator's marker ends only the transaction that it names", async () => {
   const { cluster, producer } = await begun();
   const mark = async (firstOffset) => {

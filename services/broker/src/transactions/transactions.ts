@@ -29,7 +29,7 @@ import { checkName } from '../groups/limits.js';
 import { Machines } from '../machines/machines.js';
 import { type CoordinatorContext, TransactionCoordinator } from './coordinator.js';
 import { MarkerSender } from './marker-sender.js';
-import { openTransactionsOf, takeMarker } from './marking.js';
+import { openTransactionsOf, takeMarkers } from './marking.js';
 import { type LinkContext, ShardLinks } from './shard-links.js';
 import { TRANSACTION_RECORD_CODEC, type TransactionRecord, TransactionTable } from './state.js';
 
@@ -121,7 +121,7 @@ export class Transactions {
   }
 
   async mark({ markers }: TransactionMarkRequest): Promise<TransactionMarkResponse> {
-    return { markers: await Promise.all(markers.map((marker) => takeMarker(this.#core, marker))) };
+    return { markers: await takeMarkers(this.#core, markers) };
   }
 
   async open({ partitions }: OpenTransactionsRequest): Promise<OpenTransactionsResponse> {
