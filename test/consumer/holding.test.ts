@@ -19,7 +19,7 @@ async function feedOf(endOffset) {
   const router = new Router(settings);
   const assignment = new Assignment(router, settings, () => undefined);
   const worker = { firstUnfinished: () => undefined, release: async () => {} };
-  const feed = new Readers({ settings, router, assignment }).openFeed(worker, {});
+  const feed = new Readers({ settings, router, assignment }).prepareFeed({})(worker);
   const portions = [];
   const nextPortions = () => feed.next((portion) => portions.push(portion)).then(() => portions.splice(0));
   return { ...world, nextPortions };

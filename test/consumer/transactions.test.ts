@@ -127,6 +127,36 @@ describe('reading', () => {
   });
 });
 
+test("a manual loop's offsets commit with its transactions, and the next loop starts at those that did", async () => {
+  const [topic, out] = await Promise.all([newTopic(), newTopic()]);
+  await write(cluster, topic, [numbered(0, 6)]);
+  const consumer = consumerOf(cluster, topic, { group: topic, maxRecords: 2 });
+  const producer = producerOf({ transactionalId: topic });
+  const loop = () => consumer.batches({ commit: 'manual', untilEnd: true });
+  const copy = (batch, { fails = false } = {}) =>
+    producer.transaction(async (tx) => {
+      await tx.sendMany(out, batch);
+      await tx.commitOffsets(consumer.offsets());
+      if (fails) throw new Error('no');
+    });
+
+  for await (const batch of loop()) {
+    await copy(batch);
+    break;
+  }
+  for await (const batch of loop()) {
+    await expect(copy(batch, { fails: true })).rejects.toThrow('no');
+    break;
+  }
+  for await (const _ of consumer.batches()) {
+    expect(() => consumer.offsets()).toThrow("commit: 'manual'");
+    break;
+  }
+  for await (const batch of loop()) await copy(batch);
+  expect(await numbersIn(out)).toEqual(range(0, 6));
+  expect(await committedBy(consumer)).toEqual([6]);
+});
+
 describe('exactlyOnce', () => {
   const ONCE = { exactlyOnce: true, untilEnd: true, backoffMs: 1 };
 

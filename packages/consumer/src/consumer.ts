@@ -2,6 +2,7 @@ import type { Readable } from 'node:stream';
 import { checkOptions, checkValue, is, Router } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { abortable } from '@tailrace/platform';
+import type { GroupOffsets } from '@tailrace/producer';
 import type { Field, PartitionRecord } from '@tailrace/records';
 import { type Decoded, decodeRecord } from '@tailrace/serde';
 import { type Cursor, UNPLACED } from './assigned-topic.js';
@@ -128,6 +129,15 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
         ? commitsUpTo(this.#readers.handledOffsets(group), member)
         : commitsOf([what].flat(), this.#assignment, member);
     if (member) await group.staying(() => abortable(member.committer.commit(commits), options.signal));
+  }
+
+  /**
+   * For `tx.commitOffsets`: the offsets past the batch or record that a loop with `commit: 'manual'` has in hand. Fails
+   * with `PartitionRevokedError` if one of their partitions has been lost.
+   */
+  offsets(): GroupOffsets {
+    this.#groupFor('offsets', {});
+    return this.#readers.transactionOffsets();
   }
 
   /** What the group has committed, whichever member holds the partition. It does not join the group. */

@@ -1,6 +1,7 @@
 import { type Diagnostics, failureFields } from '@tailrace/connection';
 import { fromWireError, hasCode, type TailraceError } from '@tailrace/errors';
 import { type Deferred, deferred } from '@tailrace/platform';
+import type { GroupOffsets } from '@tailrace/producer';
 import { DataCalls, type GroupCommitRequest, type Position } from '@tailrace/rpc';
 import { PartitionRevokedError } from '../errors.js';
 import { EVENTS } from '../events.js';
@@ -75,6 +76,11 @@ export class Committer {
     }
   }
 
+  /** For a transaction to commit. Plain commits share the sequence, so a delayed one cannot undo a later one. */
+  offsetsOf(commits: Commits): GroupOffsets {
+    return { group: this.#coordinator.group, request: this.#nextRequest(commits) };
+  }
+
   /** Fails what is waiting, and all that comes later. */
   close(reason: unknown): void {
     this.#closing.abort(reason);
@@ -94,7 +100,6 @@ export class Committer {
     return failures;
   }
 
-  /** Transactions and plain commits share the sequence, so a delayed one of either kind cannot undo a later one. */
   #nextRequest(commits: Commits): GroupCommitRequest {
     const partitions = Array.from(commits, ([{ grant }, position]) => ({
       topicId: grant.topicId,
@@ -113,8 +118,7 @@ export class Committer {
   async #transact(commits: Commits, parcels: readonly Parcel[], courier: Courier): Promise<Failures> {
     const { signal } = this.#closing;
     signal.throwIfAborted();
-    const request = this.#nextRequest(commits);
-    await courier.deliver(parcels, { group: request.group, request }, signal);
+    await courier.deliver(parcels, this.offsetsOf(commits), signal);
     return new Map();
   }
 

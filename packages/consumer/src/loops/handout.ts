@@ -80,6 +80,11 @@ export class Handout implements Worker {
     return this.#inHand.find(({ state, cursor }) => state === 'void' && cursor.isWithheld)?.cursor;
   }
 
+  /** The partitions that the application has records of in hand. */
+  get cursorsInHand(): Cursor[] {
+    return this.#inHand.map(({ cursor }) => cursor);
+  }
+
   firstUngivenOffset(claim: Claim): number | undefined {
     return this.#firstFrom(this.#givenCount, claim)?.offset;
   }

@@ -1,4 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
+import type { GroupOffsets } from '@tailrace/producer';
 import type { Cursor } from '../assigned-topic.js';
 import { PartitionRevokedError } from '../errors.js';
 import type { Group } from '../group/group.js';
@@ -100,6 +101,16 @@ export class Readers {
     const gone = loop?.handout.forfeited ?? (group.member ? undefined : group.bookmarked);
     if (gone) throw new PartitionRevokedError(gone);
     return (cursor) => this.position(cursor);
+  }
+
+  /** Any other reader would make plain commits, which could overtake the transaction's. */
+  transactionOffsets(): GroupOffsets {
+    const offsets = this.tap && this.#loop?.isManual ? this.#loop.offsetsInHand() : undefined;
+    if (offsets) return offsets;
+    throw new TailraceError(
+      'INVALID_ARGUMENT',
+      "offsets() is for the body of a batches or records loop that has commit: 'manual'.",
+    );
   }
 
   #finishedOffset(cursor: Cursor): number {
