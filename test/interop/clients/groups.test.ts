@@ -6,7 +6,7 @@ import { startTailrace, type Tailrace } from '../harness/tailrace.js';
 import { Application, numbersOf, PARTITIONS, ROUND_RECORDS, sorted } from './application.js';
 import { CLIENTS, type Client } from './clients.js';
 import { Driver } from './driver.js';
-import { eventually, groupCoordinatedBy, readNatively } from './native.js';
+import { eventually, nameCoordinatedBy, readNatively } from './native.js';
 
 let cluster: Tailrace;
 
@@ -135,7 +135,7 @@ describe('on three brokers', () => {
       const [victim] = cluster.brokers;
       const driver = await Driver.start(client, cluster.address, context);
       await manageTopic(client, driver, `${client.name}-before`, 3);
-      const group = await groupCoordinatedBy(victim, client.name);
+      const group = await nameCoordinatedBy(victim, client.name, 'group');
       const { application, members } = await startApplication(client, driver, group);
       const { partitions } = await cluster.admin.describeTopic(client.name);
       expect(partitions.map(({ leader }) => leader)).toContain(victim.id);

@@ -9,6 +9,7 @@ import { storedBatches } from '../harness/wire.js';
 import type { Isolation, Received, Send, Transact } from './driver.js';
 
 const CODEC_BITS = 0b111;
+const KEY_TYPES = { group: 0, transaction: 1 };
 
 export const eventually = <Result>(attempt: () => Result | Promise<Result>) =>
   vi.waitFor(attempt, { timeout: 60_000, interval: 200 });
@@ -50,17 +51,22 @@ export async function storedCodec({ address }: Tailrace, topic: string, { partit
   return COMPRESSIONS[batches.find(({ endOffset }) => endOffset > offset).attributes & CODEC_BITS];
 }
 
-/** A name, starting with the prefix, for a group that this broker would coordinate. */
-export async function groupCoordinatedBy(
+/** A name, starting with the prefix, for a group or a transactional id that this broker would coordinate. */
+export async function nameCoordinatedBy(
   broker: Tailrace['brokers'][number],
   prefix: string,
+  kind: keyof typeof KEY_TYPES,
 ): Promise<string> {
   const client = await WireClient.connect(broker.address);
   const coordinatorKeys = Array.from({ length: 50 }, (_, index) => `${prefix}-${index}`);
   const name = await eventually(async () => {
-    const { coordinators } = await client.call('FindCoordinator', { coordinatorKeys }, 4);
+    const { coordinators } = await client.call(
+      'FindCoordinator',
+      { keyType: KEY_TYPES[kind], coordinatorKeys },
+      4,
+    );
     const found = coordinators.find(({ nodeId }) => nodeId === broker.id);
-    if (!found) throw new Error(`Broker ${broker.id} coordinates none of the groups.`);
+    if (!found) throw new Error(`Broker ${broker.id} coordinates none of the names.`);
     return found.key;
   });
   await client.close();
