@@ -1,6 +1,6 @@
 // Every expectation is put to a real Kafka too, so what passes on Tailrace is what the tools print there.
 import { Consumer } from '@tailrace/consumer';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { startKafka } from '../harness/kafka.js';
 import { startTailrace } from '../harness/tailrace.js';
 import { consumerChatter, eventually, linesOf, openToolbox, type Toolbox } from './toolbox.js';
@@ -10,11 +10,6 @@ const like = (pattern: string) => expect.stringMatching(new RegExp(`^${pattern}$
 
 let tools: Toolbox;
 let address: string;
-
-beforeAll(async () => {
-  tools = await openToolbox();
-});
-afterAll(() => tools?.close());
 
 const commandLine = (tool: string, options: string) =>
   `kafka-${tool}.sh --bootstrap-server ${address} ${options}`;
@@ -105,6 +100,11 @@ describe.each([
     const cluster = await start();
     address = cluster.address;
     return cluster.close;
+  });
+  // One for each cluster: kafka-transactions never closes its client, which would warn for ever once that had gone.
+  beforeAll(async () => {
+    tools = await openToolbox();
+    return tools.close;
   });
 
   test('kafka-topics creates, lists, describes, alters and deletes', async () => {
