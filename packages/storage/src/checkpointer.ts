@@ -68,7 +68,7 @@ export class Checkpointer {
     writeAhead.endPermits();
     const cuts = all.map((log) => ({ log, end: log.end, truncations: log.truncations }));
     const changed = cuts.filter(({ log, end }) => end.position > log.checkpointed.position);
-    const abortFiles = all.flatMap((log) => log.aborts.unsavedFiles);
+    const abortFiles = all.flatMap((log) => log.aborts.unsavedFiles.map((file) => ({ log, file })));
     // A deletion is forgotten with the journal, so its files must be gone by then.
     const removals = [...this.#parts.removals];
 
@@ -77,7 +77,9 @@ export class Checkpointer {
     const inTurn = pLimit(this.#context.limits.diskConcurrency + 1);
     await finishAll(changed.map(({ log, end }) => inTurn(() => log.flush(end))));
     await finishAll([...changed.map(({ log, end }) => log.syncSegments(end, files.syncs)), ...removals]);
-    await finishAll(abortFiles.map((file) => inTurn(() => file.save())));
+    // What has been trimmed or deleted since the cut was not flushed, and so may have no folder.
+    const kept = abortFiles.filter(({ log, file }) => !log.removed && log.aborts.has(file));
+    await finishAll(kept.map(({ file }) => inTurn(() => file.save())));
     await logs.syncFolder();
     // A truncation or trim since the cut may have dropped bytes that the checkpoint counts on. Its entry must outlast them.
     await journal.synced();

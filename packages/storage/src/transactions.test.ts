@@ -176,6 +176,19 @@ describe('the index of aborts', () => {
     expect(await firstOffsets(0, 6004)).toHaveLength(3002);
   });
 
+  test('is not saved for segments that were deleted, during the checkpoint, before any was written', async () => {
+    const { rig, log, append } = await opened({ limits: JOURNAL_ONLY });
+    await append(...aborted(0, 1));
+    const flush = log.flush.bind(log);
+    log.flush = async (end) => {
+      log.deletedBelow = 2;
+      while (log.segments.length > 0) await rig.sleep(0.01);
+      return flush(end);
+    };
+    await rig.run(rig.store.checkpoint());
+    expect(rig.failures).toEqual([]);
+  });
+
   test('finds a long transaction whose marker is many segments later', async () => {
     const { rig, log, append } = await opened({ policy: { segmentBytes: 500 } });
     await append(data(2, 0, ['long']), batchOf(['plain']), ...aborted(0, 20), abort(2, 1));
@@ -187,14 +200,49 @@ describe('the index of aborts', () => {
     ['a flipped byte', (drive, path) => drive.flipByte(path, 15)],
     ['a short file', (drive, path) => drive.truncate(path, 40)],
     ['a missing file', (drive, path) => drive.remove(path)],
-  ])('with %s fails reads and compaction, and shows nothing', async (_, damage) => {
+  ])('with %s is rebuilt from the log, once', async (_, damage) => {
     const { rig, append, values } = await opened();
-    await append(...aborted(0, 2));
+    await append(data(2, 0, ['long']), ...aborted(0, 300), data(1, 300, ['kept']), commit(1, 301));
     await rig.run(rig.close());
     damage(rig.drive, rig.files(/\.aborted$/)[0]);
     await rig.run(rig.open());
-    await append(...aborted(2, 1));
+    await append(...aborted(301, 1), abort(2, 1));
     await rig.run(rig.store.checkpoint());
+    expect(await values({ maxBytes: 500 })).toEqual(['kept']);
+    expect(await rig.run(rig.log('t').aborts.overlapping(0, 606))).toHaveLength(302);
+    expect(rig.logged).toEqual([expect.stringContaining('found again in the log')]);
+
+    rig.log('t').policy = compacted();
+    await rig.run(untilClean(rig, rig.log('t')));
+    expect(await values()).toEqual(['kept']);
+  });
+
+  test('that is rebuilt still leads to a transaction which began before its entries and aborts later', async () => {
+    const { rig, log, append, values } = await opened();
+    await append(data(2, 0, ['long']), ...aborted(0, 2));
+    await rig.run(rig.store.checkpoint());
+    rig.drive.flipByte(rig.files(/\.aborted$/)[0], 15);
+    await rig.run(log.aborts.overlapping(0, 1));
+    await append(abort(2, 1));
+    expect(await values({ maxBytes: 1 })).toEqual([]);
+  });
+
+  test('is rebuilt for a transaction whose start retention has removed', async () => {
+    const { rig, log, append, values } = await opened({ policy: { segmentBytes: 1 } });
+    await append(data(1, 0, ['a']), data(1, 0, ['b'], 1), batchOf(['kept']), abort(1, 1));
+    log.deletedBelow = 1;
+    await rig.simulation.runFor(500);
+    rig.drive.flipByte(rig.files(/\.aborted$/)[0], 15);
+    expect([log.start.offset, await values()]).toEqual([1, ['kept']]);
+  });
+
+  test('that cannot be rebuilt fails reads and compaction, and shows nothing', async () => {
+    const { rig, append, values } = await opened();
+    await append(...aborted(0, 2));
+    await rig.run(rig.close());
+    rig.drive.flipByte(rig.files(/\.aborted$/)[0], 15);
+    rig.drive.flipByte(rig.files(/\.log$/)[0], 50);
+    await rig.run(rig.open());
     await expect(values()).rejects.toMatchObject({ code: 'CORRUPT_DATA' });
 
     const found = [];

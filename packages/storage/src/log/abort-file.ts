@@ -1,8 +1,10 @@
 import { dirname } from 'node:path';
+import { hasCode, messageOf } from '@tailrace/errors';
 import { mustSync } from '@tailrace/platform';
 import { crc32c, readInt64, writeInt64 } from '@tailrace/records';
 import { corrupt } from '../faults.js';
 import { CachedFile, type FileCache } from '../file-cache.js';
+import { partitionPoint } from './log-point.js';
 
 /**
  * An `.aborted` file is entries back to back, in the order of their markers. Each is, big-endian:
@@ -37,6 +39,17 @@ export interface AbortSummary {
   readonly lastStableOffset: number;
 }
 
+/** Finds the aborts in a range of the log from its batches. */
+export type AbortScan = (startOffset: number, endOffset: number) => Promise<Abort[]>;
+
+/** Stands in for a file's first `count` entries. It lacks the transactions that have no batch left. */
+interface Rebuilt {
+  readonly count: number;
+  readonly aborts: readonly Abort[];
+}
+
+const NOT_REBUILT: Rebuilt = { count: 0, aborts: [] };
+
 /** The aborted transactions whose markers one segment holds. Those markers have committed, so it is never cut. */
 export class AbortFile {
   readonly file: CachedFile;
@@ -48,6 +61,9 @@ export class AbortFile {
   #lastSavedMarkerOffset: number;
   /** Until a checkpoint. Replay finds them again. */
   readonly #unsaved: Abort[] = [];
+  /** Never written: its entries may be in other places, and a crash could leave a mix that passes every checksum. */
+  #rebuilt = NOT_REBUILT;
+  #rebuilding: Promise<void> | undefined;
 
   constructor(files: FileCache, path: string, baseOffset: number, summary: AbortSummary | undefined) {
     this.file = new CachedFile(files, path);
@@ -93,18 +109,55 @@ export class AbortFile {
     this.#unsaved.splice(0, count);
   }
 
-  /** Those with a marker from `startOffset` on that begin before `endOffset`. Throws `CORRUPT_DATA`. */
-  async overlapping(startOffset: number, endOffset: number): Promise<Abort[]> {
+  /**
+   * Those with a marker from `startOffset` on that begin before `endOffset`. Throws `CORRUPT_DATA` if both this file and
+   * the log are damaged.
+   */
+  async overlapping(startOffset: number, endOffset: number, scan: AbortScan): Promise<Abort[]> {
+    for (;;) {
+      const rebuilt = this.#rebuilt;
+      try {
+        return await this.#search(startOffset, endOffset, rebuilt);
+      } catch (error) {
+        if (!hasCode(error, 'CORRUPT_DATA')) throw error;
+        if (rebuilt !== this.#rebuilt) continue;
+        this.#rebuilding ??= this.#rebuild(scan, error).finally(() => {
+          this.#rebuilding = undefined;
+        });
+        await this.#rebuilding;
+      }
+    }
+  }
+
+  async #rebuild(scan: AbortScan, damage: unknown): Promise<void> {
+    const count = this.#savedCount;
+    const { lowestFirstOffset, lastStableOffset } = this.summary as AbortSummary;
+    // From the stable offset too, since an entry's own depends on transactions that end later.
+    const aborts = await scan(Math.min(lowestFirstOffset, lastStableOffset), this.#lastSavedMarkerOffset + 1);
+    this.#rebuilt = { count, aborts: aborts.filter(({ markerOffset }) => markerOffset >= this.#baseOffset) };
+    this.#files.context.logger.warn(`${messageOf(damage)} Its entries were found again in the log.`);
+  }
+
+  async #search(startOffset: number, endOffset: number, rebuilt: Rebuilt): Promise<Abort[]> {
     const found: Abort[] = [];
-    for (let index = await this.#indexNear(startOffset); index < this.#count; ) {
-      const aborts = await this.#read(index, ENTRIES_PER_READ);
+    for await (const aborts of this.#entriesNear(startOffset, rebuilt)) {
       for (const abort of aborts) {
         if (abort.markerOffset >= startOffset && abort.firstOffset < endOffset) found.push(abort);
         if (abort.stableOffset >= endOffset) return found;
       }
-      index += aborts.length;
     }
     return found;
+  }
+
+  async *#entriesNear(offset: number, { count, aborts }: Rebuilt): AsyncGenerator<Abort[]> {
+    const first = partitionPoint(aborts.length, (index) => (aborts[index] as Abort).markerOffset < offset);
+    for (let index = first; index < aborts.length; index += ENTRIES_PER_READ)
+      yield aborts.slice(index, index + ENTRIES_PER_READ);
+    for (let index = await this.#indexNear(offset, count); index < this.#count; ) {
+      const read = await this.#read(index, ENTRIES_PER_READ);
+      yield read;
+      index += read.length;
+    }
   }
 
   get #count(): number {
@@ -112,8 +165,8 @@ export class AbortFile {
   }
 
   /** Of an entry that is at most one read before the first with a marker from `offset` on. */
-  async #indexNear(offset: number): Promise<number> {
-    let [low, high] = [0, this.#count];
+  async #indexNear(offset: number, lowestIndex: number): Promise<number> {
+    let [low, high] = [lowestIndex, this.#count];
     // A reader near the log's end needs nothing from the disk.
     if (this.#lastSavedMarkerOffset < offset) low = this.#savedCount;
     while (high - low > ENTRIES_PER_READ) {
@@ -141,7 +194,7 @@ export class AbortFile {
     const isIntact = entry.readUInt32BE(0) === crc32c(entry.subarray(4)) && entry.readUInt32BE(4) === VERSION;
     const { lastMarkerOffset } = this.summary as AbortSummary;
     if (!isIntact || markerOffset < this.#baseOffset || markerOffset > lastMarkerOffset)
-      throw corrupt(`${this.file.path} is damaged or missing, so it is unknown which records were aborted.`);
+      throw corrupt(`${this.file.path} is damaged or missing.`);
     return {
       producerId: readInt64(entry, 8),
       firstOffset: readInt64(entry, 16),

@@ -1,4 +1,4 @@
-import type { Abort, AbortFile, AbortSummary } from './abort-file.js';
+import type { Abort, AbortFile, AbortScan, AbortSummary } from './abort-file.js';
 import { partitionPoint } from './log-point.js';
 import type { Segment } from './segment.js';
 
@@ -6,6 +6,11 @@ import type { Segment } from './segment.js';
 export class AbortIndex {
   /** Oldest first; none is empty. It is replaced and never changed, so a look-up can go on with the one that it has. */
   #files: readonly AbortFile[] = [];
+  readonly #scan: AbortScan;
+
+  constructor(scan: AbortScan) {
+    this.#scan = scan;
+  }
 
   /** Follows the loss or replacement of segments. */
   reset(segments: readonly Segment[]): void {
@@ -20,6 +25,10 @@ export class AbortIndex {
 
   get unsavedFiles(): AbortFile[] {
     return this.#files.filter((file) => !file.isSaved);
+  }
+
+  has(file: AbortFile): boolean {
+    return this.#files.includes(file);
   }
 
   hasAnyFrom(offset: number): boolean {
@@ -38,7 +47,7 @@ export class AbortIndex {
     for (let index = first; index < files.length; index++) {
       const { lowestFirstOffset, lastStableOffset } = summaryAt(index);
       if (lowestFirstOffset < endOffset)
-        found.push(await (files[index] as AbortFile).overlapping(startOffset, endOffset));
+        found.push(await (files[index] as AbortFile).overlapping(startOffset, endOffset, this.#scan));
       if (lastStableOffset >= endOffset) break;
     }
     return found.flat().sort((a, b) => a.firstOffset - b.firstOffset);

@@ -9,6 +9,7 @@ import type { FileCache } from '../file-cache.js';
 import type { Chunk } from '../journal/chunk-pool.js';
 import type { Abort } from './abort-file.js';
 import { AbortIndex } from './abort-index.js';
+import { scanAborts } from './abort-scan.js';
 import { earlier, type LogPoint, partitionPoint } from './log-point.js';
 import { KEEP_EVERYTHING, type LogPolicy } from './policy.js';
 import { type ProducerState, ProducerTable } from './producer-table.js';
@@ -71,7 +72,7 @@ export class PartitionLog {
   readonly tail: Tail;
   readonly producers: ProducerTable;
   readonly transactions: TransactionTable;
-  readonly aborts = new AbortIndex();
+  readonly aborts = new AbortIndex((startOffset, endOffset) => scanAborts(this, startOffset, endOffset));
   start: LogPoint;
   end: LogPoint;
   /** Everything before this is durable, in the journal or in a segment. */

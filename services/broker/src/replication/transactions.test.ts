@@ -232,17 +232,27 @@ test('a replica whose committed marker a forced election takes away copies the p
   expect(await partition.offsets()).toMatchObject({ stableOffset: 0, endOffset: 1 });
 });
 
-test('a leader whose index of aborts is lost gives way, and sends none of the records', async () => {
+/** One aborted transaction, with a byte flipped in each of these files of its leader's. */
+async function damaged(...extensions) {
   const partition = await Partition.start();
-  const { trio } = partition;
   partition.send(1, 0);
   partition.end(1, 0, false);
   await partition.wait(31_000);
-  const { drive } = trio.brokers[1].machine;
-  drive.flipByte(
-    drive.listFiles('/data').find((path) => path.endsWith('.aborted')),
-    20,
-  );
+  const { drive } = partition.trio.brokers[1].machine;
+  const paths = drive.listFiles(partition.leader.log.folder);
+  for (const path of paths.filter((each) => extensions.some((end) => each.endsWith(end))))
+    drive.flipByte(path, 30);
+  return partition;
+}
+
+test('a leader whose index of aborts is damaged goes on from its log', async () => {
+  const partition = await damaged('.aborted');
+  expect(await partition.read()).toEqual({ endOffset: 2, readableEnd: 2, aborted: [0] });
+  expect(partition.leader.replica.damage).toBeUndefined();
+});
+
+test('a leader that cannot rebuild that index gives way, and sends none of the records', async () => {
+  const partition = await damaged('.aborted', '.log');
   expect(await partition.read()).toMatchObject({ code: 'NOT_LEADER' });
-  expect(partition.leader.replica.damage.message).toContain('.aborted');
+  expect(partition.leader.replica.damage.message).toContain('offset 0');
 });
