@@ -47,7 +47,10 @@ export function init(
 
   const { head } = transaction;
   if (instance && instance === head.replacedInstance) throw fenced(id);
-  if (instance ? instance === head.instance : current && isSame(current, head.previous)) return give(head);
+  if (instance && instance === head.instance) return give(head);
+  // A Kafka client asks again, or takes up the epoch that followed its timeout.
+  if (!instance && current && isSame(current, head.previous))
+    return give(head.state === State.TRANSACTION_STATE_ABORTED ? { ...head, ...empty, timeoutMs } : head);
   if (current && !isSame(current, head)) throw fenced(id);
   checkNotEnding(transaction);
   const next = withNextEpoch(head, Outcome.TRANSACTION_OUTCOME_ABORTED, world);
@@ -114,7 +117,8 @@ export function end(
   checkNotEnding(transaction);
   if (commit || keepsEpoch) throw invalidState(`${quote(id)} has no open transaction to end.`);
   // Its first batch may still be on its way.
-  return give(outcome, { ...withNextEpoch(head, outcome, world), state: State.TRANSACTION_STATE_ABORTED });
+  const aborted = { state: State.TRANSACTION_STATE_ABORTED, startedMs: world.nowMs };
+  return give(outcome, { ...withNextEpoch(head, outcome, world), ...aborted });
 }
 
 /** Aborts the open transaction, if there is one, without its producer. */
