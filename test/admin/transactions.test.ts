@@ -5,6 +5,7 @@ import { TRANSACTIONS_TOPIC } from '@tailrace/rpc';
 import { afterAll, expect, test } from 'vitest';
 import { eventually, read, run, runJson } from '../cli/cluster.fixture.js';
 import { simulated } from '../consumer/simulated-group.fixture.js';
+import { abortAsKafkasTool } from '../kafka/transactions.fixture.js';
 import { begin } from './transactions.fixture.js';
 
 const cluster = await startCluster({ size: 2 });
@@ -107,17 +108,22 @@ test('a transaction that ends between the questions is never called hanging', ()
 
 test('a transaction whose marker a forced election lost hangs, once its coordinator can say so, until it is aborted', async () => {
   const name = { topic: 'lossy', partition: 0 };
-  for (const topic of ['lossy', 'aside']) await admin.createTopic({ name: topic });
-  const lost = await begin(brokers, 'unlucky', writing('lossy', 'lost'));
+  for (const topic of ['lossy', 'by-kafka', 'aside']) await admin.createTopic({ name: topic });
+  const lost = await begin(brokers, 'unlucky', (tx) =>
+    Promise.all(['lossy', 'by-kafka'].map((topic) => writing(topic, 'lost')(tx))),
+  );
   await cluster.stopBroker(2);
   await lost.commit();
   // Until the coordinator has stored that it is done with a transaction, a restart makes it send the markers again.
   await lost.producer.transaction(writing('aside', 'next'));
   await cluster.stopBroker(1);
   await cluster.startBroker(2);
-  await eventually(async () =>
-    expect(await admin.electLeader(name, { acceptDataLoss: true })).toMatchObject({ leader: 2 }),
-  );
+  for (const topic of ['lossy', 'by-kafka'])
+    await eventually(async () =>
+      expect(await admin.electLeader({ topic, partition: 0 }, { acceptDataLoss: true })).toMatchObject({
+        leader: 2,
+      }),
+    );
 
   await using hasty = new Admin({ brokers, requestTimeoutMs: 1500 });
   const [error] = await Promise.all([
@@ -134,6 +140,7 @@ test('a transaction whose marker a forced election lost hangs, once its coordina
 
   await cluster.startBroker(1);
   await eventually(async () => expect((await admin.describeCluster()).healthy).toBe(true));
+  expect(await abortAsKafkasTool(brokers[1], 'by-kafka')).toBe('NONE');
   const healthy = await begin(brokers, 'healthy', writing('lossy', 'kept'));
   const [listed, json] = await Promise.all([command('txn list --unfinished'), runJson(['txn', 'list'], env)]);
   expect(listed).toEqual({

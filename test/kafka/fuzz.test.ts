@@ -4,6 +4,7 @@ import { GROUPS_TOPIC } from '@tailrace/rpc';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { batchOf, errorOf, offsetsIn, type Rig, startRig } from './data.fixture.js';
+import { WireProducer } from './transactions.fixture.js';
 import { wildRequests } from './wild-requests.fixture.js';
 
 const seed = 1;
@@ -16,6 +17,7 @@ let served = [];
 let bystander = '';
 let topics = [];
 let groupsTopic = {};
+let producer: WireProducer;
 let producedCount = 0;
 
 beforeAll(async () => {
@@ -28,6 +30,7 @@ beforeAll(async () => {
   topics = await Promise.all(names.map((name) => rig.client.describe(name)));
   await rig.client.call('FindCoordinator', { key: 'a' }, 0);
   groupsTopic = await rig.client.describe(GROUPS_TOPIC);
+  producer = await new WireProducer(rig.client, names[0]).start();
   const { apiKeys } = await rig.client.call('ApiVersions', {}, 0);
   served = apiKeys.map(({ apiKey, minVersion, maxVersion }) => {
     const { name } = apiByKey(apiKey);
@@ -42,7 +45,10 @@ function requestsFor({ name, min, max }, numRuns) {
   const requests = fc
     .integer({ min, max })
     .chain((version) =>
-      fc.tuple(fc.constant(version), wildRequests(name, version, [...topics, groupsTopic])),
+      fc.tuple(
+        fc.constant(version),
+        wildRequests(name, version, [...topics, groupsTopic], producer.identity),
+      ),
     );
   return fc.sample(requests, { seed, numRuns });
 }
@@ -67,6 +73,8 @@ const encode = (name, [apiVersion, request]) =>
 test('every advertised API and version answers wild values, and others are still served', async () => {
   const client = await rig.connect();
   for (const api of served) {
+    // The last API's requests may have ended its epoch.
+    await producer.start();
     for (const [version, request] of requestsFor(api, REQUESTS_PER_API)) {
       if (HELD.has(api.name) || request.acks === 0) await sendAndLeave(encode(api.name, [version, request]));
       else await client.call(api.name, request, version);

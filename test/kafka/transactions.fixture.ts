@@ -1,6 +1,6 @@
 import { CONTROL_BIT, readBatchHeader, readMarker, readRecords } from '@tailrace/records';
-import { expect, vi } from 'vitest';
-import { batchesIn, batchOf, errorOf } from './data.fixture.js';
+import { expect, onTestFinished, vi } from 'vitest';
+import { batchesIn, batchOf, dataClient, errorOf } from './data.fixture.js';
 
 /** The last versions of the protocol whose transactions share an epoch, and the first of the one after. */
 export const OLDER = { name: 'older', produce: 11, end: 4 };
@@ -76,6 +76,17 @@ export class WireProducer {
       [this.producerId, this.producerEpoch] = [reply.producerId, reply.producerEpoch];
     return errorOf(reply);
   }
+}
+
+/** As `kafka-transactions abort` does at the leader of partition 0, for its first producer. */
+export async function abortAsKafkasTool(address, name, change = {}) {
+  const client = await dataClient(address);
+  onTestFinished(() => client.close());
+  const topics = [{ name, partitionIndexes: [0] }];
+  const [producer] = (await client.call('DescribeProducers', { topics })).topics[0].partitions[0]
+    .activeProducers;
+  const markers = [{ ...producer, transactionResult: false, topics, ...change }];
+  return errorOf((await client.call('WriteTxnMarkers', { markers })).markers[0].topics[0].partitions[0]);
 }
 
 /** Each batch's first value, or what its marker says. */

@@ -1,7 +1,7 @@
 import { GROUPS_TOPIC, TRANSACTIONS_TOPIC } from '@tailrace/rpc';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { batchOf, errorOf, fetchRequest, type Rig, startRig } from './data.fixture.js';
-import { contentsOf, NEWER, OLDER, WireProducer } from './transactions.fixture.js';
+import { abortAsKafkasTool, contentsOf, NEWER, OLDER, WireProducer } from './transactions.fixture.js';
 
 const COMMITTED = { isolationLevel: 1 };
 const LATEST = -1;
@@ -92,6 +92,10 @@ describe.each([OLDER, NEWER])('in the $name protocol', (protocol) => {
     );
     expect(await producer.end(true)).toBe(protocol === NEWER ? 'INVALID_TXN_STATE' : 'PRODUCER_FENCED');
     expect([await producer.init(producer.identity), producer.producerEpoch]).toEqual(['NONE', 1]);
+    expect(await producer.describe()).toMatchObject({
+      transactionState: 'Empty',
+      transactionTimeoutMs: 60_000,
+    });
     await producer.write('a');
     expect(await producer.end(true)).toBe('NONE');
     expect(contentsOf(await read())).toEqual(['ABORT', 'a', 'COMMIT']);
@@ -200,13 +204,11 @@ test('tools see an open transaction, and cannot tear it', async () => {
     expect((await list(filter)).transactionStates).toEqual([]);
   expect(errorOf(await list({ transactionalIdPattern: '(' }))).toBe('INVALID_REGULAR_EXPRESSION');
 
-  const mark = async (transactionResult) => {
-    const marker = { producerId, producerEpoch, transactionResult, coordinatorEpoch: 0 };
-    const markers = [{ ...marker, topics: [{ name: topic, partitionIndexes: [0] }] }];
-    return errorOf(
-      (await rig.client.call('WriteTxnMarkers', { markers })).markers[0].topics[0].partitions[0],
-    );
-  };
-  expect([await mark(false), await mark(true)]).toEqual(['INVALID_TXN_STATE', 'INVALID_REQUEST']);
+  const abort = (change) => abortAsKafkasTool(rig.cluster.brokers[0], topic, change);
+  expect([
+    await abort(),
+    await abort({ transactionResult: true }),
+    await abort({ producerEpoch: -1 }),
+  ]).toEqual(['INVALID_TXN_STATE', 'INVALID_REQUEST', 'INVALID_PRODUCER_EPOCH']);
   expect(await read()).toMatchObject({ highWatermark: 2, lastStableOffset: 0 });
 });

@@ -26,22 +26,24 @@ const WILD_TEXT = oneOf(
 const bytes = fc.uint8Array({ maxLength: 80, size: 'max' }).map((array) => Buffer.from(array));
 
 /** With bytes overwritten behind a checksum that still holds. */
-const batches = fc
-  .tuple(
-    oneOf('none', 'gzip', 'snappy', 'lz4'),
-    fc.boolean(),
-    fc.array(fc.tuple(fc.nat(), oneOf(0, 1, 0x7f, 0x80, 0xff)), { maxLength: 2 }),
-  )
-  .map(([compression, lacksMaxTimestamp, edits]) => {
-    const batch = Buffer.from(batchOf(['a'.repeat(100), null], { compression }));
-    if (lacksMaxTimestamp) batch.writeBigInt64BE(-1n, BatchField.maxTimestamp);
-    for (const [at, byte] of edits) batch[at % batch.length] = byte;
-    batch.writeUInt32BE(batchChecksum(batch), BatchField.crc);
-    return batch;
-  });
+const batchesOf = (producer) =>
+  fc
+    .tuple(
+      oneOf('none', 'gzip', 'snappy', 'lz4'),
+      fc.boolean(),
+      oneOf({}, {}, { ...producer, transactional: true }),
+      fc.array(fc.tuple(fc.nat(), oneOf(0, 1, 0x7f, 0x80, 0xff)), { maxLength: 2 }),
+    )
+    .map(([compression, lacksMaxTimestamp, origin, edits]) => {
+      const batch = Buffer.from(batchOf(['a'.repeat(100), null], { compression, ...origin }));
+      if (lacksMaxTimestamp) batch.writeBigInt64BE(-1n, BatchField.maxTimestamp);
+      for (const [at, byte] of edits) batch[at % batch.length] = byte;
+      batch.writeUInt32BE(batchChecksum(batch), BatchField.crc);
+      return batch;
+    });
 
-/** Well-formed requests about these topics, in which any field can hold a value that no client would send. */
-export function wildRequests(name, version, topics) {
+/** Well-formed requests about these topics and this producer, in which any field can hold a value that no client would send. */
+export function wildRequests(name, version, topics, producer) {
   const names = [...topics.map((each) => each.name), GROUPS_TOPIC];
   const topicName = oneOf(...names);
   const ofType = {
@@ -62,10 +64,15 @@ export function wildRequests(name, version, topics) {
         }),
       ),
     ),
-    records: mostly(batches, bytes),
+    records: mostly(batchesOf(producer), bytes),
   };
   const usual = {
     acks: oneOf(-1, 1),
+    transactionalId: oneOf(producer.transactionalId),
+    producerId: oneOf(producer.producerId),
+    producerEpoch: oneOf(producer.producerEpoch),
+    transactionTimeoutMs: oneOf(1, 60_000),
+    keyType: oneOf(0, 1),
     memberId: oneOf('', 'm'),
     memberEpoch: oneOf(0, 0, 1, 2),
     generationIdOrMemberEpoch: oneOf(-1),

@@ -175,7 +175,7 @@ export class Production {
       this.#admission.check(leader, batch);
       return undefined;
     } catch (error) {
-      return explainRefusal(error, batch, leader.log.startOffset, admissionErrors(this.#context.version));
+      return kafkaFailure(error, admissionErrors(this.#context.version));
     }
   }
 

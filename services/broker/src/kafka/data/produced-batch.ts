@@ -59,11 +59,11 @@ export function admitBatch(
   if (batch.length < BATCH_HEADER_BYTES) return NOT_ONE_BATCH;
   const { sizeBytes, attributes, baseTimestamp, maxTimestamp } = readBatchHeader(batch);
   if (sizeBytes !== batch.length) return NOT_ONE_BATCH;
+  if (version < FIRST_ZSTD_VERSION && COMPRESSIONS[attributes & CODEC_BITS] === 'zstd') return EARLY_ZSTD;
   if (attributes & TRANSACTIONAL_BIT) {
     if (request.transactionalId === undefined) return NO_TRANSACTIONAL_ID;
     if (request.acks !== 'all') return TRANSACTION_ACKS;
   }
-  if (version < FIRST_ZSTD_VERSION && COMPRESSIONS[attributes & CODEC_BITS] === 'zstd') return EARLY_ZSTD;
   if (maxTimestamp !== NO_TIMESTAMP && maxTimestamp >= baseTimestamp) return undefined;
   try {
     setMaxTimestamp(batch);
@@ -84,14 +84,9 @@ export function requireNoOffset(batch: Buffer): void {
 }
 
 /** Kafka tells a batch that was damaged on its way, which a producer sends again, from one that was built wrong. */
-export function explainRefusal(
-  error: unknown,
-  batch: Buffer,
-  logStartOffset: number,
-  names = APPEND_ERRORS,
-): KafkaFailure {
+export function explainRefusal(error: unknown, batch: Buffer, logStartOffset: number): KafkaFailure {
   if (hasCode(error, 'INVALID_BATCH') && !isIntact(batch)) return BAD_CHECKSUM;
-  const refusal = kafkaFailure(error, names);
+  const refusal = kafkaFailure(error, APPEND_ERRORS);
   return { ...refusal, ...(TELLS_LOG_START.some((code) => hasCode(error, code)) && { logStartOffset }) };
 }
 
