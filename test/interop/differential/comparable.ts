@@ -1,5 +1,5 @@
-import { type ApiName, apiByKey, kafkaErrorName } from '@tailrace/kafka-protocol';
-import { BATCH_HEADER_BYTES, readBatchHeader, readRecords } from '@tailrace/records';
+import { type ApiName, apiByKey, KafkaError, kafkaErrorName } from '@tailrace/kafka-protocol';
+import { batchesOf, type Fetched } from './fetched-batches.js';
 import type { Side } from './side.js';
 
 export type Tree = { readonly [field: string]: unknown };
@@ -8,15 +8,17 @@ export type Tree = { readonly [field: string]: unknown };
 export const NAME_PREFIX = 'seed';
 
 /** Text for people, and what belongs to one installation. Only whether it is there is compared. */
-const FREE_FIELDS = new Set(['clusterId', 'logDir', 'totalBytes', 'usableBytes']);
+const FREE_FIELDS = new Set(['clusterId', 'logDir', 'totalBytes', 'usableBytes', 'transactionStartTimeMs']);
 /** Kafka fills these or leaves them null or empty by no rule. */
 const MESSAGE_FIELDS = new Set(['errorMessage', 'batchIndexErrorMessage', 'documentation']);
 /** A member only hands these back, so they may count from anywhere. */
 const EPOCH_FIELDS = new Set(['memberEpoch', 'groupEpoch', 'assignmentEpoch']);
+const TIME_FIELDS = new Set(['timestamp', 'lastTimestamp']);
+const HOUR_MS = 60 * 60 * 1000;
 /** What tells apart the elements of a list, by preference. */
 const KEY_FIELDS = [
   ...['apiKey', 'name', 'topic', 'topicName', 'resourceName', 'groupId', 'memberId', 'topicId'],
-  ...['partitionIndex', 'partition', 'index'],
+  ...['partitionIndex', 'partition', 'index', 'transactionalId', 'producerId'],
 ];
 /** Kafka answers these in the order of the request. Its other lists come out of hash tables, or are shuffled. */
 const ORDERED_APIS = new Set<ApiName>(['OffsetForLeaderEpoch', 'FindCoordinator', 'LeaveGroup']);
@@ -34,14 +36,22 @@ export function comparable(api: ApiName, reply: unknown, side: Side, ownPrefix: 
     if (FREE_FIELDS.has(field)) return [null, '', -1].includes(value as never) ? value : 'given';
     if (field === 'sessionId') return value === 0 ? 'none' : 'given';
     if (EPOCH_FIELDS.has(field) && (value as number) > 0) return 'given';
-    if (field === 'abortedTransactions' && value === null) return new Keyed();
+    if (TIME_FIELDS.has(field) && isRecent(value as number)) return 'by its clock';
+    // Kafka checks batches together, and picks between these two by the version of any one of their requests.
+    if (field === 'errorCode' && value === KafkaError.TRANSACTION_ABORTABLE) return 'INVALID_TXN_STATE';
     if (field === 'errorCode') return kafkaErrorName(value as number) ?? value;
     if (field === 'apiKey') return apiByKey(value as number)?.name ?? value;
     if (field === 'port' && value === ownPort) return 'its own';
-    if (Buffer.isBuffer(value)) return field === 'records' ? batchesOf(value, side) : value.toString('hex');
+    if (Buffer.isBuffer(value)) return value.toString('hex');
     if (Array.isArray(value)) return visitList(value, field);
     if (typeof value !== 'object' || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, visit(each, name)]));
+    if (!('abortedTransactions' in value)) return visitFields(value);
+    const { records, abortedTransactions, ...rest } = value as Fetched;
+    return { ...visitFields(rest), records: records && batchesOf(records, abortedTransactions ?? [], side) };
+  }
+
+  function visitFields(struct: object): Tree {
+    return Object.fromEntries(Object.entries(struct).map(([name, each]) => [name, visit(each, name)]));
   }
 
   function visitList(list: unknown[], field: string): unknown {
@@ -74,22 +84,6 @@ function keyOf(element: unknown): string {
   return String(values.find((value) => value !== undefined && value !== null && value !== '') ?? '');
 }
 
-/** Reading a batch checks its CRC, which cannot be compared since it covers the producer's id. */
-function batchesOf(bytes: Buffer, side: Side) {
-  const batches = [];
-  let rest = bytes;
-  while (rest.length >= BATCH_HEADER_BYTES) {
-    const { crc: _, ...header } = readBatchHeader(rest);
-    if (header.sizeBytes > rest.length) break;
-    const records = readRecords(rest.subarray(0, header.sizeBytes)).map((record) =>
-      JSON.stringify(record, (_, value) => (value?.type === 'Buffer' ? textOf(value.data) : value)),
-    );
-    batches.push({ ...header, producerId: side.aliases.producers.aliasOf(header.producerId), records });
-    rest = rest.subarray(header.sizeBytes);
-  }
-  return { batches, cutBatchBytes: rest.length };
-}
-
-function textOf(bytes: number[]): string {
-  return Buffer.from(bytes).toString('latin1');
+function isRecent(timeMs: number): boolean {
+  return Math.abs(Date.now() - timeMs) < HOUR_MS;
 }

@@ -1,4 +1,5 @@
 import type { ApiName, RequestOf } from '@tailrace/kafka-protocol';
+import { isInternalTopic } from '@tailrace/rpc';
 import type { Keyed, Tree } from './comparable.js';
 import type { Mismatch } from './mismatches.js';
 
@@ -86,22 +87,25 @@ function kafkaPassedOneOver({ request, replies, keys }: Found): boolean {
 
 export const DIFFERENCES: readonly Difference[] = [
   {
-    name: 'Fewer APIs and no features are advertised',
+    name: 'Fewer APIs are advertised, and no feature but `transaction.version`',
     reason:
-      "Only what is served is advertised. ApiVersions stops at 4, and Kafka's feature levels have no meaning here",
+      "Only what is served is advertised. ApiVersions stops at 4, and AddPartitionsToTxn at 3, the last that clients send. Kafka's other feature levels have no meaning here",
     explains: (found) =>
       found.api === 'ApiVersions' &&
       ((/^(apiKeys|supportedFeatures|finalizedFeatures)$/.test(found.field) &&
+        found.keys[0] !== 'transaction.version' &&
         found.tailrace === undefined) ||
         (found.keys[0] === 'ApiVersions' && is(found, /maxVersion/, 5, 4)) ||
-        (found.field === 'finalizedFeaturesEpoch' && found.tailrace === -1)),
+        (found.keys[0] === 'AddPartitionsToTxn' && is(found, /maxVersion/, 5, 3)) ||
+        (found.field === 'finalizedFeaturesEpoch' && found.tailrace === 0)),
   },
   {
-    name: 'The internal topic is `__groups`, not `__consumer_offsets`',
-    reason: 'Its records have another format, which tools must not take for that of Kafka',
+    name: 'The internal topics are `__groups` and `__transactions`, not `__consumer_offsets` and `__transaction_state`',
+    reason: 'Their records have other formats, which tools must not take for those of Kafka',
     explains: ({ field, keys, kafka, tailrace }) =>
       field.endsWith('topics') &&
-      ((keys.at(-1) === '__consumer_offsets' && !tailrace) || (keys.at(-1) === '__groups' && !kafka)),
+      ((/^__(consumer_offsets|transaction_state)$/.test(keys.at(-1) ?? '') && !tailrace) ||
+        (isInternalTopic(keys.at(-1) ?? '') && !kafka)),
   },
   {
     name: 'A Metadata reply that refuses topic ids before version 12 still lists the brokers',
@@ -314,6 +318,54 @@ export const DIFFERENCES: readonly Difference[] = [
       found.api === 'ConsumerGroupHeartbeat' &&
       after(found, 'an unknown group') &&
       codes(found, 'GROUP_ID_NOT_FOUND', 'UNKNOWN_MEMBER_ID'),
+  },
+  {
+    name: "A marker's coordinator epoch, which DescribeProducers shows too, counts its producer's transactions",
+    reason: 'So a late marker cannot end a later transaction, even when both come from one coordinator',
+    explains: ({ field, kafka, tailrace }) =>
+      field.endsWith('coordinatorEpoch') && kafka === 0 && (tailrace as number) > 0,
+  },
+  {
+    name: "DescribeProducers gives the time of a producer's last batch by the broker's clock",
+    reason: "`kafka-transactions find-hanging` goes by it, and a record's own timestamp can be of any age",
+    explains: ({ field, tailrace }) => field.endsWith('lastTimestamp') && tailrace === 'by its clock',
+  },
+  {
+    name: 'A search by time passes over markers',
+    reason: "A marker has the broker's time, so among older records it would end the search too soon",
+    explains: ({ api, field, within }) =>
+      api === 'ListOffsets' &&
+      within.timestamp === 'by its clock' &&
+      /(offset|timestamp|leaderEpoch)$/.test(field),
+  },
+  {
+    name: 'InitProducerId waits for the transaction that it aborts, as EndTxn waits for its markers, for up to 2 s',
+    reason:
+      'The outcome can be read when the reply comes, and the client need not poll through `CONCURRENT_TRANSACTIONS`',
+    explains: (found) =>
+      after(found, 'a transaction open') && codes(found, 'CONCURRENT_TRANSACTIONS', 'NONE'),
+  },
+  {
+    name: 'A producer whose transactional id now has another producer id is told that it is fenced',
+    reason:
+      "It has been replaced. Kafka's `INVALID_PRODUCER_ID_MAPPING` is kept for an id that has been forgotten",
+    explains: (found) =>
+      after(found, 'the id of another producer') &&
+      ['PRODUCER_FENCED', 'INVALID_PRODUCER_EPOCH'].some((code) =>
+        codes(found, 'INVALID_PRODUCER_ID_MAPPING', code),
+      ),
+  },
+  {
+    name: "A transaction's batches need `acks=all`",
+    reason: 'Otherwise a transaction could commit without a batch that a change of leader has lost',
+    explains: (found) =>
+      after(found, 'a transaction with acks of 1') && codes(found, 'NONE', 'INVALID_REQUIRED_ACKS'),
+  },
+  {
+    name: 'WriteTxnMarkers only aborts, and only a transaction that hangs',
+    reason: 'To end in one partition a transaction that its coordinator may still commit would tear it',
+    explains: (found) =>
+      after(found, 'a transaction that does not hang') && codes(found, 'NONE', 'INVALID_TXN_STATE'),
   },
 ];
 

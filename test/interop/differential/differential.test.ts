@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type Kafka, startKafka } from '../harness/kafka.js';
 import { startTailrace, type Tailrace } from '../harness/tailrace.js';
 import { DIFFERENCES } from './differences.js';
-import { KAFKA_SETTINGS, kafkaBroker } from './kafka-broker.js';
+import { KAFKA_SETTINGS, kafkaBroker, warmedUp } from './kafka-broker.js';
 import { SEQUENCES, Trial } from './trial.js';
 
 const DEFAULT_SEEDS = '1-32';
@@ -23,7 +23,10 @@ describe(`Kafka and Tailrace, on seeds ${chosenSeeds}`, () => {
   beforeAll(async () => {
     kafka = await startKafka(KAFKA_SETTINGS);
     tailrace = await startTailrace();
-    trial = await Trial.between(await kafkaBroker(kafka.address), { address: tailrace.address });
+    trial = await Trial.between(
+      await kafkaBroker(kafka.address),
+      await warmedUp({ address: tailrace.address }),
+    );
   });
   afterAll(() => Promise.all([kafka?.close(), tailrace?.close()]));
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { KafkaError } from '@tailrace/kafka-protocol';
 import { type Broker, Side } from './side.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -17,17 +18,27 @@ export const KAFKA_SETTINGS = {
   'group.coordinator.append.linger.ms': 0,
   'group.consumer.assignment.interval.ms': 0,
   'group.consumer.assignor.offload.enable': false,
+  'transaction.abort.timed.out.transaction.cleanup.interval.ms': 50,
 };
 
-/** Resolves once Kafka has its offsets topic and a block of producer ids, which it gets only when asked. */
-export async function kafkaBroker(address: string): Promise<Broker> {
-  const broker = { address, settle };
+export function kafkaBroker(address: string): Promise<Broker> {
+  return warmedUp({ address, settle });
+}
+
+/** Resolves once the broker has its internal topics and producer ids, which it gets only when asked. */
+export async function warmedUp(broker: Broker): Promise<Broker> {
   const side = new Side(broker);
-  await until(async () => (await side.ask('FindCoordinator', { key: 'any' }, 3)).errorCode === 0);
+  for (const keyType of [0, 1])
+    await until(async () => (await side.ask('FindCoordinator', { key: 'any', keyType }, 3)).errorCode === 0);
   await until(
     async () => (await side.ask('OffsetFetch', { groupId: 'any', topics: null }, 7)).errorCode === 0,
   );
   await until(async () => (await side.ask('InitProducerId', { transactionTimeoutMs: 0 }, 4)).errorCode === 0);
+  await until(async () => (await side.ask('ListTransactions', {}, 0)).errorCode === 0);
+  await until(async () => {
+    const { transactionStates } = await side.ask('DescribeTransactions', { transactionalIds: ['any'] }, 0);
+    return transactionStates[0]?.errorCode === KafkaError.TRANSACTIONAL_ID_NOT_FOUND;
+  });
   await side.close();
   return broker;
 }

@@ -16,6 +16,8 @@ export interface CallOptions {
   /** By default any that both brokers serve. */
   readonly version?: number | undefined;
   readonly clientId?: string;
+  /** It will be sent again, after which the brokers hold the same whatever they answered now. */
+  readonly isRepeated?: boolean;
 }
 
 /** A request that has gone to both brokers. */
@@ -161,7 +163,8 @@ export class Sequence {
         ].join('\n'),
       );
     }
-    if (!CHANGES_NOTHING.test(api) && !isDryRun(sent) && found.some(isOtherOutcome)) throw new Parted();
+    const mayPart = !CHANGES_NOTHING.test(api) && !isDryRun(sent) && !sent.isRepeated;
+    if (mayPart && found.some(isOtherOutcome)) throw new Parted();
   }
 }
 

@@ -7,9 +7,20 @@ import { consumerGroups } from './sequences/consumer-groups.js';
 import { logs } from './sequences/logs.js';
 import { offsets } from './sequences/offsets.js';
 import { topics } from './sequences/topics.js';
+import { newerTransactions, olderTransactions } from './sequences/transactions.js';
 import { type Broker, Side } from './side.js';
 
-export const SEQUENCES = { cluster, topics, configs, logs, offsets, classicGroups, consumerGroups };
+export const SEQUENCES = {
+  cluster,
+  topics,
+  configs,
+  logs,
+  offsets,
+  classicGroups,
+  consumerGroups,
+  olderTransactions,
+  newerTransactions,
+};
 
 type Range = { readonly minVersion: number; readonly maxVersion: number };
 type Advertised = ReadonlyMap<number, Range>;

@@ -1,7 +1,14 @@
 import { consumerAssignment, consumerSubscription, KafkaError } from '@tailrace/kafka-protocol';
 import { until } from '../kafka-broker.js';
 import type { Sent, Sequence } from '../sequence.js';
-import { commit, deleteGroups, type Group, groupOf, outsiderSteps } from './group-steps.js';
+import {
+  commit,
+  commitInTransaction,
+  deleteGroups,
+  type Group,
+  groupOf,
+  outsiderSteps,
+} from './group-steps.js';
 import { createTopic, type Topic } from './known-topics.js';
 
 /** Longer than any run, so that nobody is dropped by the clock. */
@@ -211,7 +218,7 @@ class ClassicGroup {
       const { 'an empty group id': _, ...wrong } = wrongIdentities;
       const [mistake, change] = s.mistake(0.5, wrong);
       const identity = { ...this.#identity(s.pick(idle)), ...change };
-      return commit(
+      return s.pick([commit, commit, commitInTransaction])(
         s,
         this.#group,
         () => ({ ...identity, generationIdOrMemberEpoch: identity.generationId }),

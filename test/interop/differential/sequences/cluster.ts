@@ -62,7 +62,7 @@ function findCoordinator(s: Sequence) {
   });
   return s.call(
     'FindCoordinator',
-    { key: 'a', coordinatorKeys: s.some(['a', 'b', 'ü']), ...change },
+    { key: 'a', keyType: s.pick([0, 1]), coordinatorKeys: s.some(['a', 'b', 'ü']), ...change },
     { mistake },
   );
 }

@@ -1,7 +1,15 @@
 import type { RequestInput, ResponseOf } from '@tailrace/kafka-protocol';
 import type { Sequence } from '../sequence.js';
 import type { Side } from '../side.js';
-import { commit, deleteGroups, fetchOffsets, type Group, groupOf, outsiderSteps } from './group-steps.js';
+import {
+  commit,
+  commitInTransaction,
+  deleteGroups,
+  fetchOffsets,
+  type Group,
+  groupOf,
+  outsiderSteps,
+} from './group-steps.js';
 import { createTopic, type Topic } from './known-topics.js';
 
 const [JOIN, LEAVE, LEAVE_FOR_NOW] = [0, -1, -2];
@@ -143,7 +151,7 @@ class ConsumerGroup {
     };
     const commitAsMember = () => {
       const { mistake, member } = asMember();
-      return commit(
+      return s.pick([commit, commit, commitInTransaction])(
         s,
         group,
         (side) => ({ ...member(side), generationIdOrMemberEpoch: member(side).memberEpoch }),

@@ -1,7 +1,16 @@
 // Requests that mean something to a group of any type, in any state.
 import type { Sequence } from '../sequence.js';
 import type { Side } from '../side.js';
-import { byTopic, createTopic, type Place, placesOf, type Topic, wrongPlaces } from './known-topics.js';
+import {
+  byTopic,
+  createTopic,
+  type Place,
+  placesOf,
+  TIMEOUT_MS,
+  type Topic,
+  wrongPlaces,
+} from './known-topics.js';
+import { NEWER_VERSIONS, untilEnded } from './transaction-state.js';
 
 const MAX_METADATA_BYTES = 4096;
 const STATES = ['Empty', 'Stable', 'stable', 'PreparingRebalance', 'CompletingRebalance', 'Reconciling'];
@@ -65,6 +74,26 @@ export function commit(
   return s.call('OffsetCommit', (side) => ({ groupId: group.groupId, ...committer(side), topics }), {
     mistake,
   });
+}
+
+/** A whole transaction of the newer protocol, in which a member, or one who claims to be, commits. */
+export async function commitInTransaction(
+  s: Sequence,
+  { groupId, topics: known }: Group,
+  committer: (side: Side) => Committer,
+  mistake?: string,
+) {
+  const transactionalId = s.name('committer');
+  const producer = await s.call('InitProducerId', { transactionalId, transactionTimeoutMs: TIMEOUT_MS });
+  const as = { transactionalId, producerId: -1, producerEpoch: -1, ...producer };
+  const topics = byTopic(s.some(placesOf(known)), ({ partition }) => ({
+    partitionIndex: partition,
+    committedOffset: s.random.below(1000),
+  }));
+  const options = { mistake, version: s.version('TxnOffsetCommit', NEWER_VERSIONS.TxnOffsetCommit) };
+  await s.call('TxnOffsetCommit', (side) => ({ ...as, groupId, ...committer(side), topics }), options);
+  await s.call('EndTxn', { ...as, committed: s.random.chance(0.7) }, { version: NEWER_VERSIONS.EndTxn });
+  await untilEnded(s, transactionalId);
 }
 
 export function fetchOffsets(
