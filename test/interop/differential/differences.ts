@@ -277,6 +277,15 @@ export const DIFFERENCES: readonly Difference[] = [
         codes(found, 'GROUP_SUBSCRIBED_TO_TOPIC', 'NONE')),
   },
   {
+    name: "A classic static member whose restart causes a rebalance is not shown with its predecessor's assignment",
+    reason: 'It is never given that assignment',
+    explains: (found) =>
+      found.field === 'groups.members.memberAssignment' &&
+      groupIn(found.replies[0], found)?.groupState !== 'Stable' &&
+      found.within.memberId !== `${found.within.clientId}#0` &&
+      found.tailrace === '',
+  },
+  {
     name: 'DescribeGroups also describes groups of the newer protocol',
     reason: "Many tools know no other request, and would not see those groups or Tailrace's own",
     explains: (found) =>
