@@ -8,6 +8,8 @@ export interface StragglerOptions {
   readonly courier: ClientPlatform;
   /** Called as each request leaves. Gives the chance that it meets a mishap. */
   readonly onRequest: (frameType: number) => number;
+  /** Only a request whose connection broke arrives late, as under TCP. Otherwise one that was answered may too. */
+  readonly onlyAbandoned?: boolean;
 }
 
 const REQUESTS: readonly number[] = [
@@ -18,7 +20,8 @@ const REQUESTS: readonly number[] = [
   FrameType.transactionEnlist,
   FrameType.transactionMark,
 ];
-const MISHAPS = ['repeated', 'repeated', 'overtaken', 'reply lost', 'reply late'] as const;
+const TCP_MISHAPS = ['overtaken', 'reply lost', 'reply late'] as const;
+const MISHAPS = ['repeated', 'repeated', ...TCP_MISHAPS] as const;
 const DELAYS_MS = [20, 200, 600, 2000];
 const LINGER_MS = 1000;
 const TYPE_AT = 4;
@@ -39,7 +42,7 @@ function tamper(
   socket: Socket,
   address: Address,
   { clock }: ClientPlatform,
-  { courier, onRequest }: StragglerOptions,
+  { courier, onRequest, onlyAbandoned }: StragglerOptions,
 ): Socket {
   const { random } = courier;
   const pick = <T>(choices: readonly T[]) => choices[Math.floor(random.fraction() * choices.length)] as T;
@@ -49,7 +52,7 @@ function tamper(
       const [header] = parts as Buffer[];
       const type = header?.length === FRAME_HEADER_BYTES ? header.readUInt16BE(TYPE_AT) : 0;
       if (!REQUESTS.includes(type) || random.fraction() >= onRequest(type)) return send(parts, done);
-      const mishap = pick(MISHAPS);
+      const mishap = pick(onlyAbandoned ? TCP_MISHAPS : MISHAPS);
       const delayMs = pick(DELAYS_MS) * random.fraction();
       if (mishap === 'repeated' || mishap === 'overtaken') {
         const request = Buffer.concat(parts as Buffer[]);

@@ -20,3 +20,8 @@ test('a seed with a group and compaction replays exactly, with its log or withou
   expect(await runSeed(1, { log() {} })).toEqual(first);
   expect(other.traceHash).not.toBe(first.traceHash);
 });
+
+test('a seed with a bank and a race breaks no promise', async () => {
+  const { transfers, bids } = await runSeed(15);
+  expect(Math.min(transfers.committed, transfers.aborted, bids.won, bids.refused)).toBeGreaterThan(0);
+});

@@ -31,7 +31,12 @@ export class Race {
       const onRequest = () => (this.#isRacing ? MISHAP_SHARE : 0);
       return new Producer({
         ...client,
-        platform: withStragglers(client.platform, { courier: client.platform, onRequest }),
+        // A refusal is certain only because its request arrives once: a copy could find the end that it expects.
+        platform: withStragglers(client.platform, {
+          courier: client.platform,
+          onRequest,
+          onlyAbandoned: true,
+        }),
         // One that gives up soon does not fill again an offset that a deposed leader has lost.
         deliveryTimeoutMs: driver.pick([1000, 1000, 60_000]),
       });
