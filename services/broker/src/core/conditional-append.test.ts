@@ -45,7 +45,5 @@ test('a leader that has been replaced does not refuse from its own stale end', a
   cluster.cutOff(1);
   await cluster.elect(cluster.orders[0], 2, [2, 3]);
   await cluster.run(append(cluster, 0));
-  expect(await cluster.outcomeAfter(1000, append(cluster, 1, { producerId: 2, at: stale }))).toBe(
-    'waiting',
-  );
+  expect(await cluster.outcomeAfter(1000, append(cluster, 1, { producerId: 2, at: stale }))).toBe('waiting');
 });
