@@ -153,6 +153,8 @@ export class OpenTransaction<K, V> implements Transaction<K, V>, TransactionScop
       }
       await this.#tools.coordinator.commitOffsets(offsets.request, this.#cancelOffsets.signal);
     } catch (error) {
+      // Only the first failure is explained. A later PRODUCER_FENCED would pass for the loss of the id.
+      if (this.doom) throw this.doom.error;
       this.fail(error);
       throw error;
     }

@@ -207,6 +207,14 @@ describe("the coordinator's decision", () => {
     'an awaited sendMany': (tx) => tx.sendMany('t', [{}]),
     'an ignored send': (tx) => void put(tx, 'b'),
     commitOffsets: (tx) => tx.commitOffsets(offsetsOf(0)),
+    'the later of two commitOffsets': (tx) => {
+      void tx.commitOffsets(offsetsOf(0));
+      return tx.commitOffsets(offsetsOf(1));
+    },
+    'a send and commitOffsets together': (tx) => {
+      void put(tx, 'b');
+      return tx.commitOffsets(offsetsOf(0));
+    },
   };
 
   describe.each(Object.keys(LEARNED))('learned from %s', (from) => {
@@ -382,6 +390,13 @@ describe('close', () => {
       code: 'CLOSED',
     });
     expect(coordinator.ends).toEqual(['abort']);
+  });
+
+  test('does not start a body whose coordinator answers after the timeout', async () => {
+    const { coordinator, producer, run, start } = await transactional({ transactionTimeoutMs: 1000 });
+    coordinator.replyDelayMs = () => 2000;
+    const [result] = await run(Promise.all([start(never), producer.close()]));
+    expect(result).toMatchObject({ code: 'CLOSED' });
   });
 
   test('fails them all at its signal', async () => {

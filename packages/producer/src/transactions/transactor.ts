@@ -25,6 +25,8 @@ export class Transactor<K, V> implements TransactionTools<K, V> {
   /** While a body is on the stack, which is until its first `await`. */
   #isInBody = false;
   #closed: TailraceError | undefined;
+  /** Once `close` has run out of patience, no body may start: nothing would interrupt it. */
+  #hasGivenUp = false;
 
   constructor(settings: ProducerSettings, transactionalId: string, serdes: RecordSerdes<K, V> | undefined) {
     this.#settings = settings;
@@ -48,6 +50,7 @@ export class Transactor<K, V> implements TransactionTools<K, V> {
     try {
       const tx = new OpenTransaction(this, await this.coordinator.begin(signal));
       signal?.throwIfAborted();
+      if (this.#hasGivenUp) throw this.#closed;
       const startedMs = this.#settings.platform.clock.monotonic();
       const result = await this.#perform(tx, body, signal);
       const { doom } = tx;
@@ -73,6 +76,7 @@ export class Transactor<K, V> implements TransactionTools<K, V> {
     const { platform, transactionTimeoutMs } = this.#settings;
     this.#closed = closed;
     const giveUp = () => {
+      this.#hasGivenUp = true;
       this.#turns.refuseWaiting(closed);
       this.#interrupt?.(closed);
     };
