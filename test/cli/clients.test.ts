@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Admin } from '@tailrace/admin';
@@ -209,6 +210,21 @@ test('bench only adds to a topic that it is given, and times only its own record
   const values = await valuesOf(topic);
   const warmUp = 20;
   expect([values[0], values.length]).toEqual(['before', 1 + others + 2 + warmUp + 100]);
+});
+
+test('a Ctrl-C that also ends the program feeding the pipe commits nothing', async () => {
+  const topic = await topicWith([]);
+  const writer = new TailraceProcess(['produce', topic, '--transactional-id', 'piped'], { env });
+  writer.child.stdin.write('early\n');
+  await eventually(async () => expect(await admin.openTransactions({ topic })).toHaveLength(1));
+  // It wakes to find both the signal and the end of its input.
+  writer.child.kill('SIGSTOP');
+  writer.child.kill('SIGINT');
+  await once(writer.child.stdin.end(), 'close');
+  expect(await writer.stop('SIGCONT')).toMatchObject({
+    stderr: expect.stringMatching(/Nothing was committed.*SIGINT/),
+  });
+  expect(await recordsOf(topic)).toEqual([]);
 });
 
 test('a transaction commits all of the input, and none of it after a refused line, a signal or an abort', async () => {

@@ -52,7 +52,8 @@ export async function produce(topic: string, file: string | undefined, flags: Pr
   const to = new Destination(topic, flags.partition);
   const sent = () => `${formatCount(to.recordCount, 'record')} (${formatBytes(to.sizeBytes)})`;
   const startMs = nodeClock.monotonic();
-  const work = send(producer, sourceOf(input, reader), to, flags);
+  const interrupted = shutdownSignal();
+  const work = send(producer, sourceOf(input, reader, interrupted), to, flags, interrupted);
   const remark = await (isTyped ? work : withProgress(sent, work)).finally(() => producer.close());
 
   const seconds = ((nodeClock.monotonic() - startMs) / 1000).toFixed(2);
@@ -65,9 +66,8 @@ async function openInput(file: string | undefined): Promise<Readable> {
   return (await open(file)).createReadStream({ highWaterMark: READ_BYTES });
 }
 
-function sourceOf(input: Readable, reader: RecordReader): SliceSource {
+function sourceOf(input: Readable, reader: RecordReader, interrupted: AbortSignal): SliceSource {
   return async function* (stop) {
-    const interrupted = shutdownSignal();
     // Either ends a wait for input, which could be endless.
     addAbortSignal(interrupted, input);
     if (stop) addAbortSignal(stop, input);
@@ -87,11 +87,12 @@ async function send(
   read: SliceSource,
   to: Destination,
   flags: ProduceFlags,
+  interrupted: AbortSignal,
 ): Promise<string> {
   if (flags.expectedOffset !== undefined)
-    return ` The next offset is ${await appendAt(producer, read, to, flags.expectedOffset)}.`;
+    return ` The next offset is ${await appendAt(producer, read, to, flags.expectedOffset, interrupted)}.`;
   if (flags.transactionalId !== undefined) {
-    await sendAsTransaction(producer, read, to);
+    await sendAsTransaction(producer, read, to, interrupted);
     return ' The transaction has committed.';
   }
   await sendEach(new LineSender(producer, to), read);

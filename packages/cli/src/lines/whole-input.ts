@@ -1,6 +1,8 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hasCode, TailraceError } from '@tailrace/errors';
 import { type Producer, type Receipt, SendError, SendManyError, type Transaction } from '@tailrace/producer';
 import { MAX_BATCH_BYTES } from '@tailrace/records/header';
+import { Interrupted } from '../failure.js';
 import { formatBytes } from '../terminal/format.js';
 import type { Destination } from './destination.js';
 import { LineError } from './line-error.js';
@@ -17,9 +19,12 @@ export async function sendAsTransaction(
   producer: Producer,
   read: SliceSource,
   to: Destination,
+  interrupted: AbortSignal,
 ): Promise<void> {
   try {
-    await producer.transaction((tx) => sendSlices(tx, read, to));
+    await producer.transaction((tx) => sendSlices(tx, toItsEnd(read, interrupted), to), {
+      signal: interrupted,
+    });
   } catch (error) {
     throw hasCode(error, 'COMMIT_UNKNOWN') ? error : explained(error, 'Nothing was committed.');
   }
@@ -31,14 +36,26 @@ export async function appendAt(
   read: SliceSource,
   to: Destination,
   expectedOffset: number,
+  interrupted: AbortSignal,
 ): Promise<number> {
-  const slices = await readOneBatch(read).catch((error) => {
+  const slices = await readOneBatch(toItsEnd(read, interrupted)).catch((error) => {
     throw explained(error, 'Nothing was written.');
   });
   const records = slices.flatMap((slice) => slice.records);
   const receipts = await producer.sendMany(to.topic, records, { partition: to.partition, expectedOffset });
   for (const slice of slices) to.count(slice);
   return (receipts.at(-1) as Receipt).offset + 1;
+}
+
+/** Ctrl-C also ends the program that feeds the pipe, and the end of the input can be noticed before the signal. */
+function toItsEnd(read: SliceSource, interrupted: AbortSignal): SliceSource {
+  return async function* (stop) {
+    yield* read(stop);
+    // The event loop polls for signals between these two.
+    await nextTurn();
+    await nextTurn();
+    interrupted.throwIfAborted();
+  };
 }
 
 async function sendSlices(tx: Transaction, read: SliceSource, to: Destination): Promise<void> {
@@ -83,6 +100,8 @@ async function readOneBatch(read: SliceSource): Promise<Slice[]> {
 }
 
 function explained(error: unknown, consequence: string): unknown {
+  if (error instanceof Interrupted)
+    return new TailraceError('CLOSED', `${consequence} ${error.message}`, { cause: error });
   if (!(error instanceof TailraceError)) return error;
   const line = error instanceof LineError ? `Line ${error.line}: ` : '';
   return new TailraceError(error.code, `${consequence} ${line}${error.message}`, { cause: error });
