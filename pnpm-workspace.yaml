@@ -23,6 +23,7 @@ catalog:
   "@grpc/proto-loader": ^0.8.1
   "@grpc/reflection": ^1.0.4
   "@node-rs/crc32": ^1.10.8
+  "@peculiar/x509": ^3.1.0
   "@platformatic/kafka": 2.12.1
   "@types/ms": ^2.1.0
   avsc: ^5.7.9
@@ -42,6 +43,7 @@ catalog:
   pretty-ms: ^9.3.0
   pure-rand: ^8.4.2
   re2js: ^2.12.0
+  reflect-metadata: ^0.2.2
   snappy: ^7.4.4
   tinyqueue: ^3.0.0
   ts-proto: ^2.23.11

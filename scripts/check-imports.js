@@ -8,11 +8,13 @@ import { importsOf, packageOf, readManifest, readWorkspace, SCOPE } from './work
 /** A package imports only those before it, which also rules out cycles. Biome finds cycles between files. */
 const ORDER = [
   'errors',
+  'certificates',
   'records',
   'protocol',
   'platform',
   'kafka-protocol',
   'rpc',
+  'security',
   'linux',
   'storage',
   'serde',
@@ -31,7 +33,11 @@ const SERVICES = ['broker', 'controller'];
 const FORBIDDEN = [
   { from: SERVICES, to: SERVICES, because: 'services do not import each other' },
   { from: SERVICES, to: CLIENTS, because: 'services do not use the client packages' },
-  { from: ['connection', ...CLIENTS], to: ['linux', 'storage'], because: 'clients pull in no server code' },
+  {
+    from: ['connection', ...CLIENTS],
+    to: ['linux', 'storage', 'certificates'],
+    because: 'clients pull in no server code',
+  },
 ];
 
 /** @typedef {import('./workspace.js').WorkspacePackage} WorkspacePackage */

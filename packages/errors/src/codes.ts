@@ -66,6 +66,12 @@ export const ERROR_CODES = {
   TRANSACTION_ENDING: { wire: 162, retriable: true },
   TRANSACTION_ABORTED: { wire: 163, retriable: false },
   COMMIT_UNKNOWN: { wire: 164, retriable: false },
+
+  AUTHENTICATION_FAILED: { wire: 180, retriable: false },
+  NOT_AUTHORIZED: { wire: 181, retriable: false },
+  UNKNOWN_USER: { wire: 182, retriable: false },
+  USER_EXISTS: { wire: 183, retriable: false },
+  OVERLOADED: { wire: 184, retriable: true },
 } as const satisfies Record<string, CodeInfo>;
 
 export type ErrorCode = keyof typeof ERROR_CODES;

@@ -9,3 +9,4 @@ export * from './queue.js';
 export * from './random.js';
 export * from './signals.js';
 export * from './state-file.js';
+export * from './tls.js';

@@ -1,4 +1,5 @@
 import type { DiskFile } from './disk.js';
+import type { TlsPeer } from './tls.js';
 
 export interface Address {
   readonly host: string;
@@ -30,6 +31,8 @@ export interface Receiver {
 export interface Socket {
   /** The peer, as `host:port`. */
   readonly remote: string;
+  /** Undefined unless the connection is encrypted. */
+  readonly tls?: TlsPeer | undefined;
   /**
    * Queues the parts, which leave whole and in call order. `done` is called exactly once, and never before `send`
    * returns, when their memory and files are no longer needed: sent, or dropped with the connection.

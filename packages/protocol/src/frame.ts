@@ -41,6 +41,8 @@ export const FrameType = {
   transactionInspect: 23,
   transactionAbort: 24,
   openTransactions: 25,
+  authenticate: 26,
+  identify: 27,
 } as const;
 
 export const FrameFlag = {

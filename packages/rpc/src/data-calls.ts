@@ -1,6 +1,7 @@
 import { BinaryReader } from '@bufbuild/protobuf/wire';
 import { messageOf } from '@tailrace/errors';
 import { FrameType, MAX_REQUEST_ENTRIES, violation } from '@tailrace/protocol';
+import * as access from './generated/tailrace/v1/access.js';
 import * as data from './generated/tailrace/v1/data.js';
 import * as groups from './generated/tailrace/v1/groups.js';
 import { ReconcileRequest, ReconcileResponse } from './generated/tailrace/v1/replication.js';
@@ -24,6 +25,8 @@ function call<Request, Response>(
 
 export const DataCalls = {
   ping: call(FrameType.ping, data.PingRequest, data.PingResponse),
+  authenticate: call(FrameType.authenticate, access.AuthenticateRequest, access.AuthenticateResponse),
+  identify: call(FrameType.identify, access.IdentifyRequest, access.IdentifyResponse),
   metadata: call(FrameType.metadata, data.MetadataRequest, data.MetadataResponse),
   producerId: call(FrameType.producerId, data.ProducerIdRequest, data.ProducerIdResponse),
   offsets: call(FrameType.offsets, data.OffsetsRequest, data.OffsetsResponse),

@@ -6,6 +6,7 @@ export * from './call-scope.js';
 export * from './candidates.js';
 export * from './cluster-view.js';
 export * from './data-calls.js';
+export * from './generated/tailrace/v1/access.js';
 export * from './generated/tailrace/v1/admin.js';
 export * from './generated/tailrace/v1/cluster.js';
 export * from './generated/tailrace/v1/control.js';

@@ -20,6 +20,24 @@ export interface CallOptions {
   readonly signal?: AbortSignal | undefined;
   /** Marks a call that one server passes to another, which must not pass it on again. */
   readonly forwarded?: boolean | undefined;
+  /** The user for whom a service makes this call. A server believes it only of a service. */
+  readonly onBehalfOf?: string | undefined;
+  /** Set by the transport, on the server's side. A call from within the process has none. */
+  readonly caller?: RemoteCaller | undefined;
+}
+
+export interface Password {
+  readonly user: string;
+  readonly password: string;
+}
+
+/** What a caller showed of itself. Only the certificate has been checked. */
+export interface RemoteCaller {
+  /** As `host:port`. */
+  readonly remote: string;
+  /** The common name of its certificate. */
+  readonly certifiedName: string | undefined;
+  readonly login: Password | undefined;
 }
 
 export type MessageOf<Codec> = Codec extends { decode(bytes: Uint8Array): infer T } ? T : never;

@@ -3,10 +3,10 @@ import { formatAddress, parseAddress } from '@tailrace/platform';
 import { CallScope } from '../call-scope.js';
 import { ControlServiceDefinition } from '../generated/tailrace/v1/control.js';
 import type { CallOptions, Service, ServiceDefinition } from '../service.js';
-import { Peer } from './peer.js';
+import { Peer, type PeerTerms } from './peer.js';
 import { type WireMethod, wireMethod } from './wire-method.js';
 
-export interface ConnectOptions {
+export interface ConnectOptions extends Pick<PeerTerms, 'tls' | 'login'> {
   /** The deadline of a unary call at one address: 60 s by default. Streams have none. */
   readonly timeoutMs?: number;
   /** How long an address may take to accept a connection: 2 s by default. */
@@ -25,9 +25,9 @@ export type ServiceClient<D extends ServiceDefinition> = Service<D> & {
 export function connectService<D extends ServiceDefinition>(
   definition: D,
   addresses: readonly string[],
-  { timeoutMs = 60_000, connectTimeoutMs = 2_000 }: ConnectOptions = {},
+  { timeoutMs = 60_000, connectTimeoutMs = 2_000, tls, login }: ConnectOptions = {},
 ): ServiceClient<D> {
-  const peers = new Failover(addresses, connectTimeoutMs);
+  const peers = new Failover(addresses, { connectTimeoutMs, tls, login });
   const client: Record<string, unknown> = { close: () => peers.close() };
   for (const [name, method] of Object.entries(definition.methods)) {
     const wire = wireMethod(definition, method);
@@ -43,8 +43,11 @@ export function connectService<D extends ServiceDefinition>(
  * A broker's link to the controllers. A controller that takes over waits 3 s for each broker, so no attempt on a silent
  * one may use up that time.
  */
-export function connectControl(addresses: readonly string[]): ServiceClient<typeof ControlServiceDefinition> {
-  return connectService(ControlServiceDefinition, addresses, { connectTimeoutMs: 1_000 });
+export function connectControl(
+  addresses: readonly string[],
+  tls?: PeerTerms['tls'],
+): ServiceClient<typeof ControlServiceDefinition> {
+  return connectService(ControlServiceDefinition, addresses, { connectTimeoutMs: 1_000, tls });
 }
 
 class Failover {
@@ -52,12 +55,10 @@ class Failover {
   #peers: readonly Peer[];
   readonly #calls = new CallScope();
 
-  constructor(addresses: readonly string[], connectTimeoutMs: number) {
+  constructor(addresses: readonly string[], terms: PeerTerms) {
     if (addresses.length === 0)
       throw new TailraceError('INVALID_ARGUMENT', 'Give at least one controller address.');
-    this.#peers = addresses.map(
-      (address) => new Peer(formatAddress(parseAddress(address)), connectTimeoutMs),
-    );
+    this.#peers = addresses.map((address) => new Peer(formatAddress(parseAddress(address)), terms));
   }
 
   async unary(
@@ -67,7 +68,7 @@ class Failover {
     options?: CallOptions,
   ): Promise<unknown> {
     const { signal, end } = this.#calls.begin(options?.signal);
-    const call = { method, request, signal, forwarded: options?.forwarded };
+    const call = { ...options, method, request, signal };
     try {
       return await this.#firstAnswer(signal, (peer) => peer.unary(call, timeoutMs));
     } finally {
@@ -78,7 +79,7 @@ class Failover {
   /** Moves to another address only before the first message: the caller knows how to resume after that. */
   async *stream(method: WireMethod, request: unknown, options?: CallOptions): AsyncGenerator<unknown> {
     const { signal, end } = this.#calls.begin(options?.signal);
-    const call = { method, request, signal, forwarded: options?.forwarded };
+    const call = { ...options, method, request, signal };
     try {
       const { peer, messages, first } = await this.#firstAnswer(signal, async (peer) => {
         const messages = peer.stream(call);

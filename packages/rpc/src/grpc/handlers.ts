@@ -1,8 +1,11 @@
-import type { handleServerStreamingCall, handleUnaryCall, Metadata, Server } from '@grpc/grpc-js';
+import { unescape as percentDecode } from 'node:querystring';
+import type { handleServerStreamingCall, handleUnaryCall, Server, ServerUnaryCall } from '@grpc/grpc-js';
 import { abortable } from '@tailrace/platform';
+import { commonNameOf } from '@tailrace/platform/tls';
 import type { CallOptions, Service, ServiceDefinition } from '../service.js';
+import { decodeLogin } from './login.js';
 import { statusOfError } from './status.js';
-import { FORWARDED_HEADER, wireMethod } from './wire-method.js';
+import { FORWARDED_HEADER, ON_BEHALF_HEADER, wireMethod } from './wire-method.js';
 
 type Handler<Result> = (request: unknown, options: CallOptions) => Result;
 
@@ -18,15 +21,24 @@ export function addHandlers<D extends ServiceDefinition>(
   }
 }
 
-interface IncomingCall {
-  readonly metadata: Metadata;
-  once(event: 'cancelled', listener: () => void): unknown;
-}
+type IncomingCall = ServerUnaryCall<unknown, unknown>;
 
-function optionsOf(call: IncomingCall): { signal: AbortSignal; forwarded: boolean } {
+function optionsOf(call: IncomingCall): CallOptions & { signal: AbortSignal } {
   const cancellation = new AbortController();
   call.once('cancelled', () => cancellation.abort());
-  return { signal: cancellation.signal, forwarded: call.metadata.get(FORWARDED_HEADER).length > 0 };
+  const header = (name: string) => call.metadata.get(name)[0]?.toString();
+  const onBehalfOf = header(ON_BEHALF_HEADER);
+  return {
+    signal: cancellation.signal,
+    forwarded: header(FORWARDED_HEADER) !== undefined,
+    onBehalfOf: onBehalfOf && percentDecode(onBehalfOf),
+    caller: {
+      remote: call.getPeer(),
+      // grpc-js gives a certificate only if it has been verified.
+      certifiedName: commonNameOf(call.getAuthContext().sslPeerCertificate),
+      login: decodeLogin(header('authorization')),
+    },
+  };
 }
 
 function unary(handler: Handler<Promise<unknown>>): handleUnaryCall<unknown, unknown> {
@@ -41,9 +53,10 @@ function unary(handler: Handler<Promise<unknown>>): handleUnaryCall<unknown, unk
 
 function streaming(handler: Handler<AsyncIterable<unknown>>): handleServerStreamingCall<unknown, unknown> {
   return async (call) => {
-    const { signal, forwarded } = optionsOf(call);
+    const options = optionsOf(call);
+    const { signal } = options;
     try {
-      for await (const message of handler(call.request, { signal, forwarded })) {
+      for await (const message of handler(call.request, options)) {
         // The next message is asked for only when flow control has let this one go.
         await abortable(new Promise((written) => call.write(message, written)), signal);
       }

@@ -1,16 +1,33 @@
 import type { IncomingHttpHeaders } from 'node:http2';
-import { unescape as percentDecode } from 'node:querystring';
+import { unescape as percentDecode, escape as percentEncode } from 'node:querystring';
 import { ERROR_CODES, type ErrorCode, messageOf, TailraceError } from '@tailrace/errors';
 import { withSignals } from '@tailrace/platform';
 import { nodeClock } from '@tailrace/platform/node';
+import type { TlsClientTerms } from '@tailrace/platform/tls';
+import type { Password } from '../service.js';
+import { encodeLogin } from './login.js';
 import { Session } from './session.js';
-import { CODE_TRAILER, FIELD_TRAILER, FORWARDED_HEADER, type WireMethod } from './wire-method.js';
+import {
+  CODE_TRAILER,
+  FIELD_TRAILER,
+  FORWARDED_HEADER,
+  ON_BEHALF_HEADER,
+  type WireMethod,
+} from './wire-method.js';
 
 export interface OutgoingCall {
   readonly method: WireMethod;
   readonly request: unknown;
   readonly signal: AbortSignal;
-  readonly forwarded: boolean | undefined;
+  readonly forwarded?: boolean | undefined;
+  readonly onBehalfOf?: string | undefined;
+}
+
+export interface PeerTerms {
+  readonly connectTimeoutMs: number;
+  readonly tls?: TlsClientTerms | undefined;
+  /** Asked at each call, so that a password's file can change. It is sent only over TLS. */
+  readonly login?: (() => Password) | undefined;
 }
 
 /** Before each message: a byte that says it is not compressed, then its length, big-endian. */
@@ -25,12 +42,12 @@ const Status = { ok: '0', resourceExhausted: '8', unimplemented: '12' } as const
  */
 export class Peer {
   readonly #address: string;
-  readonly #connectTimeoutMs: number;
+  readonly #terms: PeerTerms;
   #session: Session | undefined;
 
-  constructor(address: string, connectTimeoutMs: number) {
+  constructor(address: string, terms: PeerTerms) {
     this.#address = address;
-    this.#connectTimeoutMs = connectTimeoutMs;
+    this.#terms = terms;
   }
 
   async unary(call: OutgoingCall, timeoutMs: number): Promise<unknown> {
@@ -46,11 +63,12 @@ export class Peer {
     }).finally(timer.cancel);
   }
 
-  async *stream({ method, request, signal, forwarded }: OutgoingCall): AsyncGenerator<unknown> {
+  async *stream({ method, request, signal, forwarded, onBehalfOf }: OutgoingCall): AsyncGenerator<unknown> {
+    const { connectTimeoutMs, tls, login } = this.#terms;
     const body = method.requestSerialize(request);
     const prefix = Buffer.alloc(PREFIX_BYTES);
     prefix.writeUInt32BE(body.length, 1);
-    if (!this.#session?.isUsable) this.#session = new Session(this.#address, this.#connectTimeoutMs);
+    if (!this.#session?.isUsable) this.#session = new Session(this.#address, connectTimeoutMs, tls);
     const session = this.#session;
     const headers = {
       ':method': 'POST',
@@ -58,6 +76,8 @@ export class Peer {
       'content-type': 'application/grpc',
       te: 'trailers',
       ...(forwarded && { [FORWARDED_HEADER]: 'true' }),
+      ...(onBehalfOf !== undefined && { [ON_BEHALF_HEADER]: percentEncode(onBehalfOf) }),
+      ...(tls && login && { authorization: encodeLogin(login()) }),
     };
 
     // A call that fails before its first message has its status among the headers.

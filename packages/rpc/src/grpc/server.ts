@@ -3,6 +3,7 @@ import { type AddressInfo, createServer, type Socket } from 'node:net';
 import type { Server } from '@grpc/grpc-js';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { type Address, deferred, formatAddress } from '@tailrace/platform';
+import { TlsAcceptor, type TlsServerTerms } from '@tailrace/platform/tls';
 import type { Service, ServiceDefinition } from '../service.js';
 
 /** A service and its implementation. It loads the libraries that it needs only once it is served. */
@@ -14,6 +15,7 @@ export interface ServeOptions {
    * clients are not pinged, since grpc-js would do that on timers that the application's tests may fake.
    */
   readonly isEmbedded?: boolean | undefined;
+  readonly tls?: TlsServerTerms | undefined;
 }
 
 export interface GrpcServer {
@@ -36,7 +38,7 @@ export function bindService<D extends ServiceDefinition>(definition: D, service:
 export async function serveServices(
   address: Address,
   bindings: readonly ServiceBinding[],
-  { isEmbedded = false }: ServeOptions = {},
+  { isEmbedded = false, tls }: ServeOptions = {},
 ): Promise<GrpcServer> {
   const wanted = deferred();
   let serving = wanted.promise.then(() => loadServer(isEmbedded));
@@ -51,12 +53,18 @@ export async function serveServices(
 
   // grpc-js's own listener loses the system's error code and prints to standard error.
   const sockets = new Set<Socket>();
-  const listener = createServer({ noDelay: true }, async (socket) => {
-    sockets.add(socket);
-    socket.on('error', () => {}).once('close', () => sockets.delete(socket));
+  const serve = async (socket: Socket) => {
+    socket.on('error', () => {});
     wanted.resolve();
     const { injector } = await serving;
     if (!socket.destroyed) injector.injectConnection(socket);
+  };
+  const acceptor = tls && new TlsAcceptor(tls, serve, ['h2']);
+  const listener = createServer({ noDelay: true }, (socket) => {
+    sockets.add(socket);
+    socket.once('close', () => sockets.delete(socket));
+    if (acceptor) acceptor.accept(socket);
+    else void serve(socket);
   });
   try {
     await once(listener.listen(address), 'listening');

@@ -7,6 +7,7 @@ import {
 import { createConnection, type Socket } from 'node:net';
 import { parseAddress, type Timer } from '@tailrace/platform';
 import { nodeClock } from '@tailrace/platform/node';
+import { connectTls, type TlsClientTerms } from '@tailrace/platform/tls';
 
 // Pings find a server that is frozen or cut off long before a call's deadline would, and break its streams.
 // They take as long as a silent controller's lease does to expire.
@@ -23,9 +24,11 @@ export class Session {
   /** The deadline of the greeting or of a ping, or the pause before the next ping. */
   #timer: Timer | undefined;
 
-  constructor(address: string, connectTimeoutMs: number) {
-    this.#socket = createConnection({ ...parseAddress(address), noDelay: true });
-    this.#http2 = connect(`http://${address}`, { createConnection: () => this.#socket })
+  constructor(address: string, connectTimeoutMs: number, tls: TlsClientTerms | undefined) {
+    const to = parseAddress(address);
+    this.#socket = tls ? connectTls(to, tls, { ALPNProtocols: ['h2'] }) : createConnection(to);
+    this.#socket.setNoDelay(true);
+    this.#http2 = connect(`${tls ? 'https' : 'http'}://${address}`, { createConnection: () => this.#socket })
       .on('error', (error) => this.destroy(error))
       .on('close', () => this.destroy(new Error('the connection was closed')))
       .once('remoteSettings', () => this.#pingLater());

@@ -55,6 +55,11 @@ const STATUS_OF_CODE: Record<ErrorCode, status> = {
   TRANSACTION_ENDING: status.UNAVAILABLE,
   TRANSACTION_ABORTED: status.ABORTED,
   COMMIT_UNKNOWN: status.UNKNOWN,
+  AUTHENTICATION_FAILED: status.UNAUTHENTICATED,
+  NOT_AUTHORIZED: status.PERMISSION_DENIED,
+  UNKNOWN_USER: status.NOT_FOUND,
+  USER_EXISTS: status.ALREADY_EXISTS,
+  OVERLOADED: status.RESOURCE_EXHAUSTED,
 };
 
 export function statusOfError(error: unknown): StatusObject {

@@ -4,6 +4,9 @@ import { encodeMessage, type MethodDefinition, type ServiceDefinition } from '..
 /** The header that carries `CallOptions.forwarded`. */
 export const FORWARDED_HEADER = 'tailrace-forwarded';
 
+/** It carries `CallOptions.onBehalfOf`, percent-encoded. */
+export const ON_BEHALF_HEADER = 'tailrace-on-behalf-of';
+
 /** The trailer that carries a `TailraceError`'s code. */
 export const CODE_TRAILER = 'tailrace-error-code';
 export const FIELD_TRAILER = 'tailrace-error-field';

@@ -1,0 +1,62 @@
+import type net from 'node:net';
+import type { TLSSocket } from 'node:tls';
+import { formatAddress } from '../address.js';
+import type { Network } from '../network.js';
+import type { TlsPeer } from '../tls.js';
+import { listenTcp, startOnceOpen } from './network.js';
+import { NodeSocket } from './socket.js';
+import {
+  commonNameOf,
+  connectTls,
+  remoteOf,
+  TlsAcceptor,
+  type TlsClientTerms,
+  type TlsServerTerms,
+} from './tls-handshake.js';
+
+/** File ranges are read and copied, since the kernel does not have the keys. */
+class SecureSocket extends NodeSocket {
+  get tls(): TlsPeer {
+    return { name: commonNameOf((this.stream as TLSSocket).getPeerCertificate()) };
+  }
+}
+
+/** A network on which every connection is TLS. A socket is attached only after its handshake. */
+export function tlsNetwork(terms: TlsClientTerms & TlsServerTerms): Network {
+  return {
+    async listen(address, attach) {
+      const acceptor = new TlsAcceptor(terms, (stream) =>
+        new SecureSocket(remoteOf(stream), (onread) => readInto(stream, onread)).start(attach),
+      );
+      const listener = await listenTcp(address, (accepted) => acceptor.accept(accepted));
+      const close = () => {
+        listener.close();
+        acceptor.close();
+      };
+      return { port: listener.port, close };
+    },
+
+    async connect(address, attach, signal) {
+      signal?.throwIfAborted();
+      const socket = new SecureSocket(formatAddress(address), (onread) =>
+        connectTls(address, terms, { onread }),
+      );
+      return startOnceOpen(socket, 'secureConnect', { address, attach, signal });
+    },
+  };
+}
+
+/** A TLS server has no `onread` option, so what it has decrypted is copied to where that would have put it. */
+function readInto(stream: TLSSocket, { buffer, callback }: net.OnReadOpts): TLSSocket {
+  return stream.on('data', (chunk: Buffer) => {
+    for (let at = 0; at < chunk.length; ) {
+      const space = (buffer as () => Buffer)();
+      const count = chunk.copy(space, 0, at);
+      at += count;
+      if (callback(count, space) || at === chunk.length) continue;
+      // The reader has paused.
+      stream.unshift(chunk.subarray(at));
+      return;
+    }
+  });
+}

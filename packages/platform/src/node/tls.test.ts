@@ -1,0 +1,122 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createAuthority, issueCertificate } from '@tailrace/certificates';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { onRealPlatform, temporaryFolder } from '../contract.fixture.js';
+import { describeNetworkContract } from '../network-contract.fixture.js';
+import { connectPeers, Peer } from '../peer.fixture.js';
+import { nodeClock, nodeNetwork, nodePlatform } from './index.js';
+import { TlsCredentials, tlsNetwork } from './tls.js';
+
+const host = '127.0.0.1';
+const authority = await createAuthority('test');
+const stranger = await createAuthority('test');
+
+async function pemOf(name, { hosts = [host], issuer = authority, days = 1 } = {}) {
+  return { ca: authority.cert, ...(await issueCertificate(issuer, { name, hosts, days })) };
+}
+
+const networkOf = (options, terms = {}) => tlsNetwork({ credentials: new TlsCredentials(options), ...terms });
+const service = await pemOf('service');
+
+/** A listener that only takes notes. */
+async function watch(options, terms = {}) {
+  const seen = { attached: [], refused: [] };
+  const onRefused = (_remote, reason) => seen.refused.push(reason);
+  const listener = await networkOf(options, { ...terms, onRefused }).listen({ host, port: 0 }, (socket) => {
+    seen.attached.push(socket.tls.name);
+    socket.end();
+    return new Peer();
+  });
+  onTestFinished(listener.close);
+  const visit = async (network) => {
+    const peer = new Peer();
+    await network.connect({ host, port: listener.port }, peer.attach);
+    peer.socket.send([Buffer.from('hello, broker')]);
+    await peer.whenClosed;
+  };
+  return { seen, visit };
+}
+
+describe('over TLS', () => {
+  describeNetworkContract(onRealPlatform({ ...nodePlatform, network: networkOf(service) }));
+});
+
+test('each side learns the name in the certificate of the other', async () => {
+  const alice = networkOf(await pemOf('Zoë, CN=service', { hosts: [] }));
+  const { client, server } = await connectPeers(networkOf(service), alice);
+  expect([client.socket.tls, server.socket.tls]).toEqual([{ name: 'service' }, { name: 'Zoë, CN=service' }]);
+  client.socket.destroy();
+});
+
+test('a client may show no certificate unless one is required, and never one that is invalid', async () => {
+  const { seen, visit } = await watch(service);
+  await visit(networkOf({ ca: authority.cert }));
+  await visit(networkOf(await pemOf('service', { issuer: stranger })));
+  await visit(networkOf(await pemOf('service', { days: -0.5 })));
+  await visit(nodeNetwork);
+  expect(seen).toEqual({
+    attached: [undefined],
+    refused: [/not valid/, /CERT_HAS_EXPIRED/, /does not speak TLS/].map((each) =>
+      expect.stringMatching(each),
+    ),
+  });
+
+  const strict = await watch(service, { requiresClientCertificate: true });
+  await strict.visit(networkOf({ ca: authority.cert }));
+  expect(strict.seen).toEqual({ attached: [], refused: ['It showed no certificate.'] });
+});
+
+test.each([
+  ['of another authority', () => pemOf('service', { issuer: stranger }), /certificate/],
+  ['for another host', () => pemOf('service', { hosts: ['elsewhere.invalid'] }), /does not match/],
+  ["with a user's name", () => pemOf('alice'), /no service of this cluster/],
+])('a server with a certificate %s is refused', async (_, pem, message) => {
+  const { visit } = await watch(await pem());
+  await expect(visit(networkOf(service, { serverName: 'service' }))).rejects.toMatchObject({
+    code: 'UNREACHABLE',
+    message: expect.stringMatching(message),
+  });
+});
+
+test('changed files serve new connections, and a half-finished change is reported once and not used', async () => {
+  const folder = await temporaryFolder();
+  const files = { certFile: join(folder, 'cert'), keyFile: join(folder, 'key') };
+  await writeFile(files.certFile, `\ufeff${service.cert.replaceAll('\n', '\r\n')}`);
+  await writeFile(files.keyFile, service.key);
+  const reloads = [];
+  const credentials = new TlsCredentials(files, (error) => reloads.push(error?.message));
+  const listener = await tlsNetwork({ credentials }).listen({ host, port: 0 }, () => new Peer());
+  onTestFinished(listener.close);
+  let nowMs = nodeClock.monotonic();
+  onTestFinished(vi.spyOn(nodeClock, 'monotonic').mockImplementation(() => nowMs).mockRestore);
+  const nameLater = async () => {
+    nowMs += 2000;
+    const socket = await networkOf({ ca: authority.cert }).connect(
+      { host, port: listener.port },
+      new Peer().attach,
+    );
+    onTestFinished(() => socket.destroy());
+    return socket.tls.name;
+  };
+
+  const renewed = await pemOf('renewed');
+  await writeFile(files.certFile, renewed.cert);
+  expect([await nameLater(), await nameLater()]).toEqual(['service', 'service']);
+  await writeFile(files.keyFile, renewed.key);
+  expect(await nameLater()).toBe('renewed');
+  expect(reloads).toEqual([expect.stringMatching(/key values mismatch/), undefined]);
+});
+
+test.each([
+  [{ cert: service.cert }, /both a cert and its key/],
+  [{ ca: 'ca.pem' }, /not in PEM/],
+  [{ ca: '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----' }, /cannot be used/],
+  [{ caFile: '/nowhere/ca.pem' }, /ENOENT/],
+  [
+    { cert: service.cert, keyFile: service.key },
+    /^TLS: The key file cannot be read: it is PEM text, and not a path.$/,
+  ],
+])('bad credentials are refused: %#', (options, message) => {
+  expect(() => new TlsCredentials(options)).toThrow(message);
+});
