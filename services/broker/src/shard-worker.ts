@@ -1,8 +1,10 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { toWireError } from '@tailrace/errors';
 import { serverPlatform } from '@tailrace/linux';
-import { pino } from 'pino';
-import { Shard } from './shard/shard.js';
+import { tlsNetwork } from '@tailrace/platform/tls';
+import { serviceTls } from '@tailrace/security';
+import { type Logger, pino } from 'pino';
+import { Shard, type ShardConfig, type ShardPlatform } from './shard/shard.js';
 import { openChannel, type ShardSetup, type ThreadHost } from './shard/thread-channel.js';
 
 const loaded: Int32Array | undefined = workerData;
@@ -17,7 +19,7 @@ port.once('message', ({ config, logLevel }: ShardSetup) => {
     { level: logLevel, base: null, timestamp: false },
     { write: (line) => void host.log(line) },
   );
-  const shard = new Shard(config, serverPlatform(), logger, {
+  const shard = new Shard(config, platformFor(config, logger), logger, {
     ensureTopic: (name) => host.ensureTopic(name),
     callAdmin: (method, request, timeoutMs) => host.callAdmin(method, request, timeoutMs),
     report: (report) => host.report(report),
@@ -25,3 +27,10 @@ port.once('message', ({ config, logLevel }: ShardSetup) => {
   });
   const host: ThreadHost = openChannel<ThreadHost, Shard>(port, shard);
 });
+
+function platformFor({ security, isExternalPlaintext }: ShardConfig, logger: Logger): ShardPlatform {
+  const platform = serverPlatform();
+  if (!security) return platform;
+  const network = tlsNetwork(serviceTls(security, logger));
+  return { ...platform, network, externalNetwork: isExternalPlaintext ? platform.network : network };
+}

@@ -1,4 +1,5 @@
 import type { Platform } from '@tailrace/platform';
+import type { ServiceSecurity } from '@tailrace/security';
 import type { Logger } from 'pino';
 import type { MetadataStore } from './store/metadata-store.js';
 
@@ -10,6 +11,7 @@ export interface ControllerOptions {
   readonly defaultReplicas: number;
   readonly autoCreateTopics: boolean;
   readonly logger: Logger;
+  readonly security?: ServiceSecurity | undefined;
   /** Where standbys reach this controller while it is active, as `host:port`. */
   readonly address?: string | undefined;
 }

@@ -1,6 +1,6 @@
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { type AdminApi, AdminServiceDefinition, type CallOptions } from '@tailrace/rpc';
-import { connectService, type ServiceClient } from '@tailrace/rpc/grpc';
+import { type ConnectOptions, connectService, type ServiceClient } from '@tailrace/rpc/grpc';
 
 type MethodName = keyof AdminApi;
 type Unary = (request: unknown, options?: CallOptions) => Promise<unknown>;
@@ -16,12 +16,14 @@ export class AdminForwarder {
   readonly admin: AdminApi;
   readonly #local: ForwardingSource;
   readonly #ownAddress: string;
+  readonly #tls: ConnectOptions['tls'];
   #active:
     | { readonly address: string; readonly client: ServiceClient<typeof AdminServiceDefinition> }
     | undefined;
   #closed = false;
 
-  constructor(local: ForwardingSource, ownAddress: string) {
+  constructor(local: ForwardingSource, ownAddress: string, tls?: ConnectOptions['tls']) {
+    this.#tls = tls;
     this.#local = local;
     this.#ownAddress = ownAddress;
     const methods = Object.entries(AdminServiceDefinition.methods).map(([name, { responseStream }]) => [
@@ -73,7 +75,10 @@ export class AdminForwarder {
     if (!address || address === this.#ownAddress || this.#closed) throw refusal;
     if (this.#active?.address !== address) {
       this.#active?.client.close();
-      this.#active = { address, client: connectService(AdminServiceDefinition, [address]) };
+      this.#active = {
+        address,
+        client: connectService(AdminServiceDefinition, [address], { tls: this.#tls }),
+      };
     }
     return this.#active.client;
   }

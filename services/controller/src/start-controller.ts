@@ -1,9 +1,11 @@
 import { hostname } from 'node:os';
 import { abortable, formatAddress, sleep } from '@tailrace/platform';
 import { nodePlatform } from '@tailrace/platform/node';
+import { tlsNetwork } from '@tailrace/platform/tls';
 import { type AdminApi, AdminServiceDefinition, type Control } from '@tailrace/rpc';
 import { bindService, type ServeOptions, serveServices } from '@tailrace/rpc/grpc';
 import { bindReflection, HealthService } from '@tailrace/rpc/grpc-standard';
+import { serviceTls } from '@tailrace/security';
 import { bindControl } from './control-service.js';
 import { Controller } from './controller.js';
 import type { ControllerOptions } from './controller-options.js';
@@ -13,7 +15,7 @@ const HEALTH_INTERVAL_MS = 500;
 
 export interface StartControllerOptions
   extends Omit<ControllerOptions, 'platform' | 'address'>,
-    ServeOptions {
+    Omit<ServeOptions, 'tls'> {
   readonly host: string;
   /** 0 takes a free port. */
   readonly port: number;
@@ -36,19 +38,25 @@ export interface RunningController {
 
 /** Resolves once the controller is active or on standby. Until then it keeps trying its store, and logs why. */
 export async function startController(options: StartControllerOptions): Promise<RunningController> {
-  const { host, port, store, signal } = options;
+  const { host, port, store, signal, security, logger } = options;
   const { advertise = host === '0.0.0.0' || host === '::' ? hostname() : host } = options;
   const health = new HealthService(['', AdminServiceDefinition.fullName]);
-  const server = await serveServices({ host, port }, [health.binding, bindReflection()], options).catch(
-    async (error) => {
-      await store.close();
-      throw error;
-    },
-  );
+  const listen = async () => {
+    const tls = security && serviceTls(security, logger);
+    return {
+      tls,
+      server: await serveServices({ host, port }, [health.binding, bindReflection()], { ...options, tls }),
+    };
+  };
+  const { tls, server } = await listen().catch(async (error) => {
+    await store.close();
+    throw error;
+  });
 
   const address = formatAddress({ host: advertise, port: server.port });
-  const controller = new Controller({ ...options, platform: nodePlatform, address });
-  const forwarder = new AdminForwarder(controller, address);
+  const platform = tls ? { ...nodePlatform, network: tlsNetwork(tls) } : nodePlatform;
+  const controller = new Controller({ ...options, platform, address });
+  const forwarder = new AdminForwarder(controller, address, tls);
   server.add(bindControl(controller.control));
   server.add(bindService(AdminServiceDefinition, forwarder.admin));
 

@@ -10,6 +10,7 @@ import {
   type VerifyRequest,
   type VerifyResponse,
 } from '@tailrace/rpc';
+import { AccessView, type ServiceSecurity } from '@tailrace/security';
 import type { LogStore, ShardFolders } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import { Groups } from '../groups/groups.js';
@@ -39,6 +40,7 @@ export interface CoreOptions extends PartitionsOptions {
   ensureTopic(name: string): Promise<void>;
   readonly callAdmin: CallAdmin;
   readonly folders: ShardFolders;
+  readonly security?: ServiceSecurity | undefined;
 }
 
 /** A shard's operations, knowing nothing of sockets or of the protocol that a request came in by. */
@@ -51,6 +53,8 @@ export class Core {
   readonly store: LogStore;
   readonly bodies: BodyPool;
   readonly partitions: Partitions;
+  readonly access = new AccessView();
+  readonly security: ServiceSecurity | undefined;
   readonly groups: Groups;
   readonly transactions: Transactions;
   readonly callAdmin: CallAdmin;
@@ -67,6 +71,7 @@ export class Core {
     this.logger = options.logger;
     this.store = options.store;
     this.bodies = options.bodies;
+    this.security = options.security;
     this.callAdmin = options.callAdmin;
     this.dataFolder = options.folders.data;
     this.partitions = new Partitions(options);
@@ -76,6 +81,7 @@ export class Core {
 
   /** When it resolves, all that the update asks of this shard's logs is durable. */
   async apply(update: MetadataUpdate): Promise<void> {
+    this.access.apply(update.access, update.snapshot);
     await this.partitions.apply(update);
     this.groups.follow(update);
     this.transactions.follow();

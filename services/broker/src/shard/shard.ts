@@ -1,5 +1,6 @@
-import type { Listener, Platform } from '@tailrace/platform';
+import type { Listener, Network, Platform } from '@tailrace/platform';
 import type { Inventory, MetadataUpdate, MetadataVersion } from '@tailrace/rpc';
+import type { ServiceSecurity } from '@tailrace/security';
 import { LogStore, type ShardFolders, type StorageLimits } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import type { CallAdmin } from '../core/admin-call.js';
@@ -17,9 +18,16 @@ export interface ShardConfig {
   readonly host: string;
   readonly port: number;
   readonly externalPort: number | undefined;
+  readonly isExternalPlaintext?: boolean | undefined;
+  readonly security?: ServiceSecurity | undefined;
   readonly folders: ShardFolders;
   readonly limits: StorageLimits;
   readonly catchUpBytesPerSecond: number;
+}
+
+export interface ShardPlatform extends Platform {
+  /** What the external listener uses, where that is not `network`. */
+  readonly externalNetwork?: Network | undefined;
 }
 
 export interface ShardStart {
@@ -56,7 +64,7 @@ export interface ShardHandle {
 /** A share of a broker's partitions with its own ports and journal, so that a record never crosses threads. */
 export class Shard implements ShardHandle {
   readonly #config: ShardConfig;
-  readonly #platform: Platform;
+  readonly #platform: ShardPlatform;
   readonly #logger: Logger;
   readonly #host: ShardHost;
   readonly #bodies = new BodyPool();
@@ -64,7 +72,7 @@ export class Shard implements ShardHandle {
   readonly #connections = new Set<Connection>();
   #core: Core | undefined;
 
-  constructor(config: ShardConfig, platform: Platform, logger: Logger, host: ShardHost) {
+  constructor(config: ShardConfig, platform: ShardPlatform, logger: Logger, host: ShardHost) {
     this.#config = config;
     this.#platform = platform;
     this.#logger = logger;
@@ -122,12 +130,16 @@ export class Shard implements ShardHandle {
   }
 
   async #listen(core: Core, name: ListenerName, port: number): Promise<number> {
-    const listener = await this.#platform.network.listen({ host: this.#config.host, port }, (socket) => {
-      const connection = new Connection({ core, socket, listener: name, bodies: this.#bodies });
-      this.#connections.add(connection);
-      void connection.whenClosed.then(() => this.#connections.delete(connection));
-      return connection;
-    });
+    const { network, externalNetwork = network } = this.#platform;
+    const listener = await (name === 'main' ? network : externalNetwork).listen(
+      { host: this.#config.host, port },
+      (socket) => {
+        const connection = new Connection({ core, socket, listener: name, bodies: this.#bodies });
+        this.#connections.add(connection);
+        void connection.whenClosed.then(() => this.#connections.delete(connection));
+        return connection;
+      },
+    );
     this.#listeners.push(listener);
     return listener.port;
   }

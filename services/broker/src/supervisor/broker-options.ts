@@ -1,5 +1,6 @@
 import type { Address, Platform } from '@tailrace/platform';
 import type { AdminApi, Control } from '@tailrace/rpc';
+import type { ServiceSecurity } from '@tailrace/security';
 import type { StorageLimits } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import type { ShardConfig, ShardHandle, ShardHost } from '../shard/shard.js';
@@ -7,6 +8,8 @@ import type { ShardConfig, ShardHandle, ShardHost } from '../shard/shard.js';
 export interface ExternalListener {
   readonly port: number;
   readonly advertise: Address;
+  /** It has no TLS even where the broker does, as behind a proxy that ends TLS. */
+  readonly isPlaintext?: boolean | undefined;
   /** What its clients are told in place of the broker's `adminAddresses`. */
   readonly adminAddresses?: readonly string[] | undefined;
 }
@@ -27,6 +30,7 @@ export interface BrokerOptions {
   readonly rack?: string | undefined;
   /** The most backlog to copy to followers outside the in-sync set, over all shards. */
   readonly catchUpBytesPerSecond?: number | undefined;
+  readonly security?: ServiceSecurity | undefined;
   readonly control: Control;
   /** For Kafka's clients, which send their admin requests to brokers. */
   readonly admin: AdminApi;

@@ -108,6 +108,7 @@ export class ShardSet {
       host,
       port,
       external,
+      security,
       catchUpBytesPerSecond = DEFAULT_CATCH_UP_BYTES_PER_SECOND,
     } = this.#options;
     const { shards } = this.#directory.identity;
@@ -118,6 +119,8 @@ export class ShardSet {
       host,
       port: portOfShard(port, shard),
       externalPort: external && portOfShard(external.port, shard),
+      isExternalPlaintext: external?.isPlaintext,
+      security,
       folders: this.#directory.shardFolders(shard),
       limits: this.#environment.limits(shards),
       catchUpBytesPerSecond: catchUpBytesPerSecond / shards,
