@@ -9,6 +9,7 @@ import {
   type RequestHeader,
 } from '@tailrace/kafka-protocol';
 import { Queue, type SendPart } from '@tailrace/platform';
+import { principalOf } from '../shard/peer.js';
 import {
   type Link,
   MAX_UNANSWERED,
@@ -66,6 +67,7 @@ export class Dispatcher implements RequestRules<RawRequest> {
   start({ body }: RawRequest): Taking | undefined {
     const request = decodeRequestHeader(body);
     const { api, apiKey, apiVersion, correlationId } = request;
+    this.#link.peer.clientId = request.clientId ?? '';
     if (api?.name === 'Produce') return this.#produce(request);
     const handler = api && (HANDLERS[api.name] as Handler<ApiName, DataContext> | undefined);
     if (api && handler && apiVersion >= handler.versions[0] && apiVersion <= handler.versions[1]) {
@@ -86,7 +88,7 @@ export class Dispatcher implements RequestRules<RawRequest> {
   }
 
   async #serveAlone(name: ApiName, handler: Handler<ApiName, DataContext>, request: Request): Promise<void> {
-    const { core, listener, socket } = this.#link;
+    const { core, listener, socket, peer } = this.#link;
     const releases: (() => void)[] = [];
     this.#isOneAlone = true;
     this.#requests.oweReply();
@@ -94,7 +96,8 @@ export class Dispatcher implements RequestRules<RawRequest> {
       core,
       listener,
       version: request.apiVersion,
-      clientId: request.clientId ?? '',
+      principal: principalOf(peer),
+      clientId: peer.clientId,
       remote: socket.remote,
       signal: this.#signal,
       fetchSession: this.#fetchSession,

@@ -4,6 +4,7 @@ import type { Core } from '../core/core.js';
 import type { Intake } from '../core/intake.js';
 import type { ListenerName } from '../core/routes.js';
 import type { BodyPool } from './body-pool.js';
+import type { Peer } from './peer.js';
 
 /** Requests whose replies have not left yet. At this many the socket is not read, so a client that never reads stalls. */
 export const MAX_UNANSWERED = 256;
@@ -16,6 +17,7 @@ export interface Link {
   readonly socket: Socket;
   readonly listener: ListenerName;
   readonly bodies: BodyPool;
+  readonly peer: Peer;
 }
 
 /** A request whose batches are on their way into the logs. */

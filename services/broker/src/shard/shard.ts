@@ -1,6 +1,6 @@
 import type { Listener, Network, Platform } from '@tailrace/platform';
 import type { Inventory, MetadataUpdate, MetadataVersion } from '@tailrace/rpc';
-import type { ServiceSecurity } from '@tailrace/security';
+import { ANYONE, type ServiceSecurity } from '@tailrace/security';
 import { LogStore, type ShardFolders, type StorageLimits } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import type { CallAdmin } from '../core/admin-call.js';
@@ -134,7 +134,8 @@ export class Shard implements ShardHandle {
     const listener = await (name === 'main' ? network : externalNetwork).listen(
       { host: this.#config.host, port },
       (socket) => {
-        const connection = new Connection({ core, socket, listener: name, bodies: this.#bodies });
+        const peer = { principal: core.security?.authenticates ? undefined : ANYONE, clientId: '' };
+        const connection = new Connection({ core, socket, listener: name, bodies: this.#bodies, peer });
         this.#connections.add(connection);
         void connection.whenClosed.then(() => this.#connections.delete(connection));
         return connection;

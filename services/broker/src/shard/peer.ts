@@ -1,0 +1,16 @@
+import { invariant } from '@tailrace/errors';
+import type { Principal } from '@tailrace/security';
+
+/** Who is at the other end of a connection. */
+export interface Peer {
+  /** Undefined until it has signed in, and never changed after that. `ANYONE` when authentication is off. */
+  principal: Principal | undefined;
+  /** What the application calls itself, which proves nothing. Empty when it has not said. */
+  clientId: string;
+}
+
+/** For front ends, which get no request before a sign-in. */
+export function principalOf({ principal }: Peer): Principal {
+  invariant(principal !== undefined, 'a connection has signed in before its requests are served');
+  return principal;
+}
