@@ -31,6 +31,7 @@ import { listOffsets } from './data/list-offsets.js';
 import { metadata } from './data/metadata.js';
 import { offsetForLeaderEpoch } from './data/offset-for-leader-epoch.js';
 import { produce } from './data/produce.js';
+import { saslAuthenticate, saslHandshake } from './security/sasl.js';
 import { addOffsetsToTxn } from './transactions/add-offsets-to-txn.js';
 import { addPartitionsToTxn } from './transactions/add-partitions-to-txn.js';
 import { describeProducers } from './transactions/describe-producers.js';
@@ -80,6 +81,9 @@ export const APIS = {
   ApiVersions: api(18, 'ApiVersions', [0, 5], 3, apiVersions),
   InitProducerId: api(22, 'InitProducerId', [0, 5], 2, initProducerId),
   OffsetForLeaderEpoch: api(23, 'OffsetForLeaderEpoch', [2, 4], 4, offsetForLeaderEpoch),
+
+  SaslHandshake: api(17, 'SaslHandshake', [0, 1], NEVER, saslHandshake),
+  SaslAuthenticate: api(36, 'SaslAuthenticate', [0, 2], 2, saslAuthenticate),
 
   OffsetCommit: api(8, 'OffsetCommit', [2, 10], 8, offsetCommit),
   OffsetFetch: api(9, 'OffsetFetch', [1, 10], 6, offsetFetch),

@@ -25,7 +25,8 @@ const matched = new WeakMap<ScramCredential, Buffer>();
 
 /** Fails with `INVALID_ARGUMENT`, and never quotes the password. */
 export function checkPassword(password: string): void {
-  if (password !== '' && !password.includes('\0') && Buffer.byteLength(password) <= MAX_PASSWORD_BYTES) return;
+  if (password !== '' && !password.includes('\0') && Buffer.byteLength(password) <= MAX_PASSWORD_BYTES)
+    return;
   throw invalid('password', `A password has 1 to ${MAX_PASSWORD_BYTES} bytes, none of them zero.`);
 }
 
@@ -38,11 +39,16 @@ export async function deriveCredential(
   const salting = { mechanism, iterations, salt: saltFrom(random.bytes(32)) };
   checkPassword(password);
   checkSalting(salting);
-  return credentialFromSalted({ ...salting, saltedPassword: await inTurn(() => saltPassword(password, salting)) });
+  return credentialFromSalted({
+    ...salting,
+    saltedPassword: await inTurn(() => saltPassword(password, salting)),
+  });
 }
 
 /** Fails with `INVALID_ARGUMENT`, whose `field` is the one at fault. */
-export function credentialFromSalted(given: Salting & { readonly saltedPassword: Uint8Array }): ScramCredential {
+export function credentialFromSalted(
+  given: Salting & { readonly saltedPassword: Uint8Array },
+): ScramCredential {
   const { mechanism, iterations, salt, saltedPassword } = given;
   checkSalting(given);
   const { sizeBytes } = hashOf(mechanism);

@@ -39,7 +39,8 @@ export class ScramClient {
     const first = `n=${user.replaceAll('=', '=3D').replaceAll(',', '=2C')},r=${ownNonce}`;
     const challenge = await exchange(HEADER + first);
     const [, nonce = '', salt = '', count] = SERVER_FIRST.exec(challenge) ?? [];
-    if (!nonce.startsWith(ownNonce) || nonce === ownNonce) throw distrust('sent a challenge that is not valid');
+    if (!nonce.startsWith(ownNonce) || nonce === ownNonce)
+      throw distrust('sent a challenge that is not valid');
     const iterations = Number(count);
     if (!isIterationCount(iterations))
       throw distrust(`asked for ${count} iterations, and ${MIN_ITERATIONS} to ${MAX_ITERATIONS} are allowed`);

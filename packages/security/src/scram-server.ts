@@ -49,7 +49,10 @@ export class ScramServer {
 export function decodePlain(message: string): { user: string; password: string } {
   const [actingAs, user, password, ...more] = message.split('\0');
   if (!user || !password || more.length > 0)
-    throw new TailraceError('AUTHENTICATION_FAILED', 'The message is not a user and a password in the form of PLAIN.');
+    throw new TailraceError(
+      'AUTHENTICATION_FAILED',
+      'The message is not a user and a password in the form of PLAIN.',
+    );
   if (actingAs && actingAs !== user) throw cannotActAsAnother();
   return { user, password };
 }

@@ -54,27 +54,30 @@ describe('the example of RFC 7677', () => {
   });
 });
 
-test.each([SHA_256, SHA_512])('a derived credential of mechanism %i takes its password only', async (mechanism) => {
-  const credential = await deriveCredential('pässword', mechanism, { random });
-  const client = new ScramClient(mechanism);
-  const signIn = (password) => {
-    let server;
-    return client.signIn({ user: 'a,b=2C', password }, 'one', async (message) => {
-      if (server) return server.finish(message) ?? '';
-      server = new ScramServer(message, 'two', (name) => name === 'a,b=2C' && credential);
-      return server.challenge;
-    });
-  };
-  await signIn('pässword');
-  await expect(signIn('password')).rejects.toMatchObject({ code: 'AUTHENTICATION_FAILED' });
+test.each([SHA_256, SHA_512])(
+  'a derived credential of mechanism %i takes its password only',
+  async (mechanism) => {
+    const credential = await deriveCredential('pässword', mechanism, { random });
+    const client = new ScramClient(mechanism);
+    const signIn = (password) => {
+      let server: ScramServer | undefined;
+      return client.signIn({ user: 'a,b=2C', password }, 'one', async (message) => {
+        if (server) return server.finish(message) ?? '';
+        server = new ScramServer(message, 'two', (name) => name === 'a,b=2C' && credential);
+        return server.challenge;
+      });
+    };
+    await signIn('pässword');
+    await expect(signIn('password')).rejects.toMatchObject({ code: 'AUTHENTICATION_FAILED' });
 
-  const user = { credentials: [credential] };
-  const tries = ['wrong', 'pässword', 'pässword', 'pässword\0', ''];
-  const outcomes = await Promise.all(tries.map((password) => verifyPassword(user, password)));
-  expect(outcomes).toEqual([false, true, true, false, false]);
-  expect(await verifyPassword(undefined, 'pässword')).toBe(false);
-  expect(await verifyPassword({ credentials: [] }, '')).toBe(false);
-});
+    const user = { credentials: [credential] };
+    const tries = ['wrong', 'pässword', 'pässword', 'pässword\0', ''];
+    const outcomes = await Promise.all(tries.map((password) => verifyPassword(user, password)));
+    expect(outcomes).toEqual([false, true, true, false, false]);
+    expect(await verifyPassword(undefined, 'pässword')).toBe(false);
+    expect(await verifyPassword({ credentials: [] }, '')).toBe(false);
+  },
+);
 
 test('a flood of wrong passwords is cut short, and does not hold up one that has matched', async () => {
   const user = { credentials: [await deriveCredential('right', SHA_256, { random })] };
@@ -90,15 +93,34 @@ test('a decoy has a steady salt of the usual form', async () => {
   const saltOf = (secret, name) => decoyCredential(secret, name, SHA_256).salt.toString();
   const real = (await deriveCredential('x', SHA_256, { random })).salt.toString();
   for (const salt of [real, saltOf('s', 'ann')]) expect(salt).toMatch(/^[0-9a-z]{20,26}$/);
-  expect(new Set([saltOf('s', 'ann'), saltOf('s', 'ann'), saltOf('s', 'bob'), saltOf('t', 'ann')]).size).toBe(3);
+  expect(new Set([saltOf('s', 'ann'), saltOf('s', 'ann'), saltOf('s', 'bob'), saltOf('t', 'ann')]).size).toBe(
+    3,
+  );
 });
 
 test('bad credentials are refused by field', async () => {
   const derive = (password, mechanism, iterations) =>
     deriveCredential(password, mechanism, { random, iterations }).catch(({ field }) => field);
-  const refusals = [derive('', 1), derive('x'.repeat(1025), 1), derive('x', 0), derive('x', 1, 4095), derive('x', 1, 16_385)];
-  expect(await Promise.all(refusals)).toEqual(['password', 'password', 'mechanism', 'iterations', 'iterations']);
-  const given = { mechanism: SHA_512, iterations: 4096, salt: Buffer.alloc(8), saltedPassword: Buffer.alloc(32) };
+  const refusals = [
+    derive('', 1),
+    derive('x'.repeat(1025), 1),
+    derive('x', 0),
+    derive('x', 1, 4095),
+    derive('x', 1, 16_385),
+  ];
+  expect(await Promise.all(refusals)).toEqual([
+    'password',
+    'password',
+    'mechanism',
+    'iterations',
+    'iterations',
+  ]);
+  const given = {
+    mechanism: SHA_512,
+    iterations: 4096,
+    salt: Buffer.alloc(8),
+    saltedPassword: Buffer.alloc(32),
+  };
   expect(() => credentialFromSalted(given)).toThrow('has 64 bytes');
   expect(() => credentialFromSalted({ ...given, salt: Buffer.alloc(0) })).toThrow('A salt has');
 });
@@ -106,5 +128,6 @@ test('bad credentials are refused by field', async () => {
 test('PLAIN names one user', () => {
   for (const message of ['\0user\0pencil', 'user\0user\0pencil']) expect(decodePlain(message)).toEqual(LOGIN);
   expect(() => decodePlain('root\0user\0pencil')).toThrow('act as another');
-  for (const message of ['', '\0user', '\0user\0', '\0user\0a\0b']) expect(() => decodePlain(message)).toThrow('PLAIN');
+  for (const message of ['', '\0user', '\0user\0', '\0user\0a\0b'])
+    expect(() => decodePlain(message)).toThrow('PLAIN');
 });

@@ -4,6 +4,7 @@ import type { DataContext } from './data/context.js';
 import { DATA_HANDLERS } from './data/index.js';
 import { GROUP_HANDLERS } from './groups/index.js';
 import type { Handler, Handlers } from './handler.js';
+import { SASL_HANDLERS } from './sasl.js';
 import { TRANSACTION_HANDLERS } from './transactions/index.js';
 
 const SOFTWARE_LABEL = /^[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?$/;
@@ -12,7 +13,7 @@ const SOFTWARE_LABEL = /^[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?$/;
 const TRANSACTION_FEATURE = { name: 'transaction.version', level: 2 };
 const FIRST_VERSION_WITH_FEATURES_FROM_ZERO = 4;
 
-const apiVersions: Handler<'ApiVersions'> = {
+export const apiVersions: Handler<'ApiVersions', { readonly version: number }> = {
   versions: [0, 4],
   handle({ clientSoftwareName, clientSoftwareVersion }, { version }) {
     const isValid =
@@ -32,6 +33,7 @@ const apiVersions: Handler<'ApiVersions'> = {
 /** Every API but Produce, whose requests overlap. */
 export const HANDLERS: Handlers<DataContext> = {
   ApiVersions: apiVersions,
+  ...SASL_HANDLERS,
   ...DATA_HANDLERS,
   ...GROUP_HANDLERS,
   ...TRANSACTION_HANDLERS,

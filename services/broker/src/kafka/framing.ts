@@ -6,7 +6,7 @@ import type { BodyPool } from '../shard/body-pool.js';
 const MAX_REQUEST_BYTES = 100 * 2 ** 20;
 /** An API key, a version, a correlation id and the length of a client id. */
 const MIN_REQUEST_BYTES = 10;
-const SIZE_BYTES = 4;
+export const SIZE_BYTES = 4;
 
 export interface RawRequest {
   /** What follows the size. */
@@ -16,13 +16,15 @@ export interface RawRequest {
 export function requestFraming(bodies: BodyPool): Framing<RawRequest> {
   return {
     headerBytes: SIZE_BYTES,
-    begin(bytes, at) {
-      const sizeBytes = bytes.readInt32BE(at);
-      if (sizeBytes >= MIN_REQUEST_BYTES && sizeBytes <= MAX_REQUEST_BYTES)
-        return { body: bodies.take(sizeBytes) };
-      throw new TailraceError('PROTOCOL_VIOLATION', explainSize(bytes.subarray(at, at + SIZE_BYTES)));
-    },
+    begin: (bytes, at) => ({ body: bodies.take(requestSizeAt(bytes, at)) }),
   };
+}
+
+/** Fails with `PROTOCOL_VIOLATION` for a size that no request has. */
+export function requestSizeAt(bytes: Buffer, at: number): number {
+  const sizeBytes = bytes.readInt32BE(at);
+  if (sizeBytes >= MIN_REQUEST_BYTES && sizeBytes <= MAX_REQUEST_BYTES) return sizeBytes;
+  throw new TailraceError('PROTOCOL_VIOLATION', explainSize(bytes.subarray(at, at + SIZE_BYTES)));
 }
 
 function explainSize(size: Buffer): string {

@@ -30,7 +30,9 @@ import type { ListenerName } from '../core/routes.js';
 import type { Caller } from '../groups/member-session.js';
 import { Inbound } from '../replication/inbound.js';
 import type { FrontEnd } from '../shard/connection.js';
+import { identify, type Peer } from '../shard/peer.js';
 import { type Link, MAX_UNANSWERED, RequestQueue, type Taking } from '../shard/request-queue.js';
+import { needlessSignIn } from '../sign-in/authenticator.js';
 import { Subscription } from './subscription.js';
 
 /** A long request lets others have the shard this often. */
@@ -41,6 +43,7 @@ export class Session implements FrontEnd {
   readonly sink: FrameDecoder;
   readonly #core: Core;
   readonly #socket: Socket;
+  readonly #peer: Peer;
   readonly #listener: ListenerName;
   readonly #requests: RequestQueue<Frame>;
   /** Each answers a heartbeat that is being held. Those keep no other request waiting, and a member has only one. */
@@ -53,6 +56,7 @@ export class Session implements FrontEnd {
     const { core, socket, listener, bodies } = link;
     this.#core = core;
     this.#socket = socket;
+    this.#peer = link.peer;
     this.#listener = listener;
     this.#requests = new RequestQueue(link, {
       mayStart: () => this.#requests.unanswered - this.#holds.size < MAX_UNANSWERED,
@@ -95,6 +99,13 @@ export class Session implements FrontEnd {
         });
       case FrameType.ping:
         return this.#call(frame, DataCalls.ping, async () => ({}));
+      case FrameType.authenticate:
+        return this.#call(frame, DataCalls.authenticate, () => Promise.reject(needlessSignIn(core)));
+      case FrameType.identify:
+        return this.#call(frame, DataCalls.identify, async ({ clientId }) => {
+          identify(this.#peer, clientId);
+          return {};
+        });
       case FrameType.metadata:
         return this.#call(frame, DataCalls.metadata, (request) => core.metadata(request, this.#listener));
       case FrameType.producerId:

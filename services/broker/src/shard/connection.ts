@@ -4,6 +4,10 @@ import { agreeOnVersion, type ByteSink, encodePreface, isPreface, PrefaceGate } 
 import type { Core } from '../core/core.js';
 import { KafkaSession } from '../kafka/session.js';
 import { Session } from '../native/session.js';
+import { SignInGate } from '../sign-in/gate.js';
+import { kafkaDialect } from '../sign-in/kafka-dialect.js';
+import { nativeDialect } from '../sign-in/native-dialect.js';
+import type { RefusalLog } from '../sign-in/refusal-log.js';
 import type { Link } from './request-queue.js';
 
 const FIRST_BYTES_TIMEOUT_MS = 10_000;
@@ -23,10 +27,11 @@ export class Connection implements Receiver {
   readonly #gate: PrefaceGate;
   readonly #closed = deferred();
   #frontEnd: FrontEnd | undefined;
+  #signIn: SignInGate | undefined;
   #timer: Timer;
   #broken = false;
 
-  constructor(link: Link) {
+  constructor(link: Link, refusals: RefusalLog) {
     const { core, socket } = link;
     this.#core = core;
     this.#socket = socket;
@@ -42,7 +47,14 @@ export class Connection implements Receiver {
         socket.send([encodePreface()]);
         agreeOnVersion(firstBytes);
       }
-      this.#frontEnd = isOurs ? new Session(link) : new KafkaSession(link, firstBytes);
+      const open = (read = Buffer.alloc(0) as Buffer) =>
+        isOurs ? new Session(link) : new KafkaSession(link, read);
+      if (!link.peer.principal) {
+        const dialectOf = isOurs ? nativeDialect : kafkaDialect;
+        this.#signIn = new SignInGate(link, { refusals, dialectOf, openFrontEnd: open });
+        if (!isOurs) this.#signIn.take(firstBytes);
+      }
+      this.#frontEnd = this.#signIn ?? open(firstBytes);
       this.#timer.cancel();
       return this.#frontEnd.sink;
     });
@@ -75,6 +87,12 @@ export class Connection implements Receiver {
     if (!error || hasCode(error, 'CONNECTION_LOST')) return;
     const level = hasCode(error, 'DISK_FAILED') ? 'error' : 'warn';
     this.#core.logger[level](`Closed the connection from ${this.#socket.remote}. ${error.message}`);
+  }
+
+  endIfRevoked(): void {
+    if (!this.#signIn?.isRevoked) return;
+    this.#signIn = undefined;
+    this.end();
   }
 
   /** Lets the replies to accepted requests leave first, unless the client will not take them. */

@@ -1,5 +1,7 @@
-import { invariant } from '@tailrace/errors';
+import { invariant, TailraceError } from '@tailrace/errors';
 import type { Principal } from '@tailrace/security';
+
+const MAX_CLIENT_ID_BYTES = 255;
 
 /** Who is at the other end of a connection. */
 export interface Peer {
@@ -13,4 +15,10 @@ export interface Peer {
 export function principalOf({ principal }: Peer): Principal {
   invariant(principal !== undefined, 'a connection has signed in before its requests are served');
   return principal;
+}
+
+export function identify(peer: Peer, clientId: string): void {
+  if (Buffer.byteLength(clientId) > MAX_CLIENT_ID_BYTES)
+    throw new TailraceError('INVALID_ARGUMENT', `A client id has at most ${MAX_CLIENT_ID_BYTES} bytes.`);
+  peer.clientId = clientId;
 }

@@ -7,6 +7,7 @@ import type { CallAdmin } from '../core/admin-call.js';
 import { Core, type Membership } from '../core/core.js';
 import type { Report } from '../core/reporter.js';
 import type { ListenerName } from '../core/routes.js';
+import { RefusalLog } from '../sign-in/refusal-log.js';
 import { BodyPool } from './body-pool.js';
 import { Connection } from './connection.js';
 
@@ -70,6 +71,7 @@ export class Shard implements ShardHandle {
   readonly #bodies = new BodyPool();
   readonly #listeners: Listener[] = [];
   readonly #connections = new Set<Connection>();
+  readonly #refusals: RefusalLog;
   #core: Core | undefined;
 
   constructor(config: ShardConfig, platform: ShardPlatform, logger: Logger, host: ShardHost) {
@@ -77,6 +79,7 @@ export class Shard implements ShardHandle {
     this.#platform = platform;
     this.#logger = logger;
     this.#host = host;
+    this.#refusals = new RefusalLog(platform.clock, logger);
   }
 
   async start(): Promise<ShardStart> {
@@ -107,6 +110,8 @@ export class Shard implements ShardHandle {
 
   async apply(update: MetadataUpdate): Promise<void> {
     await this.#core?.apply(update);
+    if (update.access || update.snapshot)
+      for (const connection of this.#connections) connection.endIfRevoked();
   }
 
   async join(membership: Membership): Promise<void> {
@@ -135,7 +140,10 @@ export class Shard implements ShardHandle {
       { host: this.#config.host, port },
       (socket) => {
         const peer = { principal: core.security?.authenticates ? undefined : ANYONE, clientId: '' };
-        const connection = new Connection({ core, socket, listener: name, bodies: this.#bodies, peer });
+        const connection = new Connection(
+          { core, socket, listener: name, bodies: this.#bodies, peer },
+          this.#refusals,
+        );
         this.#connections.add(connection);
         void connection.whenClosed.then(() => this.#connections.delete(connection));
         return connection;
