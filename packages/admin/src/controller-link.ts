@@ -72,6 +72,15 @@ export class ControllerLink {
   }
 
   async #connect(): Promise<Client> {
+    const { security, requestTimeoutMs } = this.#settings;
+    const { login, hasTls } = security;
+    if (login && !hasTls) {
+      throw new TailraceError(
+        'INVALID_ARGUMENT',
+        'The admin API takes a password only over TLS. Give the tls option beside auth.',
+      );
+    }
+    const tls = await security.tlsTerms();
     // Most programs that import the clients never make an admin call, and need not load HTTP/2.
     const { connectService } = await import('@tailrace/rpc/grpc');
     const addresses = this.#givenAddresses ?? (await this.#router.refreshCluster()).adminAddresses;
@@ -79,7 +88,9 @@ export class ControllerLink {
     if (this.#connected?.addresses !== addresses.join()) {
       this.#connected?.client.close();
       const client = connectService(AdminServiceDefinition, addresses, {
-        timeoutMs: this.#settings.requestTimeoutMs,
+        timeoutMs: requestTimeoutMs,
+        tls,
+        login,
       });
       this.#connected = { addresses: addresses.join(), client };
     }
@@ -91,6 +102,9 @@ export class ControllerLink {
       ? 'Check the admin address, and that a controller is running there.'
       : 'The brokers name that as the admin address. Check that a controller is running, or give an address that ' +
         'works from here with the admin option (--admin).';
-    return new NeverReachedError(`${messageOf(cause)} ${advice}`, { cause });
+    const tlsAdvice = this.#settings.security.hasTls
+      ? 'With the tls option, it must speak TLS and have a certificate that is trusted.'
+      : 'If it requires TLS, give the tls option.';
+    return new NeverReachedError(`${messageOf(cause)} ${advice} ${tlsAdvice}`, { cause });
   }
 }

@@ -1,4 +1,4 @@
-import { messageOf, TailraceError } from '@tailrace/errors';
+import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { type Clock, deferred, type Timer } from '@tailrace/platform';
 
 const HEAD_START_MS = 100;
@@ -70,6 +70,9 @@ export function canvass(clock: Clock, { addresses, ask }: Canvass): Promise<void
 
 function noAnswer(errorByAddress: ReadonlyMap<string, unknown>): unknown {
   const errors = [...errorByAddress.values()];
+  // A broker that is down would give the same answer when it returns.
+  const refusal = errors.find((error) => hasCode(error, 'AUTHENTICATION_FAILED'));
+  if (refusal) return refusal;
   const cause = errors.find((error) => error instanceof TailraceError && error.retriable);
   if (!cause) return errors[0];
   const addresses = [...errorByAddress.keys()].join(', ');

@@ -5,6 +5,8 @@ export interface Rule {
   /** Completes the sentence "… must be". */
   readonly expected: string;
   readonly isRequired?: boolean;
+  /** A refusal does not quote the value. */
+  readonly isSecret?: boolean;
   accepts(value: unknown): boolean;
 }
 
@@ -46,6 +48,7 @@ export const is = {
     accepts: (value) => rules.some((rule) => rule.accepts(value)),
   }),
   required: (rule: Rule): Rule => ({ ...rule, isRequired: true }),
+  secret: (rule: Rule): Rule => ({ ...rule, isSecret: true }),
 };
 
 const SERDE_RULE = is.withMethods('encode', 'decode');
@@ -82,7 +85,8 @@ export function checkOptions<Options>(owner: string, options: Options, rules: Ru
 /** `subject` starts the message of the `INVALID_ARGUMENT` error. */
 export function checkValue(subject: string, value: unknown, rule: Rule): void {
   if (rule.accepts(value)) return;
-  throw new TailraceError('INVALID_ARGUMENT', `${subject} must be ${rule.expected}; got ${show(value)}.`);
+  const got = rule.isSecret && value ? `a value of type ${typeof value}` : show(value);
+  throw new TailraceError('INVALID_ARGUMENT', `${subject} must be ${rule.expected}; got ${got}.`);
 }
 
 function isObject(value: unknown): boolean {

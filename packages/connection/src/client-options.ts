@@ -1,11 +1,12 @@
 import { formatAddress, parseAddress } from '@tailrace/platform';
 import { nodeClock, nodeNetwork, nodeRandom } from '@tailrace/platform/node';
 import { is, MAX_DELAY_MS, type Rules } from './check-options.js';
+import { ClientSecurity, SECURITY_RULES, type SecurityOptions } from './client-security.js';
 import type { ClientPlatform, ConnectionSettings } from './connection.js';
 import { type ClientKind, Diagnostics, LOG_LEVELS, type Logger } from './diagnostics.js';
 
 /** The options that every client takes. */
-export interface ClientOptions {
+export interface ClientOptions extends SecurityOptions {
   /** Brokers to learn the cluster from, each as `host:port`: an array, or one string with commas. */
   readonly brokers: string | readonly string[];
   /** How long to wait for one connection, and for a first answer from any of `brokers`. Default: 3 seconds. */
@@ -24,9 +25,11 @@ export interface ClientSettings extends ConnectionSettings {
   readonly brokers: readonly string[];
   readonly metadataRefreshMs: number;
   readonly diagnostics: Diagnostics;
+  readonly security: ClientSecurity;
 }
 
 export const CLIENT_RULES: Rules<ClientOptions> = {
+  ...SECURITY_RULES,
   brokers: is.required({
     ...is.either(is.text, is.listOf(is.text)),
     expected: "one or more addresses, such as '127.0.0.1:9092' or ['a:9092', 'b:9092']",
@@ -41,12 +44,15 @@ export const CLIENT_RULES: Rules<ClientOptions> = {
 /** Fills in the defaults, once the options have passed `CLIENT_RULES`. */
 export function clientSettings(options: ClientOptions, kind: ClientKind = 'admin'): ClientSettings {
   const addresses = [options.brokers].flat().flatMap((list) => list.split(','));
+  const platform = options.platform ?? { clock: nodeClock, random: nodeRandom, network: nodeNetwork };
+  const security = new ClientSecurity(options);
   return {
     brokers: addresses.map((address) => formatAddress(parseAddress(address))),
     connectTimeoutMs: options.connectTimeoutMs ?? 3000,
     requestTimeoutMs: options.requestTimeoutMs ?? 30_000,
     metadataRefreshMs: options.metadataRefreshMs ?? 5000,
     diagnostics: new Diagnostics(kind, options.logger),
-    platform: options.platform ?? { clock: nodeClock, random: nodeRandom, network: nodeNetwork },
+    security,
+    platform: { clock: platform.clock, random: platform.random, network: security.secure(platform.network) },
   };
 }

@@ -7,6 +7,7 @@ import {
   formatAddress,
   type Platform,
   type Receiver,
+  randomId,
   repeat,
   type SendPart,
   type Socket,
@@ -30,6 +31,14 @@ import { type DataCall, decodeBody, encodeMessage } from '@tailrace/rpc';
 
 export type ClientPlatform = Pick<Platform, 'clock' | 'random' | 'network'>;
 
+/** What a client tells a broker before a connection counts as open. */
+export interface Introduction {
+  readonly isNeeded: boolean;
+  /** What may be wrong when a port hangs up without a word. */
+  readonly hangUpAdvice: string;
+  introduce(connection: Connection, ownNonce: () => string): Promise<void>;
+}
+
 export interface ConnectionSettings {
   readonly platform: ClientPlatform;
   /** For the socket to connect and the broker's preface to arrive. */
@@ -38,6 +47,7 @@ export interface ConnectionSettings {
   readonly requestTimeoutMs: number;
   /** How long an idle connection goes without a ping. By default a quarter of `requestTimeoutMs`. */
   readonly pingAfterMs?: number;
+  readonly security?: Introduction;
 }
 
 export interface OpenOptions {
@@ -65,12 +75,13 @@ export class Connection {
   readonly address: string;
   readonly #settings: ConnectionSettings;
   readonly #events: OpenOptions;
-  readonly #greeted = deferred();
+  readonly #opened = deferred();
   readonly #dialling = new AbortController();
   readonly #ticker: Timer;
   /** Oldest first, so only the first can be the next to time out. */
   readonly #pending = new Map<number, PendingRequest>();
   #socket: Socket | undefined;
+  #isGreeted = false;
   #isOpen = false;
   #failure: TailraceError | undefined;
   #lastRequestId = 0;
@@ -81,7 +92,10 @@ export class Connection {
   #ageMs = 0;
   #heardAtMs = 0;
 
-  /** Fails with `UNREACHABLE`, or with `PROTOCOL_VIOLATION` or `UNSUPPORTED_VERSION` for the wrong kind of peer. */
+  /**
+   * Fails with `UNREACHABLE`, with `PROTOCOL_VIOLATION` or `UNSUPPORTED_VERSION` for the wrong kind of peer, or as its
+   * introduction does.
+   */
   static async open(
     address: Address,
     settings: ConnectionSettings,
@@ -90,7 +104,7 @@ export class Connection {
     signal?.throwIfAborted();
     const connection = new Connection(address, settings, events);
     try {
-      await abortable(connection.#greeted.promise, signal);
+      await abortable(connection.#opened.promise, signal);
       return connection;
     } catch (error) {
       connection.close();
@@ -109,7 +123,12 @@ export class Connection {
       .connect(address, (socket) => this.#attach(socket), this.#dialling.signal)
       .then(
         (socket) => (this.#failure ? socket.destroy() : socket.send([encodePreface()])),
-        (cause) => this.#fail(new TailraceError('UNREACHABLE', messageOf(cause), { cause })),
+        (cause) =>
+          this.#fail(
+            cause instanceof TailraceError && !cause.retriable
+              ? cause
+              : new TailraceError('UNREACHABLE', messageOf(cause), { cause }),
+          ),
       );
   }
 
@@ -177,10 +196,24 @@ export class Connection {
       );
     }
     agreeOnVersion(firstBytes);
+    this.#isGreeted = true;
+    const { security, platform } = this.#settings;
+    if (security?.isNeeded) {
+      security
+        .introduce(this, () => randomId(platform.random))
+        .then(
+          () => this.#open(),
+          (error) => this.#fail(error),
+        );
+    } else this.#open();
+    return new FrameDecoder((frame) => this.#handle(frame), this.#events.allocate);
+  }
+
+  #open(): void {
+    if (this.#failure) return;
     this.#isOpen = true;
     this.#socket?.holdProcess(false);
-    this.#greeted.resolve();
-    return new FrameDecoder((frame) => this.#handle(frame), this.#events.allocate);
+    this.#opened.resolve();
   }
 
   #handle(frame: Frame): void {
@@ -201,15 +234,15 @@ export class Connection {
   #tick(tickMs: number): void {
     this.#ageMs += tickMs;
     const { connectTimeoutMs, requestTimeoutMs, pingAfterMs = requestTimeoutMs / 4 } = this.#settings;
-    if (!this.#isOpen) {
-      if (this.#ageMs >= connectTimeoutMs) this.#fail(this.#neverGreeted(`within ${connectTimeoutMs} ms`));
+    if (!this.#isGreeted) {
+      if (this.#ageMs >= connectTimeoutMs) this.#fail(this.#neverGreeted(`within ${connectTimeoutMs} ms.`));
       return;
     }
     const [oldest] = this.#pending.values();
     if (oldest && this.#ageMs - oldest.sentAtMs > requestTimeoutMs) {
       const message = `The broker at ${this.address} did not answer within ${requestTimeoutMs} ms (requestTimeoutMs).`;
       this.#fail(new TailraceError('TIMEOUT', message));
-    } else if (!oldest && this.#ageMs - this.#heardAtMs >= pingAfterMs) {
+    } else if (this.#isOpen && !oldest && this.#ageMs - this.#heardAtMs >= pingAfterMs) {
       // The answer does not matter: a ping that gets none times out like any other request.
       this.request(FrameType.ping, []).catch(() => {});
     }
@@ -217,13 +250,16 @@ export class Connection {
 
   #neverGreeted(when: string, cause?: Error): TailraceError {
     const message = this.#socket
-      ? `${this.address} accepted a connection but did not answer as a Tailrace broker ${when}.`
-      : `Could not connect to ${this.address} ${when}.`;
+      ? `${this.address} accepted a connection but did not answer as a Tailrace broker ${when}`
+      : `Could not connect to ${this.address} ${when}`;
     return new TailraceError('UNREACHABLE', message, { cause });
   }
 
   #lost(cause: Error | undefined): TailraceError {
-    if (!this.#isOpen) return this.#neverGreeted('before closing it', cause);
+    if (!this.#isGreeted) {
+      const advice = this.#settings.security?.hangUpAdvice ?? '';
+      return this.#neverGreeted(`before closing it. ${advice}`.trimEnd(), cause);
+    }
     const why = cause ? messageOf(cause) : 'the broker closed it';
     return new TailraceError('CONNECTION_LOST', `The connection to ${this.address} was lost: ${why}.`, {
       cause,
@@ -238,7 +274,7 @@ export class Connection {
     this.#ticker.cancel();
     this.#dialling.abort(error);
     this.#socket?.destroy();
-    this.#greeted.reject(error);
+    this.#opened.reject(error);
     for (const { reply } of this.#pending.values()) reply.reject(error);
     this.#pending.clear();
     if (wasOpen) this.#events.onClose?.(error);

@@ -76,7 +76,8 @@ export class Dialer {
 
   #explain(address: string, cause: unknown): unknown {
     const isSuspect = this.#advertised.has(address) && !this.#reached.has(address);
-    if (!isSuspect || !(cause instanceof TailraceError) || hasCode(cause, 'CLOSED')) return cause;
+    if (!isSuspect || !(cause instanceof TailraceError) || hasCode(cause, 'CLOSED', 'AUTHENTICATION_FAILED'))
+      return cause;
 
     const setting = this.#isExternal ? '--external-advertise to an address' : '--advertise to a host';
     const message =

@@ -65,6 +65,7 @@ export function scriptedCluster(seed = 1) {
     async startBroker(host, handlers = {}) {
       const defaults = {
         ping: () => ({}),
+        identify: () => ({}),
         metadata: (request) => answerFrom(views[host] ?? snapshot(), request),
       };
       const process = simulation.machine(host).start();

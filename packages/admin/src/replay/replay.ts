@@ -37,7 +37,7 @@ export async function replay(
     ...client,
     topics: [from],
     group,
-    clientId: 'tailrace-replay',
+    clientId: client.clientId ?? 'tailrace-replay',
     maxRecords: MAX_RECORDS,
     // Letters that retention has removed cannot be sent, and must not hold up those that can.
     onOffsetLost: 'earliest',

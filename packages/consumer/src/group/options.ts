@@ -1,4 +1,4 @@
-import { is, type Rules } from '@tailrace/connection';
+import { type ClientOptions, is, type Rules } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import type { MemberTerms } from '@tailrace/rpc';
 import type { TopicChoice, TopicPartition } from '../options.js';
@@ -9,8 +9,6 @@ export interface GroupOptions {
   readonly group?: string | undefined;
   /** Makes the member static: a successor with the same id takes over its partitions, and nobody else's move. */
   readonly instanceId?: string | undefined;
-  /** For people to tell members apart. */
-  readonly clientId?: string | undefined;
   /** How long the group waits for a member that has gone silent. Default: 15 seconds. */
   readonly sessionTimeoutMs?: number | undefined;
   /** How long a loop may go without asking for more before the member leaves the group. Default: 5 minutes. */
@@ -36,7 +34,6 @@ const RELEASE_MARGIN_MS = 60_000;
 export const GROUP_RULES: Rules<GroupOptions> = {
   group: is.text,
   instanceId: is.text,
-  clientId: is.text,
   sessionTimeoutMs: is.integer(1000, HOUR_MS),
   maxIdleMs: is.integer(1, 23 * HOUR_MS),
   onAssign: is.function,
@@ -45,7 +42,7 @@ export const GROUP_RULES: Rules<GroupOptions> = {
 
 /** Fills in the defaults, once the options have passed `GROUP_RULES`. */
 export function groupSettings(
-  options: GroupOptions,
+  options: GroupOptions & Pick<ClientOptions, 'clientId'>,
   topics: readonly TopicChoice[],
   patterns: readonly RegExp[],
 ): GroupSettings | undefined {

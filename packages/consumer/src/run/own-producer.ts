@@ -4,7 +4,7 @@ import type { ConsumerSettings } from '../options.js';
 
 /** A producer for what `run` writes. It connects on first use. */
 export function ownProducer(
-  { brokers, connectTimeoutMs, requestTimeoutMs, metadataRefreshMs, platform }: ConsumerSettings,
+  { brokers, connectTimeoutMs, requestTimeoutMs, metadataRefreshMs, platform, security }: ConsumerSettings,
   options: Pick<ProducerOptions, 'transactionalId' | 'transactionTimeoutMs' | 'deliveryTimeoutMs'> = {},
 ): Producer {
   return new Producer({
@@ -13,6 +13,7 @@ export function ownProducer(
     requestTimeoutMs,
     metadataRefreshMs,
     platform,
+    ...security.options(),
     createTopics: false,
     // Leaves the topic's max.message.bytes as the only limit on a record.
     maxRequestBytes: MAX_FRAME_BODY_BYTES,
