@@ -20,6 +20,8 @@ export interface CallOptions {
   readonly signal?: AbortSignal | undefined;
   /** Marks a call that one server passes to another, which must not pass it on again. */
   readonly forwarded?: boolean | undefined;
+  /** With `forwarded`: who called the server that passes it on. A server believes it only of a service. */
+  readonly origin?: RemoteCaller | undefined;
   /** The user for whom a service makes this call. A server believes it only of a service. */
   readonly onBehalfOf?: string | undefined;
   /** Set by the transport, on the server's side. A call from within the process has none. */

@@ -68,6 +68,12 @@ export class AccessView {
     }
   }
 
+  /** All that it holds, keys included. */
+  snapshot(): AccessUpdate {
+    const [users, acls, quotas] = [[...this.#users.values()], [...this.#acls], [...this.#quotas.values()]];
+    return { users, removedUsers: [], acls, removedAcls: [], quotas };
+  }
+
   userNamed(name: string): UserPrincipal | undefined {
     const user = this.#users.get(name);
     return user && { kind: 'user', name, id: user.id };

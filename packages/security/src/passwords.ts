@@ -58,6 +58,14 @@ export function credentialFromSalted(
   return { mechanism, iterations, salt: Buffer.from(salt), storedKey, serverKey };
 }
 
+/** Of one that was made elsewhere. Fails with `INVALID_ARGUMENT`. */
+export function checkCredential(credential: ScramCredential): void {
+  checkSalting(credential);
+  const { sizeBytes } = hashOf(credential.mechanism);
+  if (credential.storedKey.length !== sizeBytes || credential.serverKey.length !== sizeBytes)
+    throw invalid('credentials', `The keys for this mechanism have ${sizeBytes} bytes.`);
+}
+
 /**
  * A stand-in for a credential that does not exist, which no password matches. Its salt is the same each time, and cannot
  * be told from a real one without `secret`.

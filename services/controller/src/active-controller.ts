@@ -1,9 +1,11 @@
 import { hasCode, messageOf } from '@tailrace/errors';
 import { randomId, sleep } from '@tailrace/platform';
 import { CallScope } from '@tailrace/rpc';
+import { AccessManager } from './access/access-manager.js';
 import { LeaderQueries } from './admin/leader-queries.js';
 import { BrokerManager } from './brokers/broker-manager.js';
 import type { ControllerOptions } from './controller-options.js';
+import { Guard } from './guard/guard.js';
 import type { ClusterState } from './metadata/cluster-state.js';
 import { MetadataWriter } from './metadata/metadata-writer.js';
 import { loadState } from './metadata/stored-records.js';
@@ -28,6 +30,8 @@ export class ActiveController {
   readonly moves: MoveManager;
   readonly leaders: LeaderQueries;
   readonly topics: TopicManager;
+  readonly access: AccessManager;
+  readonly guard: Guard;
   /** Closes when the term ends. */
   readonly calls = new CallScope();
   readonly #term: Term;
@@ -46,6 +50,8 @@ export class ActiveController {
     this.moves = new MoveManager(options, state, writer);
     this.leaders = new LeaderQueries(options.platform, state);
     this.topics = new TopicManager(options, state, writer, this);
+    this.access = new AccessManager(options, state.access, writer, this.brokers);
+    this.guard = new Guard(options, state);
     this.options = options;
     this.#term = term;
     term.ended.addEventListener('abort', () => this.calls.close(term.ended.reason));
@@ -57,7 +63,9 @@ export class ActiveController {
     const { state, repairs } = await loadState(await term.load(), randomId(random), pause);
     await term.write(repairs, { essential: true });
     term.ended.throwIfAborted();
-    return new ActiveController(options, term, state);
+    const active = new ActiveController(options, term, state);
+    await active.access.ensureFirstUser(term.ended);
+    return active;
   }
 
   /** Rejects with the reason for the term's end. */

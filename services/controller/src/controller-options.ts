@@ -12,6 +12,8 @@ export interface ControllerOptions {
   readonly autoCreateTopics: boolean;
   readonly logger: Logger;
   readonly security?: ServiceSecurity | undefined;
+  /** Created with every right, whenever a controller takes over or recovers a cluster that has no users. */
+  readonly firstUser?: { readonly name: string; readonly password: string } | undefined;
   /** Where standbys reach this controller while it is active, as `host:port`. */
   readonly address?: string | undefined;
 }

@@ -1,10 +1,20 @@
 import { TailraceError } from '@tailrace/errors';
 import { abortable, deferred, sleep } from '@tailrace/platform';
-import { type AdminApi, type CallOptions, type Control, checkReplicaCount } from '@tailrace/rpc';
+import {
+  type AdminApi,
+  AdminServiceDefinition,
+  type Control,
+  ControlServiceDefinition,
+  checkReplicaCount,
+} from '@tailrace/rpc';
+import { checkFirstUser } from './access/access-manager.js';
 import { ActiveController } from './active-controller.js';
-import { adminCalls } from './admin/admin-calls.js';
+import { ADMIN_CALLS } from './admin/admin-calls.js';
+import { CONTROL_CALLS } from './control-calls.js';
 import type { ControllerOptions } from './controller-options.js';
+import { ADMIN_RULES, CONTROL_RULES } from './guard/rules.js';
 import type { Term } from './store/metadata-store.js';
+import { termService } from './term-service.js';
 
 const ELECTION_INTERVAL_MS = 200;
 const REPEAT_WARNING_AFTER_MS = 5_000;
@@ -16,23 +26,11 @@ export class Controller {
   /** Settles when the store has been closed. Rejects on a fatal fault. */
   readonly stopped: Promise<void>;
 
-  readonly control: Control = {
-    register: this.#call(({ brokers }, request, signal) => brokers.register(request, signal)),
-    heartbeat: this.#call(({ brokers }, { run }, signal) => brokers.heartbeat(run, signal)),
-    followMetadata: this.#stream(({ brokers }, { run }, signal) => brokers.follow(run, signal)),
-    unregister: this.#call(({ brokers }, { run }, signal) => brokers.unregister(run, signal)),
-    ensureTopic: this.#call(({ topics }, request, signal) => topics.ensure(request, signal)),
-    reportReplicas: this.#call(async ({ brokers, leaderships }, request) => {
-      await brokers.guard.admitRun(request.run);
-      return leaderships.report(request);
-    }),
-    abandonShard: this.#call(({ brokers }, request, signal) => brokers.abandonShard(request, signal)),
-    offerRecovery: this.#call(({ recovery }, request) => recovery.offer(request)),
-  };
-
-  readonly admin: AdminApi = adminCalls(
-    { call: (handle) => this.#call(handle), stream: (handle) => this.#stream(handle) },
-    () => this.#options.address ?? '',
+  readonly control: Control = termService(ControlServiceDefinition, CONTROL_CALLS, CONTROL_RULES, () =>
+    this.#activeNow(),
+  );
+  readonly admin: AdminApi = termService(AdminServiceDefinition, ADMIN_CALLS, ADMIN_RULES, () =>
+    this.#activeNow(),
   );
 
   readonly #options: ControllerOptions;
@@ -67,6 +65,7 @@ export class Controller {
     const { platform, defaultReplicas } = this.#options;
     const { signal } = this.#closing;
     checkReplicaCount(defaultReplicas);
+    checkFirstUser(this.#options);
     try {
       for (;;) {
         await this.#tryToLead().catch((error) => this.#tolerate(error));
@@ -119,34 +118,5 @@ export class Controller {
   #activeNow(): ActiveController {
     if (!this.#active) throw new TailraceError('NOT_ACTIVE_CONTROLLER', this.#whyNotActive);
     return this.#active;
-  }
-
-  #call<Request, Response>(
-    handle: (active: ActiveController, request: Request, signal: AbortSignal) => Promise<Response>,
-  ): (request: Request, options?: CallOptions) => Promise<Response> {
-    return async (request, options) => {
-      const active = this.#activeNow();
-      const { signal, end } = active.calls.begin(options?.signal);
-      try {
-        return await abortable(handle(active, request, signal), signal);
-      } finally {
-        end();
-      }
-    };
-  }
-
-  #stream<Request, Update>(
-    handle: (active: ActiveController, request: Request, signal: AbortSignal) => AsyncIterable<Update>,
-  ): (request: Request, options?: CallOptions) => AsyncIterable<{ update: Update }> {
-    const activeNow = () => this.#activeNow();
-    return async function* (request, options) {
-      const active = activeNow();
-      const { signal, end } = active.calls.begin(options?.signal);
-      try {
-        for await (const update of handle(active, request, signal)) yield { update };
-      } finally {
-        end();
-      }
-    };
   }
 }

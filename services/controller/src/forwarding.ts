@@ -46,7 +46,7 @@ export class AdminForwarder {
       return await (this.#local.admin[name] as Unary)(request, options);
     } catch (refusal) {
       const active = await this.#activeFor(refusal, options);
-      return (active[name] as Unary)(request, { ...options, forwarded: true }).catch(explain);
+      return (active[name] as Unary)(request, passedOn(options)).catch(explain);
     }
   }
 
@@ -61,7 +61,7 @@ export class AdminForwarder {
       if (started) throw refusal;
       const active = await this.#activeFor(refusal, options);
       try {
-        yield* (active[name] as Streaming)(request, { ...options, forwarded: true });
+        yield* (active[name] as Streaming)(request, passedOn(options));
       } catch (error) {
         explain(error);
       }
@@ -82,6 +82,11 @@ export class AdminForwarder {
     }
     return this.#active.client;
   }
+}
+
+/** A standby knows no users, so it tells the active controller what the caller showed, and that one decides. */
+function passedOn({ signal, onBehalfOf, caller }: CallOptions = {}): CallOptions {
+  return { signal, onBehalfOf, forwarded: true, origin: caller };
 }
 
 /** The caller did reach this controller, and should try another or try again. */

@@ -3,9 +3,9 @@ import type { handleServerStreamingCall, handleUnaryCall, Server, ServerUnaryCal
 import { abortable } from '@tailrace/platform';
 import { commonNameOf } from '@tailrace/platform/tls';
 import type { CallOptions, Service, ServiceDefinition } from '../service.js';
-import { decodeLogin } from './login.js';
+import { decodeLogin, decodeOrigin } from './login.js';
 import { statusOfError } from './status.js';
-import { FORWARDED_HEADER, ON_BEHALF_HEADER, wireMethod } from './wire-method.js';
+import { FORWARDED_HEADER, ON_BEHALF_HEADER, ORIGIN_HEADER, wireMethod } from './wire-method.js';
 
 type Handler<Result> = (request: unknown, options: CallOptions) => Result;
 
@@ -31,6 +31,7 @@ function optionsOf(call: IncomingCall): CallOptions & { signal: AbortSignal } {
   return {
     signal: cancellation.signal,
     forwarded: header(FORWARDED_HEADER) !== undefined,
+    origin: decodeOrigin(header(ORIGIN_HEADER)),
     onBehalfOf: onBehalfOf && percentDecode(onBehalfOf),
     caller: {
       remote: call.getPeer(),

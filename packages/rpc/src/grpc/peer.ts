@@ -4,14 +4,15 @@ import { ERROR_CODES, type ErrorCode, messageOf, TailraceError } from '@tailrace
 import { withSignals } from '@tailrace/platform';
 import { nodeClock } from '@tailrace/platform/node';
 import type { TlsClientTerms } from '@tailrace/platform/tls';
-import type { Password } from '../service.js';
-import { encodeLogin } from './login.js';
+import type { Password, RemoteCaller } from '../service.js';
+import { encodeLogin, encodeOrigin } from './login.js';
 import { Session } from './session.js';
 import {
   CODE_TRAILER,
   FIELD_TRAILER,
   FORWARDED_HEADER,
   ON_BEHALF_HEADER,
+  ORIGIN_HEADER,
   type WireMethod,
 } from './wire-method.js';
 
@@ -20,6 +21,7 @@ export interface OutgoingCall {
   readonly request: unknown;
   readonly signal: AbortSignal;
   readonly forwarded?: boolean | undefined;
+  readonly origin?: RemoteCaller | undefined;
   readonly onBehalfOf?: string | undefined;
 }
 
@@ -63,7 +65,14 @@ export class Peer {
     }).finally(timer.cancel);
   }
 
-  async *stream({ method, request, signal, forwarded, onBehalfOf }: OutgoingCall): AsyncGenerator<unknown> {
+  async *stream({
+    method,
+    request,
+    signal,
+    forwarded,
+    origin,
+    onBehalfOf,
+  }: OutgoingCall): AsyncGenerator<unknown> {
     const { connectTimeoutMs, tls, login } = this.#terms;
     const body = method.requestSerialize(request);
     const prefix = Buffer.alloc(PREFIX_BYTES);
@@ -76,6 +85,7 @@ export class Peer {
       'content-type': 'application/grpc',
       te: 'trailers',
       ...(forwarded && { [FORWARDED_HEADER]: 'true' }),
+      ...(origin && { [ORIGIN_HEADER]: encodeOrigin(origin, tls !== undefined) }),
       ...(onBehalfOf !== undefined && { [ON_BEHALF_HEADER]: percentEncode(onBehalfOf) }),
       ...(tls && login && { authorization: encodeLogin(login()) }),
     };

@@ -4,6 +4,9 @@ import { encodeMessage, type MethodDefinition, type ServiceDefinition } from '..
 /** The header that carries `CallOptions.forwarded`. */
 export const FORWARDED_HEADER = 'tailrace-forwarded';
 
+/** It carries `CallOptions.origin`, as a query string. */
+export const ORIGIN_HEADER = 'tailrace-origin';
+
 /** It carries `CallOptions.onBehalfOf`, percent-encoded. */
 export const ON_BEHALF_HEADER = 'tailrace-on-behalf-of';
 

@@ -113,7 +113,7 @@ export class Broker implements RunningBroker {
   }
 
   async #register(runId: string, { endpoints, tornShards, seen }: StartedShards): Promise<RegisterResponse> {
-    const { id: brokerId, rack = '', control } = this.#options;
+    const { id: brokerId, rack = '', control, security } = this.#options;
     const { clusterId, directoryId, brokerEpoch: previousEpoch } = this.#directory.identity;
     const { signal } = this.#stopping;
     const registration = await register({
@@ -131,6 +131,7 @@ export class Broker implements RunningBroker {
         previousEpoch,
         seen,
         tornShards,
+        authenticates: security?.authenticates,
       },
       inventory: () => this.#shards.inventory(),
     });

@@ -1,5 +1,6 @@
 import { hasCode } from '@tailrace/errors';
 import type { Inventory, MetadataUpdate, MetadataVersion, ShardEndpoints } from '@tailrace/rpc';
+import { AccessView } from '@tailrace/security';
 import type { DataDirectory } from '@tailrace/storage';
 import type { Membership } from '../core/core.js';
 import type { ShardConfig, ShardHandle, ShardHost, ShardStart } from '../shard/shard.js';
@@ -25,6 +26,8 @@ export class ShardSet {
   readonly #directory: DataDirectory;
   readonly #host: ShardSetHost;
   readonly #handles: ShardHandle[] = [];
+  /** From the first update on. Only a recovery of the metadata reads it. */
+  #access: AccessView | undefined;
   #starting: Promise<unknown> | undefined;
 
   constructor(
@@ -55,6 +58,8 @@ export class ShardSet {
 
   async apply(update: MetadataUpdate): Promise<void> {
     await Promise.all(this.#handles.map((shard) => shard.apply(update)));
+    this.#access ??= new AccessView();
+    this.#access.apply(update.access, update.snapshot);
   }
 
   async join(membership: Membership): Promise<void> {
@@ -71,6 +76,7 @@ export class ShardSet {
     return {
       topics: parts.flatMap((part) => part.topics),
       partitions: parts.flatMap((part) => part.partitions),
+      access: this.#access?.snapshot(),
     };
   }
 

@@ -1,5 +1,6 @@
-import type { AdminApi, CallOptions } from '@tailrace/rpc';
-import type { ActiveController } from '../active-controller.js';
+import type { AdminServiceDefinition } from '@tailrace/rpc';
+import { shownUpdates } from '../guard/visibility.js';
+import type { Handlers } from '../term-service.js';
 import { describeCluster, describeTopic, listTopics } from './descriptions.js';
 import { listGroups } from './group-look-up.js';
 import { resetGroup } from './group-reset.js';
@@ -8,54 +9,54 @@ import { listOffsets, listReassignments } from './offsets.js';
 import { abortHangingTransactions, listOpenTransactions } from './open-transactions.js';
 import { abortTransaction, describeTransaction, listTransactions } from './transactions.js';
 
-type Handler<Request, Result> = (active: ActiveController, request: Request, signal: AbortSignal) => Result;
+export const ADMIN_CALLS: Handlers<typeof AdminServiceDefinition> = {
+  createTopic: ({ topics }, request, signal) => topics.create(request, signal),
+  listTopics: async ({ state }) => listTopics(state),
+  describeTopic: async ({ state }, { name }) => describeTopic(state, name),
+  alterTopic: ({ topics }, request, signal) => topics.alter(request, signal),
+  deleteTopic: ({ topics }, request, signal) => topics.delete(request, signal),
+  listOffsets: listOffsets,
+  deleteRecords: ({ topics }, request, signal) => topics.deleteRecords(request, signal),
 
-/** Turns handlers into calls that reach the current term, and end with it. */
-export interface TermCalls {
-  call<Request, Response>(
-    handle: Handler<Request, Promise<Response>>,
-  ): (request: Request, options?: CallOptions) => Promise<Response>;
-  stream<Request, Update>(
-    handle: Handler<Request, AsyncIterable<Update>>,
-  ): (request: Request, options?: CallOptions) => AsyncIterable<{ update: Update }>;
-}
+  listGroups: (active, _request, signal) => listGroups(active, signal),
+  describeGroup: describeGroup,
+  resetGroup: resetGroup,
+  deleteGroup: deleteGroup,
 
-export function adminCalls({ call, stream }: TermCalls, address: () => string | undefined): AdminApi {
-  return {
-    createTopic: call(({ topics }, request, signal) => topics.create(request, signal)),
-    listTopics: call(async ({ state }) => listTopics(state)),
-    describeTopic: call(async ({ state }, { name }) => describeTopic(state, name)),
-    alterTopic: call(({ topics }, request, signal) => topics.alter(request, signal)),
-    deleteTopic: call(({ topics }, request, signal) => topics.delete(request, signal)),
-    listOffsets: call(listOffsets),
-    deleteRecords: call(({ topics }, request, signal) => topics.deleteRecords(request, signal)),
+  listTransactions: listTransactions,
+  describeTransaction: describeTransaction,
+  abortTransaction: abortTransaction,
+  listOpenTransactions: listOpenTransactions,
+  abortHangingTransactions: abortHangingTransactions,
 
-    listGroups: call((active, _request, signal) => listGroups(active, signal)),
-    describeGroup: call(describeGroup),
-    resetGroup: call(resetGroup),
-    deleteGroup: call(deleteGroup),
+  describeCluster: async ({ state, recovery, options }) => ({
+    ...describeCluster(state),
+    activeController: options.address ?? '',
+    ...recovery.status(),
+  }),
+  watch: ({ brokers, state }, _request, signal, asker) => shownUpdates(asker, state, brokers.updates(signal)),
 
-    listTransactions: call(listTransactions),
-    describeTransaction: call(describeTransaction),
-    abortTransaction: call(abortTransaction),
-    listOpenTransactions: call(listOpenTransactions),
-    abortHangingTransactions: call(abortHangingTransactions),
+  reassign: ({ moves }, request, signal) => moves.reassign(request, signal),
+  listReassignments: listReassignments,
+  cancelReassignment: ({ moves }, request, signal) => moves.cancel(request, signal),
+  rebalance: ({ moves }, _request, signal) => moves.rebalance(signal),
+  drainBroker: ({ moves }, request, signal) => moves.drain(request, signal),
+  removeBroker: ({ moves }, request, signal) => moves.remove(request, signal),
 
-    describeCluster: call(async ({ state, recovery }) => ({
-      ...describeCluster(state),
-      activeController: address() ?? '',
-      ...recovery.status(),
-    })),
-    watch: stream(({ brokers }, _request, signal) => brokers.updates(signal)),
+  electLeader: ({ forcedElections }, request, signal) => forcedElections.elect(request, signal),
+  recoverCluster: async ({ recovery, access }, request, signal) => {
+    const outcome = await recovery.recover(request, signal);
+    if (outcome.recovered) await access.ensureFirstUser(signal);
+    return outcome;
+  },
 
-    reassign: call(({ moves }, request, signal) => moves.reassign(request, signal)),
-    listReassignments: call(listReassignments),
-    cancelReassignment: call(({ moves }, request, signal) => moves.cancel(request, signal)),
-    rebalance: call(({ moves }, _request, signal) => moves.rebalance(signal)),
-    drainBroker: call(({ moves }, request, signal) => moves.drain(request, signal)),
-    removeBroker: call(({ moves }, request, signal) => moves.remove(request, signal)),
-
-    electLeader: call(({ forcedElections }, request, signal) => forcedElections.elect(request, signal)),
-    recoverCluster: call(({ recovery }, request, signal) => recovery.recover(request, signal)),
-  };
-}
+  createUser: ({ access }, request, signal) => access.createUser(request, signal),
+  alterUser: ({ access }, request, signal) => access.alterUser(request, signal),
+  deleteUser: ({ access }, request, signal) => access.deleteUser(request, signal),
+  listUsers: async ({ access }, request) => access.listUsers(request),
+  createAcls: ({ access }, request, signal) => access.createAcls(request, signal),
+  deleteAcls: ({ access }, request, signal) => access.deleteAcls(request, signal),
+  listAcls: async ({ access }, request) => access.listAcls(request),
+  alterQuotas: ({ access }, request, signal) => access.alterQuotas(request, signal),
+  listQuotas: async ({ access }) => access.listQuotas(),
+};

@@ -1,4 +1,4 @@
-import { didYouMean, type ErrorCode, TailraceError } from '@tailrace/errors';
+import { TailraceError } from '@tailrace/errors';
 import {
   coordinatingPartition,
   type DataCall,
@@ -7,19 +7,19 @@ import {
   quote,
   TRANSACTIONS_TOPIC,
 } from '@tailrace/rpc';
+import { GROUP, TRANSACTION } from '../guard/asker.js';
+import { type NameKind, UnknownNameError } from '../guard/unknown-name.js';
 import { type Exchange, type LeaderAnswer, passedOn, splitAnswers } from './leader-queries.js';
 import type { Sources } from './offsets.js';
 
 /** Reaches the coordinators of one kind, which are the leaders of an internal topic's partitions. */
 class Coordinators {
   readonly #topic: string;
-  readonly #noun: string;
-  readonly #unknownCode: ErrorCode;
+  readonly #kind: NameKind;
 
-  constructor(topic: string, noun: string, unknownCode: ErrorCode) {
+  constructor(topic: string, kind: NameKind) {
     this.#topic = topic;
-    this.#noun = noun;
-    this.#unknownCode = unknownCode;
+    this.#kind = kind;
   }
 
   /** A request for each partition, so that one which is still replaying hides nothing of the others. */
@@ -48,24 +48,25 @@ class Coordinators {
     const exchange = callEach(call, () => request);
     const [{ answer }] = (await leaders.ask([partition], exchange, signal)) as [LeaderAnswer<Response>];
     if (!(answer instanceof TailraceError)) return answer;
-    if (answer.code === this.#unknownCode) return undefined;
-    throw passedOn(answer, `The coordinator of ${this.#noun} ${quote(name)} is not available.`);
+    if (answer.code === this.#kind.unknownCode) return undefined;
+    throw passedOn(answer, `The coordinator of ${this.#kind.noun} ${quote(name)} is not available.`);
   }
 
   unknown(name: string, known: readonly string[]): TailraceError {
-    return new TailraceError(
-      this.#unknownCode,
-      `There is no ${this.#noun} ${quote(name)}.${didYouMean(name, known)}`,
-    );
+    return new UnknownNameError(this.#kind, name, known);
   }
 }
 
-export const groupCoordinators = new Coordinators(GROUPS_TOPIC, 'group', 'UNKNOWN_GROUP');
-export const transactionCoordinators = new Coordinators(
-  TRANSACTIONS_TOPIC,
-  'transactional id',
-  'UNKNOWN_TRANSACTION',
-);
+export const groupCoordinators = new Coordinators(GROUPS_TOPIC, {
+  noun: 'group',
+  unknownCode: 'UNKNOWN_GROUP',
+  rightToSee: GROUP.describe,
+});
+export const transactionCoordinators = new Coordinators(TRANSACTIONS_TOPIC, {
+  noun: 'transactional id',
+  unknownCode: 'UNKNOWN_TRANSACTION',
+  rightToSee: TRANSACTION.describe,
+});
 
 function callEach<Request, Response>(
   call: DataCall<Request, Response>,

@@ -7,6 +7,7 @@ import {
   type ResetGroupRequest,
   type ResetGroupResponse,
 } from '@tailrace/rpc';
+import { type Asker, TOPIC } from '../guard/asker.js';
 import { existingPartition, existingTopic } from '../topics/look-up.js';
 import { groupCoordinators } from './coordinators.js';
 import { inspectGroup, unknownGroup } from './group-look-up.js';
@@ -17,6 +18,7 @@ export async function resetGroup(
   sources: GroupSources,
   request: ResetGroupRequest,
   signal: AbortSignal,
+  asker: Asker,
 ): Promise<ResetGroupResponse> {
   checkRequest(request);
   const { state, leaders } = sources;
@@ -24,8 +26,12 @@ export async function resetGroup(
   const group = await inspectGroup(sources, name, signal);
   if (!group && topic === '') throw await unknownGroup(sources, name, signal);
   const standings = group?.partitions ?? [];
-  const topics = topic === '' ? topicsOf(state, standings) : [existingTopic(state, topic)];
+  const topics =
+    topic === ''
+      ? topicsOf(state, standings).filter((each) => asker.may(TOPIC.describe(each.topic.name)))
+      : [existingTopic(state, topic)];
   if (topics.length === 0) throw invalid(`Group ${quote(name)} has no offsets yet. Name a topic.`);
+  if (request.execute) for (const each of topics) asker.require(TOPIC.read(each.topic.name));
   const partitions =
     partition === undefined
       ? topics.flatMap((each) => each.partitions)
@@ -45,7 +51,6 @@ export async function resetGroup(
       position: { offset: newOffset, lastEpoch: undefined },
     }));
     await commit(sources, name, commits, signal);
-    sources.options.logger.info(request, "Reset a group's offsets");
   }
   return {
     partitions: resets.map(({ topicId: _, ...reset }) => reset),

@@ -18,7 +18,7 @@ import { askOffsets, type LeaderOffsets } from './leader-offsets.js';
 import { partitionOffsetsOf, type Sources } from './offsets.js';
 
 export interface GroupSources extends Sources {
-  readonly options: Pick<ControllerOptions, 'platform' | 'logger'>;
+  readonly options: Pick<ControllerOptions, 'platform'>;
   readonly topics: TopicManager;
 }
 
@@ -45,7 +45,6 @@ export async function deleteGroup(
   signal: AbortSignal,
 ): Promise<DeleteGroupResponse> {
   const reply = await groupCoordinators.call(sources, name, DataCalls.groupForget, { group: name }, signal);
-  if (reply?.deleted) sources.options.logger.info({ group: name }, 'Deleted a group');
   return { deleted: reply?.deleted ?? false };
 }
 

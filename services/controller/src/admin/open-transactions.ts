@@ -11,28 +11,31 @@ import {
   type PartitionTransaction,
   quote,
 } from '@tailrace/rpc';
+import { type Asker, TOPIC } from '../guard/asker.js';
 import { existingPartition, existingTopic } from '../topics/look-up.js';
 import { byPartitionName } from './descriptions.js';
 import { judgeOpenTransactions } from './hanging.js';
 import { type Exchange, passedOn, splitAnswers } from './leader-queries.js';
 import type { Sources } from './offsets.js';
-import type { TransactionSources } from './transactions.js';
 
 export async function listOpenTransactions(
   sources: Sources,
   { topic }: ListOpenTransactionsRequest,
   signal: AbortSignal,
+  asker: Asker,
 ): Promise<ListOpenTransactionsResponse> {
   const { state } = sources;
   const topics = topic === '' ? [...state.topics.values()] : [existingTopic(state, topic)];
-  const partitions = topics.flatMap((each) => (isInternalTopic(each.topic.name) ? [] : each.partitions));
+  const partitions = topics
+    .filter(({ topic: { name } }) => !isInternalTopic(name) && asker.may(TOPIC.read(name)))
+    .flatMap((each) => each.partitions);
   const { transactions, errors } = await judgeOpenTransactions(sources, partitions, signal);
   transactions.sort((a, b) => byPartitionName(a, b) || a.firstOffset - b.firstOffset);
   return { transactions, failures: errors.map(toWireError) };
 }
 
 export async function abortHangingTransactions(
-  sources: TransactionSources,
+  sources: Sources,
   request: AbortHangingTransactionsRequest,
   signal: AbortSignal,
 ): Promise<AbortHangingTransactionsResponse> {
@@ -54,7 +57,6 @@ export async function abortHangingTransactions(
   for (const transaction of aborted) {
     const [error] = splitAnswers(await sources.leaders.ask([partition], abortOf(transaction), signal)).errors;
     if (error) throw passedOn(error, `The leader of ${name} did not confirm the abort.`);
-    sources.options.logger.warn(transaction, 'Aborted a hanging transaction');
   }
   return { aborted };
 }

@@ -17,7 +17,7 @@ import { byPartitionName, compareText } from './descriptions.js';
 import type { Sources } from './offsets.js';
 
 export interface TransactionSources extends Sources {
-  readonly options: Pick<ControllerOptions, 'platform' | 'logger'>;
+  readonly options: Pick<ControllerOptions, 'platform'>;
 }
 
 export async function listTransactions(
@@ -59,7 +59,6 @@ export async function abortTransaction(
   const { transactionalId: id } = request;
   const reply = await transactionCoordinators.call(sources, id, DataCalls.transactionAbort, request, signal);
   if (!reply) throw await unknownTransaction(sources, id, signal);
-  if (reply.aborted) sources.options.logger.info(request, 'Aborted a transaction');
   return reply;
 }
 

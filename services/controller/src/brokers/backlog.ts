@@ -37,6 +37,7 @@ export class Backlog {
   }
 }
 
-function recordCount({ brokers, topics, partitions, deletedTopicIds }: MetadataUpdate): number {
-  return brokers.length + topics.length + partitions.length + deletedTopicIds.length;
+function recordCount({ brokers, topics, partitions, deletedTopicIds, access }: MetadataUpdate): number {
+  const lists: unknown[][] = [brokers, topics, partitions, deletedTopicIds, ...Object.values(access ?? {})];
+  return lists.reduce((count, list) => count + list.length, 0);
 }

@@ -20,7 +20,7 @@ import { Backlog } from './backlog.js';
 import { BrokerSessions, HEARTBEAT_INTERVAL_MS } from './broker-sessions.js';
 import { currentRun, decideLiveness, type Liveness } from './liveness.js';
 import { decideAbandonment, decideRegistration } from './registration.js';
-import { checkRegistrationFields } from './registration-fields.js';
+import { checkAuthentication, checkRegistrationFields } from './registration-fields.js';
 import { decideUpkeep } from './upkeep.js';
 
 const BROKER_WAIT_MS = 3_000;
@@ -50,6 +50,7 @@ export class BrokerManager {
 
   async register(request: RegisterRequest, signal: AbortSignal): Promise<RegisterResponse> {
     checkRegistrationFields(request);
+    checkAuthentication(request, this.#options.security?.authenticates ?? false);
     await this.guard.admitDirectory(request);
     const context = { ends: this.#ends, isFollowing: (broker: Broker) => this.#sessions.isFollowing(broker) };
     const { id, epoch, shards } = await this.#writer.submit(

@@ -27,3 +27,17 @@ export function checkRegistrationFields(request: RegisterRequest): void {
     throw refuse('each shard must advertise a host name or IP address, and a port');
   }
 }
+
+/** A broker that asks nothing of its clients would be a way round the ACLs, and an open controller a way to write them. */
+export function checkAuthentication(
+  { brokerId, authenticates = false }: RegisterRequest,
+  isOn: boolean,
+): void {
+  if (authenticates === isOn) return;
+  const [open, guarded] = isOn ? ['the broker', 'the controller'] : ['the controller', 'the broker'];
+  throw new TailraceError(
+    'INVALID_ARGUMENT',
+    `Broker ${brokerId} cannot register: authentication is on at ${guarded} and off at ${open}. ` +
+      'Give --insecure to both or to neither.',
+  );
+}

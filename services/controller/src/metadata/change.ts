@@ -1,4 +1,4 @@
-import type { Broker, Partition, Topic } from '@tailrace/rpc';
+import type { AccessUpdate, Broker, Partition, Topic } from '@tailrace/rpc';
 
 export interface ClusterRecord {
   readonly id: string;
@@ -46,4 +46,5 @@ export interface Change {
   readonly partitions?: readonly Partition[];
   readonly deletedTopics?: readonly Topic[];
   readonly tombstones?: readonly Tombstone[];
+  readonly access?: AccessUpdate;
 }

@@ -6,6 +6,7 @@ import {
   type Topic,
   type TopicView,
 } from '@tailrace/rpc';
+import { AccessView } from '@tailrace/security';
 import { ClusterLoad } from '../placement/cluster-load.js';
 import type { Change, ClusterRecord, Registration, Tombstone } from './change.js';
 import { currentTermId } from './history.js';
@@ -13,6 +14,7 @@ import { currentTermId } from './history.js';
 /** What the store holds, indexed for decisions. One `apply` serves both loading and live changes. */
 export class ClusterState {
   readonly load = new ClusterLoad();
+  readonly access = new AccessView();
   #cluster: ClusterRecord;
   readonly #view = new ClusterView();
   readonly #requestIds = new Map<string, string>();
@@ -105,9 +107,9 @@ export class ClusterState {
   /** The cluster record that goes with a change. Brokers are not told when a tombstone loses a holder. */
   clusterAfter(change: Change): ClusterRecord {
     const { brokers = [], removedBrokerIds = [], topics = [], partitions = [], deletedTopics = [] } = change;
-    const visible = [brokers, removedBrokerIds, topics, partitions, deletedTopics].some(
-      (all) => all.length > 0,
-    );
+    const visible =
+      change.access !== undefined ||
+      [brokers, removedBrokerIds, topics, partitions, deletedTopics].some((all) => all.length > 0);
     return {
       ...this.#cluster,
       version: this.#cluster.version + (visible ? 1 : 0),
@@ -144,10 +146,12 @@ export class ClusterState {
       topics: topics.map((record) => record.topic),
       partitions: [...partitions],
       deletedTopicIds: deletedTopics.map((topic) => topic.id),
+      access: change.access,
     };
     this.#cluster = cluster;
     this.#snapshot = undefined;
     this.#view.apply(update);
+    this.access.apply(update.access, false);
     return update;
   }
 
@@ -162,6 +166,7 @@ export class ClusterState {
       topics: Array.from(this.topics.values(), (view) => view.topic),
       partitions: this.partitions(),
       deletedTopicIds: [...this.#tombstones.keys()],
+      access: this.access.snapshot(),
     };
     return this.#snapshot;
   }

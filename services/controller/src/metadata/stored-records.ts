@@ -1,4 +1,5 @@
 import type { Broker, Partition } from '@tailrace/rpc';
+import { accessEntries, loadAccess } from '../access/access-records.js';
 import type { Operation } from '../store/metadata-store.js';
 import { damaged, tooNew } from '../store/store-errors.js';
 import type { Change, ClusterRecord, Registration, Tombstone, TopicRecord } from './change.js';
@@ -6,7 +7,7 @@ import { ClusterState } from './cluster-state.js';
 import { withNewTerm } from './history.js';
 
 // Keys:  cluster   brokers/<id>   topics/<id>   partitions/<topic id>/<number>   tombstones/<topic id>
-//        registrations/<broker id>
+//        registrations/<broker id>   users/<digest>   acls/<digest>   quotas/<digest>
 // Each value is the JSON of [format version, record].
 const FORMAT_VERSION = 1;
 
@@ -49,6 +50,9 @@ export function operationsOf(cluster: ClusterRecord, change: Change): Operation[
       { key: topicKey(id) },
       ...Array.from({ length: partitionCount }, (_, partition) => ({ key: partitionKey(id, partition) })),
     ]),
+    ...(change.access ? accessEntries(change.access) : []).map(({ key, record }) =>
+      record ? put(key, record) : { key },
+    ),
     put(CLUSTER_KEY, cluster),
   ];
 }
@@ -87,7 +91,8 @@ export async function loadState(
   const cluster = withNewTerm({ ...stored, lastBrokerEpoch }, termId);
   const tombstones = keysUnder('tombstones/').map(take<Tombstone>);
   const deletedKeys = new Set(tombstones.map(({ topicId }) => topicKey(topicId)));
-  const state = new ClusterState(cluster, { brokers, registrations, tombstones });
+  const access = loadAccess(<T>(prefix: string) => keysUnder(prefix).map(take<T>));
+  const state = new ClusterState(cluster, { brokers, registrations, tombstones, access });
   let partitionCount = 0;
   for (const key of keysUnder('topics/')) {
     if (deletedKeys.has(key)) continue;

@@ -82,14 +82,12 @@ export class MoveManager {
 
   async reassign(request: ReassignRequest, signal: AbortSignal): Promise<ReassignResponse> {
     const partition = await this.#submit((state) => decideReassignment(state, request), signal);
-    this.#options.logger.info(request, 'Reassigned a partition');
     await this.advance(signal);
     return { partition };
   }
 
   async cancel(request: CancelReassignmentRequest, signal: AbortSignal): Promise<CancelReassignmentResponse> {
     const outcome = await this.#submit((state) => decideCancellation(state, request), signal);
-    if (outcome.cancelled) this.#options.logger.info(request, 'Cancelled a move');
     await this.advance(signal);
     return outcome;
   }
@@ -102,25 +100,14 @@ export class MoveManager {
   }
 
   async drain(request: DrainBrokerRequest, signal: AbortSignal): Promise<DrainBrokerResponse> {
-    const { brokerId, undo } = request;
+    const { brokerId } = request;
     await this.#submit((state) => decideDrain(state, request), signal);
-    this.#options.logger.info(
-      { broker: brokerId },
-      undo ? 'A broker is not draining' : 'A broker is draining',
-    );
     await this.advance(signal);
     return { replicaCount: this.#state.partitions().filter((each) => hasReplica(each, brokerId)).length };
   }
 
   async remove(request: RemoveBrokerRequest, signal: AbortSignal): Promise<RemoveBrokerResponse> {
     const outcome = await this.#submit((state) => decideRemoval(state, request), signal);
-    const { removed, replacedCount, shrunkCount, lost } = outcome;
-    if (removed) {
-      this.#options.logger.warn(
-        { broker: request.brokerId, replaced: replacedCount, shrunk: shrunkCount, lost: lost?.count },
-        'Removed a broker',
-      );
-    }
     await this.advance(signal);
     return outcome;
   }

@@ -34,7 +34,7 @@ export class ForcedElections {
   }
 
   async elect(request: ElectLeaderRequest, signal: AbortSignal): Promise<ElectLeaderResponse> {
-    const { platform, logger } = this.#options;
+    const { platform } = this.#options;
     const options = { essential: true, signal };
     await this.#writer.submit((state) => decideVacancy(state, request), options);
     for (let waitedMs = 0; waitedMs < ENDS_WAIT_MS && this.#awaitsEnds(request); waitedMs += POLL_MS) {
@@ -44,11 +44,7 @@ export class ForcedElections {
       (state) => decideForcedElection(state, request, this.#ends),
       options,
     );
-    if (outcome.elected) {
-      const { topic, partition } = request;
-      logger.warn({ topic, partition, leader: outcome.partition?.leader }, 'A leader was elected by force');
-      await this.#brokers.awaitApplied(signal);
-    }
+    if (outcome.elected) await this.#brokers.awaitApplied(signal);
     return outcome;
   }
 

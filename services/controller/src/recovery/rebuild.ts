@@ -16,6 +16,7 @@ import type { Decision } from '../metadata/metadata-writer.js';
 import { someOf } from '../partitions/names.js';
 import { disqualified, withoutLeader } from '../partitions/transitions.js';
 import type { Offer } from './offers.js';
+import { survivingAccess } from './surviving-access.js';
 import { type SurvivingTopic, survivingTopics } from './surviving-topics.js';
 import { clusterIdOf, type Witness, witnessesOf } from './witnesses.js';
 
@@ -31,6 +32,7 @@ export function decideRecovery(
   state: ClusterState,
   offers: readonly Offer[],
   acceptDataLoss: boolean,
+  authenticates = false,
 ): Decision<RecoverClusterResponse> {
   if (!state.cluster.behind) return { result: RecoverClusterResponse.create() };
   const id = clusterIdOf(state, offers);
@@ -44,6 +46,7 @@ export function decideRecovery(
   const topics = survivingTopics(state, witnesses);
   const missingBrokerIds = missingBrokers(state, topics, witnesses);
   if (!acceptDataLoss) checkNothingIsMissing(topics, missingBrokerIds);
+  const access = survivingAccess(state, [...witnesses.values()], acceptDataLoss || !authenticates);
 
   const partitions = topics.flatMap(({ topic, partitions }) =>
     partitions.map((record, number) =>
@@ -61,6 +64,7 @@ export function decideRecovery(
       cluster: withNewTerm({ id, version, lastBrokerEpoch, terms: [] }, currentTermId(state.cluster)),
       brokers,
       registrations,
+      access,
       topics: topics.map(({ topic }) => ({ topic, requestId: state.requestIdOf(topic.id) })),
       partitions,
       deletedTopics: Array.from(state.topics.values(), (view) => view.topic).filter(

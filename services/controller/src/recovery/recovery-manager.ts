@@ -57,17 +57,15 @@ export class RecoveryManager {
     { acceptDataLoss }: RecoverClusterRequest,
     signal: AbortSignal,
   ): Promise<RecoverClusterResponse> {
-    const { platform, logger } = this.#options;
+    const { platform, security } = this.#options;
     // A broker that shares no partition with the others would not be missed, so the stragglers get their time.
     await sleep(platform.clock, Math.max(0, this.#lastNewsAtMs + GATHER_MS - this.#nowMs()), signal);
     const outcome = await this.#writer.submit(
-      (state) => decideRecovery(state, this.#offers.current(this.#nowMs()), acceptDataLoss),
+      (state) =>
+        decideRecovery(state, this.#offers.current(this.#nowMs()), acceptDataLoss, security?.authenticates),
       { essential: true, recovering: true, signal },
     );
-    if (outcome.recovered) {
-      this.#offers.clear();
-      logger.warn({ cluster: this.#state.cluster.id, ...outcome }, 'Rebuilt the metadata from the brokers');
-    }
+    if (outcome.recovered) this.#offers.clear();
     return outcome;
   }
 

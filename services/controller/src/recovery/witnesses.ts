@@ -1,5 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
-import type { Partition, RegisterRequest, Topic } from '@tailrace/rpc';
+import type { AccessUpdate, Partition, RegisterRequest, Topic } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import { keyOf } from '../metadata/draft.js';
 import { isInHistory } from '../metadata/history.js';
@@ -19,6 +19,7 @@ export interface Witness {
   readonly topics: ReadonlyMap<string, { readonly topic: Topic; readonly version: number }>;
   /** By `keyOf`. */
   readonly partitions: ReadonlyMap<string, Partition>;
+  readonly access: AccessUpdate | undefined;
 }
 
 /** The store's own id, unless it was wiped: then no broker has that id, and they must agree on another. */
@@ -58,6 +59,7 @@ export function witnessesOf(
         inventory.topics.flatMap(({ topic, version }) => (topic ? [[topic.id, { topic, version }]] : [])),
       ),
       partitions: new Map(inventory.partitions.map((partition) => [keyOf(partition), partition])),
+      access: inventory.access,
     });
   }
   return witnesses;

@@ -17,10 +17,10 @@ import type { ClusterState } from '../metadata/cluster-state.js';
 import type { Decision } from '../metadata/metadata-writer.js';
 import { withTopicMinimum } from '../moves/moves.js';
 import { revised } from '../partitions/transitions.js';
+import { checkRequestId } from '../request-id.js';
 import { existingTopic } from './look-up.js';
 import { brokerShortage, newPartitions } from './new-partitions.js';
 
-const MAX_REQUEST_ID_LENGTH = 64;
 const GIVEN_COUNT = 'the replicas asked for';
 const DEFAULT_COUNT = "the controller's --default-replicas";
 
@@ -39,12 +39,7 @@ export function newTopic(request: CreateTopicRequest, id: string, defaultReplica
   checkTopicName(name);
   checkPartitionCount(partitions);
   checkReplicaCount(replicas);
-  if (requestId.length > MAX_REQUEST_ID_LENGTH) {
-    throw new TailraceError(
-      'INVALID_ARGUMENT',
-      `A request id has at most ${MAX_REQUEST_ID_LENGTH} characters.`,
-    );
-  }
+  checkRequestId(requestId);
   const config = checkTopicConfig(request.config);
   const topic = { id, name, partitionCount: partitions, replicaCount: replicas, config };
   checkMinimum(topic);

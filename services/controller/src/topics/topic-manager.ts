@@ -73,9 +73,9 @@ export class TopicManager {
   }
 
   async #create(request: CreateTopicRequest, signal: AbortSignal): Promise<CreateTopicResponse> {
-    const { platform, defaultReplicas, logger } = this.#options;
+    const { platform, defaultReplicas } = this.#options;
     const wanted = newTopic(request, randomId(platform.random), defaultReplicas);
-    const { id, name, partitionCount, replicaCount } = wanted.topic;
+    const { name } = wanted.topic;
     const canDecide = () =>
       !!this.#state.topicNamed(name) || !brokerShortage(this.#state, wanted.topic, wanted.countSource);
     await this.#brokers.awaitBrokers(canDecide, signal);
@@ -84,17 +84,18 @@ export class TopicManager {
       signal,
     });
     if (request.validateOnly) return outcome;
-    if (outcome.topic.id === id)
-      logger.info({ topic: name, id, partitions: partitionCount, replicas: replicaCount }, 'Created a topic');
     await this.#brokers.awaitApplied(signal);
     return outcome;
   }
 
   async ensure({ name }: EnsureTopicRequest, signal: AbortSignal): Promise<EnsureTopicResponse> {
-    if (isInternalTopic(name)) {
-      await this.#create(internalTopicRequest(name), signal);
-    } else if (this.#options.autoCreateTopics) {
-      await this.#create(CreateTopicRequest.create({ name, ifNotExists: true }), signal);
+    const isInternal = isInternalTopic(name);
+    if (isInternal || this.#options.autoCreateTopics) {
+      const request = isInternal
+        ? internalTopicRequest(name)
+        : CreateTopicRequest.create({ name, ifNotExists: true });
+      const { topic, created } = await this.#create(request, signal);
+      if (created) this.#options.logger.info({ topic: name, id: topic?.id }, 'Created a topic on first use');
     } else {
       existingTopic(this.#state, name);
       await this.#brokers.awaitApplied(signal);
@@ -110,11 +111,6 @@ export class TopicManager {
       signal,
     });
     if (request.validateOnly) return { topic };
-    const { name, partitionCount, replicaCount, config } = topic;
-    this.#options.logger.info(
-      { topic: name, partitions: partitionCount, replicas: replicaCount, config },
-      'Changed a topic',
-    );
     if (request.replicas !== undefined) await this.#moves.advance(signal);
     await this.#brokers.awaitApplied(signal);
     return { topic };
@@ -122,10 +118,9 @@ export class TopicManager {
 
   async delete(request: DeleteTopicRequest, signal: AbortSignal): Promise<DeleteTopicResponse> {
     refuseIfInternal(request.name, 'it cannot be deleted');
-    const topic = await this.#upkeep.submit(request.name, (state) => decideDeletion(state, request), {
+    await this.#upkeep.submit(request.name, (state) => decideDeletion(state, request), {
       signal,
     });
-    if (topic) this.#options.logger.info({ topic: topic.name, id: topic.id }, 'Deleted a topic');
     await this.#brokers.awaitApplied(signal);
     return {};
   }
@@ -147,7 +142,6 @@ export class TopicManager {
       (state) => decideRecordDeletion(state, answer.partition, beforeOffset),
       { signal },
     );
-    this.#options.logger.info(request, 'Deleted records');
     await this.#brokers.awaitApplied(signal);
     return { startOffset: Math.max(deletedBelow, answer.startOffset) };
   }

@@ -1,0 +1,88 @@
+import { TailraceError } from '@tailrace/errors';
+import {
+  type Acl,
+  Operation,
+  type QuotaChange,
+  quote,
+  ResourceType,
+  type ScramCredential,
+  ScramMechanism,
+} from '@tailrace/rpc';
+import { checkCredential, EVERY, MAX_RESOURCE_LENGTH } from '@tailrace/security';
+
+/** Every shard of every broker keeps them all in memory. */
+export const MAX_COUNTS = { users: 10_000, ACLs: 50_000, quotas: 10_000 };
+export const MAX_ITEMS_PER_CALL = 1_000;
+
+const USER_NAME = /^[\w.@+-]{1,128}$/;
+const MAX_CLIENT_ID_LENGTH = 255;
+
+export function invalid(field: string, message: string): TailraceError {
+  return new TailraceError('INVALID_ARGUMENT', message, { field });
+}
+
+export function checkRoom(kind: keyof typeof MAX_COUNTS, countAfter: number): void {
+  if (countAfter <= MAX_COUNTS[kind]) return;
+  throw invalid('count', `A cluster has at most ${MAX_COUNTS[kind]} ${kind}. Remove some first.`);
+}
+
+export function checkItemCount(items: readonly unknown[], noun: string): void {
+  if (items.length <= MAX_ITEMS_PER_CALL) return;
+  throw invalid('count', `One call takes at most ${MAX_ITEMS_PER_CALL} ${noun}, not ${items.length}.`);
+}
+
+export function checkUserName(name: string, serviceName: string): void {
+  if (!USER_NAME.test(name))
+    throw invalid(
+      'user',
+      `${quote(name)} cannot be a user's name. Give 1 to 128 of letters, digits and . _ @ + -`,
+    );
+  if (name === serviceName)
+    throw invalid(
+      'user',
+      `${quote(name)} is the name of the brokers and controllers, and no user can have it.`,
+    );
+}
+
+/** `others` are the mechanisms that the same request names for another purpose. */
+export function checkCredentials(
+  credentials: readonly ScramCredential[],
+  others: readonly ScramMechanism[] = [],
+): void {
+  const named = [...credentials.map(({ mechanism }) => mechanism), ...others];
+  if (!named.every((mechanism) => isOneOf(ScramMechanism, mechanism)))
+    throw invalid('mechanism', 'The mechanisms are SCRAM-SHA-256 and SCRAM-SHA-512.');
+  if (new Set(named).size < named.length) throw invalid('mechanism', 'Name each mechanism once at most.');
+  for (const credential of credentials) checkCredential(credential);
+}
+
+export function checkAcl(
+  { user, resourceType, resource, prefixed, operation }: Acl,
+  serviceName: string,
+): void {
+  if (user !== EVERY) checkUserName(user, serviceName);
+  if (!isOneOf(ResourceType, resourceType))
+    throw invalid('resourceType', 'An ACL is for topics, groups, transactional ids or the cluster.');
+  if (!isOneOf(Operation, operation)) throw invalid('operation', `There is no operation ${operation}.`);
+  if (resource === '' || resource.length > MAX_RESOURCE_LENGTH)
+    throw invalid('resource', `The name or prefix in an ACL has 1 to ${MAX_RESOURCE_LENGTH} characters.`);
+  if (resourceType === ResourceType.RESOURCE_TYPE_CLUSTER && (resource !== EVERY || prefixed))
+    throw invalid('resource', `The cluster is named "${EVERY}", and has no prefixes.`);
+}
+
+export function checkQuotaChange(change: QuotaChange, serviceName: string): void {
+  const { user, clientId } = change.subject ?? {};
+  if ((user ?? clientId) === undefined)
+    throw invalid('subject', 'A quota is for a user, a client id or both.');
+  if (user) checkUserName(user, serviceName);
+  if (clientId && clientId.length > MAX_CLIENT_ID_LENGTH)
+    throw invalid('subject', `A client id has at most ${MAX_CLIENT_ID_LENGTH} characters.`);
+  for (const rate of [change.inBytesPerSecond, change.outBytesPerSecond]) {
+    if (rate !== undefined && rate !== 0 && !(rate >= 1 && rate <= Number.MAX_VALUE))
+      throw invalid('rate', `A quota is at least 1 byte a second, not ${rate}.`);
+  }
+}
+
+function isOneOf(values: Readonly<Record<string, number>>, value: number): boolean {
+  return value > 0 && Object.values(values).includes(value);
+}
