@@ -530,6 +530,9 @@ importers:
       '@tailrace/rpc':
         specifier: workspace:*
         version: link:../rpc
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
 
   packages/serde:
     dependencies:
