@@ -34,3 +34,25 @@ test.each([
     expect.objectContaining({ code: 'INVALID_ARGUMENT', message: expect.stringContaining(says) }),
   );
 });
+
+test.each([
+  [
+    { auth: 'ann:s3cret' },
+    'auth must be { user, password } or { user, passwordFile }; got a value of type string.',
+  ],
+  [{ auth: { username: 'ann', password: 's3cret' } }, 'auth has no option "username".'],
+  [{ auth: { user: 'ann', password: ['s3cret'] } }, 'The auth option password must be a non-empty string'],
+  [{ auth: { user: 'ann' } }, 'either password or passwordFile'],
+  [{ auth: { user: 'ann', password: 's3cret', passwordFile: 'f' } }, 'either password or passwordFile'],
+  [{ auth: { user: 'ann', passwordFile: 's3cret' } }, 'passwordFile cannot be read: ENOENT'],
+  [{ auth: { user: 'ann', password: 's3cret', mechanism: 'PLAIN' } }, 'needs the tls option'],
+  [{ auth: { user: 'ann', password: 's3cret', mechanism: 'plain' } }, "or 'PLAIN'; got 'plain'."],
+  [{ tls: 's3cret' }, 'tls must be true, or an object'],
+  [{ tls: { key: ['s3cret'] } }, 'The tls option key must be PEM text'],
+  [{ tls: { rejectUnauthorized: false } }, 'tls has no option "rejectUnauthorized".'],
+  [{ clientId: 'é'.repeat(128) }, 'a string of 1 to 255 bytes'],
+])('%j is refused without quoting a secret', (options, says) => {
+  const refusal = () => settingsOf({ brokers: 'a:1', ...options });
+  expect(refusal).toThrow(says);
+  expect(refusal).not.toThrow('s3cret');
+});

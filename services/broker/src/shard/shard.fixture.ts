@@ -80,6 +80,7 @@ export class ShardRig {
       folders: directory.shardFolders(0),
       limits: LIMITS,
       catchUpBytesPerSecond: 1e6,
+      security: this.security,
     };
     const logger = pino({ level: 'warn' }, { write: (line) => this.logged.push(JSON.parse(line).msg) });
     this.shard = new Shard(config, platform, logger, {
