@@ -155,17 +155,18 @@ function checkAuth(auth: AuthOptions, hasTls: boolean): void {
     throw invalid("The mechanism 'PLAIN' sends the password as it is, so it needs the tls option.");
 }
 
-function readPassword(path: string): string {
+/** `subject` names the option or flag that gave the path. Fails with `INVALID_ARGUMENT`. */
+export function readPassword(path: string, subject = 'The auth option passwordFile'): string {
   let bytes: Buffer;
   try {
     bytes = readFileSync(path);
   } catch (error) {
     // The rest of the message is the path, which may be a password in the wrong place.
-    throw invalid(`The auth option passwordFile cannot be read: ${messageOf(error).split(/[,.]/)[0]}.`);
+    throw invalid(`${subject} cannot be read: ${messageOf(error).split(/[,.]/)[0]}.`);
   }
   // Decoding drops a byte-order mark.
   const password = new TextDecoder().decode(bytes).replace(/\r?\n$/, '');
-  if (password === '') throw invalid('The auth option passwordFile names an empty file.');
+  if (password === '') throw invalid(`${subject} names an empty file.`);
   return password;
 }
 

@@ -7,3 +7,4 @@ export { MAX_ITERATIONS, MIN_ITERATIONS, type SaslMechanism, SCRAM_MECHANISMS } 
 export * from './scram-server.js';
 export * from './service-security.js';
 export * from './service-tls.js';
+export * from './user-name.js';

@@ -1,5 +1,10 @@
 import { nodeClock } from '@tailrace/platform/node';
-import { type TlsClientTerms, TlsCredentials, type TlsServerTerms } from '@tailrace/platform/tls';
+import {
+  type OnReload,
+  type TlsClientTerms,
+  TlsCredentials,
+  type TlsServerTerms,
+} from '@tailrace/platform/tls';
 import type { ServiceSecurity } from './service-security.js';
 
 /** A flood of bad handshakes must not become one of log lines. */
@@ -15,11 +20,7 @@ export function serviceTls(security: ServiceSecurity, log: Log): TlsClientTerms 
   const { tls, serviceName, authenticates, requiresClientCertificate } = security;
   let refusedAtMs = -Infinity;
   return {
-    credentials: new TlsCredentials(tls, (error) =>
-      error
-        ? log.warn(`The certificates have changed, and the earlier ones stay in use. ${error.message}`)
-        : log.info('The certificates have been reloaded.'),
-    ),
+    credentials: new TlsCredentials(tls, logReloads(log, 'The certificates')),
     serverName: authenticates ? serviceName : undefined,
     requiresClientCertificate,
     onRefused(remote, reason) {
@@ -28,4 +29,11 @@ export function serviceTls(security: ServiceSecurity, log: Log): TlsClientTerms 
       log.warn(`Refused the connection from ${remote}. ${reason}`);
     },
   };
+}
+
+export function logReloads(log: Log, subject: string): OnReload {
+  return (error) =>
+    error
+      ? log.warn(`${subject} have changed, and the earlier ones stay in use. ${error.message}`)
+      : log.info(`${subject} have been reloaded.`);
 }

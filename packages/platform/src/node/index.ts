@@ -7,6 +7,7 @@ import { nodeDisk, openDescriptor } from './disk.js';
 import { tcpNetwork } from './network.js';
 import { NodeSocket } from './socket.js';
 
+export { isLoopback } from './loopback.js';
 export { nodeClock, nodeDisk };
 
 export const nodeRandom: Random = { fraction: Math.random, bytes: (count) => randomBytes(count) };

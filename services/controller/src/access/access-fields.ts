@@ -3,18 +3,16 @@ import {
   type Acl,
   Operation,
   type QuotaChange,
-  quote,
   ResourceType,
   type ScramCredential,
   ScramMechanism,
 } from '@tailrace/rpc';
-import { checkCredential, EVERY, MAX_RESOURCE_LENGTH } from '@tailrace/security';
+import { checkCredential, checkUserName, EVERY, MAX_RESOURCE_LENGTH } from '@tailrace/security';
 
 /** Every shard of every broker keeps them all in memory. */
 export const MAX_COUNTS = { users: 10_000, ACLs: 50_000, quotas: 10_000 };
 export const MAX_ITEMS_PER_CALL = 1_000;
 
-const USER_NAME = /^[\w.@+-]{1,128}$/;
 const MAX_CLIENT_ID_LENGTH = 255;
 
 export function invalid(field: string, message: string): TailraceError {
@@ -29,19 +27,6 @@ export function checkRoom(kind: keyof typeof MAX_COUNTS, countAfter: number): vo
 export function checkItemCount(items: readonly unknown[], noun: string): void {
   if (items.length <= MAX_ITEMS_PER_CALL) return;
   throw invalid('count', `One call takes at most ${MAX_ITEMS_PER_CALL} ${noun}, not ${items.length}.`);
-}
-
-export function checkUserName(name: string, serviceName: string): void {
-  if (!USER_NAME.test(name))
-    throw invalid(
-      'user',
-      `${quote(name)} cannot be a user's name. Give 1 to 128 of letters, digits and . _ @ + -`,
-    );
-  if (name === serviceName)
-    throw invalid(
-      'user',
-      `${quote(name)} is the name of the brokers and controllers, and no user can have it.`,
-    );
 }
 
 /** `others` are the mechanisms that the same request names for another purpose. */

@@ -22,6 +22,7 @@ import type {
 import {
   type AccessView,
   checkPassword,
+  checkUserName,
   DEFAULT_SERVICE_NAME,
   deriveCredential,
   SCRAM_MECHANISMS,
@@ -31,14 +32,7 @@ import type { BrokerManager } from '../brokers/broker-manager.js';
 import type { ControllerOptions } from '../controller-options.js';
 import type { Decision, MetadataWriter, SubmitOptions } from '../metadata/metadata-writer.js';
 import { checkRequestId } from '../request-id.js';
-import {
-  checkAcl,
-  checkCredentials,
-  checkItemCount,
-  checkQuotaChange,
-  checkUserName,
-  invalid,
-} from './access-fields.js';
+import { checkAcl, checkCredentials, checkItemCount, checkQuotaChange, invalid } from './access-fields.js';
 import { decideAclCreation, decideAclDeletion, matching } from './acl-decisions.js';
 import { decideQuotas, quotasInOrder } from './quota-decisions.js';
 import {
