@@ -609,6 +609,9 @@ importers:
 
   services/controller:
     dependencies:
+      '@grpc/grpc-js':
+        specifier: 'catalog:'
+        version: 1.14.7
       '@tailrace/connection':
         specifier: workspace:*
         version: link:../../packages/connection

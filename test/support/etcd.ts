@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { freePorts } from './ports.js';
 
 export interface Etcd {
-  /** `http://127.0.0.1:PORT`. */
+  /** `http://127.0.0.1:PORT`, or `https`. */
   readonly url: string;
   /** Kills it and keeps its data. */
   stop(): Promise<void>;
@@ -21,18 +21,24 @@ export interface Etcd {
   close(): Promise<void>;
 }
 
-/** A one-member etcd from `PATH`, on loopback and ready to serve. */
-export async function startEtcd(): Promise<Etcd> {
-  const port = await freePorts(2);
-  const url = `http://127.0.0.1:${port}`;
+/** A one-member etcd from `PATH`, on loopback and ready to serve. `more` is flags: `cert-file` makes it speak TLS. */
+export async function startEtcd(more: Record<string, string> = {}): Promise<Etcd> {
+  const port = await freePorts(3);
+  const url = `${more['cert-file'] ? 'https' : 'http'}://127.0.0.1:${port}`;
+  const healthUrl = `http://127.0.0.1:${port + 2}`;
   const peerUrl = `http://127.0.0.1:${port + 1}`;
   const folder = mkdtempSync(join(tmpdir(), 'tailrace-etcd-'));
   const data = join(folder, 'data');
-  const flags = { ...memberFlags(data, url, peerUrl), 'initial-cluster': `default=${peerUrl}` };
+  const flags = {
+    ...memberFlags(data, url, peerUrl),
+    'initial-cluster': `default=${peerUrl}`,
+    'listen-metrics-urls': healthUrl,
+    ...more,
+  };
   const remove = (path: string) => rmSync(path, { recursive: true, force: true });
   let stop = async () => {};
   const start = async () => {
-    ({ stop } = await launch(url, flags));
+    ({ stop } = await launch(healthUrl, flags));
   };
   const restart = async (change: () => void) => {
     await stop();

@@ -1,7 +1,10 @@
-import type { Platform } from '@tailrace/platform';
+import type { Platform, TlsOptions } from '@tailrace/platform';
 import { nodePlatform } from '@tailrace/platform/node';
+import { type OnReload, TlsCredentials } from '@tailrace/platform/tls';
+import type { Password } from '@tailrace/rpc';
 import type { MetadataStore, Term } from '../metadata-store.js';
 import { storeClosed } from '../store-errors.js';
+import { readEndpoints } from './etcd-endpoints.js';
 import { etcdKeys } from './etcd-keys.js';
 import { EtcdLease } from './etcd-lease.js';
 import type { EtcdContext } from './etcd-term.js';
@@ -12,15 +15,22 @@ export interface EtcdStoreOptions {
   readonly endpoints: readonly string[];
   /** What every key starts with: `/tailrace` by default. Clusters that share an etcd each need their own. */
   readonly prefix?: string;
+  /** With it, an endpoint that has no scheme is TLS too. Without it, `https` trusts the system's authorities. */
+  readonly tls?: TlsOptions | undefined;
+  readonly onTlsReload?: OnReload | undefined;
+  /** etcd's user and password. It is asked at each sign-in. */
+  readonly login?: (() => Password) | undefined;
   readonly platform?: Pick<Platform, 'clock'>;
 }
 
 /** Connects on first use, so an etcd that is not up yet is no error. */
 export async function openEtcdStore(options: EtcdStoreOptions): Promise<MetadataStore> {
-  const { endpoints, prefix = '/tailrace', platform = nodePlatform } = options;
+  const { prefix = '/tailrace', platform = nodePlatform, tls, onTlsReload, login } = options;
+  const endpoints = await readEndpoints(options.endpoints, { hasTlsFiles: !!tls, hasPassword: !!login });
   // etcd3 parses its .proto files as it loads, which an embedded cluster should not wait for.
   const { EtcdTransport } = await import('./etcd-transport.js');
-  return new EtcdStore({ etcd: new EtcdTransport(endpoints), keys: etcdKeys(prefix), clock: platform.clock });
+  const etcd = new EtcdTransport(endpoints, { tls: new TlsCredentials(tls ?? {}, onTlsReload), login });
+  return new EtcdStore({ etcd, keys: etcdKeys(prefix), clock: platform.clock });
 }
 
 /**
