@@ -1,3 +1,3 @@
-export type { Cluster } from './cluster.js';
-export type { ClusterOptions } from './options.js';
+export type { Cluster, IssuedCertificate } from './cluster.js';
+export type { ClusterOptions, SecurityOptions } from './options.js';
 export { startCluster } from './start-cluster.js';

@@ -1,10 +1,25 @@
 import type { TopicSpec } from '@tailrace/admin';
 import { checkOptions, is, type Rules } from '@tailrace/connection';
+import type { TlsOptions } from '@tailrace/platform';
 // By its own path, or users' compilers would load the declarations of the whole server.
 import type { StorageLimits } from '@tailrace/storage/limits';
 import type { Logger } from 'pino';
 
 export const MAX_SIZE = 32;
+
+export interface SecurityOptions {
+  /** The first user, who has every right. It is created only while the cluster has no users. */
+  user?: string | undefined;
+  password?: string | undefined;
+  /** The services' certificate, key and authority. By default the cluster makes new ones at each start. */
+  tls?: TlsOptions | undefined;
+  /** The common name of that certificate. Default: `tailrace-service`. */
+  serviceName?: string | undefined;
+  /** With `false`, connections are only encrypted. */
+  authenticates?: boolean | undefined;
+  /** Refuses a client that shows no certificate. Off by default. */
+  requiresClientCertificate?: boolean | undefined;
+}
 
 export interface ClusterOptions {
   /** Brokers, with ids from 1. By default as many as the data directory holds, or 1. */
@@ -23,6 +38,8 @@ export interface ClusterOptions {
   autoCreateTopics?: boolean | undefined;
   /** Rebuilds the controller's metadata from the brokers' data if it is lost or out of date. Off by default. */
   recover?: boolean | undefined;
+  /** Turns on TLS, authentication and ACLs. Off by default. */
+  security?: SecurityOptions | undefined;
   /** Silent by default. */
   logger?: Logger | undefined;
   /** Sizes of journals and buffers. A temporary cluster has small ones by default. */
@@ -38,10 +55,21 @@ const RULES: Rules<ClusterOptions> = {
   shards: is.integer(1, 64),
   autoCreateTopics: is.boolean,
   recover: is.boolean,
+  security: is.secret(is.object),
   logger: is.object,
   storage: is.object,
 };
 
+const SECURITY_RULES: Rules<SecurityOptions> = {
+  user: is.text,
+  password: is.secret(is.text),
+  tls: is.secret(is.object),
+  serviceName: is.text,
+  authenticates: is.boolean,
+  requiresClientCertificate: is.boolean,
+};
+
 export function checkClusterOptions(options: ClusterOptions): void {
   checkOptions('startCluster', options, RULES);
+  if (options.security) checkOptions('security', options.security, SECURITY_RULES);
 }

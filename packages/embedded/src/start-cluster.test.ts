@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { inspect } from 'node:util';
 import { Admin } from '@tailrace/admin';
 import { SMALL_STORAGE_LIMITS } from '@tailrace/broker';
 import { parseAddress } from '@tailrace/platform';
@@ -81,6 +82,7 @@ test('a data directory keeps its topics and its size, and serves one cluster at 
 
 test.each([
   { options: { sise: 3 }, message: 'Did you mean "size"?' },
+  { options: { security: { user: 'ann' } }, message: 'user and password go together' },
   { options: { size: 0 }, message: 'size must be a whole number from 1' },
 ])('the options $options are refused', async ({ options, message }) => {
   await expect(startCluster(options)).rejects.toThrow(message);
@@ -115,4 +117,20 @@ test('lost metadata fails the start until recovery is asked for', async () => {
   expect(await withAdmin(cluster, (admin) => admin.listTopics())).toMatchObject([
     { name: 'kept', replicaCount: 2 },
   ]);
+});
+
+test('a secured cluster lets in its first user, by password or certificate, and nobody else', async () => {
+  await using cluster = await startCluster({
+    security: { user: 'ann', password: 'her-secret' },
+    topics: ['t'],
+  });
+  const list = async (options) => {
+    await using admin = new Admin({ ...cluster.clientOptions, ...options });
+    return await admin.listTopics();
+  };
+  const certified = async (name) => list({ auth: undefined, tls: await cluster.issueCertificate(name) });
+  expect(await list({})).toMatchObject([{ name: 't' }]);
+  expect(await certified('ann')).toMatchObject([{ name: 't' }]);
+  await expect(certified('bob')).rejects.toMatchObject({ code: 'AUTHENTICATION_FAILED' });
+  expect(inspect(cluster, { depth: null })).not.toContain('her-secret');
 });

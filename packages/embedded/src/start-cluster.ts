@@ -1,5 +1,6 @@
 import { createTopicRequest } from '@tailrace/admin/topic-request';
 import { SMALL_STORAGE_LIMITS, startBroker } from '@tailrace/broker';
+import { checkValue, is } from '@tailrace/connection';
 import {
   type MetadataStore,
   openFileStore,
@@ -11,7 +12,8 @@ import { serverPlatform } from '@tailrace/linux';
 import { deferred, sleep } from '@tailrace/platform';
 import pino from 'pino';
 import { BrokerSlot } from './broker-slot.js';
-import type { Cluster } from './cluster.js';
+import type { Cluster, IssuedCertificate } from './cluster.js';
+import { type ClusterSecurity, secureCluster } from './cluster-security.js';
 import { DataFolder } from './data-folder.js';
 import { type ClusterOptions, checkClusterOptions, MAX_SIZE } from './options.js';
 import { watchForRecovery } from './recovery.js';
@@ -41,6 +43,7 @@ class EmbeddedCluster implements Cluster {
   readonly #stopped = deferred();
   /** A starting broker would wait forever for a failed controller, or for a recovery. */
   readonly #cannotStart = new AbortController();
+  #security: ClusterSecurity | undefined;
   #controller: RunningController | undefined;
   #slots: BrokerSlot[] = [];
   #closed: Promise<void> | undefined;
@@ -61,7 +64,12 @@ class EmbeddedCluster implements Cluster {
     return this.#slots.map((slot) => slot.address).filter((address) => address !== '');
   }
 
+  get clientOptions(): Cluster['clientOptions'] {
+    return { brokers: this.brokers, ...this.#security?.client };
+  }
+
   async start(): Promise<void> {
+    this.#security = this.#options.security && (await secureCluster(this.#options.security, HOST));
     // Opening the store creates the folder, and locks it.
     const store = await openFileStore({ folder: this.#folder.controller, platform: this.#platform });
     const size = await this.#folder.clusterSize(this.#options.size).catch(async (error) => {
@@ -93,6 +101,15 @@ class EmbeddedCluster implements Cluster {
     await this.#slot(id).start();
   }
 
+  async issueCertificate(name: string): Promise<IssuedCertificate> {
+    checkValue('The name in a certificate', name, is.text);
+    if (this.#security?.issue) return this.#security.issue(name);
+    throw new TailraceError(
+      'INVALID_ARGUMENT',
+      'This cluster has no authority of its own. Start it with the option security, and no tls in that.',
+    );
+  }
+
   close(): Promise<void> {
     this.#closed ??= this.#close().finally(this.#stopped.resolve);
     return this.#closed;
@@ -111,6 +128,8 @@ class EmbeddedCluster implements Cluster {
       defaultReplicas,
       autoCreateTopics,
       isEmbedded: true,
+      security: this.#security?.service,
+      firstUser: this.#security?.firstUser,
       logger: this.#logger,
     });
     this.#controller.stopped.catch((error) => {
@@ -154,6 +173,7 @@ class EmbeddedCluster implements Cluster {
         host: HOST,
         port,
         shards,
+        security: this.#security?.service,
         control: { ...control, unregister },
         admin,
         adminAddresses: [address],
