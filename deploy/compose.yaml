@@ -1,6 +1,7 @@
 # docker compose -f deploy/compose.yaml up --build --wait
 #
 # From the host, use 127.0.0.1:9092. From a container on the network tailrace_default, use broker-1:9092.
+# Nobody signs in, so ports are published on loopback only. compose.secure.yaml adds TLS and users.
 name: tailrace
 
 x-service: &service
@@ -38,6 +39,7 @@ x-controller: &controller
 x-controller-environment: &controller-environment
   TAILRACE_ETCD: http://etcd:2379
   TAILRACE_HOST: 0.0.0.0
+  TAILRACE_INSECURE: "true"
 
 x-broker: &broker
   <<: *tailrace
@@ -53,6 +55,7 @@ x-broker-environment: &broker-environment
   TAILRACE_CONTROLLERS: controller-1:9190,controller-2:9190
   TAILRACE_DATA: /var/lib/tailrace
   TAILRACE_HOST: 0.0.0.0
+  TAILRACE_INSECURE: "true"
   # Each shard has a port, so the count cannot follow the machine's cores: it must match the ranges under "ports".
   TAILRACE_SHARDS: 2
   TAILRACE_EXTERNAL_PORT: 19092

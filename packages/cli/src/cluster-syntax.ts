@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { brokerId, flag } from './flags.js';
-import { admin, brokers, command, detach, json } from './syntax.js';
+import { command, detach, adminClient as shared } from './syntax.js';
 
-const shared = [json, brokers, admin];
 const acceptDataLoss = flag('--accept-data-loss', 'go ahead although acknowledged records may be lost');
 
 export function addClusterCommands(cluster: Command): void {

@@ -4,6 +4,8 @@ import { UsageError } from './failure.js';
 import { note } from './terminal/output.js';
 
 export const VARIABLE_PREFIX = 'TAILRACE_';
+/** It has no flag, since other users of a machine can see a command's arguments. */
+export const PASSWORD_VARIABLE = `${VARIABLE_PREFIX}PASSWORD`;
 
 /**
  * Warns of unknown variables. Removes those that are empty and switches that are off, since commander takes any
@@ -14,10 +16,10 @@ export function checkEnvironment(program: Command, environment: NodeJS.ProcessEn
     optionsOf(program).flatMap((option) => (option.envVar ? [[option.envVar, option]] : [])),
   );
   for (const [name, value = ''] of Object.entries(environment)) {
-    if (!name.startsWith(VARIABLE_PREFIX)) continue;
+    if (!name.startsWith(VARIABLE_PREFIX) || name === PASSWORD_VARIABLE) continue;
     const option = known.get(name);
     if (!option) {
-      const suffixes = [...known.keys()].map((each) => each.slice(VARIABLE_PREFIX.length));
+      const suffixes = [...known.keys(), PASSWORD_VARIABLE].map((each) => each.slice(VARIABLE_PREFIX.length));
       const hint = didYouMean(name.slice(VARIABLE_PREFIX.length), suffixes).replace(
         '"',
         `"${VARIABLE_PREFIX}`,

@@ -1,8 +1,10 @@
+import { isIP } from 'node:net';
 import { didYouMean, messageOf } from '@tailrace/errors';
-import { formatAddress, parseAddress } from '@tailrace/platform';
+import { formatAddress, isEveryInterface, parseAddress } from '@tailrace/platform';
 import { parseDurationMs, parseSizeBytes } from '@tailrace/rpc';
 import { InvalidArgumentError, Option } from 'commander';
 import { VARIABLE_PREFIX } from './environment.js';
+import { UsageError } from './failure.js';
 
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 9092;
@@ -17,6 +19,11 @@ export function flag<T>(syntax: string, description: string, parse?: Parser<T>):
   const option = new Option(syntax, description);
   option.env(VARIABLE_PREFIX + option.name().toUpperCase().replaceAll('-', '_'));
   return option.isBoolean() ? option : option.argParser(reader(parse));
+}
+
+/** Lists flags under a heading of their own in `--help`. */
+export function inGroup(heading: string, options: Option[]): Option[] {
+  return options.map((option) => option.helpGroup(heading));
 }
 
 /** Has commander report what a parser refuses. */
@@ -72,6 +79,15 @@ export function addresses(text: string): string[] {
   return list(text).map((address) => formatAddress(parseAddress(address)));
 }
 
+/** What a certificate can cover. */
+export function hosts(text: string): string[] {
+  return list(text).map((host) => {
+    if (isEveryInterface(host)) throw new Error(`Nothing connects to ${host}. Give what services advertise.`);
+    if (isIP(host) || /^(\*\.)?[\w-]+(\.[\w-]+)*$/.test(host)) return host.toLowerCase();
+    throw new Error('Give names or addresses with no port, such as b1.example.com,*.example.com,10.0.0.5.');
+  });
+}
+
 /** `KEY=VALUE`, repeated or joined by commas. */
 export function settings(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const pairs = text.split(/,\s*(?=[\w.]+\s*=)/).map((pair) => {
@@ -86,4 +102,13 @@ export function settings(text: string, earlier: Record<string, string> = {}): Re
 export function separator(text: string): string {
   if (text.includes('\n')) throw new Error('It cannot hold a newline, which ends the record.');
   return text.replaceAll('\\t', '\t');
+}
+
+/** `given` has each flag's value, by its name. */
+export function checkTogether(given: Record<string, unknown>): void {
+  const names = Object.keys(given);
+  const missing = names.filter((name) => given[name] === undefined);
+  if (missing.length === 0 || missing.length === names.length) return;
+  const and = (items: string[]) => new Intl.ListFormat('en-GB').format(items);
+  throw new UsageError(`${and(names)} go together. Add ${and(missing)}.`);
 }

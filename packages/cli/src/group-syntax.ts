@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
 import { flag, integer } from './flags.js';
-import { admin, brokers, command, json, position } from './syntax.js';
-
-const shared = [json, brokers, admin];
+import { command, position, adminClient as shared } from './syntax.js';
 
 export function addGroupCommands(group: Command): void {
   const load = () => import('./commands/group.js');

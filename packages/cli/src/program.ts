@@ -5,8 +5,9 @@ import { Command } from 'commander';
 import { addClusterCommands } from './cluster-syntax.js';
 import * as flags from './flags.js';
 import { addGroupCommands } from './group-syntax.js';
+import { addSecurityCommands, etcdSecurity, firstUser, serviceSecurity } from './security-syntax.js';
 import { parseTime } from './start-position.js';
-import { admin, brokers, command, detach, json, position } from './syntax.js';
+import { brokers, command, detach, position, adminClient as shared, signIn } from './syntax.js';
 import { note } from './terminal/output.js';
 import { addTransactionCommands } from './txn-syntax.js';
 
@@ -41,6 +42,7 @@ export function buildProgram(version: string): Command {
   );
   addTransactionCommands(program.command('txn').description('inspect and abort transactions'));
   addClusterCommands(program.command('cluster').description('inspect, rebalance and repair the cluster'));
+  addSecurityCommands(program.command('security').description('make the certificates of a secured cluster'));
   addHealthChecks(
     program.command('health').description('check one service, as a container health check does'),
   );
@@ -57,6 +59,8 @@ function addServices(program: Command): void {
     flag('--data <dir>', 'where data is kept').default('.tailrace'),
     flag('--recover', "rebuild lost or outdated metadata from the brokers' data"),
     logLevel('warn'),
+    ...serviceSecurity,
+    ...firstUser,
   ]).action(async (given) => (await besideThread(() => import('./commands/dev.js'))).dev(given));
 
   command(program, 'controller', 'run a controller', [
@@ -69,6 +73,9 @@ function addServices(program: Command): void {
     flag('--advertise <host>', 'the host that other controllers forward admin calls to'),
     flag('--default-replicas <n>', 'replicas of a topic that states none', integer(1)).default(3),
     logLevel('info'),
+    ...serviceSecurity,
+    ...firstUser,
+    ...etcdSecurity,
   ]).action(async (given) => (await import('./commands/controller.js')).controller(given));
 
   command(program, 'broker', 'run a broker', [
@@ -87,6 +94,7 @@ function addServices(program: Command): void {
       "the controllers, as that listener's clients reach them (default: --controllers)",
       flags.addresses,
     ),
+    flag('--external-plaintext', 'leave TLS off that listener, where clients then sign in by SCRAM'),
     flag('--shards <n>', 'worker threads, fixed at the first start (default: half the cores)', integer(1)),
     flag('--rack <name>', 'the rack or zone of this broker'),
     flag('--journal-dir <dir>', 'where journals are kept (default: with the data)'),
@@ -96,6 +104,7 @@ function addServices(program: Command): void {
       flags.size('1KiB', '1TiB'),
     ),
     logLevel('info'),
+    ...serviceSecurity,
   ]).action(async (given) => (await besideThread(() => import('./commands/broker.js'))).broker(given));
 }
 
@@ -111,13 +120,13 @@ function addHealthChecks(health: Command): void {
     command(health, service, `fail unless the ${service} is serving`, [
       flag('--host <host>', `where the ${service} listens`).default(flags.DEFAULT_HOST),
       flag('--port <port>', 'its port', integer(1, 65535)).default(ports[service]),
+      ...signIn,
     ]).action(async (given) => (await import('./commands/health.js'))[service](given));
   }
 }
 
 function addTopicCommands(topic: Command): void {
   const load = () => import('./commands/topic.js');
-  const shared = [json, brokers, admin];
 
   command(topic, 'create <name>', 'create a topic', [
     partitions().default(1),
@@ -196,6 +205,7 @@ function addRecordCommands(program: Command): void {
       integer(0),
     ).conflicts('transactionalId'),
     brokers,
+    ...signIn,
   ]).action(async (topic, file, given) =>
     (await import('./commands/produce.js')).produce(topic, file, given),
   );
@@ -214,6 +224,7 @@ function addRecordCommands(program: Command): void {
     keySeparator('print each key too, followed by this'),
     flag('--json', 'print whole records, as a JSON object a line'),
     brokers,
+    ...signIn,
   ]).action(async (topic, given) => (await import('./commands/consume.js')).consume(topic, given));
 }
 
@@ -239,8 +250,6 @@ function addBench(program: Command): void {
       '--existing-topic <name>',
       'leave the records in this topic, instead of using a temporary one',
     ).conflicts(['partitions', 'replicas']),
-    json,
-    brokers,
-    admin,
+    ...shared,
   ]).action(async (given) => (await import('./commands/bench.js')).bench(given));
 }

@@ -1,8 +1,10 @@
 import type { Command, Option } from 'commander';
+import { PASSWORD_VARIABLE } from './environment.js';
 import * as flags from './flags.js';
 import { parseStartPosition } from './start-position.js';
 
 const { flag, integer } = flags;
+const MECHANISMS = ['SCRAM-SHA-256', 'SCRAM-SHA-512', 'PLAIN'];
 
 export const brokers = flag(
   '--brokers <host:port,…>',
@@ -14,7 +16,20 @@ export const admin = flag(
   'the admin API, if not where the brokers say',
   flags.addresses,
 );
+/** What every client command takes. `clientOptionsOf` reads them. */
+export const signIn = flags.inGroup('Signing in:', [
+  flag('--tls', "connect by TLS, trusting the system's authorities"),
+  flag('--tls-ca <file>', 'connect by TLS, trusting these authorities'),
+  flag('--tls-cert <file>', 'a certificate to sign in with'),
+  flag('--tls-key <file>', 'its key'),
+  flag('--user <name>', 'a user to sign in as'),
+  flag('--password-file <file>', `that user's password, unless ${PASSWORD_VARIABLE} holds it`),
+  flag('--mechanism <name>', MECHANISMS.join(', '), (text) => flags.oneOf(MECHANISMS)(text.toUpperCase())),
+  flag('--client-id <id>', 'a name for this client, which quotas can go by'),
+]);
 export const json = flag('--json', 'print JSON');
+/** What every command that uses the admin API takes. */
+export const adminClient = [json, brokers, admin, ...signIn];
 export const detach = flag('--detach', 'start the moves, and do not wait for them');
 export const position = (name: string) =>
   flag(

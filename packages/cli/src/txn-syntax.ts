@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
 import { flag, integer } from './flags.js';
-import { admin, brokers, command, json } from './syntax.js';
-
-const shared = [json, brokers, admin];
+import { command, adminClient as shared } from './syntax.js';
 
 export function addTransactionCommands(txn: Command): void {
   const load = () => import('./commands/txn.js');

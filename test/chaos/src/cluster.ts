@@ -80,6 +80,7 @@ export class Cluster {
   #addController(name: string): void {
     this.#add(name, [...TAILRACE, 'controller'], 'controller ready', {
       host: this.network.host(name).address,
+      insecure: true,
       etcd: ETCD_MEMBERS.map((member) => `http://${this.#endpoint(member, 2379)}`),
     });
   }
@@ -89,6 +90,7 @@ export class Cluster {
     this.#add(name, [...TAILRACE, 'broker'], 'broker ready', {
       id,
       host: this.network.host(name).address,
+      insecure: true,
       controllers: CONTROLLERS.map((controller) => this.#endpoint(controller, 9190)),
       data: this.dataDirectory(name),
       // One broker differs, so that a partition's replicas are not always on shards of the same number.
@@ -105,7 +107,9 @@ export class Cluster {
   }
 
   #add(name: string, program: string[], readyLine: string, flags: Record<string, unknown>): void {
-    const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
+    const args = Object.entries(flags).map(([flag, value]) =>
+      value === true ? `--${flag}` : `--${flag}=${value}`,
+    );
     const command = this.network.host(name).namespace.inside([...program, ...args]);
     const logFile = join(this.#folder, 'logs', `${name}.log`);
     this.#services.set(name, new Service({ name, command, logFile, readyLine, onFailure: this.#onFailure }));

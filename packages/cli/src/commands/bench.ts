@@ -10,6 +10,7 @@ import { samplePayloads } from '../bench/payloads.js';
 import { type BenchResult, formatResult } from '../bench/report.js';
 import type { BenchRun, Phase } from '../bench/run.js';
 import { Consuming, Producing } from '../bench/throughput.js';
+import { clientOptionsOf } from '../security/client-options.js';
 import { shutdownSignal } from '../signals.js';
 import { note, printJson, write } from '../terminal/output.js';
 import { type AdminFlags, withAdmin } from './with-admin.js';
@@ -74,13 +75,15 @@ async function withTopic(
 
 async function withClients<T>(
   { name, topic }: Pick<BenchRun, 'name' | 'topic'>,
-  { brokers, compression, recordSize: recordBytes }: BenchFlags,
+  flags: BenchFlags,
   interrupted: AbortSignal,
   use: (run: BenchRun) => Promise<T>,
 ): Promise<T> {
+  const { compression, recordSize: recordBytes } = flags;
+  const client = clientOptionsOf(flags);
   const failed = new AbortController();
-  const producer = new Producer({ brokers, compression, createTopics: false });
-  const consumer = new Consumer({ brokers, topics: [topic], from: 'latest' });
+  const producer = new Producer({ ...client, compression, createTopics: false });
+  const consumer = new Consumer({ ...client, topics: [topic], from: 'latest' });
   try {
     return await use({
       name,

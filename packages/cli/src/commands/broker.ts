@@ -2,20 +2,22 @@ import { startBroker } from '@tailrace/broker';
 import type { Address } from '@tailrace/platform';
 import { AdminServiceDefinition } from '@tailrace/rpc';
 import { connectControl, connectService } from '@tailrace/rpc/grpc';
+import { serviceTls } from '@tailrace/security';
 import { UsageError } from '../failure.js';
+import { checkTogether } from '../flags.js';
 import { serviceLogger } from '../logging.js';
+import { type ServiceSecurityFlags, serviceSecurityOf } from '../security/service-security.js';
 import { runService } from './run-service.js';
 
-export interface BrokerFlags {
+export interface BrokerFlags extends ServiceSecurityFlags {
   id: number;
   controllers: string[];
   data: string;
   port: number;
-  host: string;
-  advertise?: string;
   externalPort?: number;
   externalAdvertise?: Address;
   externalAdmin?: string[];
+  externalPlaintext?: boolean;
   shards?: number;
   rack?: string;
   journalDir?: string;
@@ -27,8 +29,11 @@ export async function broker(flags: BrokerFlags): Promise<void> {
   const { id, controllers, host, port, advertise, shards, rack } = flags;
   const external = externalListener(flags);
   const logger = serviceLogger(flags.logLevel);
-  const control = connectControl(controllers);
-  const admin = connectService(AdminServiceDefinition, controllers);
+  const externalHosts = external && !external.isPlaintext ? [external.advertise.host] : [];
+  const security = await serviceSecurityOf(flags, logger, externalHosts);
+  const tls = security && serviceTls(security, logger);
+  const control = connectControl(controllers, tls);
+  const admin = connectService(AdminServiceDefinition, controllers, { tls });
   try {
     await runService(async (signal) => {
       const running = await startBroker({
@@ -42,6 +47,7 @@ export async function broker(flags: BrokerFlags): Promise<void> {
         shards,
         rack,
         catchUpBytesPerSecond: flags.catchUpRate,
+        security,
         control,
         admin,
         adminAddresses: controllers,
@@ -59,13 +65,10 @@ export async function broker(flags: BrokerFlags): Promise<void> {
 
 function externalListener(flags: BrokerFlags) {
   const { externalPort: port, externalAdvertise: advertise, externalAdmin: adminAddresses } = flags;
-  if (port === undefined && advertise === undefined) {
-    if (adminAddresses)
-      throw new UsageError('--external-admin needs --external-port and --external-advertise.');
-    return undefined;
-  }
-  if (port === undefined || advertise === undefined) {
-    throw new UsageError('--external-port and --external-advertise go together. Give both or neither.');
-  }
-  return { port, advertise, adminAddresses };
+  const isPlaintext = flags.externalPlaintext;
+  checkTogether({ '--external-port': port, '--external-advertise': advertise });
+  if (port !== undefined && advertise !== undefined) return { port, advertise, adminAddresses, isPlaintext };
+  const stray = adminAddresses ? '--external-admin' : isPlaintext && '--external-plaintext';
+  if (stray) throw new UsageError(`${stray} needs --external-port and --external-advertise.`);
+  return undefined;
 }

@@ -1,11 +1,11 @@
 import { Consumer, type ConsumerOptions, type SeekTarget } from '@tailrace/consumer';
 import { hasCode } from '@tailrace/errors';
 import { type PrintFormat, recordPrinter } from '../lines/record-printer.js';
+import { type ClientFlags, clientOptionsOf } from '../security/client-options.js';
 import { shutdownSignal } from '../signals.js';
 import { note, write } from '../terminal/output.js';
 
-export interface ConsumeFlags extends PrintFormat {
-  brokers: string[];
+export interface ConsumeFlags extends PrintFormat, ClientFlags {
   from: SeekTarget;
   isolation: ConsumerOptions['isolation'];
   group?: string;
@@ -15,14 +15,14 @@ export interface ConsumeFlags extends PrintFormat {
 }
 
 export async function consume(topic: string, flags: ConsumeFlags): Promise<void> {
-  const { brokers, from, isolation, group, partition, untilEnd, max = Infinity } = flags;
+  const { from, isolation, group, partition, untilEnd, max = Infinity } = flags;
   const topics = [partition === undefined ? topic : { topic, partitions: [partition] }];
   const consumer = new Consumer({
-    brokers,
+    ...clientOptionsOf(flags),
     topics,
     from,
     isolation,
-    ...(group && { group, clientId: 'tailrace-consume' }),
+    ...(group && { group, clientId: flags.clientId ?? 'tailrace-consume' }),
   });
   const printer = recordPrinter(flags, process.stdout.isTTY);
   const signal = shutdownSignal();

@@ -1,22 +1,41 @@
 import { openEtcdStore, startController } from '@tailrace/controller';
 import { serviceLogger } from '../logging.js';
+import { type EtcdSecurityFlags, etcdSecurityOf } from '../security/etcd-security.js';
+import {
+  type FirstUserFlags,
+  firstUserOf,
+  type ServiceSecurityFlags,
+  serviceSecurityOf,
+} from '../security/service-security.js';
 import { runService } from './run-service.js';
 
-export interface ControllerFlags {
+export interface ControllerFlags extends ServiceSecurityFlags, FirstUserFlags, EtcdSecurityFlags {
   etcd: string[];
   etcdPrefix: string;
   port: number;
-  host: string;
-  advertise?: string;
   defaultReplicas: number;
   logLevel: string;
 }
 
-export function controller({ etcd, etcdPrefix, logLevel, ...settings }: ControllerFlags): Promise<void> {
-  const logger = serviceLogger(logLevel);
-  return runService(async (signal) => {
-    const store = await openEtcdStore({ endpoints: etcd, prefix: etcdPrefix });
-    const running = await startController({ ...settings, store, autoCreateTopics: false, logger, signal });
+export async function controller(flags: ControllerFlags): Promise<void> {
+  const { host, port, advertise, defaultReplicas } = flags;
+  const logger = serviceLogger(flags.logLevel);
+  const security = await serviceSecurityOf(flags, logger);
+  const firstUser = firstUserOf(flags);
+  const etcd = { endpoints: flags.etcd, prefix: flags.etcdPrefix, ...etcdSecurityOf(flags, logger) };
+  await runService(async (signal) => {
+    const running = await startController({
+      store: await openEtcdStore(etcd),
+      host,
+      port,
+      advertise,
+      defaultReplicas,
+      autoCreateTopics: false,
+      security,
+      firstUser,
+      logger,
+      signal,
+    });
     logger.info({ address: running.address }, 'controller ready');
     return running;
   });

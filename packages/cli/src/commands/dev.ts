@@ -1,12 +1,19 @@
 import { resolve } from 'node:path';
 import { type Cluster, startCluster } from '@tailrace/embedded';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
-import { DEFAULT_BROKER } from '../flags.js';
+import { DEFAULT_BROKER, DEFAULT_HOST } from '../flags.js';
 import { readableLogger } from '../logging.js';
+import {
+  type FirstUserFlags,
+  firstUserOf,
+  type ServiceSecurityFlags,
+  serviceSecurityOf,
+} from '../security/service-security.js';
 import { note } from '../terminal/output.js';
+import { TAILRACE } from '../terminal/shell.js';
 import { runService } from './run-service.js';
 
-export interface DevFlags {
+export interface DevFlags extends Omit<ServiceSecurityFlags, 'host' | 'advertise'>, FirstUserFlags {
   size?: number;
   port: number;
   adminPort: number;
@@ -15,11 +22,24 @@ export interface DevFlags {
   logLevel: string;
 }
 
-export function dev({ size, port, adminPort, data, recover, logLevel }: DevFlags): Promise<void> {
+export async function dev(flags: DevFlags): Promise<void> {
+  const { size, port, adminPort, data, recover, logLevel } = flags;
   const dataDirectory = resolve(data);
   const logger = readableLogger(logLevel);
-  return runService(async () => {
-    const options = { size, port, adminPort, dataDirectory, recover, logger, autoCreateTopics: true };
+  const service = await serviceSecurityOf({ ...flags, host: DEFAULT_HOST }, logger);
+  const first = firstUserOf(flags);
+  const security = service && { ...service, user: first?.name, password: first?.password };
+  await runService(async () => {
+    const options = {
+      size,
+      port,
+      adminPort,
+      dataDirectory,
+      recover,
+      security,
+      logger,
+      autoCreateTopics: true,
+    };
     const cluster = await startCluster(options).catch(nameTheFlags);
     note(welcome(cluster, dataDirectory));
     return cluster;
@@ -36,10 +56,9 @@ function nameTheFlags(error: unknown): never {
   throw error;
 }
 
-function welcome({ brokers, admin }: Cluster, dataDirectory: string): string {
-  // Started through npm or npx, the command is not on the user's PATH.
-  const tailrace = process.env.npm_command ? 'npx tailrace' : 'tailrace';
+function welcome({ brokers, admin, clientOptions }: Cluster, dataDirectory: string): string {
   const target = brokers[0] === DEFAULT_BROKER ? '' : ` --brokers ${brokers[0]}`;
+  const signIn = clientOptions.tls ? ', after loading the client.env of "tailrace security init"' : '';
   return `
 Tailrace is ready.
 
@@ -47,12 +66,12 @@ Tailrace is ready.
   Admin    ${admin}
   Data     ${dataDirectory}
 
-Try it in another terminal:
+Try it in another terminal${signIn}:
 
-  echo hello | ${tailrace} produce greetings${target}
-  ${tailrace} consume greetings --until-end${target}
-  ${tailrace} topic describe greetings${target}
-  ${tailrace} bench${target}
+  echo hello | ${TAILRACE} produce greetings${target}
+  ${TAILRACE} consume greetings --until-end${target}
+  ${TAILRACE} topic describe greetings${target}
+  ${TAILRACE} bench${target}
 
 Ctrl-C stops it. The data stays for next time.`;
 }

@@ -10,13 +10,13 @@ import { LineError } from '../lines/line-error.js';
 import { LineSender } from '../lines/line-sender.js';
 import { type LineFormat, RecordReader } from '../lines/record-reader.js';
 import { appendAt, type SliceSource, sendAsTransaction } from '../lines/whole-input.js';
+import { type ClientFlags, clientOptionsOf } from '../security/client-options.js';
 import { shutdownSignal } from '../signals.js';
 import { formatBytes, formatCount } from '../terminal/format.js';
 import { note } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 
-export interface ProduceFlags extends LineFormat {
-  brokers: string[];
+export interface ProduceFlags extends LineFormat, ClientFlags {
   compression: Compression;
   timeout: number;
   partition?: number;
@@ -40,7 +40,7 @@ export async function produce(topic: string, file: string | undefined, flags: Pr
   if (isTyped) note('Type a record on each line. Ctrl-D ends.');
 
   const producer = new Producer({
-    brokers: flags.brokers,
+    ...clientOptionsOf(flags),
     compression: flags.compression,
     deliveryTimeoutMs: flags.timeout,
     bufferBytes: BUFFER_BYTES,
