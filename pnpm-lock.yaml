@@ -737,6 +737,9 @@ importers:
       '@tailrace/admin':
         specifier: workspace:*
         version: link:../../packages/admin
+      '@tailrace/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@tailrace/cli':
         specifier: workspace:*
         version: link:../../packages/cli
@@ -752,6 +755,9 @@ importers:
       '@tailrace/producer':
         specifier: workspace:*
         version: link:../../packages/producer
+      '@tailrace/security':
+        specifier: workspace:*
+        version: link:../../packages/security
       '@tailrace/serde':
         specifier: workspace:*
         version: link:../../packages/serde

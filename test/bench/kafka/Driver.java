@@ -20,22 +20,22 @@ public final class Driver {
   private static final int RETRY_MS = 10;
 
   private final Scale scale = new Scale();
-  private final String brokers;
+  private final Map<String, String> connection;
   private final Map<String, Source> senders = new HashMap<>();
   private String newestTopic;
   private SteadySender steady;
   private StampedSender stamped;
   private Receiver receiver;
 
-  private Driver(String brokers) {
-    this.brokers = brokers;
+  private Driver(Map<String, String> connection) {
+    this.connection = connection;
   }
 
   public static void main(String[] args) throws Exception {
     var replies = System.out;
     System.setOut(System.err);
-    var driver = new Driver(args[0]);
     var json = new ObjectMapper();
+    var driver = new Driver(strings(json.readTree(args[0])));
     var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     for (String line; (line = requests.readLine()) != null; ) {
       var request = json.readTree(line);
@@ -141,7 +141,7 @@ public final class Driver {
 
   private Map<String, Object> settings(Map<String, String> chosen) {
     var settings = new HashMap<String, Object>(chosen);
-    settings.put("bootstrap.servers", brokers);
+    settings.putAll(connection);
     return settings;
   }
 

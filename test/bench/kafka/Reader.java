@@ -21,6 +21,7 @@ final class Reader {
   Map<String, Object> read(Map<String, Object> settings, String topic) {
     var consumer = open(settings);
     try {
+      if (settings.containsKey("isolation.level")) awaitMarkers(consumer, settings, topic);
       long start = System.nanoTime();
       var unreadEnds = new HashMap<>(consumer.endOffsets(assignFromStart(consumer, topic)));
       unreadEnds.values().removeIf(end -> end == 0);
@@ -36,6 +37,16 @@ final class Reader {
     } finally {
       // A patient close would wait out the fetch that is parked at the end of the log.
       consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+  }
+
+  /** Kafka answers a commit before its markers are written, and until then the end for this reader is short of it. */
+  private void awaitMarkers(KafkaConsumer<?, ?> consumer, Map<String, Object> settings, String topic) {
+    var uncommitted = new HashMap<>(settings);
+    uncommitted.remove("isolation.level");
+    var partitions = assignFromStart(consumer, topic);
+    try (var other = open(uncommitted)) {
+      while (!consumer.endOffsets(partitions).equals(other.endOffsets(partitions))) Thread.yield();
     }
   }
 

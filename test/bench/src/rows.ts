@@ -5,6 +5,7 @@ import type { Row } from './rows/row.js';
 import { SCALE_ROWS } from './rows/scale.js';
 import { SHAPE_ROWS } from './rows/shapes.js';
 import { TARGET_ROWS } from './rows/targets.js';
+import { TLS_ROWS } from './rows/tls.js';
 import { TRANSACTION_ROWS } from './rows/transactions.js';
 import type { SystemName } from './systems.js';
 
@@ -30,6 +31,7 @@ export const SECTIONS: readonly Section[] = [
     rows: SCALE_ROWS,
   },
   { name: 'transactions', title: 'Transactions', rows: TRANSACTION_ROWS },
+  { name: 'tls', title: 'Over TLS', rows: TLS_ROWS },
 ];
 
 export const ROWS: readonly Row[] = SECTIONS.flatMap(({ rows }) => rows);

@@ -11,6 +11,7 @@ export interface Workload {
   readonly compression: Compression;
   /** Bytes unless it says otherwise. */
   readonly form?: Form;
+  readonly overTls?: boolean;
   readonly payload: () => PayloadRecord[];
 }
 

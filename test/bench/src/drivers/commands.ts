@@ -3,12 +3,19 @@
 
 import { createInterface } from 'node:readline';
 import { invariant } from '@tailrace/errors';
+import type { TlsOptions } from '@tailrace/platform';
 import type { Depth, Tally } from '../payloads/checksum.js';
 import type { Form } from '../payloads/forms.js';
 import type { ScaleCommands } from './scale-commands.js';
 
 /** Client or topic settings, under the names that the product gives them. */
 export type Settings = Readonly<Record<string, string | number>>;
+
+/** How Tailrace's clients reach the cluster. */
+export interface Client {
+  readonly brokers: string[];
+  readonly tls?: TlsOptions;
+}
 
 export type Compression = 'none' | 'gzip' | 'snappy' | 'lz4' | 'zstd';
 

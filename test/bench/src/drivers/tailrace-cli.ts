@@ -8,7 +8,7 @@ import { Tallier } from '../payloads/checksum.js';
 import { fromLines, KEY_SEPARATOR, toLines } from '../payloads/lines.js';
 import type { PayloadRecord } from '../payloads/payload-file.js';
 import { Circle, stepsOf } from './circle.js';
-import { type Input, type Output, secondsSince, type Timed } from './commands.js';
+import { type Client, type Input, type Output, secondsSince, type Timed } from './commands.js';
 
 /** `seconds` rejects if the command fails, which ends the process and so the run. */
 function start(brokers: string[], args: string[]) {
@@ -27,7 +27,7 @@ export class CliSender {
   readonly #args: string[];
   readonly #circle: Circle<{ length: number; lines: Buffer }>;
 
-  constructor(brokers: string[], { topic, compression }: Input<'openProducer'>, payload: PayloadRecord[]) {
+  constructor({ brokers }: Client, { topic, compression }: Input<'openProducer'>, payload: PayloadRecord[]) {
     this.#brokers = brokers;
     this.#args = ['produce', topic, `--compression=${compression}`];
     this.#circle = new Circle(
@@ -53,7 +53,7 @@ export class CliSender {
 
 /** The output is checked once the command has ended, so as not to take a core from it. */
 export async function consumeByCli(
-  brokers: string[],
+  { brokers }: Client,
   { topic, depth }: Input<'consume'>,
 ): Promise<Output<'consume'>> {
   const { child, seconds } = start(brokers, ['consume', topic, '--until-end']);

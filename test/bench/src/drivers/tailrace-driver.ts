@@ -3,7 +3,7 @@
 import { Admin } from '@tailrace/admin';
 import { invariant } from '@tailrace/errors';
 import { readPayloadFile } from '../payloads/payload-file.js';
-import { serveCommands } from './commands.js';
+import { type Client, serveCommands } from './commands.js';
 import { CliSender, consumeByCli } from './tailrace-cli.js';
 import { awaitBrokers, settle } from './tailrace-cluster.js';
 import { Follower } from './tailrace-follower.js';
@@ -15,7 +15,8 @@ import { Receiver, startStamped } from './tailrace-stamped.js';
 import { SteadySender } from './tailrace-steady.js';
 import { Transactor } from './tailrace-transactor.js';
 
-const brokers = process.argv.slice(2);
+const client: Client = JSON.parse(process.argv[2] as string);
+const { brokers } = client;
 
 type AnySender = Sender | CliSender | Transactor;
 
@@ -35,17 +36,17 @@ function senderTo(topic: string): AnySender {
 await serveCommands({
   load: async () => {},
   async createTopic({ topic, partitions, replicas, config }) {
-    await using admin = new Admin({ brokers });
+    await using admin = new Admin(client);
     if (replicas > 1) await awaitBrokers(admin, replicas);
     await admin.createTopic({ name: topic, partitions, replicas, config });
   },
   async deleteTopic({ topic }) {
-    await using admin = new Admin({ brokers });
+    await using admin = new Admin(client);
     await admin.deleteTopic(topic);
   },
   async openProducer(input) {
     const Kind = input.settings.call === 'cli' ? CliSender : input.settings.producers ? Transactor : Sender;
-    senders.set(input.topic, new Kind(brokers, input, await readPayloadFile(input.payloadPath)));
+    senders.set(input.topic, new Kind(client, input, await readPayloadFile(input.payloadPath)));
     newestTopic = input.topic;
   },
   produce: (input) => senderTo(input.topic ?? newestTopic).produce(input),
@@ -53,9 +54,9 @@ await serveCommands({
     await senderTo(topic).close();
     senders.delete(topic);
   },
-  consume: (input) => (input.settings.call === 'cli' ? consumeByCli : consume)(brokers, input),
+  consume: (input) => (input.settings.call === 'cli' ? consumeByCli : consume)(client, input),
   async settle({ topic }) {
-    await using admin = new Admin({ brokers });
+    await using admin = new Admin(client);
     return await settle(admin, topic);
   },
   async startSteady(input) {

@@ -2,14 +2,14 @@ import { finished } from 'node:stream/promises';
 import { Consumer } from '@tailrace/consumer';
 import { formRead, Tallier } from '../payloads/checksum.js';
 import { SERDES } from '../payloads/forms.js';
-import { type Input, type Output, secondsSince } from './commands.js';
+import { type Client, type Input, type Output, secondsSince } from './commands.js';
 
 /** Reads a whole topic without a group, by the `call` that the settings name. */
 export async function consume(
-  brokers: string[],
+  client: Client,
   { topic, depth, settings: { call } }: Input<'consume'>,
 ): Promise<Output<'consume'>> {
-  await using consumer = new Consumer({ brokers, topics: [topic], serde: SERDES[formRead(depth)] });
+  await using consumer = new Consumer({ ...client, topics: [topic], serde: SERDES[formRead(depth)] });
   const tallier = new Tallier(depth);
   const startMs = performance.now();
   if (call === 'run') {

@@ -22,7 +22,7 @@ export function scaleCommands(brokers: string[]): ScaleCommands {
     sumCommits: () => crowd.sumCommits(),
     async consumeTogether({ size, ...input }) {
       const startMs = performance.now();
-      const tallies = await Promise.all(Array.from({ length: size }, () => consume(brokers, input)));
+      const tallies = await Promise.all(Array.from({ length: size }, () => consume({ brokers }, input)));
       return {
         tallies,
         records: tallies.reduce((sum, { records }) => sum + records, 0),

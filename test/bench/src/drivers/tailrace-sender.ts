@@ -5,7 +5,7 @@ import { Producer, type Transaction } from '@tailrace/producer';
 import { type FormedRecord, inForm, SERDES } from '../payloads/forms.js';
 import type { PayloadRecord } from '../payloads/payload-file.js';
 import { Circle, stepsOf } from './circle.js';
-import { type Input, secondsSince, type Timed } from './commands.js';
+import { type Client, type Input, secondsSince, type Timed } from './commands.js';
 
 type Step = readonly FormedRecord[];
 type Target = Transaction<unknown, unknown> | Producer<unknown, unknown>;
@@ -21,13 +21,13 @@ export class Sender {
   #acknowledged = 0;
 
   constructor(
-    brokers: string[],
+    client: Client,
     { topic, compression, form = 'bytes', settings }: Input<'openProducer'>,
     payload: readonly PayloadRecord[],
   ) {
     this.#transactionMs = Number(settings.transactionMs ?? 0);
     const transactionalId = this.#transactionMs > 0 ? topic : undefined;
-    this.#producer = new Producer({ brokers, compression, serde: SERDES[form], transactionalId });
+    this.#producer = new Producer({ ...client, compression, serde: SERDES[form], transactionalId });
     this.#topic = topic;
     this.#call = settings.call;
     const steps = settings.call === 'awaited' ? payload.map((record) => [record]) : stepsOf(payload);

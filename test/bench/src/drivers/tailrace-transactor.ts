@@ -1,7 +1,7 @@
 import { Producer } from '@tailrace/producer';
 import type { PayloadRecord } from '../payloads/payload-file.js';
 import { Circle } from './circle.js';
-import { type Input, secondsSince, type Timed } from './commands.js';
+import { type Client, type Input, secondsSince, type Timed } from './commands.js';
 
 /** Producers that each commit one small transaction after another. Between them they go round the payload. */
 export class Transactor {
@@ -10,14 +10,14 @@ export class Transactor {
   readonly #circle: Circle<readonly PayloadRecord[]>;
 
   constructor(
-    brokers: string[],
+    client: Client,
     { topic, compression, settings }: Input<'openProducer'>,
     payload: readonly PayloadRecord[],
   ) {
     const size = Number(settings.transactionRecords);
     this.#producers = Array.from(
       { length: Number(settings.producers) },
-      (_, index) => new Producer({ brokers, compression, transactionalId: `${topic}-${index}` }),
+      (_, index) => new Producer({ ...client, compression, transactionalId: `${topic}-${index}` }),
     );
     this.#topic = topic;
     this.#circle = new Circle(

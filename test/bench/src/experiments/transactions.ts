@@ -34,13 +34,16 @@ export class Transacting implements Experiment {
     const { options, signal } = context;
     await using lab = await Lab.open(options.data, signal);
     const load = await prepareLoad(lab, this.workload);
+    const rigs = new Map<string, Rig>();
     const contestants = [];
     for (const system of systemsOf(wanted)) {
       // The coordinator's log has to be synced too, and only the broker's setting reaches that.
       const syncs: Settings = system === 'kafka-synced' ? { 'log.flush.interval.messages': 1 } : {};
       const launch = () =>
         deploy(lab, SYSTEMS[system].product, load, context, { ...TRANSACTION_SETTINGS, ...syncs });
-      const { rig } = await Rig.start(lab, launch);
+      const broker = system === 'kafka-synced' ? system : SYSTEMS[system].product;
+      const rig = rigs.get(broker) ?? (await Rig.start(lab, launch)).rig;
+      rigs.set(broker, rig);
       for (const [measurement, grouping] of Object.entries(this.groupings)) {
         if (!wanted.some((series) => series.system === system && series.measurement === measurement))
           continue;

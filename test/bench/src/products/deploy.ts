@@ -10,18 +10,20 @@ import { deployCeiling } from './ceiling.js';
 import { deployKafka } from './kafka/deploy.js';
 import { deployKafkaForNode } from './kafka/node-clients.js';
 import type { Deployment } from './product.js';
+import { deploySecured } from './secured.js';
 import { deployTailrace, deployTailraceCluster, type TailraceVariant } from './tailrace.js';
 
 /** Launches as many of a product's brokers as the workload asks for. */
 export function deploy(
   lab: Lab,
   product: ProductName,
-  { name, brokers }: Workload,
+  { name, brokers, overTls }: Workload,
   { options, kafka }: Context,
   kafkaSettings?: Settings,
   variant: TailraceVariant = {},
 ): Promise<Deployment> {
   const profileFolder = options.cpuProf ? join(PROFILES, name) : undefined;
+  if (overTls) return deploySecured(lab, product, profileFolder, kafka?.jvm);
   switch (product) {
     case 'tailrace':
       if (brokers === 1 && !variant.shards) return deployTailrace(lab, profileFolder, undefined, variant);

@@ -21,14 +21,25 @@ function node(role: string, profileFolder: string | undefined, args: readonly st
   };
 }
 
-function startClient(lab: Lab, profileFolder: string | undefined, ports: number[]): Driver {
-  const args = [join(DRIVERS, 'tailrace-driver.js'), ...ports.map(addressOf)];
+function startClient(
+  lab: Lab,
+  profileFolder: string | undefined,
+  ports: number[],
+  options: object = {},
+): Driver {
+  const args = [
+    join(DRIVERS, 'tailrace-driver.js'),
+    JSON.stringify({ brokers: ports.map(addressOf), ...options }),
+  ];
   return startDriver(lab, node('client', profileFolder, args));
 }
 
 /** How the brokers depart from their defaults. */
 export interface TailraceVariant {
   readonly nodeFlags?: readonly string[];
+  /** These two are for `tailrace dev` and its client. */
+  readonly devFlags?: readonly string[];
+  readonly clientOptions?: object;
   /** These two are for a cluster, since `tailrace dev` takes neither. */
   readonly shards?: number;
   readonly brokerFlags?: readonly string[];
@@ -39,15 +50,17 @@ export async function deployTailrace(
   lab: Lab,
   profileFolder: string | undefined,
   jvm?: Jvm,
-  { nodeFlags = [] }: TailraceVariant = {},
+  { nodeFlags = [], devFlags = [], clientOptions }: TailraceVariant = {},
 ): Promise<Deployment> {
   const [port, adminPort] = (await freePorts(2)) as [number, number];
   const dataFolder = join(lab.folder, jvm ? 'tailrace-for-java' : 'tailrace');
-  const driver = jvm ? startJavaClient(lab, jvm, [port]) : startClient(lab, profileFolder, [port]);
+  const driver = jvm
+    ? startJavaClient(lab, jvm, [port], clientOptions)
+    : startClient(lab, profileFolder, [port], clientOptions);
   await driver.call('load', {});
   const launchedAtMs = performance.now();
   const args = [CLI, 'dev', `--port=${port}`, `--admin-port=${adminPort}`, `--data=${dataFolder}`];
-  const server = new Server(lab, node('server', profileFolder, [...nodeFlags, ...args]), port);
+  const server = new Server(lab, node('server', profileFolder, [...nodeFlags, ...args, ...devFlags]), port);
   return { driver, brokers: [server], coordinators: [], launchedAtMs, dataFolder };
 }
 

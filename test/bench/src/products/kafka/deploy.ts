@@ -78,8 +78,9 @@ function javaCommand(lab: Lab, jvm: Jvm, args: readonly string[]): string[] {
   ];
 }
 
-export function startJavaClient(lab: Lab, jvm: Jvm, ports: readonly number[]): Driver {
-  const command = javaCommand(lab, jvm, [...CLIENT_HEAP_FLAGS, 'Driver', ports.map(addressOf).join()]);
+export function startJavaClient(lab: Lab, jvm: Jvm, ports: readonly number[], settings: object = {}): Driver {
+  const connection = JSON.stringify({ 'bootstrap.servers': ports.map(addressOf).join(), ...settings });
+  const command = javaCommand(lab, jvm, [...CLIENT_HEAP_FLAGS, 'Driver', connection]);
   return startDriver(lab, { name: "Kafka's client", command });
 }
 
