@@ -54,6 +54,13 @@ export class Intake<K, V> {
     }
   }
 
+  /** As `send` without options, for a caller who hears of a failure in another way too. */
+  sendQuietly(record: TopicRecord<K, V>): Promise<Receipt> {
+    const result = this.#results.promise(this.accept(record?.topic, record));
+    this.#results.excuse(result);
+    return result;
+  }
+
   sendMany(
     topic: string,
     records: readonly ProducerRecord<K, V>[],

@@ -153,6 +153,11 @@ export interface SendManyOptions extends WaitOptions {
 export interface TransactionOptions {
   /** Aborts the transaction with the signal's reason. Once the commit has been asked for, it gives `COMMIT_UNKNOWN`. */
   readonly signal?: AbortSignal | undefined;
+  /**
+   * What an earlier call of this producer's `transaction` returned. The body then runs while that one is still
+   * committing. Its records wait, and it is aborted unless that one commits.
+   */
+  readonly after?: Promise<unknown> | undefined;
 }
 
 export interface ProducerStreamOptions {

@@ -92,8 +92,9 @@ export class Producer<K = Field, V = Field> implements AsyncDisposable {
 
   /** Sends what is lingering and waits for every record that is outstanding now. Fails if any of them does. */
   async flush(options?: WaitOptions): Promise<void> {
-    const intake = this.#transactor?.intake ?? this.#intake;
-    const failure = await intake.flush(signalOf('flush', options));
+    const signal = signalOf('flush', options);
+    const intakes = this.#transactor?.intakes ?? [this.#intake];
+    const failure = (await Promise.all(intakes.map((intake) => intake.flush(signal)))).find(Boolean);
     if (failure) throw failure;
   }
 

@@ -1,4 +1,5 @@
 import type { Outcome, OutcomeWatcher } from './outcome.js';
+import { quiet } from './quiet.js';
 import type { Receipt, SendError } from './send-error.js';
 
 type Resolve = (result: Receipt | Promise<Receipt>) => void;
@@ -22,6 +23,8 @@ class Run {
   end = 0;
   /** For each record: its outcome, that outcome's count with it, and what resolves its promise; or `~count` and its callback. */
   readonly #slots = EMPTY_SLOTS.slice();
+  /** Promises that are to count as handled if any fails. A `catch` on each would double the cost of those that do not. */
+  excused: Promise<Receipt>[] | undefined;
 
   constructor(number: number) {
     this.number = number;
@@ -57,8 +60,14 @@ class Run {
       }
       if (!outcome.isSettled) this.add(outcome, isCallback ? ~(index + 1) : index + 1, taker);
       else if (isCallback) call(taker as SendCallback, outcome, index);
-      else (taker as Resolve)(outcome.error ? Promise.reject(outcome.error) : outcome.receipt(index));
+      else (taker as Resolve)(outcome.error ? this.#rejection(outcome.error) : outcome.receipt(index));
     }
+  }
+
+  #rejection(error: SendError): Promise<never> {
+    for (const promise of this.excused ?? []) quiet(promise);
+    this.excused = undefined;
+    return Promise.reject(error);
   }
 }
 
@@ -96,6 +105,12 @@ export class SendResults implements OutcomeWatcher {
   promise(outcome: Outcome): Promise<Receipt> {
     const run = this.#runFor(outcome);
     return new Promise((resolve) => run.add(outcome, outcome.count, resolve));
+  }
+
+  /** The promise that was made last is not to be an unhandled rejection. */
+  excuse(promise: Promise<Receipt>): void {
+    this.#run.excused ??= [];
+    this.#run.excused.push(promise);
   }
 
   /** For the record that was added to the outcome last. */

@@ -175,9 +175,11 @@ export class Sender implements LaneContext {
     this.#isAwake = false;
     this.turnBytes = 0;
     this.recordClock.expire();
-    for (const { main, lagging } of this.#lanes.values()) {
-      main.pump(pace);
-      lagging.pump(pace);
+    if (!this.transaction || this.transaction.producer) {
+      for (const { main, lagging } of this.#lanes.values()) {
+        main.pump(pace);
+        lagging.pump(pace);
+      }
     }
 
     this.#reportIfFull();

@@ -12,7 +12,8 @@ export interface ProducerIdSlot {
 
 /** A running transaction, as the partitions see it. */
 export interface TransactionScope {
-  readonly producer: TransactionalProducer;
+  /** Nothing is sent until it has this. */
+  readonly producer: TransactionalProducer | undefined;
   /** Whether a broker may have heard of it. */
   hasSent: boolean;
   /** It can no longer commit. */
@@ -41,11 +42,13 @@ export class Sequencer {
 
   /** Each transaction has an epoch of its own, in which sequences start at 0. */
   sealIn(transaction: TransactionScope, batch: Buffer, recordCount: number): void {
+    const { producer } = transaction;
+    invariant(producer, 'batches are taken only once their transaction has an epoch');
     if (transaction !== this.#transaction) this.#nextSequence = 0;
     this.#transaction = transaction;
     transaction.hasSent = true;
     makeTransactional(batch);
-    sealBatch(batch, transaction.producer.producerId, transaction.producer.epoch, this.#nextSequence);
+    sealBatch(batch, producer.producerId, producer.epoch, this.#nextSequence);
     this.#nextSequence = advanceSequence(this.#nextSequence, recordCount);
   }
 

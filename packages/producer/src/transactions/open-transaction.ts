@@ -1,9 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { checkValue, is, type Rule } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
+import { deferred } from '@tailrace/platform';
 import type { TransactionalProducer } from '@tailrace/rpc';
 import type { Intake } from '../intake.js';
 import type { SendManyOptions, WaitOptions } from '../options.js';
+import { ignore, quiet } from '../quiet.js';
 import type { Receipts } from '../receipts.js';
 import type { ProducerRecord, TopicRecord } from '../record.js';
 import { type Receipt, SendError } from '../send-error.js';
@@ -21,7 +23,7 @@ const OFFSETS_RULE: Rule = {
   },
 };
 
-/** What a producer's transactions have in common. */
+/** What one transaction at a time works with. */
 export interface TransactionTools<K, V> {
   readonly sender: Sender;
   readonly intake: Intake<K, V>;
@@ -37,21 +39,21 @@ export interface Doom {
 
 /** One transaction, from the start of its body until it has nothing outstanding. */
 export class OpenTransaction<K, V> implements Transaction<K, V>, TransactionScope {
-  readonly producer: TransactionalProducer;
+  producer: TransactionalProducer | undefined;
   hasSent = false;
   /** Set once it can no longer commit. */
   doom: Doom | undefined;
 
   readonly #tools: TransactionTools<K, V>;
+  readonly #begun = deferred();
   #isSealed = false;
   /** Whether a call has been made since `drain` last looked. */
   #hasNews = false;
   #offsetCommits: Promise<void>[] = [];
   #cancelOffsets: AbortController | undefined;
 
-  constructor(tools: TransactionTools<K, V>, producer: TransactionalProducer) {
+  constructor(tools: TransactionTools<K, V>) {
     this.#tools = tools;
-    this.producer = producer;
   }
 
   /** What the body gets. Its functions are bound, so that it can be destructured. */
@@ -64,6 +66,14 @@ export class OpenTransaction<K, V> implements Transaction<K, V>, TransactionScop
     };
   }
 
+  /** Lets go what the body has sent so far. */
+  begin(producer: TransactionalProducer): void {
+    if (this.doom) return;
+    this.producer = producer;
+    this.#begun.resolve();
+    if (this.#hasNews) this.#tools.sender.wake();
+  }
+
   send(record: TopicRecord<K, V>, options?: WaitOptions): Promise<Receipt>;
   send(record: TopicRecord<K, V>, callback: SendCallback): void;
   send(record: TopicRecord<K, V>, options?: WaitOptions | SendCallback): Promise<Receipt> | undefined {
@@ -74,6 +84,7 @@ export class OpenTransaction<K, V> implements Transaction<K, V>, TransactionScop
       return undefined;
     }
     this.#hasNews = true;
+    if (options === undefined) return this.#tools.intake.sendQuietly(record);
     const result = this.#tools.intake.send(record, options);
     return result && quiet(result);
   }
@@ -106,6 +117,7 @@ export class OpenTransaction<K, V> implements Transaction<K, V>, TransactionScop
     const message = `The transaction was aborted${cause instanceof Error ? `: ${cause.message}` : '.'}`;
     const error = new TailraceError('TRANSACTION_ABORTED', message, { cause });
     this.doom = { cause, error };
+    this.#begun.resolve();
     this.#cancelOffsets?.abort(error);
     // A queue that reports a failure is halfway through a change. Nothing is sent before the microtasks have run.
     queueMicrotask(() => this.#tools.intake.drop(error));
@@ -114,6 +126,7 @@ export class OpenTransaction<K, V> implements Transaction<K, V>, TransactionScop
   /** Waits for every call, and for those that their results lead to. After that it takes no more. */
   async drain(): Promise<void> {
     const { sender, intake } = this.#tools;
+    if (!this.producer) await this.#begun.promise;
     while (this.#hasNews && !this.doom) {
       this.#hasNews = false;
       await (sender.pool.recordCount > 0 ? intake.flush() : intake.caughtUp);
@@ -146,6 +159,8 @@ export class OpenTransaction<K, V> implements Transaction<K, V>, TransactionScop
     try {
       checkValue('The offsets of commitOffsets', offsets, OFFSETS_RULE);
       if (offsets.request.partitions.length === 0) return;
+      if (!this.producer) await this.#begun.promise;
+      if (this.doom) throw this.doom.error;
       this.hasSent = true;
       if (!this.#cancelOffsets) {
         this.#cancelOffsets = new AbortController();
@@ -159,12 +174,4 @@ export class OpenTransaction<K, V> implements Transaction<K, V>, TransactionScop
       throw error;
     }
   }
-}
-
-function ignore(): void {}
-
-/** The transaction reports the failure, so the caller need not handle it. */
-function quiet<T>(promise: Promise<T>): Promise<T> {
-  promise.catch(ignore);
-  return promise;
 }

@@ -482,3 +482,63 @@ test.each([1, 2, 3])('under random faults, each result tells the truth (seed %i)
   }
   expect(stored.length).toBeGreaterThan(100);
 });
+
+describe('a transaction that is to come after another', () => {
+  test('runs its body while that one commits, and sends nothing until it has', async () => {
+    const { producer, broker, coordinator, run } = await transactional();
+    broker.replyDelayMs = () => 50;
+    const endsAtBody = [];
+    const body = (value) => (tx) => {
+      endsAtBody.push(coordinator.ends.length);
+      void put(tx, value);
+      void tx.commitOffsets(offsetsOf(0));
+    };
+    let last: Promise<void> | undefined;
+    for (const value of numbered(4)) last = producer.transaction(body(value), { after: last });
+    await run(last);
+    expect(endsAtBody).toEqual([0, 0, 1, 2]);
+    expect(broker.committedValues('t')).toEqual(numbered(4));
+    expect(batchesOf(broker).map(({ producerEpoch }) => producerEpoch)).toEqual([0, 1, 2, 3]);
+    const offsets = coordinator.requests.filter(({ call }) => call === 'offsets');
+    expect(offsets.map(({ producer }) => producer.epoch)).toEqual([0, 1, 2, 3]);
+  });
+
+  test.each([
+    ['a throw', () => Promise.reject(new Error('No'))],
+    ['a failed send', (tx) => void tx.send({ topic: 'missing', value: 'x' })],
+  ])('is aborted, with those behind it, when that one ends in %s', async (_, fail) => {
+    const { producer, broker, attempt, run } = await transactional();
+    const first = producer.transaction((tx) => put(tx, 'a').then(() => fail(tx)));
+    const second = producer.transaction((tx) => void put(tx, 'b'), { after: first });
+    // Nobody handles this one's rejection.
+    producer.transaction(() => {}, { after: second });
+    const cause = await run(first.catch((error) => error));
+    expect(await attempt(writing('c'), { after: first })).toMatchObject({
+      code: 'TRANSACTION_ABORTED',
+      cause,
+    });
+    await expect(second).rejects.toMatchObject({ code: 'TRANSACTION_ABORTED' });
+    await attempt(writing('d'));
+    expect([broker.values('t'), broker.committedValues('t')]).toEqual([['a', 'd'], ['d']]);
+  });
+
+  test('can fail without harm to that one', async () => {
+    const { producer, broker, start, run } = await transactional();
+    broker.replyDelayMs = () => 50;
+    const thrown = new Error('No');
+    const first = producer.transaction((tx) => void put(tx, 'a'));
+    const second = start((tx) => Promise.all([put(tx, 'b'), Promise.reject(thrown)]), { after: first });
+    const third = start(writing('c'));
+    await run(producer.close());
+    expect([await first, await second, await third]).toEqual([undefined, thrown, undefined]);
+    expect([broker.values('t'), broker.committedValues('t')]).toEqual([
+      ['a', 'c'],
+      ['a', 'c'],
+    ]);
+  });
+
+  test("must name one of its producer's", async () => {
+    const { attempt } = await transactional();
+    expect(await attempt(writing('a'), { after: never() })).toMatchObject({ code: 'INVALID_ARGUMENT' });
+  });
+});

@@ -10,7 +10,7 @@ import {
 } from '@tailrace/platform';
 
 /**
- * Lets transactions run one at a time, in order. A body that awaits another transaction of its producer looks like any
+ * Lets transactions' bodies run one at a time, in order. A body that awaits another transaction of its producer looks like any
  * slow body with a caller waiting, so those who wait give up once the body has outlasted a transaction's timeout.
  */
 export class Turns {

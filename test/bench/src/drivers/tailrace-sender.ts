@@ -18,6 +18,7 @@ export class Sender {
   readonly #circle: Circle<Step>;
   /** How long each transaction sends for, or 0 without transactions. */
   readonly #transactionMs: number;
+  readonly #overlaps: boolean;
   #acknowledged = 0;
 
   constructor(
@@ -26,6 +27,7 @@ export class Sender {
     payload: readonly PayloadRecord[],
   ) {
     this.#transactionMs = Number(settings.transactionMs ?? 0);
+    this.#overlaps = Boolean(settings.overlap);
     const transactionalId = this.#transactionMs > 0 ? topic : undefined;
     this.#producer = new Producer({ ...client, compression, serde: SERDES[form], transactionalId });
     this.#topic = topic;
@@ -64,8 +66,14 @@ export class Sender {
   async #sendInTransactions({ minRecords, minSeconds }: Input<'produce'>): Promise<void> {
     const startMs = performance.now();
     const each = { minRecords: 1, minSeconds: this.#transactionMs / 1000 };
-    while (this.#acknowledged < minRecords || secondsSince(startMs) < minSeconds)
-      await this.#producer.transaction((tx) => this.#sendInBulk(tx, this.#circle.until(each)));
+    const body = (tx: Target) => this.#sendInBulk(tx, this.#circle.until(each));
+    let last: Promise<void> | undefined;
+    while (this.#acknowledged < minRecords || secondsSince(startMs) < minSeconds) {
+      const after = this.#overlaps ? last : undefined;
+      last = this.#producer.transaction(body, { after });
+      await (this.#overlaps ? after : last);
+    }
+    await last;
   }
 
   async #writeToStream(steps: Iterable<Step>): Promise<void> {

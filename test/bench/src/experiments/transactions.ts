@@ -9,7 +9,12 @@ import { SMALL, type Workload } from '../workloads.js';
 import { type Context, type Experiment, type Sample, type Series, systemsOf } from './experiment.js';
 
 /** How a producer groups its records. Without settings it uses no transactions. */
-export type Grouping = { transactionMs?: number; transactionRecords?: number; producers?: number };
+export type Grouping = {
+  transactionMs?: number;
+  overlap?: 1;
+  transactionRecords?: number;
+  producers?: number;
+};
 
 /** Kafka's client has nothing to wait for in a small transaction, and asks again at once when it is told to. */
 const SMALL_TRANSACTION_SETTINGS: Settings = { 'linger.ms': 0, 'retry.backoff.ms': 1 };

@@ -1,11 +1,23 @@
 import { Transacting } from '../experiments/transactions.js';
+import type { SystemName } from '../systems.js';
 import { FEW_SMALL, SMALL } from '../workloads.js';
 import type { Row } from './row.js';
 import { CALLS } from './targets.js';
 
 const PLAIN = 'produce without transactions';
 const PERIODIC = 'produce, committing every 100 ms';
-const bulk = new Transacting(SMALL, { [PLAIN]: {}, [PERIODIC]: { transactionMs: 100 } });
+const OVERLAPPING = 'produce, committing every 100 ms with overlap';
+const bulk = new Transacting(SMALL, {
+  [PLAIN]: {},
+  [PERIODIC]: { transactionMs: 100 },
+  [OVERLAPPING]: { transactionMs: 100, overlap: 1 },
+});
+
+const keepsMost = (system: SystemName) => ({
+  system,
+  borrowed: { row: '1', experiment: bulk, measurement: PLAIN },
+  atLeast: 0.85,
+});
 
 const SMALL_ONES = {
   'transactions of 1 producer': { transactionRecords: 2, producers: 1 },
@@ -16,16 +28,21 @@ const small = new Transacting(FEW_SMALL, SMALL_ONES);
 export const TRANSACTION_ROWS: readonly Row[] = [
   ...CALLS.map<Row>(({ call, system }) => ({
     number: '60',
-    title: `Commit every 100 ms, by ${call}`,
+    title: `Commit every 100 ms, awaited, by ${call}`,
     experiment: bulk,
     measurement: PERIODIC,
     system,
     metric: 'recordsPerSecond',
-    against: [
-      { system, borrowed: { row: '1', experiment: bulk, measurement: PLAIN }, atLeast: 0.85 },
-      { system: 'kafka' },
-      { system: 'kafka-synced' },
-    ],
+    against: [keepsMost(system), { system: 'kafka' }, { system: 'kafka-synced' }],
+  })),
+  ...CALLS.map<Row>(({ call, system }) => ({
+    number: '60',
+    title: `Commit every 100 ms, overlapping, by ${call}`,
+    experiment: bulk,
+    measurement: OVERLAPPING,
+    system,
+    metric: 'recordsPerSecond',
+    against: [keepsMost(system)],
   })),
   ...Object.keys(SMALL_ONES).map<Row>((measurement) => ({
     number: '61',
