@@ -16,14 +16,18 @@ export class UnknownNameError extends TailraceError {
   readonly #known: readonly string[];
 
   constructor(kind: NameKind, sought: string, known: readonly string[]) {
-    super(kind.unknownCode, `There is no ${kind.noun} ${quote(sought)}.${didYouMean(sought, known)}`);
+    super(kind.unknownCode, messageFor(kind, sought, known));
     this.#kind = kind;
     this.#sought = sought;
     this.#known = known;
   }
 
-  shownTo(asker: Asker): UnknownNameError {
+  shownTo(asker: Asker): TailraceError {
     const visible = this.#known.filter((name) => asker.may(this.#kind.rightToSee(name)));
-    return new UnknownNameError(this.#kind, this.#sought, visible);
+    return new TailraceError(this.code, messageFor(this.#kind, this.#sought, visible));
   }
+}
+
+function messageFor({ noun }: NameKind, sought: string, known: readonly string[]): string {
+  return `There is no ${noun} ${quote(sought)}.${didYouMean(sought, known)}`;
 }
