@@ -1,30 +1,99 @@
-import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { run } from '@tailrace/hosts';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { LAUNCHER } from '../support/processes.js';
 import { buildImage } from './image.fixture.js';
 import { APPLICATION, HOST, Project } from './project.fixture.js';
-import { REPOSITORY, TOOLS } from './sandbox.fixture.js';
+import { REPOSITORY, type Sandbox, TOOLS } from './sandbox.fixture.js';
 
-const compose = [join(TOOLS, 'bin/docker-compose'), '--file', join(REPOSITORY, 'deploy/compose.yaml')];
-const { services } = JSON.parse(await run([...compose, 'config', '--format', 'json']));
 const BROKERS = ['broker-1', 'broker-2', 'broker-3'];
 const CONTROLLERS = ['controller-1', 'controller-2'];
 const POLL = { timeout: 60_000, interval: 500 };
 
-test('ports are published on loopback only, and every service is looked after', () => {
-  expect(Object.keys(services).sort()).toEqual([...BROKERS, ...CONTROLLERS, 'etcd']);
-  for (const { ports = [], restart, stop_grace_period } of Object.values(services)) {
-    for (const { host_ip } of ports) expect(host_ip).toBe('127.0.0.1');
-    expect({ restart, stop_grace_period }).toEqual({ restart: 'unless-stopped', stop_grace_period: '1m0s' });
-  }
-  expect(services.etcd.command).toContain('--auto-compaction-retention=1h');
+const scratch = mkdtempSync(join(tmpdir(), 'tailrace-deploy-'));
+const secrets = join(scratch, 'the $ecrets');
+const security = (...args: string[]) => run([process.execPath, LAUNCHER, 'security', ...args]);
+await security('init', secrets, '--compose');
+
+async function servicesOf(...flags: string[]) {
+  const compose = [
+    join(TOOLS, 'bin/docker-compose'),
+    '--file',
+    join(REPOSITORY, 'deploy/compose.yaml'),
+    ...flags,
+  ];
+  // Its output is a compose file again, in which a dollar is doubled.
+  return JSON.parse((await run([...compose, 'config', '--format', 'json'])).replaceAll('$$', '$')).services;
+}
+
+/** What the first user would take to another machine. */
+function secureClient() {
+  const source = join(scratch, 'client');
+  cpSync(join(secrets, 'ca.crt'), join(source, 'ca.crt'));
+  chmodSync(source, 0o755);
+  return {
+    volumes: [{ type: 'bind', source, target: '/run/client', read_only: true }],
+    environment: {
+      TAILRACE_TLS_CA: '/run/client/ca.crt',
+      TAILRACE_USER: 'admin',
+      TAILRACE_PASSWORD: readFileSync(join(secrets, 'admin.password'), 'utf8').trim(),
+    },
+  };
+}
+
+const overlay = [
+  '--file',
+  join(REPOSITORY, 'deploy/compose.secure.yaml'),
+  '--env-file',
+  join(secrets, 'compose.env'),
+];
+const PLAIN = { name: 'plain', services: await servicesOf(), client: {} };
+const SECURE = { name: 'secure', services: await servicesOf(...overlay), client: secureClient() };
+let image: Promise<Sandbox> | undefined;
+
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+test("no container is given the authority's key, and brokers get nothing for etcd", () => {
+  const filesOf = (name: string) =>
+    SECURE.services[name].volumes
+      .filter(({ type }) => type === 'bind')
+      .flatMap(({ source }) => readdirSync(source, { recursive: true }).map((file) => join(source, file)));
+  const key = readFileSync(join(secrets, 'ca.key'), 'utf8');
+  for (const file of Object.keys(SECURE.services).flatMap(filesOf))
+    expect(readFileSync(file, 'utf8')).not.toBe(key);
+  for (const name of BROKERS)
+    expect(filesOf(name).map((file) => basename(file))).toEqual(['ca.crt', 'service.crt', 'service.key']);
 });
 
+test.each([PLAIN, SECURE])(
+  '$name: ports are published on loopback only, and every service is looked after',
+  ({ services }) => {
+    expect(Object.keys(services).sort()).toEqual([...BROKERS, ...CONTROLLERS, 'etcd']);
+    for (const { ports = [], restart, stop_grace_period } of Object.values(services)) {
+      for (const { host_ip } of ports) expect(host_ip).toBe('127.0.0.1');
+      expect({ restart, stop_grace_period }).toEqual({
+        restart: 'unless-stopped',
+        stop_grace_period: '1m0s',
+      });
+    }
+    expect(services.etcd.command).toContain('--auto-compaction-retention=1h');
+  },
+);
+
 // These tell one story, in order, on one cluster.
-describe('the image and the services', () => {
-  let folder: string;
+describe.each([PLAIN, SECURE])('$name: the image and the services', ({ name, services, client }) => {
+  const folder = join(scratch, name);
   let project: Project;
   const sent: string[] = [];
 
@@ -63,8 +132,9 @@ describe('the image and the services', () => {
   }
 
   beforeAll(async () => {
-    folder = mkdtempSync(join(tmpdir(), 'tailrace-deploy-'));
-    project = new Project(services, await buildImage(services['broker-1'].build, folder), folder);
+    mkdirSync(folder);
+    image ??= buildImage(services['broker-1'].build, scratch);
+    project = new Project(services, await image, folder, client);
     await project.up();
   });
 
@@ -91,6 +161,36 @@ describe('the image and the services', () => {
     await expectEverything(fromHost);
     await expectEverything(fromContainer);
   });
+
+  test.runIf(name === 'secure')(
+    'a stranger is refused, and the certificate is renewed in place',
+    async () => {
+      const asNobody = ['env', '--unset=TAILRACE_USER', 'tailrace', 'topic', 'list'];
+      await expect(project.exec(HOST, asNobody)).rejects.toThrow(/password/);
+      const intoEtcd = [
+        'etcdctl',
+        '--endpoints=https://etcd:2379',
+        '--cacert=/run/tailrace/controller/etcd-ca.crt',
+      ];
+      const health = (pair: string) =>
+        project.exec('controller-1', [
+          ...intoEtcd,
+          `--cert=${pair}.crt`,
+          `--key=${pair}.key`,
+          'endpoint',
+          'health',
+        ]);
+      await health('/run/tailrace/controller/etcd-client');
+      await expect(health('/run/tailrace/service/service')).rejects.toThrow('unhealthy');
+
+      await security('issue', secrets, '--service');
+      for (const service of [...BROKERS, ...CONTROLLERS]) {
+        const log = async () =>
+          (await project.isHealthy(service)) && readFileSync(join(folder, `${service}.log`), 'utf8');
+        await expect.poll(log, POLL).toContain('The certificates have been reloaded.');
+      }
+    },
+  );
 
   test('a killed broker fails its health check, loses nothing, and catches up', async () => {
     await project.stop('broker-1', 'SIGKILL');

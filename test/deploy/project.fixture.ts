@@ -20,11 +20,15 @@ export class Project {
   readonly #processes = new Map<string, ChildProcess>();
   #network: Network;
 
-  /** `services` is as `compose config` gives it. `image` is what those with a `build` run on. */
+  /**
+   * `services` is as `compose config` gives it. `image` is what those with a `build` run on. `client` has the
+   * `environment` and `volumes` of the host and the application.
+   */
   constructor(
     readonly services,
     readonly image: Sandbox,
     readonly folder: string,
+    readonly client,
   ) {}
 
   /** As `compose up --wait`: a service starts when those that it depends on are healthy. */
@@ -100,7 +104,7 @@ export class Project {
   }
 
   async #create(name: string): Promise<void> {
-    const { build, image, environment, volumes = [], read_only } = this.services[name] ?? {};
+    const { build, image, environment, volumes = [], read_only } = this.services[name] ?? this.client;
     const root = join(this.folder, name);
     let sandbox: Sandbox;
     if (build || !image) {
@@ -113,12 +117,12 @@ export class Project {
     sandbox.readOnly = read_only;
 
     const mounts = this.#nameFiles(name);
-    for (const { source, target } of volumes) {
-      const volume = join(this.folder, `volume-${source}`);
+    for (const { type, source, target, read_only } of volumes) {
+      const volume = type === 'bind' ? source : join(this.folder, `volume-${source}`);
       mkdirSync(join(root, target), { recursive: true });
       // As in Docker, a new volume starts as a copy of the image's folder, its owner included.
-      if (!existsSync(volume)) await run(['cp', '--archive', join(root, target), volume]);
-      mounts.push({ source: volume, target, writable: true });
+      if (type !== 'bind' && !existsSync(volume)) await run(['cp', '--archive', join(root, target), volume]);
+      mounts.push({ source: volume, target, writable: !read_only });
     }
     this.#containers.set(name, { sandbox, mounts });
   }
