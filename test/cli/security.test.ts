@@ -103,7 +103,13 @@ test('a secured cluster replicates, takes new certificates under load, and logs 
   }).flat();
   const controller = await startController({ etcd: etcd.url, defaultReplicas: 2, env: asService, args });
   const brokers = await Promise.all(
-    [1, 2].map((id) => startBroker({ id, controllers: controller.address, env: asService })),
+    [1, 2].map(async (id) => {
+      const port = await freePorts(2);
+      const plaintext = `127.0.0.1:${port + 1}`;
+      const args = ['--external-port', port + 1, '--external-advertise', plaintext, '--external-plaintext'];
+      const broker = await startBroker({ id, controllers: controller.address, port, args, env: asService });
+      return Object.assign(broker, { plaintext });
+    }),
   );
   const services = [...brokers, controller];
   const asNobody = { TAILRACE_BROKERS: brokers[0].address, TAILRACE_TLS_CA: at('ca.crt') };
@@ -148,7 +154,9 @@ test('a secured cluster replicates, takes new certificates under load, and logs 
     outcomes.map(({ code }) => code),
     said,
   ).toEqual([0, 0, 0, 1, 1]);
-  const consumed = await run(['consume', 't', '--until-end'], asAdmin);
+  expect(outcomes[3].stderr).toContain('the flags are --user and --password-file');
+  const withoutTls = { ...asAdmin, TAILRACE_BROKERS: brokers[0].plaintext, TAILRACE_TLS_CA: '' };
+  const consumed = await run(['consume', 't', '--until-end', '--mechanism', 'scram-sha-512'], withoutTls);
   expect(consumed.stdout.trimEnd().split('\n').sort()).toEqual([...sent, 'last'].sort());
   expect(readdirSync(at('service')).sort()).toEqual(['ca.crt', 'service.crt', 'service.key']);
 

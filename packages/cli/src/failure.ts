@@ -3,6 +3,12 @@ import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 
 export const ExitCode = { failure: 1, usage: 2 } as const;
 
+/** The clients' errors name their options. */
+const FLAGS_OF_OPTIONS = {
+  'tls option': 'For tls, the flags are --tls-ca or --tls, and --tls-cert with --tls-key.',
+  'auth option': 'For auth, the flags are --user and --password-file.',
+};
+
 /** Flags or variables that cannot be used as they are. */
 export class UsageError extends TailraceError {
   constructor(message: string) {
@@ -24,7 +30,10 @@ export function explain(error: unknown): { message?: string; exitCode: number } 
   if (error instanceof Interrupted) return { exitCode: exitCodeOf(error) };
   const expected = error instanceof TailraceError || (error instanceof Error && 'syscall' in error);
   const message = (!expected && error instanceof Error && error.stack) || messageOf(error);
-  return { message, exitCode: exitCodeOf(error) };
+  const hints = Object.entries(FLAGS_OF_OPTIONS).flatMap(([option, hint]) =>
+    message.includes(option) ? hint : [],
+  );
+  return { message: [message, ...hints].join('\n'), exitCode: exitCodeOf(error) };
 }
 
 function exitCodeOf(error: unknown): number {

@@ -44,7 +44,7 @@ const PEM_RULE: Rule = is.secret({
 /** A secret is easily given where its file should be. */
 const FILE_RULE: Rule = is.secret({ ...is.text, expected: "a file's path" });
 
-const TLS_RULES: Rules<TlsOptions> = {
+export const TLS_RULES: Rules<TlsOptions> = {
   ca: PEM_RULE,
   caFile: FILE_RULE,
   cert: PEM_RULE,

@@ -1,6 +1,6 @@
 export * from './check-options.js';
 export * from './client-options.js';
-export { type AuthOptions, readPassword, type SecurityOptions } from './client-security.js';
+export { type AuthOptions, readPassword, type SecurityOptions, TLS_RULES } from './client-security.js';
 export * from './connection.js';
 export * from './coordinator-route.js';
 export * from './diagnostics.js';

@@ -1,4 +1,3 @@
-import { TailraceError } from '@tailrace/errors';
 import type { TlsOptions } from '@tailrace/platform';
 import { DEFAULT_SERVICE_NAME, type ServiceSecurity } from '@tailrace/security';
 import type { Cluster, IssuedCertificate } from './cluster.js';
@@ -21,8 +20,6 @@ type Issue = (name: string, hosts?: string[]) => Promise<IssuedCertificate>;
 export async function secureCluster(options: SecurityOptions, host: string): Promise<ClusterSecurity> {
   const { user, password, serviceName = DEFAULT_SERVICE_NAME } = options;
   const { authenticates = true, requiresClientCertificate = false } = options;
-  if ((user === undefined) !== (password === undefined))
-    throw new TailraceError('INVALID_ARGUMENT', 'The security options user and password go together.');
   const auth = user === undefined || password === undefined ? undefined : { user, password };
 
   const issue = options.tls ? undefined : await newAuthority();

@@ -1,5 +1,6 @@
 import type { TopicSpec } from '@tailrace/admin';
-import { checkOptions, is, type Rules } from '@tailrace/connection';
+import { checkOptions, is, type Rules, TLS_RULES } from '@tailrace/connection';
+import { TailraceError } from '@tailrace/errors';
 import type { TlsOptions } from '@tailrace/platform';
 // By its own path, or users' compilers would load the declarations of the whole server.
 import type { StorageLimits } from '@tailrace/storage/limits';
@@ -71,5 +72,16 @@ const SECURITY_RULES: Rules<SecurityOptions> = {
 
 export function checkClusterOptions(options: ClusterOptions): void {
   checkOptions('startCluster', options, RULES);
-  if (options.security) checkOptions('security', options.security, SECURITY_RULES);
+  if (options.security) checkSecurity(options.security);
+}
+
+function checkSecurity(security: SecurityOptions): void {
+  checkOptions('security', security, SECURITY_RULES);
+  const { user, password, tls } = security;
+  if ((user === undefined) !== (password === undefined))
+    throw new TailraceError('INVALID_ARGUMENT', 'The security options user and password go together.');
+  if (!tls) return;
+  checkOptions('tls', tls, TLS_RULES);
+  if (!(tls.ca ?? tls.caFile) || !(tls.cert ?? tls.certFile))
+    throw new TailraceError('INVALID_ARGUMENT', "The services' tls needs a ca, a cert and its key.");
 }

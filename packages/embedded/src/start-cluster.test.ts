@@ -83,6 +83,7 @@ test('a data directory keeps its topics and its size, and serves one cluster at 
 test.each([
   { options: { sise: 3 }, message: 'Did you mean "size"?' },
   { options: { security: { user: 'ann' } }, message: 'user and password go together' },
+  { options: { security: { tls: { caFile: 'ca.crt' } } }, message: 'needs a ca, a cert and its key' },
   { options: { size: 0 }, message: 'size must be a whole number from 1' },
 ])('the options $options are refused', async ({ options, message }) => {
   await expect(startCluster(options)).rejects.toThrow(message);

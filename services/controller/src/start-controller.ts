@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { abortable, formatAddress, sleep } from '@tailrace/platform';
+import { abortable, formatAddress, isEveryInterface, sleep } from '@tailrace/platform';
 import { nodePlatform } from '@tailrace/platform/node';
 import { tlsNetwork } from '@tailrace/platform/tls';
 import { type AdminApi, AdminServiceDefinition, type Control } from '@tailrace/rpc';
@@ -39,7 +39,7 @@ export interface RunningController {
 /** Resolves once the controller is active or on standby. Until then it keeps trying its store, and logs why. */
 export async function startController(options: StartControllerOptions): Promise<RunningController> {
   const { host, port, store, signal, security, logger } = options;
-  const { advertise = host === '0.0.0.0' || host === '::' ? hostname() : host } = options;
+  const { advertise = isEveryInterface(host) ? hostname() : host } = options;
   const health = new HealthService(['', AdminServiceDefinition.fullName]);
   const listen = async () => {
     const tls = security && serviceTls(security, logger);

@@ -23,6 +23,12 @@ export async function controller(flags: ControllerFlags): Promise<void> {
   const security = await serviceSecurityOf(flags, logger);
   const firstUser = firstUserOf(flags);
   const etcd = { endpoints: flags.etcd, prefix: flags.etcdPrefix, ...etcdSecurityOf(flags, logger) };
+  if (security?.authenticates && !etcd.login && !etcd.tls?.certFile) {
+    logger.warn(
+      'This controller does not sign in to etcd, so whoever can reach etcd can change users and ACLs. ' +
+        'Have etcd ask for a certificate (--etcd-cert) or a password (--etcd-user).',
+    );
+  }
   await runService(async (signal) => {
     const running = await startController({
       store: await openEtcdStore(etcd),

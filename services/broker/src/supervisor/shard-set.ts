@@ -1,4 +1,5 @@
 import { hasCode } from '@tailrace/errors';
+import { isEveryInterface } from '@tailrace/platform';
 import type { Inventory, MetadataUpdate, MetadataVersion, ShardEndpoints } from '@tailrace/rpc';
 import { AccessView } from '@tailrace/security';
 import type { DataDirectory } from '@tailrace/storage';
@@ -135,9 +136,11 @@ export class ShardSet {
 
   #endpointsOf(bound: ShardStart, shard: number): ShardEndpoints {
     const { host, advertise, external } = this.#options;
-    const isWildcard = host === '0.0.0.0' || host === '::';
     return {
-      main: { host: advertise ?? (isWildcard ? this.#environment.hostname : host), port: bound.port },
+      main: {
+        host: advertise ?? (isEveryInterface(host) ? this.#environment.hostname : host),
+        port: bound.port,
+      },
       external: external && {
         host: external.advertise.host,
         port: portOfShard(external.advertise.port, shard) || (bound.externalPort as number),
