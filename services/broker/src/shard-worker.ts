@@ -21,7 +21,7 @@ port.once('message', ({ config, logLevel }: ShardSetup) => {
   );
   const shard = new Shard(config, platformFor(config, logger), logger, {
     ensureTopic: (name) => host.ensureTopic(name),
-    callAdmin: (method, request, timeoutMs) => host.callAdmin(method, request, timeoutMs),
+    callAdmin: (method, request, terms) => host.callAdmin(method, request, terms),
     report: (report) => host.report(report),
     fail: (error) => void host.fail(toWireError(error)),
   });

@@ -63,6 +63,13 @@ export const COORDINATOR_NAMES: ErrorNames = {
   NEEDS_RECOVERY: 'COORDINATOR_NOT_AVAILABLE',
 };
 
+/** By the `field` of a `NOT_AUTHORIZED`. */
+const AUTHORIZATION_NAMES = new Map<string | undefined, KafkaErrorName>([
+  ['topic', 'TOPIC_AUTHORIZATION_FAILED'],
+  ['group', 'GROUP_AUTHORIZATION_FAILED'],
+  ['transactional-id', 'TRANSACTIONAL_ID_AUTHORIZATION_FAILED'],
+]);
+
 /** The fields under which most responses report a failure. */
 export interface KafkaFailure {
   readonly errorCode: KafkaErrorCode;
@@ -72,7 +79,12 @@ export interface KafkaFailure {
 /** Anything but a `TailraceError` is our own bug, and is thrown again. */
 export function kafkaFailure(error: unknown, names?: ErrorNames): KafkaFailure {
   if (!(error instanceof TailraceError)) throw error;
-  const name =
-    error instanceof KafkaRefusal ? error.kafkaName : (names?.[error.code] ?? USUAL_NAMES[error.code]);
-  return { errorCode: KafkaError[name ?? 'UNKNOWN_SERVER_ERROR'], errorMessage: error.message };
+  return { errorCode: KafkaError[kafkaNameOf(error, names)], errorMessage: error.message };
+}
+
+function kafkaNameOf(error: TailraceError, names: ErrorNames | undefined): KafkaErrorName {
+  if (error instanceof KafkaRefusal) return error.kafkaName;
+  if (error.code === 'NOT_AUTHORIZED')
+    return AUTHORIZATION_NAMES.get(error.field) ?? 'CLUSTER_AUTHORIZATION_FAILED';
+  return names?.[error.code] ?? USUAL_NAMES[error.code] ?? 'UNKNOWN_SERVER_ERROR';
 }

@@ -3,7 +3,7 @@ import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { type Address, abortable, deferred, formatAddress, randomId } from '@tailrace/platform';
 import type { CallOptions, RegisterResponse } from '@tailrace/rpc';
 import { DataDirectory } from '@tailrace/storage';
-import type { AdminMethod, AdminRequest, AdminResponse } from '../core/admin-call.js';
+import type { AdminMethod, AdminRequest, AdminResponse, AdminTerms } from '../core/admin-call.js';
 import type { BrokerEnvironment, BrokerOptions } from './broker-options.js';
 import { ControlLink } from './control-link.js';
 import { ControlSession } from './control-session.js';
@@ -68,7 +68,7 @@ export class Broker implements RunningBroker {
     this.#link = new ControlLink({ ...environment.platform, logger });
     this.#shards = new ShardSet(options, environment, directory, {
       ensureTopic: async (name) => void (await control.ensureTopic({ name }, { signal })),
-      callAdmin: (method, request, timeoutMs) => this.#callAdmin(method, request, timeoutMs),
+      callAdmin: (method, request, terms) => this.#callAdmin(method, request, terms),
       report: async (report) => this.#session?.report(report),
       askToAbandon: (shard, damage) => this.#askToAbandon(shard, damage),
       fail: (error) => {
@@ -175,12 +175,14 @@ export class Broker implements RunningBroker {
   #callAdmin<Method extends AdminMethod>(
     method: Method,
     request: AdminRequest<Method>,
-    timeoutMs: number,
+    { timeoutMs, onBehalfOf }: AdminTerms,
   ): Promise<AdminResponse<Method>> {
     const admin: {
       [M in AdminMethod]: (request: AdminRequest<M>, options: CallOptions) => Promise<AdminResponse<M>>;
     } = this.#options.admin;
-    return this.#link.call(timeoutMs, this.#stopping.signal, (options) => admin[method](request, options));
+    return this.#link.call(timeoutMs, this.#stopping.signal, (options) =>
+      admin[method](request, { ...options, onBehalfOf }),
+    );
   }
 
   async #askToAbandon(shard: number, damage: Error): Promise<void> {

@@ -10,7 +10,7 @@ export function spawnShardThread(config: ShardConfig, logger: Logger, host: Shar
   worker.postMessage({ config, logLevel: logger.level } satisfies ShardSetup);
   const shard = openChannel<ShardHandle, ThreadHost>(worker, {
     ensureTopic: (name) => host.ensureTopic(name),
-    callAdmin: (method, request, timeoutMs) => host.callAdmin(method, request, timeoutMs),
+    callAdmin: (method, request, terms) => host.callAdmin(method, request, terms),
     report: (report) => host.report(report),
     fail: (error) => host.fail(fromWireError(error)),
     log(line) {

@@ -3,6 +3,7 @@ import { TailraceError } from '@tailrace/errors';
 import type { KafkaErrorName } from '@tailrace/kafka-protocol';
 import { abortable, sleep, withSignals } from '@tailrace/platform';
 import type { TopicField } from '@tailrace/rpc';
+import type { Principal } from '@tailrace/security';
 import pLimit from 'p-limit';
 import type { AdminMethod, AdminRequest, AdminResponse } from '../../core/admin-call.js';
 import type { Core } from '../../core/core.js';
@@ -22,7 +23,10 @@ const NAME_OF_FIELD: Record<TopicField, KafkaErrorName> = {
   placement: 'INVALID_REPLICA_ASSIGNMENT',
 };
 
-/** Calls the controller until it answers or the request's time is up, so every call must be safe to repeat. */
+/**
+ * Calls the controller until it answers or the request's time is up, so every call must be safe to repeat. The controller
+ * checks the rights of the connection's user.
+ */
 export type CallController = <Method extends AdminMethod>(
   method: Method,
   request: AdminRequest<Method>,
@@ -38,7 +42,7 @@ export interface Changes<Item, Result> {
 
 /** Makes a request's changes side by side, and gives the outcome of each, in order. */
 export function changeAll<Item, Result>(
-  { core, signal }: RequestContext,
+  { core, signal, principal }: RequestContext,
   { items, timeoutMs = 0, keyOf, change }: Changes<Item, Result>,
 ): Promise<{ item: Item; outcome: Result | KafkaFailure }[]> {
   if (items.length > MAX_CHANGES_PER_REQUEST) {
@@ -51,7 +55,7 @@ export function changeAll<Item, Result>(
   for (const key of items.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
   const deadlineMs = core.clock.monotonic() + (timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS);
   return withSignals([signal], (ending) => {
-    const call = controllerCaller(core, deadlineMs, ending);
+    const call = controllerCaller(core, principal, deadlineMs, ending);
     const attempt = async (item: Item) => {
       if (counts.get(keyOf(item)) === 1) return change(item, call);
       throw new KafkaRefusal('INVALID_REQUEST', 'The request names this more than once.');
@@ -68,14 +72,15 @@ export function adminFailure(error: unknown): KafkaFailure {
   return kafkaFailure(error, field ? { INVALID_ARGUMENT: NAME_OF_FIELD[field] } : {});
 }
 
-function controllerCaller(core: Core, deadlineMs: number, signal: AbortSignal): CallController {
+function controllerCaller(core: Core, principal: Principal, deadlineMs: number, signal: AbortSignal): CallController {
+  const onBehalfOf = principal.kind === 'user' ? principal.name : undefined;
   const leftMs = () => Math.max(0, Math.ceil(deadlineMs - core.clock.monotonic()));
   return async (method, request) => {
     let reason = '';
     try {
       for (let failures = 1; leftMs() > 0 && !signal.aborted; failures++) {
         try {
-          return await abortable(core.callAdmin(method, request, leftMs()), signal);
+          return await abortable(core.callAdmin(method, request, { timeoutMs: leftMs(), onBehalfOf }), signal);
         } catch (error) {
           if (!(error instanceof TailraceError && error.retriable)) throw error;
           reason = ` ${error.message}`;
