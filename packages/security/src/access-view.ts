@@ -8,7 +8,8 @@ import {
   ResourceType,
   type User,
 } from '@tailrace/rpc';
-import { AclTable, EVERY } from './acl-table.js';
+import { AclTable } from './acl-table.js';
+import { Decisions } from './decisions.js';
 import type { Principal, UserPrincipal } from './principal.js';
 
 /** Something that a principal may or may not do. */
@@ -27,6 +28,8 @@ export function keyOfSubject({ user, clientId }: QuotaSubject = {}): string {
 export class AccessView {
   readonly #users = new Map<string, User>();
   readonly #quotas = new Map<string, Quota>();
+  readonly #decisions = new Decisions();
+  readonly #watchers = new Set<() => void>();
   #acls = new AclTable();
   #version = 0;
 
@@ -48,15 +51,27 @@ export class AccessView {
     return this.#version;
   }
 
+  /** Calls back after each change, until the function that it returns is called. */
+  watch(watcher: () => void): () => void {
+    this.#watchers.add(watcher);
+    return () => this.#watchers.delete(watcher);
+  }
+
   /** A snapshot replaces all that came before. */
   apply(update: AccessUpdate | undefined, isSnapshot: boolean): void {
-    if (update || isSnapshot) this.#version++;
+    if (!update && !isSnapshot) return;
+    this.#version++;
+    this.#decisions.clear();
     if (isSnapshot) {
       this.#users.clear();
       this.#quotas.clear();
       this.#acls = new AclTable();
     }
-    if (!update) return;
+    if (update) this.#takeUp(update);
+    for (const watcher of this.#watchers) watcher();
+  }
+
+  #takeUp(update: AccessUpdate): void {
     for (const name of update.removedUsers) this.#users.delete(name);
     for (const acl of update.removedAcls) this.#acls.delete(acl);
     for (const user of update.users) this.#users.set(user.name, user);
@@ -86,22 +101,44 @@ export class AccessView {
 
   allows(principal: Principal, { operation, resourceType, resource }: Right): boolean {
     if (principal.kind !== 'user') return true;
-    return this.knows(principal) && this.#acls.allows(principal.name, operation, resourceType, resource);
+    if (!this.knows(principal)) return false;
+    const { name } = principal;
+    return (
+      this.#decisions.get(name, operation, resourceType, resource) ??
+      this.#decisions.keep(name, operation, resourceType, resource, this.#acls.allows(name, operation, resourceType, resource))
+    );
+  }
+
+  /** Whether it `allows` this on any resource of the type, existing or not. */
+  allowsSome(principal: Principal, operation: Operation, resourceType: ResourceType): boolean {
+    if (principal.kind !== 'user') return true;
+    if (!this.knows(principal)) return false;
+    const { name } = principal;
+    return (
+      this.#decisions.get(name, operation, resourceType, undefined) ??
+      this.#decisions.keep(name, operation, resourceType, undefined, this.#acls.allowsSome(name, operation, resourceType))
+    );
   }
 
   /** Fails with `NOT_AUTHORIZED`, whose `field` is the kind of resource. */
   require(principal: Principal, right: Right): void {
-    if (principal.kind !== 'user' || this.allows(principal, right)) return;
-    const kind = wordFor(ResourceType, right.resourceType);
-    const target =
-      right.resource === EVERY && kind === 'cluster' ? 'the cluster' : `the ${kind} ${quote(right.resource)}`;
-    throw new TailraceError(
-      'NOT_AUTHORIZED',
-      `The user ${quote(principal.name)} lacks the right ${wordFor(Operation, right.operation)} on ${target}. ` +
-        '`tailrace acl add` grants it.',
-      { field: kind },
-    );
+    if (principal.kind === 'user' && !this.allows(principal, right)) throw notAuthorized(principal.name, right);
   }
+}
+
+/** `target` stands in for a name that the user is not to learn. */
+export function notAuthorized(user: string, right: Right, target = targetOf(right)): TailraceError {
+  return new TailraceError(
+    'NOT_AUTHORIZED',
+    `The user ${quote(user)} lacks the right ${wordFor(Operation, right.operation)} on ${target}. ` +
+      '`tailrace acl add` grants it.',
+    { field: wordFor(ResourceType, right.resourceType) },
+  );
+}
+
+function targetOf({ resourceType, resource }: Right): string {
+  if (resourceType === ResourceType.RESOURCE_TYPE_CLUSTER) return 'the cluster';
+  return `the ${wordFor(ResourceType, resourceType)} ${quote(resource)}`;
 }
 
 /** As `describe-configs` or `transactional-id`. */
