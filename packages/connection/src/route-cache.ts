@@ -54,7 +54,10 @@ export class RouteCache {
       if (routes.failure) {
         const failure = fromWireError(routes.failure);
         failures.set(name, failure);
-        if (!failure.retriable && this.#topics.delete(name)) this.#topicVersions.set(name, version);
+        if (failure.retriable || !this.#topics.has(name)) continue;
+        this.#topicVersions.set(name, version);
+        // Those who miss a topic here take it to be deleted. Its leaders will tell them what is really wrong.
+        if (failure.code !== 'NOT_AUTHORIZED') this.#topics.delete(name);
       } else {
         failures.delete(name);
         this.#topics.set(name, topicOf(routes, cluster));

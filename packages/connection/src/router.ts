@@ -68,14 +68,16 @@ export class Router {
   }
 
   /**
-   * From a request that starts after this call, shared with other callers. Fails with `UNKNOWN_TOPIC`. A broker that
-   * lacks the topic, or knows fewer partitions than expected, may only be behind, so others are asked too.
+   * From a request that starts after this call, shared with other callers. Fails with `UNKNOWN_TOPIC` or
+   * `NOT_AUTHORIZED`. A broker that lacks the topic, or knows fewer partitions than expected, may only be behind, so
+   * others are asked too.
    */
   async refreshTopic(name: string, expectedPartitionCount = 1): Promise<RoutedTopic> {
     const failures = await this.#refresh(new Map([[name, expectedPartitionCount]]));
     const topic = this.cachedTopic(name);
-    if (topic) return topic;
-    throw failures.get(name) ?? new TailraceError('UNKNOWN_TOPIC', `Topic ${name} has been deleted.`);
+    const failure = failures.get(name);
+    if (topic && failure?.code !== 'NOT_AUTHORIZED') return topic;
+    throw failure ?? new TailraceError('UNKNOWN_TOPIC', `Topic ${name} has been deleted.`);
   }
 
   async refreshCluster(): Promise<ClusterInfo> {

@@ -121,9 +121,9 @@ export class AssignedTopic {
       throw new TailraceError('UNKNOWN_TOPIC', `Topic ${this.name} has been deleted.`);
   }
 
-  /** Whether the error only says that a topic is gone which a pattern happened to match. */
+  /** Whether the error only says that a topic which a pattern happened to match is gone, or is no longer ours to read. */
   excuses(error: unknown): error is TailraceError {
-    return this.source === 'matched' && hasCode(error, 'UNKNOWN_TOPIC');
+    return this.source === 'matched' && hasCode(error, 'UNKNOWN_TOPIC', 'NOT_AUTHORIZED');
   }
 
   grant(partition: number): Cursor {

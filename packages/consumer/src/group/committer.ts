@@ -93,9 +93,10 @@ export class Committer {
       : this.#store(commits)
     ).catch((error): Failures => new Map(Array.from(commits.keys(), (tenure) => [tenure, error])));
     this.#report(commits, failures);
-    for (const error of new Set(failures.values())) {
-      if (parcels.length > 0 || !hasCode(error, 'PARTITION_REVOKED', 'UNKNOWN_TOPIC')) this.#onFailure(error);
-    }
+    const grave = [...failures].filter(
+      ([tenure, error]) => parcels.length > 0 || !isTakenAway(tenure, error),
+    );
+    for (const error of new Set(grave.map(([, each]) => each))) this.#onFailure(error);
     for (const parcel of parcels) parcel.settle(failures.size === 0);
     return failures;
   }
@@ -149,6 +150,10 @@ export class Committer {
     if (error)
       this.#diagnostics.report(EVENTS.commitFailed, () => ({ ...describe(true), ...failureFields(error) }));
   }
+}
+
+function isTakenAway({ cursor }: Tenure, error: unknown): boolean {
+  return hasCode(error, 'PARTITION_REVOKED', 'UNKNOWN_TOPIC') || cursor.assigned.excuses(error);
 }
 
 function isFenced(error: unknown): boolean {

@@ -15,8 +15,7 @@ const FIRST_BACKOFF_MS = 100;
 const MAX_BACKOFF_MS = 5000;
 /** Fewer than this in a row are no outage, however far apart they were. */
 const MIN_FAILURES_TO_GIVE_UP = 3;
-/** Enough of a group's name for an operator to know it by. */
-const GROUP_CHARACTERS = 50;
+const MAX_ID_BYTES = 255;
 
 /**
  * The transactions of one `exactlyOnce` run. Its id is its own: what stops a member that has been replaced is that the
@@ -30,10 +29,9 @@ export class Transactions implements Courier {
   #trouble: { readonly sinceMs: number; failures: number } | undefined;
 
   constructor(settings: ConsumerSettings, group: string) {
-    const prefix = Array.from(group).slice(0, GROUP_CHARACTERS).join('');
     this.#settings = settings;
     this.#group = group;
-    this.#transactionalId = `${prefix}-run-${randomId(settings.platform.random)}`;
+    this.#transactionalId = idFor(group, `-run-${randomId(settings.platform.random)}`);
     this.#producer = ownProducer(settings, {
       transactionalId: this.#transactionalId,
       transactionTimeoutMs: TIMEOUT_MS,
@@ -121,3 +119,9 @@ async function write(tx: Transaction, parcels: readonly Parcel[], offsets: Group
 
 /** A send that fails aborts its transaction, which reports it. */
 function leaveToTransaction(): void {}
+
+/** It starts with as much of the group's name as fits, so that an ACL on that prefix covers it. */
+function idFor(group: string, suffix: string): string {
+  const { read } = new TextEncoder().encodeInto(group, new Uint8Array(MAX_ID_BYTES - suffix.length));
+  return group.slice(0, read) + suffix;
+}

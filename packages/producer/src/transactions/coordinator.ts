@@ -91,8 +91,8 @@ export class Coordinator {
   #noteRefusal(error: unknown): boolean {
     if (hasCode(error, 'PRODUCER_FENCED')) {
       this.#fenced = this.#replaced(error);
-    } else if (hasCode(error, 'INVALID_TRANSACTION_STATE')) {
-      // Only an abort can retire this epoch now.
+    } else if (hasCode(error, 'INVALID_TRANSACTION_STATE', 'NOT_AUTHORIZED')) {
+      // Only an abort may retire this epoch now.
       this.#unanswered = 'abort';
     } else if (hasCode(error, 'UNKNOWN_TRANSACTION')) {
       // The id was idle for so long that it has been forgotten.

@@ -21,7 +21,7 @@ export function commitError(ending: Ending, settings: ProducerSettings): unknown
     const message = `The transaction may or may not have committed, as a whole. ${why}`;
     return new TailraceError('COMMIT_UNKNOWN', message, { cause });
   }
-  if (hasCode(cause, 'PRODUCER_FENCED')) return cause;
+  if (hasCode(cause, 'PRODUCER_FENCED', 'NOT_AUTHORIZED')) return cause;
   return new TailraceError('TRANSACTION_ABORTED', `The commit was refused: ${messageOf(cause)}`, { cause });
 }
 
@@ -35,6 +35,7 @@ export function abortError(
   if (body && !isSymptom(body.thrown, doom)) return body.thrown;
   if (ending && 'error' in ending && hasCode(ending.error, 'PRODUCER_FENCED')) return ending.error;
   const { cause } = doom;
+  if (hasCode(cause, 'NOT_AUTHORIZED')) return cause;
   if (hasCode(cause, 'UNKNOWN_TRANSACTION')) return doom.error;
   // A partition knows only that the epoch is over. That code is kept for a producer that is known to be replaced.
   if (!hasCode(cause, 'PRODUCER_FENCED')) return cause instanceof SendError ? cause : doom.error;

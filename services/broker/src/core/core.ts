@@ -10,18 +10,19 @@ import {
   type VerifyRequest,
   type VerifyResponse,
 } from '@tailrace/rpc';
-import { AccessView, type ServiceSecurity } from '@tailrace/security';
+import { AccessView, type Principal, type ServiceSecurity } from '@tailrace/security';
 import type { LogStore, ShardFolders } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import { Groups } from '../groups/groups.js';
 import type { BodyPool } from '../shard/body-pool.js';
 import { Transactions } from '../transactions/transactions.js';
 import type { CallAdmin } from './admin-call.js';
+import { Guard } from './guard.js';
 import { Partitions, type PartitionsOptions } from './partitions.js';
 import { ProducerIds } from './producer-ids.js';
 import { asReadFailure } from './read-failure.js';
 import { timestampFrom } from './record-time.js';
-import { failedRoutes, type ListenerName, routesOf } from './routes.js';
+import { failedRoutes, type ListenerName, refusalToRoute, routesOf } from './routes.js';
 
 const MAX_TOPICS_PER_REQUEST = 10_000;
 
@@ -99,6 +100,10 @@ export class Core {
     this.#member = { ...membership, producerIds: new ProducerIds(membership.brokerEpoch, shard, shards) };
   }
 
+  guardFor(principal: Principal): Guard {
+    return new Guard(this.access, this.partitions.cluster, principal);
+  }
+
   diskSpace(): ReturnType<Disk['space']> {
     return this.#options.platform.disk.space(this.dataFolder);
   }
@@ -120,6 +125,7 @@ export class Core {
   async metadata(
     { topics, createMissing }: MetadataRequest,
     listener: ListenerName,
+    guard: Guard,
   ): Promise<MetadataResponse> {
     const { clusterId, adminAddresses } = this.membership;
     const { cluster } = this.partitions;
@@ -130,8 +136,9 @@ export class Core {
       );
     }
 
-    const failures = await this.createMissing(createMissing ? topics : []);
-    const routes = routesOf(cluster, topics, listener);
+    const wanted = createMissing ? topics.filter((name) => !refusalToRoute(guard, name)) : [];
+    const failures = await this.createMissing(wanted, guard);
+    const routes = routesOf(cluster, topics, listener, guard);
     return {
       clusterId,
       adminAddresses: [...adminAddresses[listener]],
@@ -145,7 +152,11 @@ export class Core {
   }
 
   /** Creates those of the topics that do not exist and may be created on first use. Gives the failures by name. */
-  async createMissing(topics: readonly string[], signal?: AbortSignal): Promise<Map<string, unknown>> {
+  async createMissing(
+    topics: readonly string[],
+    guard: Guard,
+    signal?: AbortSignal,
+  ): Promise<Map<string, unknown>> {
     const { autoCreateTopics } = this.membership;
     const missing = topics.filter(
       (name) => !this.partitions.cluster.topicNamed(name) && (autoCreateTopics || isInternalTopic(name)),
@@ -158,20 +169,26 @@ export class Core {
     const failures = new Map<string, unknown>();
     for (const name of missing) {
       if (signal?.aborted) break;
-      await this.#options.ensureTopic(name).catch((error) => failures.set(name, error));
+      await this.#create(name, guard).catch((error) => failures.set(name, error));
     }
     return failures;
   }
 
-  async offsets({
-    topicId,
-    partition,
-    leaderEpoch,
-    timestamp,
-    startOnly,
-    timeFromOffset,
-  }: OffsetsQuery): Promise<OffsetsAnswer> {
+  async #create(name: string, guard: Guard): Promise<void> {
+    const { user } = guard;
+    const isUsers = user !== undefined && !isInternalTopic(name);
+    const refusal = isUsers && guard.refusalToCreate(name);
+    if (refusal) throw refusal;
+    await this.#options.ensureTopic(name);
+    if (isUsers) this.logger.info({ user, topic: name }, 'Created a topic on its first use.');
+  }
+
+  async offsets(
+    { topicId, partition, leaderEpoch, timestamp, startOnly, timeFromOffset }: OffsetsQuery,
+    guard: Guard,
+  ): Promise<OffsetsAnswer> {
     try {
+      guard.requireById('describeTopic', topicId);
       const leader = this.partitions.leader(topicId, partition, leaderEpoch);
       const offsetAtTime = timestamp === undefined ? undefined : await leader.offsetAtTime(timestamp);
       const recordTimestamp =

@@ -36,6 +36,7 @@ export class LogStream {
   #offset: number;
   readonly #lastEpoch: EpochRange | undefined;
   #failure: TailraceError | undefined;
+  #stoppedBy: TailraceError | undefined;
 
   constructor(leader: Leader, offset: number, { lastEpoch, committedOnly = false }: StreamOptions = {}) {
     this.committedOnly = committedOnly;
@@ -50,7 +51,7 @@ export class LogStream {
   }
 
   get failure(): TailraceError | undefined {
-    return this.#failure ?? this.leader.resignation;
+    return this.#stoppedBy ?? this.#failure ?? this.leader.resignation;
   }
 
   /** The offset at which reads stop for now. */
@@ -74,6 +75,11 @@ export class LogStream {
     } catch (error) {
       this.#fail(error);
     }
+  }
+
+  /** Fails the stream for good. A read that is under way gives nothing. */
+  stop(reason: TailraceError): void {
+    this.#stoppedBy = reason;
   }
 
   /** Fails the stream if the next batch is not as it was written. */

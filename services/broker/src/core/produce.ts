@@ -4,24 +4,31 @@ import { validateBatch } from '@tailrace/records';
 import { isInternalTopic } from '@tailrace/rpc';
 import { Admission, type Candidate } from '../transactions/admission.js';
 import type { Core } from './core.js';
+import type { Guard } from './guard.js';
 import { Intake, type IntakeStep, PendingResult, refusing } from './intake.js';
 import type { Leader } from './leader.js';
 
 /** Takes a produce request of our own protocol into the logs. */
 export function produce(
   core: Core,
+  guard: Guard,
   { acks, transactionalId, entries }: ProduceRequest,
   onDone: (results: ProduceResult[]) => void,
 ): Intake<ProduceEntry> {
+  const leaderFor = ({ topicId, partition, leaderEpoch }: ProduceEntry): Leader => {
+    if (transactionalId) guard.require('transact', transactionalId);
+    guard.requireById('produce', topicId);
+    return unlessInternal(core.partitions.leader(topicId, partition, leaderEpoch));
+  };
   const admission = new Admission(
     core.transactions,
     { transactionalId, acks, onlyChecks: false },
-    candidatesOf(core, entries),
+    candidatesOf(entries, leaderFor),
   );
   const step: IntakeStep<ProduceEntry> = (entry, onSettled) => {
     const { batch, expectedOffset } = entry;
     if (core.store.mustWait(batch.length)) return undefined;
-    const leader = leaderFor(core, entry);
+    const leader = leaderFor(entry);
     admission.check(leader, batch);
     if (expectedOffset !== undefined && conflicts(leader, batch, expectedOffset, acks))
       return refuseOnceCommitted(leader, expectedOffset, onSettled);
@@ -33,17 +40,19 @@ export function produce(
   return new Intake(entries, refusing(step), onDone, admission);
 }
 
-function leaderFor({ partitions }: Core, { topicId, partition, leaderEpoch }: ProduceEntry): Leader {
-  const leader = partitions.leader(topicId, partition, leaderEpoch);
+function unlessInternal(leader: Leader): Leader {
   const { topic } = leader.log.name;
   if (isInternalTopic(topic)) throw new TailraceError('INVALID_ARGUMENT', `Only brokers write to ${topic}.`);
   return leader;
 }
 
-function* candidatesOf(core: Core, entries: readonly ProduceEntry[]): Generator<Candidate> {
+function* candidatesOf(
+  entries: readonly ProduceEntry[],
+  leaderFor: (entry: ProduceEntry) => Leader,
+): Generator<Candidate> {
   for (const entry of entries) {
     try {
-      yield { leader: leaderFor(core, entry), batch: entry.batch };
+      yield { leader: leaderFor(entry), batch: entry.batch };
     } catch (error) {
       // The entry meets this error again when it is taken.
       if (!(error instanceof TailraceError)) throw error;

@@ -1,11 +1,13 @@
 import { didYouMean, TailraceError, toWireError } from '@tailrace/errors';
 import {
   type ClusterView,
+  isInternalTopic,
   type PartitionRoute,
   type ShardAddress,
   type TopicRoutes,
   topicSettings,
 } from '@tailrace/rpc';
+import type { Guard } from './guard.js';
 
 export type ListenerName = 'main' | 'external';
 
@@ -18,10 +20,12 @@ export function routesOf(
   cluster: ClusterView,
   names: readonly string[],
   listener: ListenerName,
+  guard: Guard,
 ): { shards: ShardAddress[]; topics: TopicRoutes[] } {
   // A leader that the controller cannot hear may well be able to serve its clients.
   const leaders = new Set<number>();
-  for (const name of names)
+  const refusals = names.map((name) => refusalToRoute(guard, name));
+  for (const name of names.filter((_, index) => !refusals[index]))
     for (const { leader } of cluster.topicNamed(name)?.partitions ?? []) leaders.add(leader);
 
   const shards: ShardAddress[] = [];
@@ -40,9 +44,14 @@ export function routesOf(
   }
 
   let suggestions = 0;
-  const topics = names.map((name): TopicRoutes => {
+  const topics = names.map((name, index): TopicRoutes => {
+    if (refusals[index]) return failedRoutes(name, refusals[index]);
     const view = cluster.topicNamed(name);
-    if (!view) return failedRoutes(name, unknownTopic(cluster, name, suggestions++ < MAX_SUGGESTIONS));
+    if (!view)
+      return failedRoutes(
+        name,
+        unknownTopic(name, suggestions++ < MAX_SUGGESTIONS ? namesFor(guard, cluster) : []),
+      );
     const partitions = view.partitions.map(({ replicas, leader, leaderEpoch }): PartitionRoute => {
       const replica = replicas.find(({ brokerId }) => brokerId === leader);
       const firstShard = firstShardOf.get(leader);
@@ -59,13 +68,21 @@ export function routesOf(
   return { shards, topics };
 }
 
+/** Every user may see where the internal topics are led, since that is how clients find coordinators. */
+export function refusalToRoute(guard: Guard, name: string): TailraceError | undefined {
+  return isInternalTopic(name) ? undefined : guard.refusal('describeTopic', name);
+}
+
 export function failedRoutes(name: string, error: unknown): TopicRoutes {
   return { name, failure: toWireError(error), id: '', maxMessageBytes: 0, compacted: false, partitions: [] };
 }
 
-function unknownTopic(cluster: ClusterView, name: string, suggest: boolean): TailraceError {
+function namesFor(guard: Guard, cluster: ClusterView): string[] {
+  return cluster.userTopics().flatMap(({ name }) => (guard.may('describeTopic', name) ? name : []));
+}
+
+function unknownTopic(name: string, known: readonly string[]): TailraceError {
   const shown = name.slice(0, MAX_SHOWN_NAME_LENGTH);
-  const known = suggest ? cluster.userTopics().map((topic) => topic.name) : [];
   const advice =
     didYouMean(shown, known) || ' Create it with `tailrace topic create` or `Admin.createTopic`.';
   return new TailraceError('UNKNOWN_TOPIC', `There is no topic named ${JSON.stringify(shown)}.${advice}`);

@@ -97,7 +97,12 @@ export class Coordinator implements Service {
 
   async heartbeat(request: GroupHeartbeatRequest, caller: Caller): Promise<GroupHeartbeatResponse> {
     const { group, memberId, knownEpoch } = request;
+    const checkReads = () =>
+      caller.checkReads(
+        (this.#table.group(group).membership.terms.get(memberId) ?? request.terms)?.topics ?? [],
+      );
     try {
+      if (!request.leave) checkReads();
       this.#hear({ ...request, blockages: shortened(request.blockages) }, caller);
     } catch (error) {
       return this.#log.answer(() => {
@@ -108,6 +113,7 @@ export class Coordinator implements Service {
     const session = this.#sessionOf(group, memberId);
     invariant(session, 'a member that was heard has a session');
     if (session.epoch === knownEpoch) await session.hold(caller);
+    checkReads();
     const { topics } = this.#context;
     return session.excuse(
       this.#log.answer(() => heartbeatReply(this.#table.group(group), topics, memberId, knownEpoch)),

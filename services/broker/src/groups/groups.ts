@@ -16,6 +16,7 @@ import {
   type MetadataUpdate,
   type TransactionOffsetsRequest,
 } from '@tailrace/rpc';
+import type { AccessView } from '@tailrace/security';
 import type { Partitions } from '../core/partitions.js';
 import { Machines } from '../machines/machines.js';
 import { commit } from './commit.js';
@@ -35,10 +36,15 @@ export class Groups {
 
   constructor(
     partitions: Partitions,
-    { clock, random, logger }: Omit<CoordinatorContext, 'topics' | 'askToEnlist'>,
+    {
+      clock,
+      random,
+      logger,
+      access,
+    }: Omit<CoordinatorContext, 'topics' | 'askToEnlist'> & { access: AccessView },
     askToEnlist: AskToEnlist,
   ) {
-    const topics = new TopicCatalog(partitions.cluster);
+    const topics = new TopicCatalog(partitions.cluster, access);
     this.topics = topics;
     this.#coordinators = new Machines(
       {
@@ -53,7 +59,7 @@ export class Groups {
   }
 
   /** Called once the shard's partitions have followed the update. */
-  follow({ snapshot, topics, deletedTopicIds }: MetadataUpdate): void {
+  follow({ snapshot, topics, deletedTopicIds, access }: MetadataUpdate): void {
     const concernsAll = snapshot || deletedTopicIds.length > 0;
     if (concernsAll || topics.length > 0) {
       this.topics.refresh(deletedTopicIds);
@@ -63,6 +69,7 @@ export class Groups {
           topics.some(({ name }) => !subscription || this.topics.covers(subscription, name)));
       for (const coordinator of this.#coordinators.services()) coordinator.review(concerns);
     }
+    if (access) for (const coordinator of this.#coordinators.services()) coordinator.review(dependsOnRights);
     this.#coordinators.follow();
   }
 
@@ -119,4 +126,10 @@ export class Groups {
     checkName("a group's name", group);
     return this.#coordinators.serviceOf(coordinatingPartition(group, this.#coordinators.partitionCount));
   }
+}
+
+function dependsOnRights({ membership }: Group): boolean {
+  return [...membership.terms.values()].some(
+    ({ patterns, user }) => user !== undefined && patterns.length > 0,
+  );
 }

@@ -10,6 +10,8 @@ const RETRY_MS = 500;
 /** The connection that a heartbeat came in by. */
 export interface Caller {
   readonly address: string;
+  /** Fails unless its user may read all of these topics. */
+  checkReads(topics: readonly string[]): void;
   /** Notes that a reply is held on purpose, until the result is called. `answerNow` asks for it early. */
   hold(answerNow: () => void): () => void;
 }

@@ -1,4 +1,4 @@
-import type { StoredSpell, StoredSubscription, Topic } from '@tailrace/rpc';
+import type { StoredSpell, Topic } from '@tailrace/rpc';
 import { assign, type Target } from './assignment/assign.js';
 import { assignmentRecord, subscriptionOf } from './membership.js';
 import { dropOffsets } from './offsets.js';
@@ -6,12 +6,12 @@ import { withinLimits } from './overflow.js';
 import { type PartitionId, PartitionMap } from './partition-map.js';
 import { type GroupRecord, put } from './records.js';
 import type { Group, Member } from './state.js';
-import type { TopicCatalog } from './topic-catalog.js';
+import type { Interest, TopicCatalog } from './topic-catalog.js';
 
 /** Who should hold what. It is not stored: a new coordinator works it out again from what the members hold. */
 export function targetOf({ membership }: Group, topics: TopicCatalog): Target & { leftOutCount: number } {
   const resolved = new Map<string, Topic[]>();
-  const topicsOf = (subscription: StoredSubscription) => {
+  const topicsOf = (subscription: Interest) => {
     const key = keyOf(subscription);
     const found = resolved.get(key) ?? topics.resolve(subscription);
     resolved.set(key, found);
@@ -145,6 +145,6 @@ function subscribe({ name: group, membership }: Group, topics: TopicCatalog): Gr
   return before && keyOf(before) === keyOf(now) ? noted : [...noted, put('subscription', { group }, now)];
 }
 
-function keyOf({ topics, patterns }: StoredSubscription): string {
-  return JSON.stringify([topics, patterns]);
+function keyOf({ topics, patterns, user }: Interest): string {
+  return JSON.stringify([topics, patterns, user]);
 }

@@ -1,7 +1,15 @@
 import { createRequire } from 'node:module';
 import { messageOf, TailraceError } from '@tailrace/errors';
-import { type ClusterView, quote, type StoredSubscription, type Topic } from '@tailrace/rpc';
+import {
+  type ClusterView,
+  type MemberTerms,
+  quote,
+  type StoredSubscription,
+  type Topic,
+} from '@tailrace/rpc';
+import type { AccessView } from '@tailrace/security';
 import type { RE2JS } from 're2js';
+import { Guard } from '../core/guard.js';
 import { dropOldest } from '../core/maps.js';
 
 const MAX_PATTERN_LENGTH = 500;
@@ -13,6 +21,9 @@ const MAX_REMEMBERED_DELETIONS = 10_000;
 
 const requireModule = createRequire(import.meta.url);
 
+/** What a whole group subscribes to, or one member. */
+export type Interest = StoredSubscription & Pick<MemberTerms, 'user'>;
+
 interface Pattern {
   readonly expression: RE2JS;
   /** The ids of its matches, until a topic changes. */
@@ -22,10 +33,12 @@ interface Pattern {
 /** The cluster's topics, as groups see them. */
 export class TopicCatalog {
   readonly #cluster: ClusterView;
+  readonly #access: AccessView;
   readonly #patterns = new Map<string, Pattern>();
   readonly #deletedIds = new Set<string>();
 
-  constructor(cluster: ClusterView) {
+  constructor(cluster: ClusterView, access: AccessView) {
+    this.#access = access;
     this.#cluster = cluster;
   }
 
@@ -50,16 +63,22 @@ export class TopicCatalog {
   }
 
   /** Fails for a pattern that is malformed or too large. */
-  resolve({ topics, patterns }: StoredSubscription): Topic[] {
+  resolve({ topics, patterns, user }: Interest): Topic[] {
     const named = topics.flatMap((name) => this.named(name) ?? []);
     const matched = patterns
       .flatMap((source) => this.#idsMatching(source))
       .flatMap((id) => this.topic(id) ?? []);
-    return [...new Set([...named, ...matched])];
+    return [...new Set([...named, ...(user === undefined ? matched : this.#readableBy(user, matched))])];
   }
 
   covers({ topics, patterns }: StoredSubscription, name: string): boolean {
     return topics.includes(name) || patterns.some((source) => this.#pattern(source).expression.test(name));
+  }
+
+  #readableBy(user: string, topics: readonly Topic[]): Topic[] {
+    const principal = this.#access.userNamed(user);
+    const guard = principal && new Guard(this.#access, this.#cluster, principal);
+    return topics.filter(({ name }) => guard?.may('read', name));
   }
 
   #idsMatching(source: string): string[] {

@@ -9,6 +9,7 @@ import {
   type RequestHeader,
 } from '@tailrace/kafka-protocol';
 import { Queue, type SendPart } from '@tailrace/platform';
+import type { Guard } from '../core/guard.js';
 import { principalOf } from '../shard/peer.js';
 import {
   type Link,
@@ -41,6 +42,7 @@ interface ProduceReply {
  */
 export class Dispatcher implements RequestRules<RawRequest> {
   readonly #link: Link;
+  readonly #guard: Guard;
   readonly #requests: RequestQueue<RawRequest>;
   readonly #signal: AbortSignal;
   readonly #fetchSession = new FetchSession();
@@ -52,6 +54,7 @@ export class Dispatcher implements RequestRules<RawRequest> {
 
   constructor(link: Link, requests: RequestQueue<RawRequest>, signal: AbortSignal) {
     this.#link = link;
+    this.#guard = link.core.guardFor(principalOf(link.peer));
     this.#requests = requests;
     this.#signal = signal;
   }
@@ -97,6 +100,7 @@ export class Dispatcher implements RequestRules<RawRequest> {
       listener,
       version: request.apiVersion,
       principal: principalOf(peer),
+      guard: this.#guard,
       clientId: peer.clientId,
       remote: socket.remote,
       signal: this.#signal,
@@ -117,7 +121,8 @@ export class Dispatcher implements RequestRules<RawRequest> {
     this.#unansweredWeight += reply.weight;
     this.#replies.push(reply);
     this.#requests.oweReply();
-    return new Production(request, { core, listener, version: apiVersion }, this.#refused, (response) => {
+    const context = { core, guard: this.#guard, listener, version: apiVersion };
+    return new Production(request, context, this.#refused, (response) => {
       const failure = acks === 0 && firstFailure(response);
       // Closing is the only way to tell such a producer, which then looks up its leaders again.
       if (failure)

@@ -1,12 +1,15 @@
 import type { ApiName, RequestOf, ResponseInput } from '@tailrace/kafka-protocol';
 import type { Principal } from '@tailrace/security';
 import type { Core } from '../core/core.js';
+import type { Guard } from '../core/guard.js';
 import type { ListenerName } from '../core/routes.js';
 
 export interface RequestContext {
   readonly core: Core;
   readonly version: number;
   readonly principal: Principal;
+  /** What the principal may do. */
+  readonly guard: Guard;
   /** Empty when the client gave none. */
   readonly clientId: string;
   /** The client, as `host:port`. */

@@ -1,24 +1,48 @@
-/** Kafka's numbers for what a client may do with a resource. */
-const Operation = {
-  read: 3,
-  write: 4,
-  create: 5,
-  delete: 6,
-  alter: 7,
-  describe: 8,
-  clusterAction: 9,
-  describeConfigs: 10,
-  alterConfigs: 11,
-  idempotentWrite: 12,
-} as const;
+// The fields in which responses list what the user may do with a resource. An operation's number is its bit.
+import { Operation, ResourceType } from '@tailrace/rpc';
+import { EVERY } from '@tailrace/security';
+import type { RequestContext } from './handler.js';
 
-function bitsOf(...operations: (keyof typeof Operation)[]): number {
-  return operations.reduce((bits, name) => bits | (1 << Operation[name]), 0);
+const ON_ANY = [
+  Operation.OPERATION_DESCRIBE,
+  Operation.OPERATION_DESCRIBE_CONFIGS,
+  Operation.OPERATION_ALTER_CONFIGS,
+];
+const ON_GROUPS = [...ON_ANY, Operation.OPERATION_READ, Operation.OPERATION_DELETE];
+const ON_TOPICS = [
+  ...ON_GROUPS,
+  Operation.OPERATION_WRITE,
+  Operation.OPERATION_CREATE,
+  Operation.OPERATION_ALTER,
+];
+const ON_THE_CLUSTER = [
+  ...ON_ANY,
+  Operation.OPERATION_CREATE,
+  Operation.OPERATION_ALTER,
+  Operation.OPERATION_CLUSTER_ACTION,
+  Operation.OPERATION_IDEMPOTENT_WRITE,
+];
+
+export function topicOperations(context: RequestContext, name: string): number {
+  return bitsOf(context, ON_TOPICS, ResourceType.RESOURCE_TYPE_TOPIC, name);
 }
 
-const ON_ANY = bitsOf('describe', 'describeConfigs', 'alterConfigs');
+export function groupOperations(context: RequestContext, name: string): number {
+  return bitsOf(context, ON_GROUPS, ResourceType.RESOURCE_TYPE_GROUP, name);
+}
 
-/** What responses list as authorized. Everyone may do all that applies to the resource. */
-export const TOPIC_OPERATIONS = ON_ANY | bitsOf('read', 'write', 'create', 'delete', 'alter');
-export const GROUP_OPERATIONS = ON_ANY | bitsOf('read', 'delete');
-export const CLUSTER_OPERATIONS = ON_ANY | bitsOf('create', 'alter', 'clusterAction', 'idempotentWrite');
+export function clusterOperations(context: RequestContext): number {
+  if (!context.guard.may('describeCluster')) return 0;
+  return bitsOf(context, ON_THE_CLUSTER, ResourceType.RESOURCE_TYPE_CLUSTER, EVERY);
+}
+
+function bitsOf(
+  { core, principal }: RequestContext,
+  operations: readonly Operation[],
+  resourceType: ResourceType,
+  resource: string,
+): number {
+  return operations
+    .filter((operation) => core.access.allows(principal, { operation, resourceType, resource }))
+    .reduce((bits: number, operation) => bits | (1 << operation), 0);
+}

@@ -24,15 +24,17 @@ import {
   type OffsetsAnswer,
 } from '@tailrace/rpc';
 import type { Core } from '../core/core.js';
+import type { Guard } from '../core/guard.js';
 import type { Intake } from '../core/intake.js';
 import { produce } from '../core/produce.js';
 import type { ListenerName } from '../core/routes.js';
-import type { Caller } from '../groups/member-session.js';
 import { Inbound } from '../replication/inbound.js';
 import type { FrontEnd } from '../shard/connection.js';
-import { identify, type Peer } from '../shard/peer.js';
+import { identify, type Peer, principalOf } from '../shard/peer.js';
 import { type Link, MAX_UNANSWERED, RequestQueue, type Taking } from '../shard/request-queue.js';
 import { needlessSignIn } from '../sign-in/authenticator.js';
+import { GroupCalls } from './group-calls.js';
+import { refusalOfFrame, serveIfAllowed } from './rights.js';
 import { Subscription } from './subscription.js';
 
 /** A long request lets others have the shard this often. */
@@ -48,7 +50,8 @@ export class Session implements FrontEnd {
   readonly #requests: RequestQueue<Frame>;
   /** Each answers a heartbeat that is being held. Those keep no other request waiting, and a member has only one. */
   readonly #holds = new Set<() => void>();
-  readonly #caller: Caller;
+  readonly #guard: Guard;
+  readonly #groups: GroupCalls;
   #inbound: Inbound | undefined;
   #subscription: Subscription | undefined;
 
@@ -62,13 +65,14 @@ export class Session implements FrontEnd {
       mayStart: () => this.#requests.unanswered - this.#holds.size < MAX_UNANSWERED,
       start: (frame) => this.#start(frame),
     });
-    this.#caller = {
+    this.#guard = core.guardFor(principalOf(link.peer));
+    this.#groups = new GroupCalls(core.groups, this.#guard, {
       address: socket.remote,
       hold: (answerNow) => {
         this.#holds.add(answerNow);
         return () => this.#holds.delete(answerNow);
       },
-    };
+    });
     this.sink = new FrameDecoder(this.#requests.push, bodies.take);
   }
 
@@ -80,9 +84,16 @@ export class Session implements FrontEnd {
 
   #start(frame: Frame): Taking | undefined {
     const core = this.#core;
+    const guard = this.#guard;
+    const refusal = refusalOfFrame(guard, frame.type);
+    if (refusal) {
+      this.#requests.oweReply();
+      this.#refuse(frame, refusal);
+      return undefined;
+    }
     switch (frame.type) {
       case FrameType.produce:
-        return this.#take(frame, (reply) => produce(core, decodeProduceRequest(frame.body), reply));
+        return this.#take(frame, (reply) => produce(core, guard, decodeProduceRequest(frame.body), reply));
       case FrameType.replicate:
         return this.#take(frame, (reply) => this.#following().replicate(decodeDeliver(frame.body), reply));
       case FrameType.reconcile:
@@ -107,28 +118,28 @@ export class Session implements FrontEnd {
           return {};
         });
       case FrameType.metadata:
-        return this.#call(frame, DataCalls.metadata, (request) => core.metadata(request, this.#listener));
+        return this.#call(frame, DataCalls.metadata, (request) =>
+          core.metadata(request, this.#listener, guard),
+        );
       case FrameType.producerId:
         return this.#call(frame, DataCalls.producerId, async () => ({ producerId: core.mintProducerId() }));
       case FrameType.offsets:
         return this.#call(frame, DataCalls.offsets, async (request) => {
           const partitions: OffsetsAnswer[] = [];
           for (const query of request.partitions) {
-            if (partitions.push(await core.offsets(query)) % QUERIES_PER_TURN === 0)
+            if (partitions.push(await core.offsets(query, guard)) % QUERIES_PER_TURN === 0)
               await sleep(core.clock, 0);
           }
           return { partitions };
         });
       case FrameType.groupHeartbeat:
-        return this.#call(frame, DataCalls.groupHeartbeat, (request) =>
-          core.groups.heartbeat(request, this.#caller),
-        );
+        return this.#call(frame, DataCalls.groupHeartbeat, (request) => this.#groups.heartbeat(request));
       case FrameType.groupCommit:
-        return this.#call(frame, DataCalls.groupCommit, (request) => core.groups.commit(request));
+        return this.#call(frame, DataCalls.groupCommit, (request) => this.#groups.commit(request));
       case FrameType.groupList:
         return this.#call(frame, DataCalls.groupList, (request) => core.groups.list(request));
       case FrameType.groupInspect:
-        return this.#call(frame, DataCalls.groupInspect, (request) => core.groups.inspect(request));
+        return this.#call(frame, DataCalls.groupInspect, (request) => this.#groups.inspect(request));
       case FrameType.groupForget:
         return this.#call(frame, DataCalls.groupForget, (request) => core.groups.forget(request));
       case FrameType.transactionInit:
@@ -137,7 +148,7 @@ export class Session implements FrontEnd {
         return this.#call(frame, DataCalls.transactionEnd, (request) => core.transactions.end(request));
       case FrameType.transactionOffsets:
         return this.#call(frame, DataCalls.transactionOffsets, (request) =>
-          core.groups.commitInTransaction(request),
+          this.#groups.commitInTransaction(request),
         );
       case FrameType.transactionEnlist:
         return this.#call(frame, DataCalls.transactionEnlist, (request) => core.transactions.enlist(request));
@@ -177,14 +188,18 @@ export class Session implements FrontEnd {
     checkFieldCount(body);
     const request = decodeBody(call.request, body);
     this.#requests.oweReply();
-    handle(request).then(
+    serveIfAllowed(this.#guard, call, request, handle).then(
       (response) =>
         this.#reply({ type, requestId, flags: FrameFlag.reply }, encodeMessage(call.response, response)),
       (error) => {
         if (!(error instanceof TailraceError)) throw error;
-        this.#reply({ type, requestId, flags: FrameFlag.reply | FrameFlag.error }, encodeErrorBody(error));
+        this.#refuse({ type, requestId }, error);
       },
     );
+  }
+
+  #refuse({ type, requestId }: Omit<FrameHead, 'flags'>, error: TailraceError): void {
+    this.#reply({ type, requestId, flags: FrameFlag.reply | FrameFlag.error }, encodeErrorBody(error));
   }
 
   #reply(head: FrameHead, body: Buffer): void {
@@ -197,7 +212,7 @@ export class Session implements FrontEnd {
   }
 
   #subscribed(): Subscription {
-    this.#subscription ??= new Subscription(this.#core, (parts: SendPart[], done) =>
+    this.#subscription ??= new Subscription(this.#core, this.#guard, (parts: SendPart[], done) =>
       this.#socket.send(encodeFrame({ type: FrameType.deliver, flags: 0, requestId: 0 }, parts), done),
     );
     return this.#subscription;

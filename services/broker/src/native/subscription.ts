@@ -3,6 +3,7 @@ import type { SendPart, Timer } from '@tailrace/platform';
 import { MAX_BATCH_BYTES } from '@tailrace/records';
 import type { FetchLimits, StreamStart, SubscribeRequest } from '@tailrace/rpc';
 import type { Core } from '../core/core.js';
+import type { Guard } from '../core/guard.js';
 import { LogStream } from '../core/log-stream.js';
 import { DeliverFrame } from './deliver-frame.js';
 
@@ -20,6 +21,8 @@ interface Stream {
 /** Pushes a connection's partitions to it as they commit, within its credit. An idle partition costs nothing. */
 export class Subscription {
   readonly #core: Core;
+  readonly #guard: Guard;
+  readonly #stopWatchingRights: () => void;
   readonly #send: (body: SendPart[], done: () => void) => void;
   readonly #streams = new Map<number, Stream>();
   readonly #unopened = new Set<Stream>();
@@ -32,9 +35,11 @@ export class Subscription {
   #pumping = false;
   #timer: Timer | undefined;
 
-  constructor(core: Core, send: (body: SendPart[], done: () => void) => void) {
+  constructor(core: Core, guard: Guard, send: (body: SendPart[], done: () => void) => void) {
     this.#core = core;
+    this.#guard = guard;
     this.#send = send;
+    this.#stopWatchingRights = guard.watch(() => this.#stopRefused());
   }
 
   change({ limits = this.#limits, removeStreamIds, add }: SubscribeRequest): void {
@@ -60,12 +65,24 @@ export class Subscription {
   close(): void {
     for (const id of this.#streams.keys()) this.#remove(id);
     this.#timer?.cancel();
+    this.#stopWatchingRights();
+  }
+
+  #stopRefused(): void {
+    for (const stream of this.#streams.values()) {
+      if (!(stream.source instanceof LogStream)) continue;
+      const refusal = this.#guard.refusalById('read', stream.source.leader.state.topicId);
+      if (!refusal) continue;
+      stream.source.stop(refusal);
+      this.#review(stream);
+    }
   }
 
   #add({ streamId, topicId, partition, leaderEpoch, offset, lastEpoch, uncommitted }: StreamStart): void {
     this.#remove(streamId);
     let source: LogStream | TailraceError;
     try {
+      this.#guard.requireById('read', topicId);
       source = new LogStream(this.#core.partitions.leader(topicId, partition, leaderEpoch), offset, {
         lastEpoch,
         committedOnly: !uncommitted,

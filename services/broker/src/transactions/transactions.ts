@@ -24,6 +24,7 @@ import {
   type TransactionMarkResponse,
   type TransactionStatus,
 } from '@tailrace/rpc';
+import { SERVICE } from '@tailrace/security';
 import type { Core } from '../core/core.js';
 import { checkName } from '../groups/limits.js';
 import { Machines } from '../machines/machines.js';
@@ -55,7 +56,8 @@ export class Transactions {
     );
     this.#markLinks = new ShardLinks(linking, DataCalls.transactionMark, (request) => this.mark(request));
 
-    const createGroupsTopic = () => Promise.allSettled([core.createMissing([GROUPS_TOPIC])]);
+    const createGroupsTopic = () =>
+      Promise.allSettled([core.createMissing([GROUPS_TOPIC], core.guardFor(SERVICE))]);
     const mintProducerId = () => core.mintProducerId();
     const context: CoordinatorContext = {
       clock,

@@ -1,6 +1,5 @@
 import type { RequestOf, ResponseInput } from '@tailrace/kafka-protocol';
 import { checkSettingName, checkTopicName, invalidTopicField, quote, TOPIC_SETTINGS } from '@tailrace/rpc';
-import type { Core } from '../../core/core.js';
 import { KafkaRefusal } from '../errors.js';
 import type { Handler, RequestContext } from '../handler.js';
 import { changeAll } from './changes.js';
@@ -49,7 +48,7 @@ async function alter(
       const deleted = new Set<string>();
       for (const edit of edits) {
         if (edit.configOperation === Operation.delete) deleted.add(edit.name);
-        else setConfig[edit.name] = valueAfter(context.core, name, edit);
+        else setConfig[edit.name] = valueAfter(context, name, edit);
       }
       // Deleting an unknown name succeeds: MirrorMaker deletes whatever its source, of any version, has at a default.
       const resetConfig = [...TOPIC_SETTINGS.keys()].filter((setting) =>
@@ -80,11 +79,12 @@ function checkEdits(edits: readonly Edit[]): void {
   }
 }
 
-function valueAfter(core: Core, topic: string, { name, value, configOperation }: Edit): string {
+function valueAfter(context: RequestContext, topic: string, { name, value, configOperation }: Edit): string {
   const { type, defaultValue } = checkSettingName(name);
   if (configOperation === Operation.set) return value as string;
   if (type !== 'list') throw invalidTopicField('config', `${name} is not a list. Set it, or delete it.`);
-  const members = new Set(membersOf(knownTopic(core, topic).topic.config[name] ?? (defaultValue as string)));
+  const { config } = knownTopic(context, 'alterTopicSettings', topic).topic;
+  const members = new Set(membersOf(config[name] ?? (defaultValue as string)));
   for (const member of membersOf(value as string)) {
     if (configOperation === Operation.append) members.add(member);
     else members.delete(member);
@@ -98,6 +98,7 @@ function membersOf(list: string): string[] {
 
 /** Tools write back what they read, and delete throttles that were never set. */
 function checkBrokerUnchanged(context: RequestContext, resource: Resource): void {
+  context.guard.require('alterBrokerSettings');
   const current = new Map(brokerEntries(context, resource).map(({ name, value }) => [name, value]));
   for (const { name, value, configOperation } of resource.configs) {
     if (configOperation === Operation.delete) continue;

@@ -72,7 +72,12 @@ export function adminFailure(error: unknown): KafkaFailure {
   return kafkaFailure(error, field ? { INVALID_ARGUMENT: NAME_OF_FIELD[field] } : {});
 }
 
-function controllerCaller(core: Core, principal: Principal, deadlineMs: number, signal: AbortSignal): CallController {
+function controllerCaller(
+  core: Core,
+  principal: Principal,
+  deadlineMs: number,
+  signal: AbortSignal,
+): CallController {
   const onBehalfOf = principal.kind === 'user' ? principal.name : undefined;
   const leftMs = () => Math.max(0, Math.ceil(deadlineMs - core.clock.monotonic()));
   return async (method, request) => {
@@ -80,7 +85,10 @@ function controllerCaller(core: Core, principal: Principal, deadlineMs: number, 
     try {
       for (let failures = 1; leftMs() > 0 && !signal.aborted; failures++) {
         try {
-          return await abortable(core.callAdmin(method, request, { timeoutMs: leftMs(), onBehalfOf }), signal);
+          return await abortable(
+            core.callAdmin(method, request, { timeoutMs: leftMs(), onBehalfOf }),
+            signal,
+          );
         } catch (error) {
           if (!(error instanceof TailraceError && error.retriable)) throw error;
           reason = ` ${error.message}`;

@@ -15,7 +15,7 @@ export const createPartitions: Handler<'CreatePartitions'> = {
       timeoutMs,
       keyOf: ({ name }) => name,
       async change({ name, count, assignments }, call) {
-        const { partitionCount } = knownTopic(core, name).topic;
+        const { partitionCount } = knownTopic(context, 'addPartitions', name).topic;
         checkPartitionCount(count);
         // To the controller this is a repeated call, which succeeds.
         if (count === partitionCount)

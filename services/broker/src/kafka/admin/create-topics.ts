@@ -1,4 +1,4 @@
-import type { RequestOf } from '@tailrace/kafka-protocol';
+import { KafkaError, type RequestOf } from '@tailrace/kafka-protocol';
 import { randomId } from '@tailrace/platform';
 import {
   type CreateTopicRequest,
@@ -23,7 +23,7 @@ const USE_DEFAULT = -1;
 export const createTopics: Handler<'CreateTopics'> = {
   versions: [2, 7],
   async handle({ topics, timeoutMs, validateOnly }, context) {
-    const { core, listener } = context;
+    const { core, guard, listener } = context;
     const nodes = new Nodes(core.partitions.cluster, listener);
     const outcomes = await changeAll(context, {
       items: topics,
@@ -39,6 +39,8 @@ export const createTopics: Handler<'CreateTopics'> = {
           validateOnly,
         });
         const topic = created.topic as Topic;
+        if (!guard.may('describeTopicSettings', topic.name))
+          return { topicId: topic.id, topicConfigErrorCode: KafkaError.TOPIC_AUTHORIZATION_FAILED };
         return {
           topicId: topic.id,
           numPartitions: topic.partitionCount,

@@ -1,9 +1,8 @@
 import { TailraceError } from '@tailrace/errors';
 import { isInternalTopic } from '@tailrace/rpc';
-import type { Core } from '../../core/core.js';
 import { append } from '../../core/maps.js';
 import { KafkaRefusal } from '../errors.js';
-import type { Handler } from '../handler.js';
+import type { Handler, RequestContext } from '../handler.js';
 import { onePerKey } from '../lists.js';
 import { changeAll } from './changes.js';
 import { knownTopic } from './look-up.js';
@@ -26,7 +25,7 @@ export const deleteRecords: Handler<'DeleteRecords'> = {
       timeoutMs,
       keyOf,
       async change(cut, call) {
-        const beforeOffset = offsetOf(context.core, cut);
+        const beforeOffset = offsetOf(context, cut);
         const request = { topic: cut.name, partition: cut.partitionIndex, beforeOffset };
         return { lowWatermark: (await call('deleteRecords', request)).startOffset };
       },
@@ -40,11 +39,11 @@ export const deleteRecords: Handler<'DeleteRecords'> = {
   },
 };
 
-function offsetOf(core: Core, { name, partitionIndex, offset }: Cut): number {
-  const { topic, partitions } = knownTopic(core, name);
+function offsetOf(context: RequestContext, { name, partitionIndex, offset }: Cut): number {
+  const { topic, partitions } = knownTopic(context, 'deleteRecords', name);
   if (!partitions[partitionIndex])
     throw new TailraceError('UNKNOWN_PARTITION', `"${name}" has no partition ${partitionIndex}.`);
-  const leader = core.partitions.currentLeader(topic.id, partitionIndex);
+  const leader = context.core.partitions.currentLeader(topic.id, partitionIndex);
   // Kafka's tools count on this refusal. The controller has its own for an internal topic.
   if (topic.config['cleanup.policy'] === 'compact' && !isInternalTopic(name))
     throw new KafkaRefusal('POLICY_VIOLATION', `The cleanup.policy of "${name}" does not include delete.`);

@@ -1,8 +1,7 @@
 import { type RequestOf, ZERO_UUID } from '@tailrace/kafka-protocol';
 import type { Topic } from '@tailrace/rpc';
-import type { Core } from '../../core/core.js';
 import { KafkaRefusal } from '../errors.js';
-import type { Handler } from '../handler.js';
+import type { Handler, RequestContext } from '../handler.js';
 import { changeAll } from './changes.js';
 import { knownTopic } from './look-up.js';
 
@@ -14,14 +13,14 @@ export const deleteTopics: Handler<'DeleteTopics'> = {
     // Looked up before any is deleted, so that a topic's name and its id count as a repeat.
     const items = [...topics, ...topicNames.map((name) => ({ name, topicId: ZERO_UUID }))].map((named) => ({
       ...named,
-      key: identityOf(context.core, named),
+      key: identityOf(context, named),
     }));
     const outcomes = await changeAll(context, {
       items,
       timeoutMs,
       keyOf: ({ key }) => key,
       async change(named, call) {
-        const { name, id: topicId } = topicOf(context.core, named);
+        const { name, id: topicId } = topicOf(context, named);
         await call('deleteTopic', { name, topicId });
         return { name, topicId };
       },
@@ -36,15 +35,18 @@ export const deleteTopics: Handler<'DeleteTopics'> = {
   },
 };
 
-function identityOf(core: Core, { name, topicId }: Named): string {
+function identityOf({ core, guard }: RequestContext, { name, topicId }: Named): string {
   const known = name !== null && topicId === ZERO_UUID && core.partitions.cluster.topicNamed(name);
-  return known ? known.topic.id : `${topicId}${name ?? ''}`;
+  return known && guard.may('describeTopic', name) ? known.topic.id : `${topicId}${name ?? ''}`;
 }
 
-function topicOf(core: Core, { name, topicId }: Named): Topic {
+function topicOf(context: RequestContext, { name, topicId }: Named): Topic {
   if ((name === null) === (topicId === ZERO_UUID))
     throw new KafkaRefusal('INVALID_REQUEST', "Give either a topic's name or its id.");
-  const view = name === null ? core.partitions.cluster.topics.get(topicId) : knownTopic(core, name);
+  if (name !== null) return knownTopic(context, 'describeTopic', name).topic;
+  const refusal = context.guard.refusalById('describeTopic', topicId);
+  if (refusal) throw refusal;
+  const view = context.core.partitions.cluster.topics.get(topicId);
   if (!view) throw new KafkaRefusal('UNKNOWN_TOPIC_ID', 'There is no topic with that id.');
   return view.topic;
 }

@@ -1,13 +1,14 @@
 import { KafkaError } from '@tailrace/kafka-protocol';
 import type { Handler } from '../handler.js';
 import { kafkaClusterId, Nodes } from '../nodes.js';
-import { CLUSTER_OPERATIONS } from '../operations.js';
+import { clusterOperations } from '../operations.js';
 
 const EndpointType = { brokers: 1, controllers: 2 } as const;
 
 export const describeCluster: Handler<'DescribeCluster'> = {
   versions: [0, 2],
-  handle({ endpointType, includeFencedBrokers, includeClusterAuthorizedOperations }, { core, listener }) {
+  handle({ endpointType, includeFencedBrokers, includeClusterAuthorizedOperations }, context) {
+    const { core, listener } = context;
     if (endpointType !== EndpointType.brokers) {
       const name =
         endpointType === EndpointType.controllers ? 'MISMATCHED_ENDPOINT_TYPE' : 'UNSUPPORTED_ENDPOINT_TYPE';
@@ -25,7 +26,7 @@ export const describeCluster: Handler<'DescribeCluster'> = {
         rack,
         isFenced: !live,
       })),
-      ...(includeClusterAuthorizedOperations && { clusterAuthorizedOperations: CLUSTER_OPERATIONS }),
+      ...(includeClusterAuthorizedOperations && { clusterAuthorizedOperations: clusterOperations(context) }),
     };
   },
 };

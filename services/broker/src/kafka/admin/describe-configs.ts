@@ -36,7 +36,10 @@ export const describeConfigs: Handler<'DescribeConfigs'> = {
 };
 
 function entriesOf(context: RequestContext, resource: Resource): ConfigEntry[] {
-  if (resource.resourceType !== ResourceType.topic) return brokerEntries(context, resource);
+  if (resource.resourceType !== ResourceType.topic) {
+    context.guard.require('describeBrokerSettings');
+    return brokerEntries(context, resource);
+  }
   checkTopicName(resource.resourceName);
-  return topicEntries(knownTopic(context.core, resource.resourceName).topic);
+  return topicEntries(knownTopic(context, 'describeTopicSettings', resource.resourceName).topic);
 }

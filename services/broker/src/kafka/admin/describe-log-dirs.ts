@@ -1,3 +1,4 @@
+import { KafkaError } from '@tailrace/kafka-protocol';
 import { append } from '../../core/maps.js';
 import type { Handler } from '../handler.js';
 
@@ -11,7 +12,9 @@ interface LogSize {
 /** A shard has one folder. Its sizes include what the journal has yet to write to segments. */
 export const describeLogDirs: Handler<'DescribeLogDirs'> = {
   versions: [1, 5],
-  async handle({ topics }, { core }) {
+  async handle({ topics }, { core, guard }) {
+    if (!guard.may('describeCluster'))
+      return { errorCode: KafkaError.CLUSTER_AUTHORIZATION_FAILED, results: [] };
     const { totalBytes, availableBytes } = await core.diskSpace();
     const wanted = topics && new Map(topics.map(({ topic, partitions }) => [topic, new Set(partitions)]));
     const byTopic = new Map<string, LogSize[]>();
@@ -23,7 +26,9 @@ export const describeLogDirs: Handler<'DescribeLogDirs'> = {
       // Kafka's lag is that of a log's end behind its own high watermark, which only a move between folders has.
       append(byTopic, topic, { partitionIndex: partition, partitionSize, offsetLag: 0, isFutureKey: false });
     }
-    const listed = Array.from(byTopic, ([name, partitions]) => ({ name, partitions }));
+    const listed = Array.from(byTopic, ([name, partitions]) => ({ name, partitions })).filter(({ name }) =>
+      guard.may('describeTopic', name),
+    );
     return {
       results: [{ logDir: core.dataFolder, topics: listed, totalBytes, usableBytes: availableBytes }],
     };

@@ -1,10 +1,13 @@
+import { KafkaError } from '@tailrace/kafka-protocol';
 import type { Partition } from '@tailrace/rpc';
 import type { Handler } from '../handler.js';
 import { Nodes } from '../nodes.js';
 
 export const listPartitionReassignments: Handler<'ListPartitionReassignments'> = {
   versions: [0, 0],
-  handle({ topics }, { core, listener }) {
+  handle({ topics }, { core, guard, listener }) {
+    if (!guard.may('describeCluster'))
+      return { errorCode: KafkaError.CLUSTER_AUTHORIZATION_FAILED, topics: [] };
     const { cluster } = core.partitions;
     const nodes = new Nodes(cluster, listener);
     const wanted =
@@ -15,7 +18,11 @@ export const listPartitionReassignments: Handler<'ListPartitionReassignments'> =
         .filter(({ partition, target }) => target.length > 0 && (!wanted || wanted.get(name)?.has(partition)))
         .map((partition) => moveOf(nodes, partition)),
     }));
-    return { topics: listed.filter(({ partitions }) => partitions.length > 0) };
+    return {
+      topics: listed.filter(
+        ({ name, partitions }) => partitions.length > 0 && guard.may('describeTopic', name),
+      ),
+    };
   },
 };
 

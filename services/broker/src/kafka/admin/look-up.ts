@@ -1,11 +1,13 @@
 import { TailraceError } from '@tailrace/errors';
 import { type PartitionPlacement, quote, type TopicView } from '@tailrace/rpc';
-import type { Core } from '../../core/core.js';
+import type { Act } from '../../core/guard.js';
 import { KafkaRefusal } from '../errors.js';
+import type { RequestContext } from '../handler.js';
 import type { Nodes } from '../nodes.js';
 
 /** As this shard last heard of it. A change is confirmed only once every live broker has heard. */
-export function knownTopic(core: Core, name: string): TopicView {
+export function knownTopic({ core, guard }: RequestContext, act: Act, name: string): TopicView {
+  guard.require(act, name);
   const view = core.partitions.cluster.topicNamed(name);
   if (view) return view;
   throw new TailraceError('UNKNOWN_TOPIC', `There is no topic ${quote(name)}.`);

@@ -14,13 +14,14 @@ const MAX_WAIT_MS = 5 * 60_000;
 export async function untilDue(
   partitions: readonly PartitionFetch[],
   { minBytes, maxWaitMs }: RequestOf<'Fetch'>,
-  { core, signal }: RequestContext,
+  context: RequestContext,
 ): Promise<void> {
+  const { core, guard, signal } = context;
   const counted = new Map<PartitionFetch, number>();
   let readableBytes = 0;
   let isDue = maxWaitMs <= 0 || partitions.length === 0;
   const review = async (changed: readonly PartitionFetch[]) => {
-    for (const partition of changed) partition.review(core);
+    for (const partition of changed) partition.review(context);
     const readable = changed.filter((partition) => partition.hasRecords);
     await Promise.all(readable.map((partition) => partition.open()));
     for (const partition of readable) {
@@ -29,6 +30,7 @@ export async function untilDue(
     }
     isDue ||= readableBytes >= minBytes || signal.aborted || changed.some((partition) => partition.isUrgent);
   };
+  const accessVersion = core.access.version;
   await review(partitions);
   if (isDue) return;
 
@@ -54,6 +56,12 @@ export async function untilDue(
     isDue = true;
     woken.resolve();
   };
+  const recheck = () => {
+    for (const partition of partitions) partition.recheck(guard);
+    if (partitions.some((partition) => partition.isUrgent)) giveUp();
+  };
+  const stopWatchingRights = guard.watch(recheck);
+  if (core.access.version !== accessVersion) recheck();
   const timer = core.clock.after(Math.min(maxWaitMs, MAX_WAIT_MS), giveUp);
   signal.addEventListener('abort', giveUp);
   if (signal.aborted) giveUp();
@@ -65,6 +73,7 @@ export async function untilDue(
     await review(due);
   }
   timer.cancel();
+  stopWatchingRights();
   signal.removeEventListener('abort', giveUp);
   for (const { leader, watcher } of watches) leader.unwatch(watcher);
 }

@@ -17,7 +17,7 @@ const FIRST_HINT_VERSION = 16;
 export const fetch: Handler<'Fetch', DataContext> = {
   versions: [4, 18],
   async handle(request, context) {
-    const { core, listener, version, fetchSession: session } = context;
+    const { core, guard, listener, version, fetchSession: session } = context;
     const errorCode = session.update(request, version);
     if (errorCode !== KafkaError.NONE) return { errorCode, responses: [] };
 
@@ -26,8 +26,10 @@ export const fetch: Handler<'Fetch', DataContext> = {
       for (const partition of partitions.values()) all.push(partition);
     const committedOnly = readsCommitted(request);
     for (const partition of all) partition.committedOnly = committedOnly;
+    const accessVersion = core.access.version;
     await untilDue(all, request, context);
     await new FetchRead(request.maxBytes, context).fill(all);
+    if (core.access.version !== accessVersion) for (const partition of all) partition.recheck(guard);
 
     const hints = version >= FIRST_HINT_VERSION ? new LeaderHints(core, listener) : undefined;
     const responses = [];

@@ -1,8 +1,10 @@
 import { KafkaError, type KafkaErrorName } from '@tailrace/kafka-protocol';
 import type { Core } from '../../core/core.js';
+import type { Act } from '../../core/guard.js';
 import type { Leader } from '../../core/leader.js';
 import type { ListenerName } from '../../core/routes.js';
 import { type ErrorNames, type KafkaFailure, kafkaFailure } from '../errors.js';
+import type { RequestContext } from '../handler.js';
 import { type KafkaNode, NO_NODE, Nodes } from '../nodes.js';
 
 export const NO_EPOCH = -1;
@@ -22,20 +24,26 @@ export function failure(name: KafkaErrorName, errorMessage: string): KafkaFailur
 
 // Values and not exceptions, since one request can meet them for every partition that it names.
 const UNKNOWN_ID = failure('UNKNOWN_TOPIC_ID', 'There is no topic with that id.');
+export const TOPIC_REFUSED = failure(
+  'TOPIC_AUTHORIZATION_FAILED',
+  "The user's rights on the topic do not allow this.",
+);
 const UNKNOWN_PARTITION = failure('UNKNOWN_TOPIC_OR_PARTITION', 'There is no such topic or partition.');
 const NOT_LEADER = failure('NOT_LEADER_OR_FOLLOWER', 'This node does not lead the partition.');
 const OLD_EPOCH = failure('FENCED_LEADER_EPOCH', 'That leader epoch is over.');
 const FUTURE_EPOCH = failure('UNKNOWN_LEADER_EPOCH', 'This node has not heard of that leader epoch yet.');
 
-/** This shard's term as the partition's leader, or why it has none in the epoch that the client knows. */
+/** This shard's term as the partition's leader, or why the client may not use it in the epoch that it knows. */
 export function findLeader(
-  core: Core,
+  { core, guard }: Pick<RequestContext, 'core' | 'guard'>,
+  act: Act,
   topic: TopicRef,
   index: number,
   epoch = NO_EPOCH,
 ): Leader | KafkaFailure {
   const view = viewOf(core, topic);
   if (!view && topic.id) return UNKNOWN_ID;
+  if (!guard.may(act, view?.topic.name ?? topic.name)) return TOPIC_REFUSED;
   const partition = view?.partitions[index];
   if (!partition) return UNKNOWN_PARTITION;
   if (!partition.replicas.some(({ brokerId, shard }) => brokerId === core.brokerId && shard === core.shard))

@@ -56,12 +56,13 @@ export const listOffsets: Handler<'ListOffsets'> = {
   },
 };
 
-async function answer(name: string, query: Query, committedOnly: boolean, { core, version }: RequestContext) {
+async function answer(name: string, query: Query, committedOnly: boolean, context: RequestContext) {
+  const { version } = context;
   const { partitionIndex, currentLeaderEpoch, timestamp } = query;
   const sentinel = SENTINELS.get(timestamp);
   if (timestamp < 0 && version < (sentinel?.since ?? Infinity))
     return { errorCode: KafkaError.UNSUPPORTED_VERSION };
-  const leader = findLeader(core, { name }, partitionIndex, currentLeaderEpoch);
+  const leader = findLeader(context, 'describeTopic', { name }, partitionIndex, currentLeaderEpoch);
   if (isFailure(leader)) return leader;
   try {
     return sentinel

@@ -5,7 +5,7 @@ import { isInternalTopic, isTopicName, type Partition, type TopicView } from '@t
 import { kafkaFailure } from '../errors.js';
 import type { Handler, RequestContext } from '../handler.js';
 import { type KafkaNode, kafkaClusterId, NO_NODE, Nodes } from '../nodes.js';
-import { CLUSTER_OPERATIONS, TOPIC_OPERATIONS } from '../operations.js';
+import { clusterOperations, topicOperations } from '../operations.js';
 
 /**
  * Kafka takes about this long to miss a broker, and @platformatic/kafka relies on that: it gives up a coordinator that it
@@ -28,17 +28,18 @@ export const metadata: Handler<'Metadata'> = {
     const listed = new Set(
       nodes.all.filter(({ brokerId }) => departures.wasLiveWithin(brokerId, LISTED_AFTER_DEPARTURE_MS)),
     );
-    const allowed = request.includeTopicAuthorizedOperations && {
-      topicAuthorizedOperations: TOPIC_OPERATIONS,
-    };
+    const allowed = (name: string) =>
+      request.includeTopicAuthorizedOperations && {
+        topicAuthorizedOperations: topicOperations(context, name),
+      };
     const topics = found.map((each): TopicEntry => {
-      if (!('topic' in each)) return each.name === null ? each : { ...each, ...allowed };
+      if (!('topic' in each)) return each.name === null ? each : { ...each, ...allowed(each.name) };
       return {
         name: each.topic.name,
         topicId: each.topic.id,
         isInternal: isInternalTopic(each.topic.name),
         partitions: each.partitions.map((partition) => describePartition(partition, nodes, listed)),
-        ...allowed,
+        ...allowed(each.topic.name),
       };
     });
     return {
@@ -46,17 +47,21 @@ export const metadata: Handler<'Metadata'> = {
       clusterId,
       controllerId: nodes.controllerId(core.brokerId),
       topics,
-      ...(request.includeClusterAuthorizedOperations && { clusterAuthorizedOperations: CLUSTER_OPERATIONS }),
+      ...(request.includeClusterAuthorizedOperations && {
+        clusterAuthorizedOperations: clusterOperations(context),
+      }),
     };
   },
 };
 
 async function findTopics(
   { topics, allowAutoTopicCreation }: RequestOf<'Metadata'>,
-  { core, version, signal }: RequestContext,
+  { core, guard, version, signal }: RequestContext,
 ): Promise<Found[]> {
   const { cluster } = core.partitions;
-  if (topics === null || (version === 0 && topics.length === 0)) return [...cluster.topics.values()];
+  const isShown = (name: string) => guard.may('describeTopic', name);
+  if (topics === null || (version === 0 && topics.length === 0))
+    return [...cluster.topics.values()].filter(({ topic }) => isShown(topic.name));
 
   const ids = new Set(topics.map(({ topicId }) => topicId).filter((id) => id !== ZERO_UUID));
   if (version < 12 && (ids.size > 0 || topics.some(({ name }) => name === null))) {
@@ -64,20 +69,27 @@ async function findTopics(
     return topics.map(({ name, topicId }) => ({ errorCode, name, topicId, partitions: [] }));
   }
   if (ids.size > 0) {
-    const errorCode = KafkaError.UNKNOWN_TOPIC_ID;
-    return Array.from(
-      ids,
-      (topicId) => cluster.topics.get(topicId) ?? { errorCode, name: null, topicId, partitions: [] },
-    );
+    return Array.from(ids, (topicId) => {
+      const view = cluster.topics.get(topicId);
+      if (view && isShown(view.topic.name)) return view;
+      const errorCode = view ? KafkaError.TOPIC_AUTHORIZATION_FAILED : KafkaError.UNKNOWN_TOPIC_ID;
+      return { errorCode, name: null, topicId, partitions: [] };
+    });
   }
 
   const names = [...new Set(topics.map(({ name }) => name ?? ''))];
-  const creating = core.createMissing(allowAutoTopicCreation ? names.filter(isTopicName) : [], signal);
-  const failures = await abortable(creating, signal).catch(() => undefined);
-  return names.map(
-    (name) =>
-      cluster.topicNamed(name) ?? { errorCode: whyMissing(name, failures?.get(name)), name, partitions: [] },
+  const creating = core.createMissing(
+    allowAutoTopicCreation ? names.filter(isTopicName).filter(isShown) : [],
+    guard,
+    signal,
   );
+  const failures = await abortable(creating, signal).catch(() => undefined);
+  return names.map((name) => {
+    if (!isShown(name)) return { errorCode: KafkaError.TOPIC_AUTHORIZATION_FAILED, name, partitions: [] };
+    return (
+      cluster.topicNamed(name) ?? { errorCode: whyMissing(name, failures?.get(name)), name, partitions: [] }
+    );
+  });
 }
 
 function whyMissing(name: string, failureToCreate: unknown): number {

@@ -9,11 +9,11 @@ export interface EpochEnd {
 
 export const offsetForLeaderEpoch: Handler<'OffsetForLeaderEpoch'> = {
   versions: [2, 4],
-  handle: ({ topics }, { core }) => ({
+  handle: ({ topics }, context) => ({
     topics: topics.map(({ topic, partitions }) => ({
       topic,
       partitions: partitions.map(({ partition, currentLeaderEpoch, leaderEpoch }) => {
-        const leader = findLeader(core, { name: topic }, partition, currentLeaderEpoch);
+        const leader = findLeader(context, 'describeTopic', { name: topic }, partition, currentLeaderEpoch);
         if (isFailure(leader)) return { partition, errorCode: leader.errorCode };
         const end = endOfEpoch(leader, leaderEpoch);
         return end ? { partition, leaderEpoch: end.epoch, endOffset: end.endOffset } : { partition };

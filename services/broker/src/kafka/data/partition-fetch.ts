@@ -1,9 +1,18 @@
 import type { RequestOf } from '@tailrace/kafka-protocol';
-import type { Core } from '../../core/core.js';
+import type { Guard } from '../../core/guard.js';
 import type { Leader } from '../../core/leader.js';
 import { LogStream, type StreamRun } from '../../core/log-stream.js';
 import { type KafkaFailure, kafkaFailure } from '../errors.js';
-import { failure, findLeader, isFailure, NO_EPOCH, PARTITION_ERRORS, type TopicRef } from './leaders.js';
+import type { RequestContext } from '../handler.js';
+import {
+  failure,
+  findLeader,
+  isFailure,
+  NO_EPOCH,
+  PARTITION_ERRORS,
+  TOPIC_REFUSED,
+  type TopicRef,
+} from './leaders.js';
 import { type EpochEnd, endOfEpoch } from './offset-for-leader-epoch.js';
 
 type Wanted = RequestOf<'Fetch'>['topics'][number]['partitions'][number];
@@ -59,13 +68,13 @@ export class PartitionFetch {
   }
 
   /** Finds out how the partition stands, with no IO. */
-  review(core: Core): void {
+  review(context: RequestContext): void {
     const { partition, fetchOffset, lastFetchedEpoch } = this.wanted;
     const currentLeaderEpoch = Math.max(this.wanted.currentLeaderEpoch, NO_EPOCH);
-    const known = this.leader;
+    const known = this.#isRefusedBy(context.guard) ? undefined : this.leader;
     const stillLeads =
       known && !known.resignation && (currentLeaderEpoch === NO_EPOCH || currentLeaderEpoch === known.epoch);
-    const found = stillLeads ? known : findLeader(core, this.topic, partition, currentLeaderEpoch);
+    const found = stillLeads ? known : findLeader(context, 'read', this.topic, partition, currentLeaderEpoch);
     this.leader = this.failure = this.divergence = this.bookmark = undefined;
     if (isFailure(found)) {
       this.failure = found;
@@ -78,6 +87,17 @@ export class PartitionFetch {
       else if (end.epoch < lastFetchedEpoch || end.endOffset < fetchOffset) this.divergence = end;
     }
     if (!this.isUrgent && found.refusalToRead(fetchOffset)) this.failure = OUT_OF_RANGE;
+  }
+
+  /** Drops what has been read, if the user has lost the right to it since the last `review`. */
+  recheck(guard: Guard): void {
+    if (!this.#isRefusedBy(guard)) return;
+    this.failure = TOPIC_REFUSED;
+    this.runs = undefined;
+  }
+
+  #isRefusedBy(guard: Guard): boolean {
+    return this.leader !== undefined && !guard.may('read', this.leader.log.name.topic);
   }
 
   /** Finds the place to read from, given that it `hasRecords`. */

@@ -20,7 +20,7 @@ import {
 import { keyOfPartition, type RefusedBatches } from './refused-batches.js';
 
 type Response = ResponseInput<'Produce'>;
-type Context = Pick<RequestContext, 'core' | 'listener' | 'version'>;
+type Context = Pick<RequestContext, 'core' | 'guard' | 'listener' | 'version'>;
 
 const FIRST_TOPIC_ID_VERSION = 13;
 const NO_BATCH = Buffer.alloc(0);
@@ -32,6 +32,10 @@ const ACKS = new Map<number, Acks>([
 
 const BAD_ACKS = failure('INVALID_REQUIRED_ACKS', 'acks must be all (-1), 0 or 1.');
 const INTERNAL_TOPIC = failure('INVALID_TOPIC_EXCEPTION', 'Only brokers write to an internal topic.');
+const TRANSACTION_REFUSED = failure(
+  'TRANSACTIONAL_ID_AUTHORIZATION_FAILED',
+  'The user lacks the right write on the transactional id.',
+);
 const TIMED_OUT = failure(
   'REQUEST_TIMED_OUT',
   'The followers did not take the batch in time. It may still commit.',
@@ -122,9 +126,16 @@ export class Production {
 
   *#candidates(entries: readonly Entry[]): Generator<Candidate> {
     for (const { topic, index, batch } of entries) {
-      const leader = findLeader(this.#context.core, topic, index);
-      if (!isFailure(leader) && !isInternalTopic(leader.log.name.topic)) yield { leader, batch };
+      const leader = this.#leaderFor(topic, index);
+      if (!isFailure(leader)) yield { leader, batch };
     }
+  }
+
+  #leaderFor(topic: TopicRef, index: number): Leader | KafkaFailure {
+    const { transactionalId } = this.#terms;
+    if (transactionalId && !this.#context.guard.may('transact', transactionalId)) return TRANSACTION_REFUSED;
+    const leader = findLeader(this.#context, 'produce', topic, index);
+    return !isFailure(leader) && isInternalTopic(leader.log.name.topic) ? INTERNAL_TOPIC : leader;
   }
 
   readonly #take: IntakeStep<Entry, Entry> = (entry, onSettled) => {
@@ -153,12 +164,11 @@ export class Production {
     resumes: boolean,
     settle: (outcome: Outcome) => void,
   ): KafkaFailure | undefined {
-    const { core, version } = this.#context;
+    const { version } = this.#context;
     const { acks } = this.#terms;
     if (!acks) return BAD_ACKS;
-    const leader = findLeader(core, topic, index);
+    const leader = this.#leaderFor(topic, index);
     if (isFailure(leader)) return leader;
-    if (isInternalTopic(leader.log.name.topic)) return INTERNAL_TOPIC;
     const refusal = admitBatch(batch, version, this.#terms) ?? this.#refusalOfTransaction(leader, batch);
     if (refusal) return refusal;
     try {

@@ -1,6 +1,6 @@
 import { KafkaError, type ResponseInput } from '@tailrace/kafka-protocol';
 import type { Group } from '../../groups/state.js';
-import type { Handler } from '../handler.js';
+import type { Handler, RequestContext } from '../handler.js';
 import { assignedTopics, labelOf } from './clients.js';
 import { atCoordinator } from './failures.js';
 
@@ -33,16 +33,21 @@ export const joinGroup: Handler<'JoinGroup'> = {
     const offer = (id: string) => notJoined(KafkaError.MEMBER_ID_REQUIRED, id);
     return atCoordinator(
       context,
+      'join',
       groupId,
       ({ classic }) =>
-        classic.join(groupId, {
-          memberId,
-          protocolType,
-          terms,
-          signal,
-          offer: version >= FIRST_VERSION_TO_TAKE_AN_OFFER ? offer : undefined,
-          reply: (group, id, formerLeaderId) => joined(group, id, formerLeaderId, version),
-        }),
+        ifStillAllowed(
+          context,
+          groupId,
+          classic.join(groupId, {
+            memberId,
+            protocolType,
+            terms,
+            signal,
+            offer: version >= FIRST_VERSION_TO_TAKE_AN_OFFER ? offer : undefined,
+            reply: (group, id, formerLeaderId) => joined(group, id, formerLeaderId, version),
+          }),
+        ),
       ({ errorCode, errorMessage }) => {
         if (LASTING_REFUSALS.has(errorCode))
           core.logger.warn({ group: groupId, clientId, remote }, `Refused a Kafka client. ${errorMessage}`);
@@ -68,8 +73,9 @@ export const syncGroup: Handler<'SyncGroup'> = {
     };
     return atCoordinator(
       context,
+      'join',
       groupId,
-      ({ classic }) => classic.sync(groupId, sync, context.signal, synced),
+      ({ classic }) => ifStillAllowed(context, groupId, classic.sync(groupId, sync, context.signal, synced)),
       ({ errorCode }) => ({ errorCode, assignment: NO_BYTES }),
     );
   },
@@ -80,6 +86,7 @@ export const heartbeat: Handler<'Heartbeat'> = {
   handle: ({ groupId, memberId, groupInstanceId, generationId }, context) =>
     atCoordinator<ResponseInput<'Heartbeat'>>(
       context,
+      'join',
       groupId,
       async ({ classic }) => {
         await classic.heartbeat(groupId, { memberId, instanceId: groupInstanceId ?? '', generationId });
@@ -89,6 +96,17 @@ export const heartbeat: Handler<'Heartbeat'> = {
       ({ errorCode }) => (errorCode === KafkaError.COORDINATOR_LOAD_IN_PROGRESS ? {} : { errorCode }),
     ),
 };
+
+/** The right can go while a request waits for the other members. */
+async function ifStillAllowed<Reply>(
+  { guard }: RequestContext,
+  groupId: string,
+  held: Promise<Reply>,
+): Promise<Reply> {
+  const reply = await held;
+  guard.require('join', groupId);
+  return reply;
+}
 
 function joined(
   { classic }: Group,

@@ -10,11 +10,11 @@ import { unknownMember } from '../../groups/membership.js';
 import type { NewOffset } from '../../groups/offsets.js';
 import { PartitionMap } from '../../groups/partition-map.js';
 import type { Group, Member } from '../../groups/state.js';
-import type { TopicCatalog } from '../../groups/topic-catalog.js';
 import type { ErrorNames } from '../errors.js';
+import type { RequestContext } from '../handler.js';
 import { KafkaRefusal } from '../refusal.js';
 import { groupNotFound } from './failures.js';
-import { findTopic, hasPartition, unknownPartitionCode } from './topics.js';
+import { findTopic, hasPartition, refusesTopic, unknownPartitionCode } from './topics.js';
 
 /** Kafka's default for `offset.metadata.max.bytes`, which counts characters. */
 const MAX_METADATA_LENGTH = 4096;
@@ -24,19 +24,29 @@ export const COMMIT_NAMES: ErrorNames = {
   INVALID_ARGUMENT: 'INVALID_COMMIT_OFFSET_SIZE',
 };
 
+const REFUSALS_OF_ALL = new Set<number>([
+  KafkaError.GROUP_AUTHORIZATION_FAILED,
+  KafkaError.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+]);
+
 type Request = RequestOf<'OffsetCommit'> | RequestOf<'TxnOffsetCommit'>;
 type Response = ResponseInput<'OffsetCommit'> & ResponseInput<'TxnOffsetCommit'>;
 type PartitionCommit = Request['topics'][number]['partitions'][number];
 
 /** Sets aside the partitions that are refused whoever commits. `respond` gives its code to all the others. */
-export function sift(request: Request, topics: TopicCatalog) {
+export function sift(request: Request, { core, guard }: RequestContext) {
   // Of a partition that is named again, only the last is written.
   const accepted = new PartitionMap<NewOffset>();
   const refusals = new Map<PartitionCommit, number>();
+  let refusedTopicCount = 0;
   for (const named of request.topics) {
-    const topic = findTopic(topics, named);
+    const topic = findTopic(core.groups.topics, named);
+    const isRefused = refusesTopic(guard, 'read', topic, named);
+    if (isRefused) refusedTopicCount++;
     for (const each of named.partitions) {
-      if (!hasPartition(topic, each.partitionIndex)) refusals.set(each, unknownPartitionCode(topic, named));
+      if (isRefused) refusals.set(each, KafkaError.TOPIC_AUTHORIZATION_FAILED);
+      else if (!hasPartition(topic, each.partitionIndex))
+        refusals.set(each, unknownPartitionCode(topic, named));
       else if ((each.committedMetadata?.length ?? 0) > MAX_METADATA_LENGTH)
         refusals.set(each, KafkaError.OFFSET_METADATA_TOO_LARGE);
       else accepted.set({ topicId: topic.id, partition: each.partitionIndex }, newOffset(topic.id, each));
@@ -50,12 +60,13 @@ export function sift(request: Request, topics: TopicCatalog) {
         const isMinor = refusal === undefined || refusal === KafkaError.OFFSET_METADATA_TOO_LARGE;
         return {
           partitionIndex: each.partitionIndex,
-          errorCode: isMinor ? errorCode || (refusal ?? 0) : refusal,
+          errorCode: isMinor || REFUSALS_OF_ALL.has(errorCode) ? errorCode || (refusal ?? 0) : refusal,
         };
       }),
     })),
   });
-  return { accepted: [...accepted.values()], respond };
+  const isAllRefused = refusedTopicCount > 0 && accepted.size === 0;
+  return { accepted: [...accepted.values()], isAllRefused, respond };
 }
 
 function newOffset(topicId: string, commit: PartitionCommit): NewOffset {

@@ -23,9 +23,14 @@ const REFUSED = { memberEpoch: 0, heartbeatIntervalMs: 0 };
 export const consumerGroupHeartbeat: Handler<'ConsumerGroupHeartbeat'> = {
   versions: [0, 1],
   handle(request, context) {
-    const { core, version, clientId, remote } = context;
+    const { core, guard, version, clientId, remote } = context;
     const needsId = version === 0 && request.memberEpoch === JOIN_EPOCH && !request.memberId;
-    const beat = { ...request, clientId, memberId: needsId ? randomId(core.random) : request.memberId };
+    const beat = {
+      ...request,
+      clientId,
+      user: guard.user,
+      memberId: needsId ? randomId(core.random) : request.memberId,
+    };
     try {
       check(beat);
     } catch (error) {
@@ -33,13 +38,17 @@ export const consumerGroupHeartbeat: Handler<'ConsumerGroupHeartbeat'> = {
     }
     return atCoordinator<Response>(
       context,
+      'join',
       beat.groupId,
       (coordinator) =>
         coordinator.poll({
           group: beat.groupId,
           memberId: beat.memberId,
           address: remote,
-          hear: (group, topics) => hear(group, topics, beat),
+          hear(group, topics) {
+            for (const topic of beat.subscribedTopicNames ?? []) guard.require('describeTopic', topic);
+            return hear(group, topics, beat);
+          },
           reply: (view) => reply(view, beat),
         }),
       (failure) => ({ ...REFUSED, ...failure }),

@@ -27,7 +27,10 @@ export const STATIC_LEAVE_EPOCH = -2;
 /** Kafka's default. Under this protocol the client has no say. */
 const SESSION_TIMEOUT_MS = 45_000;
 
-export type Beat = RequestOf<'ConsumerGroupHeartbeat'> & { readonly clientId: string };
+export type Beat = RequestOf<'ConsumerGroupHeartbeat'> & {
+  readonly clientId: string;
+  readonly user: string | undefined;
+};
 
 /** Maps a heartbeat of Kafka's newer protocol onto our own membership. The reply says whether the member may advance. */
 export function hear(group: Group, topics: TopicCatalog, beat: Beat): Decision<GroupRecord, boolean> {
@@ -99,6 +102,7 @@ function termsOf(beat: Beat, topics: TopicCatalog, before: MemberTerms): MemberT
         ? before.releaseTimeoutMs
         : Math.min(Math.max(rebalanceTimeoutMs, MIN_TIMEOUT_MS), MAX_RELEASE_TIMEOUT_MS),
     kafka: { regex, rackId: labelOf(rackId ?? before.kafka?.rackId ?? '') },
+    ...(beat.user !== undefined && { user: beat.user }),
   };
 }
 

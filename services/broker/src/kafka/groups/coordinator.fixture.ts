@@ -10,7 +10,9 @@ import {
 } from '@tailrace/kafka-protocol';
 import { Simulation } from '@tailrace/platform/simulated';
 import { ClusterView, MetadataUpdate } from '@tailrace/rpc';
+import { AccessView, ANYONE } from '@tailrace/security';
 import { pino } from 'pino';
+import { Guard } from '../../core/guard.js';
 import { Coordinator } from '../../groups/coordinator.js';
 import { idOf } from '../../groups/groups.fixture.js';
 import { GROUP_RECORD_CODEC } from '../../groups/records.js';
@@ -32,7 +34,8 @@ export class CoordinatorRig {
   answerEnlistment = async () => ({ serial: 1 });
   connection = new AbortController();
   #cluster = new ClusterView();
-  #topics = new TopicCatalog(this.#cluster);
+  #access = new AccessView();
+  #topics = new TopicCatalog(this.#cluster, this.#access);
   #platform = this.simulation.machine('broker').start();
   #logger = pino({}, { write: (line) => this.logged.push(JSON.parse(line).msg) });
   #close = () => {};
@@ -94,10 +97,11 @@ export class CoordinatorRig {
       coordinatorOf: () => this.coordinator,
       coordinatorsHere: () => [this.coordinator],
     };
-    const core = { groups, logger: this.#logger, random: this.#platform.random };
+    const core = { groups, access: this.#access, logger: this.#logger, random: this.#platform.random };
     const context = {
       core,
       version,
+      guard: new Guard(this.#access, this.#cluster, ANYONE),
       clientId: 'app',
       remote: '10.0.0.1:5000',
       signal: this.connection.signal,

@@ -1,5 +1,6 @@
 import { TailraceError } from '@tailrace/errors';
 import { KafkaError, type RequestOf, type ResponseInput } from '@tailrace/kafka-protocol';
+import type { Guard } from '../../core/guard.js';
 import { changeGeneration } from '../../groups/classic/rebalance.js';
 import { asBuffer, CONSUMER_PROTOCOL_TYPE } from '../../groups/classic/state.js';
 import { subscriptionOf } from '../../groups/membership.js';
@@ -20,6 +21,7 @@ export const deleteGroups: Handler<'DeleteGroups'> = {
     const remove = (groupId: string) =>
       atCoordinator(
         context,
+        'deleteGroup',
         groupId,
         async (coordinator) => {
           if (!(await coordinator.forget(groupId)).deleted) throw groupNotFound(groupId);
@@ -36,20 +38,24 @@ export const offsetDelete: Handler<'OffsetDelete'> = {
   handle: (request, context) =>
     atCoordinator<ResponseInput<'OffsetDelete'>>(
       context,
+      'deleteGroup',
       request.groupId,
       (coordinator) =>
-        coordinator.change(request.groupId, (group, topics) => deleteOffsets(group, topics, request)),
+        coordinator.change(request.groupId, (group, topics) =>
+          deleteOffsets(group, topics, request, context.guard),
+        ),
       ({ errorCode }) => ({ errorCode, topics: [] }),
     ),
 };
 
-function deleteOffsets(group: Group, topics: TopicCatalog, request: RequestOf<'OffsetDelete'>) {
+function deleteOffsets(group: Group, topics: TopicCatalog, request: RequestOf<'OffsetDelete'>, guard: Guard) {
   if (!group.exists) throw groupNotFound(group.name);
   const inUse = topicsInUse(group, topics);
   const dropped = new PartitionMap<GroupRecord[]>();
   const answers = request.topics.map(({ name, partitions }) => {
     const topic = topics.named(name);
     const remove = (partition: number) => {
+      if (!guard.may('read', name)) return KafkaError.TOPIC_AUTHORIZATION_FAILED;
       if (!hasPartition(topic, partition)) return KafkaError.UNKNOWN_TOPIC_OR_PARTITION;
       if (!inUse || inUse.has(name)) return KafkaError.GROUP_SUBSCRIBED_TO_TOPIC;
       const at = { topicId: topic.id, partition };

@@ -1,7 +1,9 @@
 import { consumerAssignment, consumerSubscription } from '@tailrace/kafka-protocol';
 import { GroupState, type MemberTerms, quote } from '@tailrace/rpc';
+import type { Guard } from '../../core/guard.js';
 import { CONSUMER_PROTOCOL_TYPE, JOINING, STABLE, SYNCING } from '../../groups/classic/state.js';
 import { type GroupView, summarize } from '../../groups/descriptions.js';
+import type { PartitionId } from '../../groups/partition-map.js';
 import type { Group } from '../../groups/state.js';
 import { KafkaRefusal } from '../refusal.js';
 import { clientHostOf } from './clients.js';
@@ -38,13 +40,13 @@ export function listing(view: GroupView) {
 }
 
 /** Many tools know only this form, so groups of the newer kind are put into it too. */
-export function classicDescription(view: GroupView) {
+export function classicDescription(view: GroupView, guard: Guard) {
   const { group } = view;
   if (!group.exists) throw groupNotFound(group.name);
   const listed = listing(view);
   if (!isClassic(group)) {
     const groupState = listed.groupState === 'Reconciling' ? 'CompletingRebalance' : listed.groupState;
-    return { ...listed, groupState, protocolData: ASSIGNOR, members: asClassicMembers(view) };
+    return { ...listed, groupState, protocolData: ASSIGNOR, members: asClassicMembers(view, guard) };
   }
   const { classic } = group;
   const isStable = classic.phase === STABLE;
@@ -59,18 +61,27 @@ export function classicDescription(view: GroupView) {
   return { ...listed, protocolData: isStable ? classic.generation.protocolName : '', members };
 }
 
-export function consumerDescription(view: GroupView) {
+export function consumerDescription(view: GroupView, guard: Guard) {
   const { group } = view;
   if (!group.exists) throw groupNotFound(group.name);
   // This code sends Kafka's admin clients on to DescribeGroups.
   if (isClassic(group))
     throw new KafkaRefusal('GROUP_ID_NOT_FOUND', `Group ${quote(group.name)} is not a consumer group.`);
   const { epoch } = group.membership;
-  const members = consumerMembers(view);
+  const members = consumerMembers(view, guard);
   return { ...listing(view), groupEpoch: epoch, assignmentEpoch: epoch, assignorName: ASSIGNOR, members };
 }
 
-function consumerMembers({ group, topics, target, sightingOf }: GroupView) {
+function consumerMembers({ group, topics, target, sightingOf }: GroupView, guard: Guard) {
+  const assignmentOf = (partitions: Iterable<PartitionId>) => {
+    const topicPartitions = byNamedTopic(partitions, topics);
+    if (topicPartitions.every(({ topicName }) => guard.may('describeTopic', topicName)))
+      return { topicPartitions };
+    throw new KafkaRefusal(
+      'TOPIC_AUTHORIZATION_FAILED',
+      'The group reads topics that the user may not describe.',
+    );
+  };
   return group.membership.members().map(({ id, terms, epoch, away, spells }) => {
     const kept = spells.filter(({ revokedEpoch }) => revokedEpoch === 0);
     const wanted = target ? (target.partitionsOf.get(id) ?? []) : kept;
@@ -81,17 +92,17 @@ function consumerMembers({ group, topics, target, sightingOf }: GroupView) {
       memberEpoch: away ? STATIC_LEAVE_EPOCH : epoch,
       clientId: terms.clientId,
       clientHost: clientHostOf(sightingOf(id)?.address),
-      subscribedTopicNames: terms.topics,
+      subscribedTopicNames: terms.topics.filter((name) => guard.may('describeTopic', name)),
       subscribedTopicRegex: regexOf(terms),
-      assignment: { topicPartitions: byNamedTopic(kept, topics) },
-      targetAssignment: { topicPartitions: byNamedTopic(wanted, topics) },
+      assignment: assignmentOf(kept),
+      targetAssignment: assignmentOf(wanted),
       memberType: CONSUMER_MEMBER_TYPE,
     };
   });
 }
 
-function asClassicMembers(view: GroupView) {
-  return consumerMembers(view).map((member) => {
+function asClassicMembers(view: GroupView, guard: Guard) {
+  return consumerMembers(view, guard).map((member) => {
     const assignedPartitions = member.assignment.topicPartitions.map(({ topicName, partitions }) => ({
       topic: topicName,
       partitions,

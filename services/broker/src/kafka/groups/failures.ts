@@ -1,4 +1,5 @@
 import { quote } from '@tailrace/rpc';
+import type { Act } from '../../core/guard.js';
 import type { Coordinator } from '../../groups/coordinator.js';
 import { MAX_NAME_BYTES } from '../../groups/limits.js';
 import { COORDINATOR_NAMES, type ErrorNames, type KafkaFailure, kafkaFailure } from '../errors.js';
@@ -13,15 +14,17 @@ export function isGroupId(text: string): boolean {
   return text !== '' && Buffer.byteLength(text) <= MAX_NAME_BYTES;
 }
 
-/** Makes a call to the group's coordinator, and gives any failure of it to `refuse`. */
+/** Makes a call to the group's coordinator if the user may, and gives any failure of it to `refuse`. */
 export async function atCoordinator<Reply>(
-  { core }: RequestContext,
+  { core, guard }: RequestContext,
+  act: Act,
   groupId: string,
   call: (coordinator: Coordinator) => Promise<Reply>,
   refuse: (failure: KafkaFailure) => Reply,
   names?: ErrorNames,
 ): Promise<Reply> {
   try {
+    guard.require(act, groupId);
     if (!isGroupId(groupId))
       throw new KafkaRefusal('INVALID_GROUP_ID', `A group's name has 1 to ${MAX_NAME_BYTES} bytes.`);
     return await call(core.groups.coordinatorOf(groupId));

@@ -5,30 +5,43 @@ import type { Handler, RequestContext } from '../handler.js';
 import { type KafkaNode, NO_NODE, Nodes } from '../nodes.js';
 import { KafkaRefusal } from '../refusal.js';
 
-const TOPIC_BY_KEY_TYPE = [GROUPS_TOPIC, TRANSACTIONS_TOPIC];
+const KEY_TYPES = [
+  { topic: GROUPS_TOPIC, act: 'describeGroup', refusal: KafkaError.GROUP_AUTHORIZATION_FAILED },
+  {
+    topic: TRANSACTIONS_TOPIC,
+    act: 'describeTransaction',
+    refusal: KafkaError.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+  },
+] as const;
 const FIRST_BATCHED_VERSION = 4;
 const NOWHERE = { nodeId: NO_NODE, host: '', port: -1 };
+
+type KeyType = (typeof KEY_TYPES)[number];
 
 export const findCoordinator: Handler<'FindCoordinator'> = {
   versions: [0, 6],
   async handle({ key, keyType, coordinatorKeys }, context) {
-    const locate = await locator(keyType, context).catch((error) => {
+    const kind = KEY_TYPES[keyType];
+    const locate = await locator(kind, context).catch((error) => {
       const failure = kafkaFailure(error);
       const errorCode =
         error instanceof KafkaRefusal ? failure.errorCode : KafkaError.COORDINATOR_NOT_AVAILABLE;
       return () => ({ ...NOWHERE, ...failure, errorCode });
     });
-    if (context.version < FIRST_BATCHED_VERSION) return locate(key);
-    return { coordinators: coordinatorKeys.map((each) => ({ ...locate(each), key: each })) };
+    const answer = (each: string) =>
+      !kind || context.guard.may(kind.act, each) ? locate(each) : { ...NOWHERE, errorCode: kind.refusal };
+    if (context.version < FIRST_BATCHED_VERSION) return answer(key);
+    return { coordinators: coordinatorKeys.map((each) => ({ ...answer(each), key: each })) };
   },
 };
 
-async function locator(keyType: number, { core, listener }: RequestContext) {
-  const topic = TOPIC_BY_KEY_TYPE[keyType];
-  if (!topic) throw new KafkaRefusal('INVALID_REQUEST', `Keys of type ${keyType} have no coordinator.`);
+async function locator(kind: KeyType | undefined, { core, guard, listener }: RequestContext) {
+  if (!kind)
+    throw new KafkaRefusal('INVALID_REQUEST', 'Only groups and transactional ids have coordinators.');
 
+  const { topic } = kind;
   const { cluster } = core.partitions;
-  const failures = await core.createMissing([topic]);
+  const failures = await core.createMissing([topic], guard);
   if (failures.size > 0) throw failures.get(topic);
   const view = cluster.topicNamed(topic);
   const nodes = new Nodes(cluster, listener);

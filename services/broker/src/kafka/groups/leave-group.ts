@@ -19,6 +19,7 @@ export const leaveGroup: Handler<'LeaveGroup'> = {
     const leavers = isBatched ? members : [{ memberId, groupInstanceId: null }];
     return atCoordinator<ResponseInput<'LeaveGroup'>>(
       context,
+      'join',
       groupId,
       async (coordinator) => {
         const results = await coordinator.change(groupId, (group) => leave(group, leavers));

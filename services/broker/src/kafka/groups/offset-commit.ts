@@ -15,9 +15,10 @@ export const offsetCommit: Handler<'OffsetCommit'> = {
   versions: [2, 10],
   handle(request, context) {
     const { groupId, memberId } = request;
-    const { accepted, respond } = sift(request, context.core.groups.topics);
+    const { accepted, respond } = sift(request, context);
     return atCoordinator(
       context,
+      'join',
       groupId,
       (coordinator) => {
         const reply = coordinator.change(groupId, (group) => {

@@ -1,5 +1,6 @@
 import { KafkaError, type RequestOf, ZERO_UUID } from '@tailrace/kafka-protocol';
 import type { StoredOffset } from '@tailrace/rpc';
+import type { Guard } from '../../core/guard.js';
 import type { GroupView } from '../../groups/descriptions.js';
 import { unknownMember } from '../../groups/membership.js';
 import { PartitionMap } from '../../groups/partition-map.js';
@@ -8,7 +9,7 @@ import type { Handler, RequestContext } from '../handler.js';
 import { KafkaRefusal } from '../refusal.js';
 import { forEachGroup } from './batches.js';
 import { atCoordinator } from './failures.js';
-import { byNamedTopic, findTopic } from './topics.js';
+import { byNamedTopic, findTopic, refusesTopic } from './topics.js';
 
 const FIRST_VERSION_WITH_GROUP_ERROR = 2;
 const FIRST_BATCHED_VERSION = 8;
@@ -36,12 +37,13 @@ function fetchGroup(query: Query, requireStable: boolean, context: RequestContex
   const { groupId } = query;
   return atCoordinator(
     context,
+    'describeGroup',
     groupId,
     (coordinator) =>
       coordinator.read(groupId, (view) => {
         checkReader(view.group, query);
-        const asked = query.topics ? withoutRepeats(query.topics) : allCommitted(view);
-        const topics = asked.map((topic) => readTopic(view, topic, requireStable));
+        const asked = query.topics ? withoutRepeats(query.topics) : allCommitted(view, context.guard);
+        const topics = asked.map((topic) => readTopic(view, topic, requireStable, context.guard));
         return { groupId, topics, errorCode: 0 };
       }),
     ({ errorCode }) => {
@@ -77,17 +79,23 @@ function withoutRepeats(topics: readonly TopicQuery[]): TopicQuery[] {
   });
 }
 
-function allCommitted({ group: { offsets }, topics }: GroupView): TopicQuery[] {
+function allCommitted({ group: { offsets }, topics }: GroupView, guard: Guard): TopicQuery[] {
   const committed = [...offsets.keys()].filter((at) => offsets.get(at)?.position ?? offsets.get(at)?.kafka);
-  return byNamedTopic(committed, topics).map(({ topicId, topicName, partitions }) => ({
+  const shown = byNamedTopic(committed, topics).filter(({ topicName }) =>
+    guard.may('describeTopic', topicName),
+  );
+  return shown.map(({ topicId, topicName, partitions }) => ({
     name: topicName,
     topicId,
     partitionIndexes: partitions,
   }));
 }
 
-function readTopic({ group, topics }: GroupView, query: TopicQuery, requireStable: boolean) {
-  const topicId = findTopic(topics, query)?.id;
+function readTopic({ group, topics }: GroupView, query: TopicQuery, requireStable: boolean, guard: Guard) {
+  const topic = findTopic(topics, query);
+  if (refusesTopic(guard, 'describeTopic', topic, query))
+    return answerTopic(query, () => ({ errorCode: KafkaError.TOPIC_AUTHORIZATION_FAILED }));
+  const topicId = topic?.id;
   const errorCode = topicId || query.topicId === ZERO_UUID ? KafkaError.NONE : KafkaError.UNKNOWN_TOPIC_ID;
   return answerTopic(query, (partition) => {
     const at = { topicId: topicId ?? '', partition };

@@ -1,5 +1,6 @@
 import { KafkaError, ZERO_UUID } from '@tailrace/kafka-protocol';
 import type { Topic } from '@tailrace/rpc';
+import type { Act, Guard } from '../../core/guard.js';
 import { append } from '../../core/maps.js';
 import type { PartitionId } from '../../groups/partition-map.js';
 import type { TopicCatalog } from '../../groups/topic-catalog.js';
@@ -12,6 +13,16 @@ export interface TopicReference {
 
 export function findTopic(topics: TopicCatalog, { name, topicId }: TopicReference): Topic | undefined {
   return topicId === ZERO_UUID ? topics.named(name) : topics.topic(topicId);
+}
+
+/** A name is refused whether or not there is such a topic. */
+export function refusesTopic(
+  guard: Guard,
+  act: Act,
+  found: Topic | undefined,
+  { name, topicId }: TopicReference,
+): boolean {
+  return (found !== undefined || topicId === ZERO_UUID) && !guard.may(act, found?.name ?? name);
 }
 
 export function hasPartition(topic: Topic | undefined, partition: number): topic is Topic {

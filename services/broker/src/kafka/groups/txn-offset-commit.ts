@@ -19,8 +19,12 @@ export const txnOffsetCommit: Handler<'TxnOffsetCommit'> = {
   versions: [0, 6],
   handle(request, context) {
     const { groupId: group, transactionalId, producerId, producerEpoch: epoch } = request;
-    const { version, core } = context;
-    const { accepted, respond } = sift(request, core.groups.topics);
+    const { version, guard } = context;
+    const { accepted, isAllRefused, respond } = sift(request, context);
+    if (!guard.may('transact', transactionalId))
+      return respond(KafkaError.TRANSACTIONAL_ID_AUTHORIZATION_FAILED);
+    // Such a commit does not enlist the group.
+    if (isAllRefused && guard.may('join', group)) return respond(KafkaError.NONE);
     const enlistment = {
       group,
       producer: { transactionalId, producerId, epoch },
@@ -28,6 +32,7 @@ export const txnOffsetCommit: Handler<'TxnOffsetCommit'> = {
     };
     return atCoordinator(
       context,
+      'join',
       group,
       (coordinator) =>
         coordinator.changeInTransaction(enlistment, (state, _topics, store) => {

@@ -12,10 +12,14 @@ export const addPartitionsToTxn: Handler<'AddPartitionsToTxn'> = {
   versions: [0, 3],
   async handle(request, context) {
     const { cluster } = context.core.partitions;
+    const { guard } = context;
+    const mayTransact = guard.may('transact', request.transactionalId);
     const topics = request.topics.map(({ name, partitions }) => {
       const topic = cluster.topicNamed(name)?.topic;
       const refusalOf = (partition: number) => {
-        if (isInternalTopic(name)) return KafkaError.TOPIC_AUTHORIZATION_FAILED;
+        if (!mayTransact) return KafkaError.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+        if (isInternalTopic(name) || !guard.may('produce', name))
+          return KafkaError.TOPIC_AUTHORIZATION_FAILED;
         return hasPartition(topic, partition) ? undefined : KafkaError.UNKNOWN_TOPIC_OR_PARTITION;
       };
       return { name, topicId: topic?.id ?? '', partitions, refusalOf };
@@ -51,10 +55,12 @@ export const addOffsetsToTxn: Handler<'AddOffsetsToTxn'> = {
 };
 
 async function enlist(
-  { core, version }: RequestContext,
+  { core, guard, version }: RequestContext,
   additions: Omit<TransactionEnlistRequest, 'onlyChecks'>,
 ): Promise<number> {
   try {
+    guard.require('transact', additions.producer?.transactionalId ?? '');
+    for (const group of additions.groups) guard.require('join', group);
     await core.transactions.enlist({ ...additions, onlyChecks: false });
     return KafkaError.NONE;
   } catch (error) {

@@ -11,7 +11,7 @@ export const describeProducers: Handler<'DescribeProducers'> = {
     const topics = [];
     for (const { name, partitionIndexes } of onePerKey(request.topics, (topic) => topic.name)) {
       const partitions = await answerInTurns(context, [...new Set(partitionIndexes)], (partitionIndex) => {
-        const leader = findLeader(context.core, { name }, partitionIndex);
+        const leader = findLeader(context, 'read', { name }, partitionIndex);
         return { partitionIndex, ...(isFailure(leader) ? leader : { activeProducers: producersOf(leader) }) };
       });
       topics.push({ name, partitions });

@@ -29,9 +29,10 @@ const KAFKA_STATES = new Set([...STATE_NAMES.values(), 'PrepareEpochFence', 'Dea
 export const describeTransactions: Handler<'DescribeTransactions'> = {
   versions: [0, 0],
   async handle({ transactionalIds }, context) {
-    const { core } = context;
+    const { core, guard } = context;
     const describe = async (transactionalId: string) => {
       try {
+        guard.require('describeTransaction', transactionalId);
         const status = await core.transactions.inspect({ transactionalId });
         return {
           transactionalId,
@@ -39,7 +40,7 @@ export const describeTransactions: Handler<'DescribeTransactions'> = {
           transactionTimeoutMs: status.timeoutMs,
           transactionStartTimeMs: status.startedMs,
           ...fieldsOf(status.producer),
-          topics: topicsOf(core, status),
+          topics: topicsOf(core, status).filter(({ topic }) => guard.may('describeTopic', topic)),
         };
       } catch (error) {
         const errorCode = transactionErrorCode(error, { UNKNOWN_TRANSACTION: 'TRANSACTIONAL_ID_NOT_FOUND' });
@@ -54,7 +55,7 @@ export const describeTransactions: Handler<'DescribeTransactions'> = {
 export const listTransactions: Handler<'ListTransactions'> = {
   versions: [0, 2],
   async handle({ stateFilters, producerIdFilters, durationFilter, transactionalIdPattern }, context) {
-    const { core } = context;
+    const { core, guard } = context;
     const [states, producerIds] = [new Set(stateFilters), new Set(producerIdFilters)];
     try {
       const pattern = transactionalIdPattern ? compilePattern(transactionalIdPattern) : undefined;
@@ -64,6 +65,7 @@ export const listTransactions: Handler<'ListTransactions'> = {
         const { transactionalId, producerId } = status.producer as TransactionalProducer;
         const transactionState = stateOf(status);
         const isWanted =
+          guard.may('describeTransaction', transactionalId) &&
           (states.size === 0 || states.has(transactionState)) &&
           (producerIds.size === 0 || producerIds.has(producerId)) &&
           (durationFilter < 0 || nowMs - status.startedMs > durationFilter) &&

@@ -8,10 +8,11 @@ const FIRST_VERSION_WITH_NEW_EPOCHS = 5;
 
 export const endTxn: Handler<'EndTxn'> = {
   versions: [0, 5],
-  async handle(request, { core, version }) {
+  async handle(request, { core, guard, version }) {
     const commit = request.committed;
     const keepsEpoch = version < FIRST_VERSION_WITH_NEW_EPOCHS;
     try {
+      guard.require('transact', request.transactionalId);
       const ended = await core.transactions.end({ producer: producerOf(request), commit, keepsEpoch });
       const next = fieldsOf(ended.next);
       // These versions cannot tell the producer of the epoch that the coordinator has moved on to.

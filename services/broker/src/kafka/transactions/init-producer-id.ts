@@ -8,10 +8,12 @@ const FIRST_VERSION_WITH_FENCED = 4;
 /** Version 6 is for two-phase commit, which is not served. Clients that want it fail for the lack of that version. */
 export const initProducerId: Handler<'InitProducerId'> = {
   versions: [0, 5],
-  async handle(request, { core, version }) {
+  async handle(request, { core, guard, version }) {
     const { transactionalId, transactionTimeoutMs: timeoutMs, producerId, producerEpoch } = request;
     if ((producerId === -1) !== (producerEpoch === -1)) return refusal(KafkaError.INVALID_REQUEST);
     try {
+      if (transactionalId === null) guard.requireProducerId();
+      else guard.require('transact', transactionalId);
       // As in Kafka, a producer without transactions that asks for a new epoch gets a new id.
       if (transactionalId === null) return { producerId: core.mintProducerId(), producerEpoch: 0 };
       const current = producerId === -1 ? undefined : producerOf({ ...request, transactionalId });

@@ -1,8 +1,7 @@
 import { KafkaError } from '@tailrace/kafka-protocol';
-import type { Core } from '../../core/core.js';
 import { type CallController, changeAll } from '../admin/changes.js';
 import { findLeader, isFailure } from '../data/leaders.js';
-import type { Handler } from '../handler.js';
+import type { Handler, RequestContext } from '../handler.js';
 
 interface Ending {
   readonly producerId: number;
@@ -29,7 +28,10 @@ export const writeTxnMarkers: Handler<'WriteTxnMarkers'> = {
     const outcomes = await changeAll(context, {
       items,
       keyOf: ({ producerId, topic, partition }) => `${producerId}/${partition}/${topic}`,
-      change: async (ending, call) => ({ errorCode: await abort(context.core, ending, call) }),
+      async change(ending, call) {
+        context.guard.require('alterCluster');
+        return { errorCode: await abort(context, ending, call) };
+      },
     });
     const errorCodes = outcomes.map(({ outcome }) => outcome.errorCode).values();
     return {
@@ -47,9 +49,9 @@ export const writeTxnMarkers: Handler<'WriteTxnMarkers'> = {
   },
 };
 
-async function abort(core: Core, ending: Ending, call: CallController): Promise<number> {
+async function abort(context: RequestContext, ending: Ending, call: CallController): Promise<number> {
   const { producerId, producerEpoch, topic, partition } = ending;
-  const leader = findLeader(core, { name: topic }, partition);
+  const leader = findLeader(context, 'describeTopic', { name: topic }, partition);
   if (isFailure(leader)) return leader.errorCode;
   if (ending.commit) return KafkaError.INVALID_REQUEST;
   const open = leader.log.transactions.openOf(producerId);
