@@ -105,7 +105,13 @@ export class AccessView {
     const { name } = principal;
     return (
       this.#decisions.get(name, operation, resourceType, resource) ??
-      this.#decisions.keep(name, operation, resourceType, resource, this.#acls.allows(name, operation, resourceType, resource))
+      this.#decisions.keep(
+        name,
+        operation,
+        resourceType,
+        resource,
+        this.#acls.allows(name, operation, resourceType, resource),
+      )
     );
   }
 
@@ -116,13 +122,20 @@ export class AccessView {
     const { name } = principal;
     return (
       this.#decisions.get(name, operation, resourceType, undefined) ??
-      this.#decisions.keep(name, operation, resourceType, undefined, this.#acls.allowsSome(name, operation, resourceType))
+      this.#decisions.keep(
+        name,
+        operation,
+        resourceType,
+        undefined,
+        this.#acls.allowsSome(name, operation, resourceType),
+      )
     );
   }
 
   /** Fails with `NOT_AUTHORIZED`, whose `field` is the kind of resource. */
   require(principal: Principal, right: Right): void {
-    if (principal.kind === 'user' && !this.allows(principal, right)) throw notAuthorized(principal.name, right);
+    if (principal.kind === 'user' && !this.allows(principal, right))
+      throw notAuthorized(principal.name, right);
   }
 }
 

@@ -19,7 +19,13 @@ export class Decisions {
   }
 
   /** Gives the decision back. */
-  keep(user: string, operation: Operation, type: ResourceType, resource: Resource, isAllowed: boolean): boolean {
+  keep(
+    user: string,
+    operation: Operation,
+    type: ResourceType,
+    resource: Resource,
+    isAllowed: boolean,
+  ): boolean {
     if (resource !== undefined && resource.length > MAX_RESOURCE_LENGTH) return isAllowed;
     if (this.#count === MAX_DECISIONS) this.clear();
     this.#count++;
