@@ -264,6 +264,9 @@ importers:
       '@tailrace/errors':
         specifier: workspace:*
         version: link:../errors
+      '@tailrace/linux':
+        specifier: workspace:*
+        version: link:../linux
       '@tailrace/platform':
         specifier: workspace:*
         version: link:../platform
@@ -279,6 +282,9 @@ importers:
       '@tailrace/security':
         specifier: workspace:*
         version: link:../security
+      '@tailrace/storage':
+        specifier: workspace:*
+        version: link:../storage
       commander:
         specifier: 'catalog:'
         version: 14.0.3

@@ -5,6 +5,7 @@ import { Command } from 'commander';
 import { addClusterCommands } from './cluster-syntax.js';
 import * as flags from './flags.js';
 import { addGroupCommands } from './group-syntax.js';
+import { addLogCommands } from './log-syntax.js';
 import { addSecurityCommands, etcdSecurity, firstUser, serviceSecurity } from './security-syntax.js';
 import { parseTime } from './start-position.js';
 import { brokers, command, detach, position, adminClient as shared, signIn } from './syntax.js';
@@ -43,6 +44,9 @@ export function buildProgram(version: string): Command {
   addTransactionCommands(program.command('txn').description('inspect and abort transactions'));
   addClusterCommands(program.command('cluster').description('inspect, rebalance and repair the cluster'));
   addSecurityCommands(program.command('security').description('make the certificates of a secured cluster'));
+  addLogCommands(
+    program.command('log').description("check, show and repair a stopped broker's data directory"),
+  );
   addHealthChecks(
     program.command('health').description('check one service, as a container health check does'),
   );
@@ -102,6 +106,11 @@ function addServices(program: Command): void {
       '--catch-up-rate <size>',
       'bytes a second copied to replicas that are out of sync (default: 64MiB)',
       flags.size('1KiB', '1TiB'),
+    ),
+    flag(
+      '--scrub-rate <size>',
+      'bytes a second read in search of damage; 0 for none (default: 4MiB)',
+      flags.size('0', '1TiB'),
     ),
     logLevel('info'),
     ...serviceSecurity,

@@ -27,8 +27,23 @@ export function logsFolder(folders: ShardFolders): string {
   return join(folders.data, 'logs');
 }
 
-export function writeCheckpoint(disk: Disk, folders: ShardFolders, checkpoint: Checkpoint): Promise<void> {
-  return writeStateFile(disk, checkpointPath(folders), FORMAT, checkpoint);
+/** For what belongs to no log any more, and may yet be wanted. */
+export function asideFolder(folders: ShardFolders): string {
+  return join(folders.data, 'set-aside');
+}
+
+/** The copy is for a repair. It goes first, so that it never needs a part of the journal that has been used again. */
+export async function writeCheckpoint(
+  disk: Disk,
+  folders: ShardFolders,
+  checkpoint: Checkpoint,
+): Promise<void> {
+  await writeStateFile(disk, copyPath(folders), FORMAT, checkpoint);
+  await writeStateFile(disk, checkpointPath(folders), FORMAT, checkpoint);
+}
+
+export function readCheckpointCopy(disk: Disk, folders: ShardFolders): Promise<Checkpoint | undefined> {
+  return readStateFile<Checkpoint>(disk, copyPath(folders), FORMAT);
 }
 
 export async function readCheckpoint(disk: Disk, folders: ShardFolders): Promise<Checkpoint> {
@@ -40,6 +55,10 @@ export async function readCheckpoint(disk: Disk, folders: ShardFolders): Promise
   );
 }
 
-function checkpointPath(folders: ShardFolders): string {
+function copyPath(folders: ShardFolders): string {
+  return `${checkpointPath(folders)}.copy`;
+}
+
+export function checkpointPath(folders: ShardFolders): string {
   return join(folders.data, 'checkpoint');
 }

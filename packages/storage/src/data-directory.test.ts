@@ -110,3 +110,10 @@ test('a checkpoint of version 1 is read, and the next is one that a reader of ve
   };
   await rig.run(upgrade());
 });
+
+test("a log's folder stays under logs/, whatever its topic's name and id", async () => {
+  const rig = new Rig();
+  await rig.run(rig.open());
+  const log = await rig.store.createLog(seedOf({ topic: '../..', topicId: '/../../../x', partition: 0 }));
+  expect(log.folder).toMatch(/^\/data\/shard-0\/logs\/[\w.-]+$/);
+});

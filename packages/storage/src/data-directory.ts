@@ -34,11 +34,14 @@ export interface DirectoryIdentity {
   readonly shards: number;
 }
 
-export interface DataDirectoryOptions {
+interface DirectoryPaths {
+  readonly path: string;
+  readonly journalPath?: string | undefined;
+}
+
+export interface DataDirectoryOptions extends DirectoryPaths {
   readonly disk: Disk;
   readonly random: Random;
-  readonly path: string;
-  readonly journalPath: string | undefined;
   readonly brokerId: number;
   /** What the user asked for, if anything. */
   readonly shards: number | undefined;
@@ -59,7 +62,7 @@ export class DataDirectory {
       await makeDurableFolder(disk, resolve(path));
     const lock = await disk.lock(path);
     try {
-      const stored = await readStateFile<DirectoryIdentity>(disk, identityPath(options), FORMAT);
+      const stored = await readIdentity(disk, options);
       if (stored) checkIdentity(stored, options);
       const identity = stored ?? (await create(options));
       await finishCreation(options);
@@ -100,7 +103,7 @@ export class DataDirectory {
     }
     const identity = { ...this.#identity, clusterId, brokerEpoch };
     try {
-      await writeStateFile(this.#options.disk, identityPath(this.#options), FORMAT, identity);
+      await writeIdentity(this.#options.disk, this.#options, identity);
     } catch (error) {
       // A broker must start on a full disk. An older epoch here only makes its replicas unsure at the next start.
       if (!isDiskFull(error) || this.#identity.clusterId === '') throw error;
@@ -173,7 +176,7 @@ async function create(options: DataDirectoryOptions): Promise<DirectoryIdentity>
   for (let shard = 0; shard < identity.shards; shard++) {
     await createShard(options, shardFolders(options, directoryId, shard), identity.shards);
   }
-  await writeStateFile(disk, identityPath(options), FORMAT, identity);
+  await writeIdentity(disk, options, identity);
   return identity;
 }
 
@@ -204,8 +207,8 @@ async function createShard(
   await writeCheckpoint(disk, folders, { journal, next, nextLogId: 1, logs: [] });
 }
 
-function shardFolders(
-  { path, journalPath }: DataDirectoryOptions,
+export function shardFolders(
+  { path, journalPath }: DirectoryPaths,
   directoryId: string,
   shard: number,
 ): ShardFolders {
@@ -215,7 +218,15 @@ function shardFolders(
   return { data, journal };
 }
 
-function identityPath({ path }: DataDirectoryOptions): string {
+export function readIdentity(disk: Disk, paths: DirectoryPaths): Promise<DirectoryIdentity | undefined> {
+  return readStateFile<DirectoryIdentity>(disk, identityPath(paths), FORMAT);
+}
+
+export function writeIdentity(disk: Disk, paths: DirectoryPaths, identity: DirectoryIdentity): Promise<void> {
+  return writeStateFile(disk, identityPath(paths), FORMAT, identity);
+}
+
+export function identityPath({ path }: DirectoryPaths): string {
   return join(path, 'identity');
 }
 

@@ -2,6 +2,10 @@ import { TailraceError } from '@tailrace/errors';
 import type { StorageContext } from './context.js';
 
 const MAX_RESERVED_SHARE = 1 / 20;
+/** Of the reserve. Less than compaction may use, so that it can still win the room back. */
+const ESSENTIAL_SHARE = 1 / 4;
+/** Of the reserve. Small, since each shard has an overdraft of its own. */
+const OVERDRAFT_SHARE = 1 / 16;
 
 /**
  * Refuses records before the disk is full. A recycled journal would go on accepting them, but they could never reach
@@ -16,6 +20,8 @@ export class DiskSpace {
   /** Above the reserve, when last measured. */
   #spareBytes = 0;
   #takenBytes = 0;
+  /** Since the disk last had room. */
+  #overdrawnBytes = 0;
   #measuring: Promise<void> | undefined;
   #reportedFull = false;
 
@@ -39,11 +45,20 @@ export class DiskSpace {
 
   /** `reserveShare` is how much of the reserve may be used too. */
   take(sizeBytes: number, reserveShare = 0): void {
-    if (this.#takenBytes + sizeBytes > this.#spareBytes + reserveShare * this.#reserveBytes)
-      throw this.refusal();
-    this.#takenBytes += sizeBytes;
-    // Other shards and programs fill the same disk, so a measurement is not trusted for long.
-    if (this.#takenBytes > this.#reserveBytes / 8) void this.measure();
+    if (!this.#fits(sizeBytes, reserveShare)) throw this.refusal();
+    this.#count(sizeBytes);
+  }
+
+  /**
+   * For offsets and markers. Some are accepted even when another program has taken the reserve: the journal has its blocks
+   * already, and keeps them until there is room.
+   */
+  takeEssential(sizeBytes: number): void {
+    if (!this.#fits(sizeBytes, ESSENTIAL_SHARE)) {
+      if (this.#overdrawnBytes + sizeBytes > OVERDRAFT_SHARE * this.#reserveBytes) throw this.refusal();
+      this.#overdrawnBytes += sizeBytes;
+    }
+    this.#count(sizeBytes);
   }
 
   /** A write has failed for lack of room, whatever was measured. */
@@ -69,7 +84,18 @@ export class DiskSpace {
     this.#reserveBytes = Math.min(limits.reserveBytes, totalBytes * MAX_RESERVED_SHARE);
     this.#spareBytes = availableBytes - unwrittenBytes - this.#reserveBytes;
     this.#takenBytes -= takenBefore;
+    if (!this.isFull) this.#overdrawnBytes = 0;
     this.#report();
+  }
+
+  #count(sizeBytes: number): void {
+    this.#takenBytes += sizeBytes;
+    // Other shards and programs fill the same disk, so a measurement is not trusted for long.
+    if (this.#takenBytes > this.#reserveBytes / 8) void this.measure();
+  }
+
+  #fits(sizeBytes: number, reserveShare: number): boolean {
+    return this.#takenBytes + sizeBytes <= this.#spareBytes + reserveShare * this.#reserveBytes;
   }
 
   #report(): void {

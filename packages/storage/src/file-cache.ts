@@ -107,6 +107,11 @@ export class CachedFile {
     return this.#removed;
   }
 
+  /** Undefined for a file that does not exist, which opening it would create. */
+  sizeOnDisk(): Promise<number | undefined> {
+    return this.#cache.context.disk.sizeOf(this.path);
+  }
+
   /** Each call that resolves is paired with one `release`. */
   async acquire(): Promise<DiskFile> {
     if (this.#removed) throw new TailraceError('OFFSET_LOST', `${this.path} has been removed.`);

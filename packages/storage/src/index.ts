@@ -1,5 +1,5 @@
 export type { ShardFolders } from './checkpoint-file.js';
-export * from './data-directory.js';
+export { DataDirectory, type DataDirectoryOptions, type DirectoryIdentity } from './data-directory.js';
 export * from './limits.js';
 export { earlier, type LogPoint } from './log/log-point.js';
 export {
@@ -17,3 +17,4 @@ export type { LogName, LogSeed, PartitionLog } from './log/partition-log.js';
 export type { LogPolicy } from './log/policy.js';
 export type { OpenTransaction } from './log/transaction-table.js';
 export * from './log-store.js';
+export type { PeerCopy } from './scrub/mend.js';

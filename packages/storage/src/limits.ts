@@ -30,6 +30,10 @@ export interface StorageLimits {
   readonly compactionKeyBytes: number;
   /** Read and written together. */
   readonly compactionBytesPerSecond: number;
+  /** How fast segments are read in search of damage; 0 for never. */
+  readonly scrubBytesPerSecond: number;
+  /** Between two rounds of that. */
+  readonly scrubPauseMs: number;
   /** How long a silent producer's retries are still recognized. */
   readonly producerExpiryMs: number;
 }
@@ -51,6 +55,8 @@ export const DEFAULT_STORAGE_LIMITS: StorageLimits = {
   retentionIntervalMs: 5000,
   compactionKeyBytes: 64 * MIB,
   compactionBytesPerSecond: 512 * MIB,
+  scrubBytesPerSecond: 4 * MIB,
+  scrubPauseMs: 60 * 60 * 1000,
   producerExpiryMs: 24 * 60 * 60 * 1000,
 };
 

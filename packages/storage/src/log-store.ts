@@ -22,8 +22,6 @@ import { UnsyncedAppends } from './unsynced-appends.js';
 import { Upkeep, type UpkeepHost } from './upkeep.js';
 import { WriteAhead } from './write-ahead.js';
 
-/** Less than compaction may use, so that it can still win the room back. */
-const APPEND_RESERVE_SHARE = 1 / 4;
 /** As large as any entry that compaction makes. */
 const COMPACTION_ENTRY_BYTES = 2048;
 
@@ -184,8 +182,8 @@ export class LogStore {
       keptBytes: end.position - log.segmentAt(end.offset).start.position,
     };
     const payload = jsonPayload(cut);
-    while (this.#removalMustWait(payload) || log.flushing) {
-      await Promise.allSettled([log.flushing ?? this.roomChanged()]);
+    while (this.#removalMustWait(payload) || log.flushing || log.mending) {
+      await Promise.allSettled([log.flushing ?? log.mending ?? this.roomChanged()]);
     }
     if (cut.offset < log.start.offset)
       throw new TailraceError('OFFSET_LOST', `Offset ${offset} has been removed.`);
@@ -236,11 +234,11 @@ export class LogStore {
     if (this.#refusal) throw this.#refusal;
     // A transaction that could not end would hold back the retention that makes room.
     const usesReserve = log.policy.usesReserve || startsWithMarker(batch);
-    const reserveShare =
-      usesReserve && this.#journal.hasRoomForBatch(batch.length) ? APPEND_RESERVE_SHARE : 0;
     // A batch near a journal file's size or over it may make that file grow too, so it counts twice.
     const { fileBytes } = this.#journalFiles.layout;
-    this.#space.take(batch.length < fileBytes / 2 ? batch.length : 2 * batch.length, reserveShare);
+    const costBytes = batch.length < fileBytes / 2 ? batch.length : 2 * batch.length;
+    if (usesReserve && this.#journal.hasRoomForBatch(batch.length)) this.#space.takeEssential(costBytes);
+    else this.#space.take(costBytes);
     const timeMs = this.#context.clock.now();
     const active = log.segments.at(-1);
     const rolls = !active || active.isSealed || shouldRoll(log.policy, active, batch.length, timeMs);
@@ -253,6 +251,11 @@ export class LogStore {
 
   appendMarker(log: PartitionLog, marker: Marker, leaderEpoch: number): void {
     this.append(log, buildMarker(marker, this.#context.clock.now()), leaderEpoch);
+  }
+
+  /** Reads the whole log, and mends what it can from other replicas. False unless it is then known to be sound. */
+  proveSound(log: PartitionLog): Promise<boolean> {
+    return this.#upkeep.scrubber.proveSound(log);
   }
 
   /** Makes everything appended so far durable in its segment. It also happens by itself. */
@@ -333,7 +336,7 @@ export class LogStore {
     this.#roomChanged = undefined;
   };
 
-  /** Resolves when compaction has stopped. */
+  /** Resolves when compaction and the scrub have stopped. */
   #refuse(reason: Error): Promise<void> {
     this.#refusal ??= reason;
     this.#announceRoom();

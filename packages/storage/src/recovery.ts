@@ -1,6 +1,12 @@
 import { basename, join, parse } from 'node:path';
 import { makeDurableFolder, mustSync } from '@tailrace/platform';
-import { type Checkpoint, logsFolder, readCheckpoint, type ShardFolders } from './checkpoint-file.js';
+import {
+  asideFolder,
+  type Checkpoint,
+  logsFolder,
+  readCheckpoint,
+  type ShardFolders,
+} from './checkpoint-file.js';
 import type { StorageContext } from './context.js';
 import { corrupt, finishAll } from './faults.js';
 import type { FileCache } from './file-cache.js';
@@ -20,7 +26,7 @@ export interface Recovered {
 }
 
 /** What a log's folder holds that is not part of the log. */
-interface Leftovers {
+export interface Leftovers {
   /** Past the log's end. */
   readonly extraBytes: number;
   remove(): Promise<void>;
@@ -47,7 +53,7 @@ export async function recover(
   await eachLog((log) => findShortSegments(context, log.segments));
   const reader = new JournalReader(context, folders.journal, checkpoint.journal, checkpoint.next);
   const replay = new Replay(context, logs);
-  if (!folders.isNew) await replay.run(reader);
+  if (!folders.isNew) await replay.run(reader.commits());
   // Replay can bring in compacted segments, and never writes to them.
   await eachLog((log) =>
     findShortSegments(
@@ -78,12 +84,15 @@ export async function recover(
   };
 }
 
-async function findShortSegments({ disk }: StorageContext, segments: readonly Segment[]): Promise<void> {
+export async function findShortSegments(
+  { disk }: StorageContext,
+  segments: readonly Segment[],
+): Promise<void> {
   for (const segment of segments) segment.checkFileSize(await disk.sizeOf(segment.file.path));
 }
 
 /** Bytes past a log's end are records that the journal has lost, unless it permitted that many to be written ahead. */
-async function checkFolder(
+export async function checkFolder(
   { disk, logger }: StorageContext,
   log: PartitionLog,
   aheadBytes: number | undefined,
@@ -139,7 +148,7 @@ async function setAsideUnknownFolders(
 ): Promise<void> {
   const { disk, clock, logger } = context;
   const known = new Set(Array.from(logs.byId.values(), (log) => basename(log.folder)));
-  const aside = join(folders.data, 'set-aside');
+  const aside = asideFolder(folders);
   for (const name of await disk.list(logs.folder)) {
     if (known.has(name)) continue;
     const target = join(aside, `${name}.${clock.now()}`);

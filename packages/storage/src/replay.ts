@@ -2,7 +2,6 @@ import { invariant } from '@tailrace/errors';
 import type { StorageContext } from './context.js';
 import { finishAll, isShortage } from './faults.js';
 import { type Entry, EntryKind, isHeaderOnly, readEntries } from './journal/entries.js';
-import type { JournalReader } from './journal/journal-reader.js';
 import type { PartitionLog } from './log/partition-log.js';
 import type { Segment } from './log/segment.js';
 import type { LogSet } from './log-set.js';
@@ -24,12 +23,14 @@ export class Replay {
     this.#logs = logs;
   }
 
-  async run(reader: JournalReader): Promise<void> {
+  /** Entries that `admits` refuses are left out. */
+  async run(commits: AsyncIterable<Buffer>, admits?: (entry: Entry) => Promise<boolean>): Promise<void> {
     let heldBytes = 0;
     let window: ArrayBufferLike | undefined;
-    for await (const commit of reader.commits()) {
+    for await (const commit of commits) {
       for (const entry of readEntries(commit)) {
-        const pending = this.#apply(entry);
+        if (admits && !(await admits(entry))) continue;
+        const pending = this.#apply(entry, true);
         if (pending) await pending;
       }
       // A batch in a tail keeps all that was read with it, which for a commit of headers is far more than the commit.
@@ -44,17 +45,28 @@ export class Replay {
     this.#markSynced();
   }
 
+  /** Changes the logs in memory only, and keeps no tail. A segment's `written` shows how much its file is sure to hold. */
+  async preview(commits: AsyncIterable<Buffer>): Promise<void> {
+    for await (const commit of commits) {
+      for (const entry of readEntries(commit)) {
+        await this.#apply(entry, false);
+        const log = this.#logs.byId.get(entry.logId);
+        log?.tail.skipTo(log.end);
+      }
+    }
+  }
+
   #markSynced(): void {
     for (const log of this.#logs.byId.values()) log.synced = log.end;
   }
 
-  #apply(entry: Entry): Promise<void> | undefined {
+  #apply(entry: Entry, removesFiles: boolean): Promise<void> | undefined {
     if (entry.kind === EntryKind.permit) {
       this.aheadBytes.set(entry.logId, JSON.parse(entry.payload.toString()));
       return undefined;
     }
     const removal = this.#logs.apply(entry);
-    if (!isHeaderOnly(entry)) return removal?.({ inReplay: true });
+    if (!isHeaderOnly(entry)) return removesFiles ? removal?.({ inReplay: true }) : undefined;
     const log = this.#logs.byId.get(entry.logId);
     invariant(log, 'an entry that was applied has a log');
     return this.#findInSegments(log);

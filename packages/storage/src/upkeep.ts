@@ -7,6 +7,7 @@ import { isDiskFull, isShortage } from './faults.js';
 import type { ChunkPool } from './journal/chunk-pool.js';
 import type { PartitionLog } from './log/partition-log.js';
 import { trimOffset } from './retention.js';
+import { Scrubber } from './scrub/scrubber.js';
 import type { StallWatch } from './stall-watch.js';
 import { TailFlusher } from './tail-flusher.js';
 
@@ -21,9 +22,10 @@ export interface UpkeepHost extends CheckpointParts, CompactionHost {
   announceRoom(): void;
 }
 
-/** All that a store does unasked: it writes tails to segments, checkpoints, enforces retention and compacts. */
+/** All that a store does unasked: it writes tails to segments, checkpoints, enforces retention, compacts and scrubs. */
 export class Upkeep {
   readonly flusher: TailFlusher;
+  readonly scrubber: Scrubber;
   readonly #context: StorageContext;
   readonly #host: UpkeepHost;
   readonly #checkpointer: Checkpointer;
@@ -37,6 +39,7 @@ export class Upkeep {
     this.#context = context;
     this.#host = host;
     this.flusher = new TailFlusher(context, host.pool, this.#failed);
+    this.scrubber = new Scrubber(context, host.logs, host.folders.data);
     this.#checkpointer = new Checkpointer(context, host, checkpointedSequence);
     this.#compactor = new Compactor(context, { ...host, checkpoint: () => this.checkpoint() });
   }
@@ -49,6 +52,7 @@ export class Upkeep {
     else this.#checkpointSoon();
     for (const log of this.#logs) if (log.flushableBytes > 0) this.flusher.note(log, clock.monotonic());
     if (this.#isHalted) return;
+    this.scrubber.start();
     const tickMs = Math.min(TICK_MS, limits.tailMs);
     this.#timers = [
       repeat(clock, tickMs, () => this.#tick(tickMs)),
@@ -72,11 +76,11 @@ export class Upkeep {
     this.#host.announceRoom();
   }
 
-  /** Starts nothing more by itself, and resolves when compaction has stopped. */
-  halt(): Promise<void> {
+  /** Starts nothing more by itself, and resolves when compaction and the scrub have stopped. */
+  async halt(): Promise<void> {
     this.#isHalted = true;
     for (const timer of this.#timers) timer.cancel();
-    return this.#compactor.stop();
+    await Promise.all([this.#compactor.stop(), this.scrubber.stop()]);
   }
 
   /** Follows `halt`, and resolves when no tail or checkpoint is being written. */

@@ -1,4 +1,5 @@
 export { DEFAULT_STORAGE_LIMITS, SMALL_STORAGE_LIMITS, type StorageLimits } from '@tailrace/storage';
+export type { Label } from './core/replica.js';
 export { Shard } from './shard/shard.js';
 export * from './start-broker.js';
 export * from './supervisor/broker.js';

@@ -77,6 +77,8 @@ export function makePlan(seed: number, random: SeededRandom): Plan {
       diskConcurrency: random.pick([1, 2]),
       retentionIntervalMs: 1000,
       compactionKeyBytes: 64 * KIB,
+      scrubBytesPerSecond: 256 * KIB,
+      scrubPauseMs: 4000,
     },
     diskLatencyMs: random.pick([0.3, 2, 6]),
     catchUpBytesPerSecond: random.pick([64 * KIB, 64 * KIB * KIB]),

@@ -22,6 +22,7 @@ export interface BrokerFlags extends ServiceSecurityFlags {
   rack?: string;
   journalDir?: string;
   catchUpRate?: number;
+  scrubRate?: number;
   logLevel: string;
 }
 
@@ -48,6 +49,7 @@ export async function broker(flags: BrokerFlags): Promise<void> {
         rack,
         catchUpBytesPerSecond: flags.catchUpRate,
         security,
+        scrubBytesPerSecond: flags.scrubRate,
         control,
         admin,
         adminAddresses: controllers,

@@ -129,12 +129,32 @@ export class AbortFile {
     }
   }
 
-  async #rebuild(scan: AbortScan, damage: unknown): Promise<void> {
-    const count = this.#savedCount;
+  /** Where the first saved entry that is damaged or missing starts. */
+  async findDamage(): Promise<number | undefined> {
+    if (this.#savedCount > 0 && (await this.file.sizeOnDisk()) === undefined) return 0;
+    for (let index = 0, count = ENTRIES_PER_READ; index < this.#savedCount; ) {
+      try {
+        index += (await this.#read(index, count)).length;
+      } catch (error) {
+        if (!hasCode(error, 'CORRUPT_DATA', 'EIO')) throw error;
+        if (count === 1) return index * ENTRY_BYTES;
+        count = 1;
+      }
+    }
+    return undefined;
+  }
+
+  /** What the log says that the saved entries are. */
+  async rescan(scan: AbortScan): Promise<Abort[]> {
     const { lowestFirstOffset, lastStableOffset } = this.summary as AbortSummary;
     // From the stable offset too, since an entry's own depends on transactions that end later.
     const aborts = await scan(Math.min(lowestFirstOffset, lastStableOffset), this.#lastSavedMarkerOffset + 1);
-    this.#rebuilt = { count, aborts: aborts.filter(({ markerOffset }) => markerOffset >= this.#baseOffset) };
+    return aborts.filter(({ markerOffset }) => markerOffset >= this.#baseOffset);
+  }
+
+  async #rebuild(scan: AbortScan, damage: unknown): Promise<void> {
+    const count = this.#savedCount;
+    this.#rebuilt = { count, aborts: await this.rescan(scan) };
     this.#files.context.logger.warn(`${messageOf(damage)} Its entries were found again in the log.`);
   }
 

@@ -31,6 +31,10 @@ export class AbortIndex {
     return this.#files.includes(file);
   }
 
+  rescan(file: AbortFile): Promise<Abort[]> {
+    return file.rescan(this.#scan);
+  }
+
   hasAnyFrom(offset: number): boolean {
     return (this.#files.at(-1)?.summary?.lastMarkerOffset ?? -1) >= offset;
   }

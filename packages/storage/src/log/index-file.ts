@@ -42,6 +42,18 @@ export class IndexFile extends CachedFile {
     });
   }
 
+  /** Where the first entry that fails its hash starts, or 0 for a foreign header. */
+  async findDamage(): Promise<number | undefined> {
+    const sizeBytes = (await this.sizeOnDisk()) ?? 0;
+    if (sizeBytes < positionOf(1)) return undefined;
+    const count = await this.storedCount();
+    if (count === 0) return 0;
+    return this.withEntries(count, (entryAt) => {
+      for (let index = 0; index < count; index++) if (!entryAt(index)) return positionOf(index);
+      return undefined;
+    });
+  }
+
   /** Lets `use` read the first `count` entries. */
   withEntries<T>(count: number, use: (entryAt: EntryAt) => T): Promise<T> {
     const sizeBytes = positionOf(count);

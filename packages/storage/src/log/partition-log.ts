@@ -7,6 +7,7 @@ import { type CompactionProgress, NO_PROGRESS } from '../compaction/progress.js'
 import { finishAll } from '../faults.js';
 import type { FileCache } from '../file-cache.js';
 import type { Chunk } from '../journal/chunk-pool.js';
+import type { PeerCopy } from '../scrub/mend.js';
 import type { Abort } from './abort-file.js';
 import { AbortIndex } from './abort-index.js';
 import { scanAborts } from './abort-scan.js';
@@ -99,8 +100,12 @@ export class PartitionLog {
   onSynced: (() => void) | undefined;
   /** Called after compaction has made progress. */
   onCompacted: (() => void) | undefined;
-  /** Called when compaction meets a batch that is not as it was written. */
+  /** Called when compaction or the scrub meets a batch that is not as it was written, and stays so. */
   onDamage: ((damage: Error) => void) | undefined;
+  /** Set by the owner: where the scrub can get sound copies of damaged batches. */
+  peerCopies: (() => PeerCopy[]) | undefined;
+  /** Set while such a copy is being written. The log must not be cut under it. */
+  mending: Promise<void> | undefined;
   /** Set at start-up when a segment has lost bytes. */
   damage: Error | undefined;
   readonly #files: FileCache;
@@ -119,8 +124,10 @@ export class PartitionLog {
     this.id = state.id;
     this.name = state.name;
     // The topic's name is for people. The ids are what keep folders apart, whatever the file system makes of case.
-    const topic = state.name.topic.replace(/[^\w-]/g, '_').slice(0, 100);
-    this.folder = join(parentFolder, `${topic}-${state.name.partition}.${state.name.topicId}.${state.id}`);
+    const [topic, topicId] = [state.name.topic, state.name.topicId].map((text) =>
+      text.replace(/[^\w-]/g, '_').slice(0, 100),
+    );
+    this.folder = join(parentFolder, `${topic}-${state.name.partition}.${topicId}.${state.id}`);
     this.start = { offset: state.startOffset, position: 0 };
     this.end = this.start;
     for (const segment of state.segments) this.end = this.#addSegment(segment).end;

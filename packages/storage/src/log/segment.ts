@@ -31,6 +31,8 @@ export interface SegmentState {
   readonly hasHole?: true;
   /** Set on a segment that compaction wrote, and higher than that of any which it replaced. */
   readonly generation?: number | undefined;
+  /** Rises each time that a repair writes the segment again. */
+  readonly revision?: number | undefined;
   readonly aborts?: AbortSummary | undefined;
 }
 
@@ -54,7 +56,7 @@ export function emptySegment(baseOffset: number, timeMs: number): SegmentState {
 
 /** The base offset in the name of one of a segment's files. */
 export function baseOffsetOf(fileName: string): number | undefined {
-  const digits = /^(\d{20})(\.\d+)?\.(log|index|timeindex|aborted)$/.exec(fileName)?.[1];
+  const digits = /^(\d{20})(?:\.\d+)?(?:\.r\d+)?\.(log|index|timeindex|aborted)$/.exec(fileName)?.[1];
   return digits === undefined ? undefined : Number(digits);
 }
 
@@ -64,6 +66,7 @@ export class Segment {
   readonly start: LogPoint;
   readonly firstAppendMs: number;
   readonly generation: number | undefined;
+  readonly revision: number | undefined;
   end: LogPoint;
   written: LogPoint;
   maxTimestamp: number;
@@ -86,13 +89,16 @@ export class Segment {
 
   constructor(files: FileCache, folder: string, position: number, state: SegmentState) {
     this.#files = files;
-    const { generation } = state;
+    const { generation, revision } = state;
     // No name ever stands for two contents, so neither a reader nor a replay can take one for the other.
     this.#stem = join(
       folder,
-      String(state.baseOffset).padStart(20, '0') + (generation ? `.${generation}` : ''),
+      String(state.baseOffset).padStart(20, '0') +
+        (generation ? `.${generation}` : '') +
+        (revision ? `.r${revision}` : ''),
     );
     this.generation = generation;
+    this.revision = revision;
     this.isSealed = generation !== undefined;
     this.file = new SegmentFile(files, `${this.#stem}.log`);
     this.start = { offset: state.baseOffset, position };
@@ -125,6 +131,11 @@ export class Segment {
     return this.#aborts;
   }
 
+  get indexFiles(): IndexFile[] {
+    const { offsets, times } = this.#openIndexes();
+    return [offsets.file, times.file];
+  }
+
   get hasAborts(): boolean {
     return this.#aborts?.summary !== undefined;
   }
@@ -139,6 +150,7 @@ export class Segment {
       lastAppendMs: this.lastAppendMs,
       ...(this.#hasHole && { hasHole: true }),
       generation: this.generation,
+      revision: this.revision,
       aborts: this.#aborts?.summary,
     };
   }
@@ -278,8 +290,7 @@ export class Segment {
   }
 
   #allFiles(): CachedFile[] {
-    const { offsets, times } = this.#openIndexes();
-    return [this.file, offsets.file, times.file, this.aborts.file];
+    return [this.file, ...this.indexFiles, this.aborts.file];
   }
 
   #abortFile(summary: AbortSummary | undefined): AbortFile {

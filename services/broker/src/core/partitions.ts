@@ -12,6 +12,7 @@ import type { LogStore, PartitionLog } from '@tailrace/storage';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { Follower } from '../replication/follower.js';
+import { peerCopiesOf } from '../replication/peer-copies.js';
 import { Peers } from '../replication/peers.js';
 import { Throttle } from '../replication/throttle.js';
 import type { BodyPool } from '../shard/body-pool.js';
@@ -64,6 +65,7 @@ export class Partitions {
       store,
       logger,
       isLive,
+      peerCopies: (replica) => peerCopiesOf(replica, this.#peers),
       onNews: (replica) => this.#reporter.note(replica as Holding),
     };
     this.#peers = new Peers({ platform, logger, throttle, bodies, isLive }, this.cluster);
@@ -113,6 +115,10 @@ export class Partitions {
     return this.leader(topicId, partition, leaderEpoch);
   }
 
+  logOf(topicId: string, partition: number): PartitionLog | undefined {
+    return this.#held.get(topicId)?.get(partition)?.log;
+  }
+
   *leadersOf(topicId: string): Generator<Leader> {
     for (const { role } of this.#held.get(topicId)?.values() ?? [])
       if (role instanceof Leader && !role.resignation) yield role;
@@ -153,7 +159,7 @@ export class Partitions {
     this.#closed = true;
     this.#ticker.cancel();
     for (const holding of this.#all()) holding.stepDown();
-    this.#peers.closeUnused();
+    this.#peers.close();
   }
 
   #partitionsOf(topicIds: readonly string[]): Partition[] {

@@ -1,5 +1,5 @@
 import { hasLiveStandIn, type MetadataVersion, type Partition, type Topic } from '@tailrace/rpc';
-import type { LogSeed, LogStore, PartitionLog } from '@tailrace/storage';
+import type { LogSeed, LogStore, PartitionLog, PeerCopy } from '@tailrace/storage';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 
@@ -15,6 +15,7 @@ export interface ReplicaContext {
   readonly store: LogStore;
   readonly logger: Logger;
   isLive(brokerId: number): boolean;
+  peerCopies(replica: Replica): PeerCopy[];
   /** The replica may have something to tell the controller. */
   onNews(replica: Replica): void;
 }
@@ -74,6 +75,7 @@ export class Replica {
   }
 
   #watched(log: PartitionLog): PartitionLog {
+    log.peerCopies = () => this.context.peerCopies(this);
     log.onDamage = (damage) => {
       if (log === this.#log) this.markDamaged(damage);
     };

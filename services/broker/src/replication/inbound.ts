@@ -6,6 +6,7 @@ import type { Core } from '../core/core.js';
 import { Intake, type IntakeStep, refusing } from '../core/intake.js';
 import { asReadFailure } from '../core/read-failure.js';
 import type { Follower } from './follower.js';
+import { readStoredBatches } from './peer-copies.js';
 
 /** The follower's end of one connection from a leading shard. */
 export class Inbound {
@@ -16,7 +17,7 @@ export class Inbound {
     this.#core = core;
   }
 
-  async reconcile({ brokerEpoch, partitions, floors }: ReconcileRequest): Promise<ReconcileResponse> {
+  async reconcile({ brokerEpoch, partitions, floors, wanted }: ReconcileRequest): Promise<ReconcileResponse> {
     this.#core.checkBrokerEpoch(brokerEpoch);
     const answers = partitions.map(async (request): Promise<Reconciled> => {
       const { topicId, partition, leaderEpoch, streamId } = request;
@@ -34,7 +35,10 @@ export class Inbound {
     const cleanOffsets = floors.map(
       ({ streamId, offset }) => this.#streams.get(streamId)?.learnTombstoneFloor(offset) ?? 0,
     );
-    return { partitions: await Promise.all(answers), cleanOffsets };
+    const stored =
+      wanted &&
+      (await readStoredBatches(this.#core.partitions.logOf(wanted.topicId, wanted.partition), wanted));
+    return { partitions: await Promise.all(answers), cleanOffsets, stored };
   }
 
   /** A result's offset is where the follower's log ends: all synced, or with an error, where it stopped. */

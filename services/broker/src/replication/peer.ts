@@ -2,7 +2,7 @@ import { backoffMs, Connection } from '@tailrace/connection';
 import { fromWireError, TailraceError } from '@tailrace/errors';
 import { type Address, type Platform, sleep, type Timer } from '@tailrace/platform';
 import { violation } from '@tailrace/protocol';
-import { DataCalls, type Reconcile } from '@tailrace/rpc';
+import { DataCalls, type Reconcile, type StoredBatches, type StoredBatchesRequest } from '@tailrace/rpc';
 import type { Logger } from 'pino';
 import type { BodyPool } from '../shard/body-pool.js';
 import { Pusher } from './pusher.js';
@@ -11,6 +11,7 @@ import type { Throttle } from './throttle.js';
 
 const CONNECT_TIMEOUT_MS = 2000;
 const REQUEST_TIMEOUT_MS = 15_000;
+const CONNECT_POLL_MS = 50;
 const MAX_RECONCILED_AT_ONCE = 1000;
 const WARNING_INTERVAL_MS = 30_000;
 
@@ -46,6 +47,7 @@ export class Peer {
   readonly #unreconciled = new Set<RemoteReplica>();
   readonly #uncompared = new Set<RemoteReplica>();
   #isComparing = false;
+  #copyCount = 0;
   /** Waiting out a failure. Those with as many failures share a timer, and so a request. */
   readonly #paused = new Map<number, { remotes: RemoteReplica[]; timer: Timer }>();
   readonly #closing = new AbortController();
@@ -64,7 +66,7 @@ export class Peer {
   }
 
   get isUnused(): boolean {
-    return this.#remotes.size === 0;
+    return this.#remotes.size + this.#copyCount === 0;
   }
 
   add(remote: RemoteReplica): void {
@@ -92,6 +94,23 @@ export class Peer {
     if (this.#isComparing) return;
     this.#isComparing = true;
     this.#context.platform.clock.defer(() => void this.#compareAll());
+  }
+
+  /** Undefined when the peer has no sound copy, or cannot be asked now. */
+  async copy(wanted: StoredBatchesRequest): Promise<StoredBatches | undefined> {
+    const { clock } = this.#context.platform;
+    this.#copyCount++;
+    try {
+      for (let waitedMs = 0; !this.#link && waitedMs < CONNECT_TIMEOUT_MS; waitedMs += CONNECT_POLL_MS)
+        await sleep(clock, CONNECT_POLL_MS, this.#closing.signal);
+      const request = { brokerEpoch: this.brokerEpoch, partitions: [], floors: [], wanted };
+      return (await this.#link?.connection.call(DataCalls.reconcile, request))?.stored;
+    } catch (error) {
+      if (!(error instanceof TailraceError) && !this.#closing.signal.aborted) throw error;
+      return undefined;
+    } finally {
+      this.#copyCount--;
+    }
   }
 
   retryLater(remote: RemoteReplica, reason: TailraceError | undefined): void {

@@ -1,4 +1,4 @@
-import type { ClusterView, Replica } from '@tailrace/rpc';
+import type { ClusterView, Replica, StoredBatches, StoredBatchesRequest } from '@tailrace/rpc';
 import { Peer, type PeerContext } from './peer.js';
 
 /** A shard's connections to the shards that follow it. */
@@ -7,6 +7,7 @@ export class Peers {
   readonly #cluster: ClusterView;
   readonly #peers = new Map<string, Peer>();
   #lastStreamId = 0;
+  #isClosed = false;
 
   constructor(context: Omit<PeerContext, 'nextStreamId'>, cluster: ClusterView) {
     this.#context = { ...context, nextStreamId: () => ++this.#lastStreamId };
@@ -23,6 +24,16 @@ export class Peers {
       new Peer(this.#context, { brokerId, brokerEpoch, address: broker?.shards[shard]?.main });
     this.#peers.set(key, peer);
     return peer;
+  }
+
+  async copy(from: Replica, wanted: StoredBatchesRequest): Promise<StoredBatches | undefined> {
+    return this.#isClosed ? undefined : this.of(from).copy(wanted);
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    for (const peer of this.#peers.values()) peer.close();
+    this.#peers.clear();
   }
 
   closeUnused(): void {

@@ -10,6 +10,7 @@ import type { Peer } from './peer.js';
 /** A follower that has not synced what the leader had this long ago leaves the in-sync set. */
 const MAX_LAG_MS = 5000;
 const COMPARE_INTERVAL_MS = 1000;
+const PROOF_INTERVAL_MS = 30_000;
 
 /** A leader's dealings with one run of one follower: first to agree on its log's end, then to push from there. */
 export class RemoteReplica implements Progress {
@@ -34,6 +35,8 @@ export class RemoteReplica implements Progress {
   #sentHighWatermark = -1;
   /** Why the follower has to begin afresh, if it has. */
   #restart: 'behind' | 'unusable' | undefined;
+  /** Until the leader's log may be read through again. Infinite while it is being read. */
+  #untilProofMs = 0;
   #lagMs = 0;
   #lagTarget: LogPoint;
   #lagTargetRound = 0;
@@ -95,6 +98,7 @@ export class RemoteReplica implements Progress {
     const { leader } = this;
     const wasLagging = this.isLagging;
     this.#lagMs += intervalMs;
+    this.#untilProofMs -= intervalMs;
     this.#noteProgress();
     if (this.isLagging) this.isJoining = false;
     if (this.isLagging !== wasLagging) leader.review();
@@ -228,12 +232,11 @@ export class RemoteReplica implements Progress {
       leader.resign();
       return;
     }
-    if (error.code === 'CORRUPT_DATA') {
-      if (offset === undefined) this.#restart = 'unusable';
-      else void leader.verify(offset);
-    }
+    const isDamaged = error.code === 'CORRUPT_DATA' && offset === undefined;
+    if (isDamaged) void this.#restartOnceProven();
+    else if (error.code === 'CORRUPT_DATA' && offset !== undefined) void leader.verify(offset);
     // Waiting for a follower whose disk has failed it would only hold up producers.
-    const isOwnFault = hasCode(error, 'DISK_FULL', 'DISK_FAILED') || this.#restart !== undefined;
+    const isOwnFault = hasCode(error, 'DISK_FULL', 'DISK_FAILED') || isDamaged || this.#restart !== undefined;
     if (isOwnFault) {
       this.#lagMs = Infinity;
       this.#lagTarget = leader.log.end;
@@ -263,6 +266,16 @@ export class RemoteReplica implements Progress {
   get #isTrusted(): boolean {
     const { state, proposal } = this.leader;
     return isCandidate(state, this.brokerId) || isProposed(proposal, this.brokerId);
+  }
+
+  /** A damaged follower may have the last sound copy of what the leader has lost unawares, so the leader looks first. */
+  async #restartOnceProven(): Promise<void> {
+    if (this.#isTrusted || this.#restart || this.#untilProofMs > 0) return;
+    this.#untilProofMs = Infinity;
+    const { replica, log } = this.leader;
+    const isSound = await replica.context.store.proveSound(log);
+    this.#untilProofMs = isSound ? 0 : PROOF_INTERVAL_MS;
+    if (isSound && !this.#sent) this.#restart = 'unusable';
   }
 
   #isOn(streamId: number): boolean {

@@ -30,6 +30,8 @@ export interface BrokerOptions {
   readonly rack?: string | undefined;
   /** The most backlog to copy to followers outside the in-sync set, over all shards. */
   readonly catchUpBytesPerSecond?: number | undefined;
+  /** How fast segments are read in search of damage, over all shards; 0 for never. */
+  readonly scrubBytesPerSecond?: number | undefined;
   readonly security?: ServiceSecurity | undefined;
   readonly control: Control;
   /** For Kafka's clients, which send their admin requests to brokers. */

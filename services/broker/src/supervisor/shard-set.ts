@@ -119,6 +119,8 @@ export class ShardSet {
       catchUpBytesPerSecond = DEFAULT_CATCH_UP_BYTES_PER_SECOND,
     } = this.#options;
     const { shards } = this.#directory.identity;
+    const limits = this.#environment.limits(shards);
+    const { scrubBytesPerSecond = limits.scrubBytesPerSecond } = this.#options;
     return {
       brokerId: id,
       shard,
@@ -129,7 +131,7 @@ export class ShardSet {
       isExternalPlaintext: external?.isPlaintext,
       security,
       folders: this.#directory.shardFolders(shard),
-      limits: this.#environment.limits(shards),
+      limits: { ...limits, scrubBytesPerSecond: scrubBytesPerSecond / shards },
       catchUpBytesPerSecond: catchUpBytesPerSecond / shards,
     };
   }

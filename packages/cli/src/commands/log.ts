@@ -1,0 +1,96 @@
+import type { Label } from '@tailrace/broker';
+import { TailraceError } from '@tailrace/errors';
+import { serverPlatform } from '@tailrace/linux';
+import { type Finding, StoppedDirectory } from '@tailrace/storage/offline';
+import { formatBytes, formatCount } from '../terminal/format.js';
+import { note, print } from '../terminal/output.js';
+import { printable } from '../terminal/printable.js';
+import { batchLines } from './log-lines.js';
+
+const LINES_PER_WRITE = 256;
+
+interface LogFlags {
+  topic?: string;
+  partition?: number;
+  journalDir?: string;
+  json?: boolean;
+}
+
+type Show = (finding: Finding) => Promise<void>;
+
+export function verify(path: string, flags: LogFlags): Promise<void> {
+  return withDirectory(
+    path,
+    flags,
+    '`tailrace log repair` says what can be done.',
+    async (directory, show) => {
+      for await (const finding of directory.verify()) await show(finding);
+      const { partitions, batches, sizeBytes } = directory.totals;
+      const sound = `${formatCount(batches, 'sound batch').replace(/hs$/, 'hes')} (${formatBytes(sizeBytes)})`;
+      note(`Read ${sound} of ${formatCount(partitions, 'partition')}.`);
+    },
+  );
+}
+
+export function dump(
+  path: string,
+  flags: LogFlags & { records?: boolean; fromOffset?: number },
+): Promise<void> {
+  return withDirectory(path, flags, 'All that is sound was shown.', async (directory, show) => {
+    let lines: string[] = [];
+    const flush = async () => {
+      if (lines.length > 0) await print(lines.join('\n'));
+      lines = [];
+    };
+    for await (const found of directory.dump(flags.fromOffset)) {
+      if ('status' in found) await flush().then(() => show(found));
+      else
+        for (const line of batchLines(found, flags)) if (lines.push(line) >= LINES_PER_WRITE) await flush();
+    }
+    await flush();
+  });
+}
+
+export function repair(path: string, flags: LogFlags & { acceptDataLoss?: boolean }): Promise<void> {
+  return withDirectory(path, flags, 'The rest is sound, or has been repaired.', async (directory, report) => {
+    const isReplicated = (label: unknown) => (label as Label).partition.replicas.length > 1;
+    await directory.repair({ acceptsLoss: flags.acceptDataLoss ?? false, report, isReplicated });
+  });
+}
+
+/** Fails if any fault has been shown. */
+async function withDirectory(
+  path: string,
+  { topic, partition, journalDir, json }: LogFlags,
+  advice: string,
+  use: (directory: StoppedDirectory, show: Show) => Promise<void>,
+): Promise<void> {
+  const platform = serverPlatform();
+  const directory = await StoppedDirectory.open({
+    platform,
+    path,
+    journalPath: journalDir,
+    topic,
+    partition,
+  });
+  let faultCount = 0;
+  const show: Show = (finding) => {
+    if (finding.status === 'fault') faultCount++;
+    const where = finding.topic === undefined ? '' : ` ${finding.topic}/${finding.partition}`;
+    return print(
+      json
+        ? JSON.stringify({ type: 'finding', ...finding })
+        : printable(`${finding.status}${where}: ${finding.message}`),
+    );
+  };
+  await use(directory, show).finally(() => directory.close());
+
+  if (faultCount > 0)
+    throw new TailraceError('CORRUPT_DATA', `${path} has ${formatCount(faultCount, 'fault')}. ${advice}`);
+  if (directory.totals.partitions === 0 && (topic ?? partition) !== undefined)
+    throw new TailraceError(
+      'INVALID_ARGUMENT',
+      `${path} holds no partition that --topic and --partition match.`,
+    );
+  note(`${path} has no faults.`);
+}
