@@ -1,4 +1,5 @@
 export * from './access-view.js';
+export * from './acl-names.js';
 export * from './acl-table.js';
 export * from './passwords.js';
 export * from './principal.js';

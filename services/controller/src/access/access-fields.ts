@@ -7,7 +7,7 @@ import {
   type ScramCredential,
   ScramMechanism,
 } from '@tailrace/rpc';
-import { checkCredential, checkUserName, EVERY, MAX_RESOURCE_LENGTH } from '@tailrace/security';
+import { checkAclNames, checkCredential, checkUserName } from '@tailrace/security';
 
 /** Every shard of every broker keeps them all in memory. */
 export const MAX_COUNTS = { users: 10_000, ACLs: 50_000, quotas: 10_000 };
@@ -41,18 +41,12 @@ export function checkCredentials(
   for (const credential of credentials) checkCredential(credential);
 }
 
-export function checkAcl(
-  { user, resourceType, resource, prefixed, operation }: Acl,
-  serviceName: string,
-): void {
-  if (user !== EVERY) checkUserName(user, serviceName);
+export function checkAcl(acl: Acl, serviceName: string): void {
+  const { resourceType, operation } = acl;
   if (!isOneOf(ResourceType, resourceType))
     throw invalid('resourceType', 'An ACL is for topics, groups, transactional ids or the cluster.');
   if (!isOneOf(Operation, operation)) throw invalid('operation', `There is no operation ${operation}.`);
-  if (resource === '' || resource.length > MAX_RESOURCE_LENGTH)
-    throw invalid('resource', `The name or prefix in an ACL has 1 to ${MAX_RESOURCE_LENGTH} characters.`);
-  if (resourceType === ResourceType.RESOURCE_TYPE_CLUSTER && (resource !== EVERY || prefixed))
-    throw invalid('resource', `The cluster is named "${EVERY}", and has no prefixes.`);
+  checkAclNames(acl, serviceName);
 }
 
 export function checkQuotaChange(change: QuotaChange, serviceName: string): void {
