@@ -206,6 +206,9 @@ test('the cluster is described as Metadata has it, and has no ACLs', async () =>
   );
   const filter = { resourceTypeFilter: 1, operation: 1, permissionType: 1 };
   expect(await rig.kafka.call('DescribeAcls', filter)).toMatchObject(failure('SECURITY_DISABLED'));
+  const disabled = [failure('SECURITY_DISABLED')];
+  expect((await rig.kafka.call('DeleteAcls', { filters: [filter] })).filterResults).toMatchObject(disabled);
+  expect((await rig.kafka.call('CreateAcls', { creations: [{}] })).results).toMatchObject(disabled);
 });
 
 test('a broker that is down is fenced, takes no topic alone, and holds up a move', async () => {

@@ -25,6 +25,28 @@ const WILD_TEXT = oneOf(
 );
 const bytes = fc.uint8Array({ maxLength: 80, size: 'max' }).map((array) => Buffer.from(array));
 
+const ACL_FIELDS = {
+  resourceTypeFilter: oneOf(1, 2),
+  patternType: oneOf(3, 4),
+  patternTypeFilter: oneOf(1, 2, 3),
+  principal: oneOf('User:a', 'User:b'),
+  principalFilter: oneOf('User:a', 'User:b'),
+  host: oneOf('*'),
+  hostFilter: oneOf('*'),
+  operation: oneOf(3, 4),
+  permissionType: oneOf(2, 3),
+};
+const QUOTA_FIELDS = {
+  entityType: oneOf('user', 'client-id'),
+  key: oneOf('producer_byte_rate', 'consumer_byte_rate'),
+  value: oneOf(1e9),
+};
+const CREDENTIAL_FIELDS = {
+  mechanism: oneOf(1),
+  iterations: oneOf(4096),
+  saltedPassword: oneOf(Buffer.alloc(32)),
+};
+
 /** With bytes overwritten behind a checksum that still holds. */
 const batchesOf = (producer) =>
   fc
@@ -53,6 +75,7 @@ export function wildRequests(name, version, topics, producer) {
     int32: signed(32),
     int64: signed(54),
     clampedInt64: signed(54),
+    float64: oneOf(0, -1, 0.5, 1e300, Infinity, NaN),
     uuid: oneOf(ZERO_UUID, 'f'.repeat(32), ...topics.map(({ topicId }) => topicId)),
     string: mostly(topicName, WILD_TEXT),
     bytes: fc.oneof(
@@ -84,6 +107,9 @@ export function wildRequests(name, version, topics, producer) {
     currentLeaderEpoch: oneOf(-1),
     resourceType: oneOf(2, 4),
     value: oneOf('1', '-1', '1e99', 'compact', 'delete,compact'),
+    ...(name.endsWith('Acls') && ACL_FIELDS),
+    ...(name.endsWith('Quotas') && QUOTA_FIELDS),
+    ...(name.endsWith('Credentials') && CREDENTIAL_FIELDS),
     ...(name.endsWith('Configs') && { name: oneOf('retention.bytes', 'cleanup.policy', 'segment.ms') }),
   };
 

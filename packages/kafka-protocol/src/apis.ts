@@ -3,7 +3,6 @@ import { createPartitions } from './admin/create-partitions.js';
 import { createTopics } from './admin/create-topics.js';
 import { deleteRecords } from './admin/delete-records.js';
 import { deleteTopics } from './admin/delete-topics.js';
-import { describeAcls } from './admin/describe-acls.js';
 import { describeCluster } from './admin/describe-cluster.js';
 import { describeConfigs } from './admin/describe-configs.js';
 import { describeLogDirs } from './admin/describe-log-dirs.js';
@@ -31,7 +30,10 @@ import { listOffsets } from './data/list-offsets.js';
 import { metadata } from './data/metadata.js';
 import { offsetForLeaderEpoch } from './data/offset-for-leader-epoch.js';
 import { produce } from './data/produce.js';
+import { createAcls, deleteAcls, describeAcls } from './security/acls.js';
+import { alterClientQuotas, describeClientQuotas } from './security/client-quotas.js';
 import { saslAuthenticate, saslHandshake } from './security/sasl.js';
+import { alterUserScramCredentials, describeUserScramCredentials } from './security/scram-credentials.js';
 import { addOffsetsToTxn } from './transactions/add-offsets-to-txn.js';
 import { addPartitionsToTxn } from './transactions/add-partitions-to-txn.js';
 import { describeProducers } from './transactions/describe-producers.js';
@@ -109,10 +111,23 @@ export const APIS = {
   DescribeTransactions: api(65, 'DescribeTransactions', [0, 0], 0, describeTransactions),
   ListTransactions: api(66, 'ListTransactions', [0, 2], 0, listTransactions),
 
+  DescribeAcls: api(29, 'DescribeAcls', [1, 3], 2, describeAcls),
+  CreateAcls: api(30, 'CreateAcls', [1, 3], 2, createAcls),
+  DeleteAcls: api(31, 'DeleteAcls', [1, 3], 2, deleteAcls),
+  DescribeClientQuotas: api(48, 'DescribeClientQuotas', [0, 1], 1, describeClientQuotas),
+  AlterClientQuotas: api(49, 'AlterClientQuotas', [0, 1], 1, alterClientQuotas),
+  DescribeUserScramCredentials: api(
+    50,
+    'DescribeUserScramCredentials',
+    [0, 0],
+    0,
+    describeUserScramCredentials,
+  ),
+  AlterUserScramCredentials: api(51, 'AlterUserScramCredentials', [0, 0], 0, alterUserScramCredentials),
+
   CreateTopics: api(19, 'CreateTopics', [2, 7], 5, createTopics),
   DeleteTopics: api(20, 'DeleteTopics', [1, 6], 4, deleteTopics),
   DeleteRecords: api(21, 'DeleteRecords', [0, 2], 2, deleteRecords),
-  DescribeAcls: api(29, 'DescribeAcls', [1, 3], 2, describeAcls),
   DescribeConfigs: api(32, 'DescribeConfigs', [1, 4], 4, describeConfigs),
   AlterConfigs: api(33, 'AlterConfigs', [0, 2], 2, alterConfigs),
   DescribeLogDirs: api(35, 'DescribeLogDirs', [1, 5], 2, describeLogDirs),

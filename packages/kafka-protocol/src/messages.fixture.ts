@@ -19,6 +19,7 @@ const PRIMITIVES = {
   int32: signed(32),
   int64: fc.maxSafeInteger(),
   clampedInt64: fc.maxSafeInteger(),
+  float64: fc.double(),
   uuid: fc.uint8Array({ minLength: 16, maxLength: 16 }).map((array) => Buffer.from(array).toString('hex')),
   string: text,
   clippedString: text,

@@ -40,6 +40,8 @@ export function compileDecoder(spec: FieldSpec, dialect: Dialect): Decode {
       return readSafeInt64;
     case 'clampedInt64':
       return (reader) => Math.max(Number.MIN_SAFE_INTEGER, Math.min(reader.int64(), Number.MAX_SAFE_INTEGER));
+    case 'float64':
+      return (reader) => reader.view(8).readDoubleBE();
     case 'uuid':
       return (reader) => reader.uuid();
     case 'string':

@@ -55,6 +55,8 @@ function compileValue(type: WireType, dialect: Dialect, writeLength: Encode<numb
       return (writer, value: number) => writer.int64(value);
     case 'clampedInt64':
       return writeClampedInt64;
+    case 'float64':
+      return (writer, value: number) => writer.float64(value);
     case 'uuid':
       return (writer, value: string) => {
         invariant(value.length === 32, 'a uuid is 32 hex digits');

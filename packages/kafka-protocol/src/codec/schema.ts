@@ -9,6 +9,7 @@ export type Primitive =
   | 'int32'
   | 'int64'
   | 'clampedInt64'
+  | 'float64'
   | 'uuid'
   | 'string'
   | 'clippedString'
@@ -106,6 +107,7 @@ export const int64 = field<number>({ kind: 'int64' }, 0);
  * Number.MAX_SAFE_INTEGER or MIN_SAFE_INTEGER, and those two encode as the ends of a Long.
  */
 export const clampedInt64 = field<number>({ kind: 'clampedInt64' }, 0);
+export const float64 = field<number>({ kind: 'float64' }, 0);
 /** 32 hex digits. */
 export const uuid = field<string>({ kind: 'uuid' }, ZERO_UUID);
 export const string = field<string>({ kind: 'string' }, '');

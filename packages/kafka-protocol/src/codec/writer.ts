@@ -39,6 +39,11 @@ export class Writer {
     this.int32(value | 0);
   }
 
+  float64(value: number): void {
+    this.reserve(8);
+    this.position = this.chunk.writeDoubleBE(value, this.position);
+  }
+
   varint(value: number): void {
     this.reserve(5);
     let rest = value;

@@ -3,7 +3,18 @@ import type { AdminServiceDefinition, MessageOf } from '@tailrace/rpc';
 type Methods = (typeof AdminServiceDefinition)['methods'];
 
 export type AdminMethod =
-  'createTopic' | 'alterTopic' | 'deleteTopic' | 'deleteRecords' | 'abortHangingTransactions';
+  | 'createTopic'
+  | 'alterTopic'
+  | 'deleteTopic'
+  | 'deleteRecords'
+  | 'abortHangingTransactions'
+  | 'alterUser'
+  | 'listUsers'
+  | 'createAcls'
+  | 'deleteAcls'
+  | 'listAcls'
+  | 'alterQuotas'
+  | 'listQuotas';
 export type AdminRequest<Method extends AdminMethod> = MessageOf<Methods[Method]['requestType']>;
 export type AdminResponse<Method extends AdminMethod> = MessageOf<Methods[Method]['responseType']>;
 

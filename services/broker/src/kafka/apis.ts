@@ -1,4 +1,5 @@
 import { APIS, type ApiName, KafkaError, type ResponseInput } from '@tailrace/kafka-protocol';
+import { ACCESS_HANDLERS } from './access/index.js';
 import { ADMIN_HANDLERS } from './admin/index.js';
 import type { DataContext } from './data/context.js';
 import { DATA_HANDLERS } from './data/index.js';
@@ -38,6 +39,7 @@ export const HANDLERS: Handlers<DataContext> = {
   ...GROUP_HANDLERS,
   ...TRANSACTION_HANDLERS,
   ...ADMIN_HANDLERS,
+  ...ACCESS_HANDLERS,
 };
 
 const ADVERTISED = [

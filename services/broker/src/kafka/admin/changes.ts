@@ -37,34 +37,48 @@ export interface Changes<Item, Result> {
   readonly timeoutMs?: number;
   /** Items that share a key are all refused. */
   keyOf(item: Item): string;
+  /** Their error, if not `INVALID_REQUEST`. */
+  readonly repeated?: KafkaErrorName;
   change(item: Item, call: CallController): Promise<Result>;
 }
 
 /** Makes a request's changes side by side, and gives the outcome of each, in order. */
 export function changeAll<Item, Result>(
-  { core, signal, principal }: RequestContext,
-  { items, timeoutMs = 0, keyOf, change }: Changes<Item, Result>,
+  context: RequestContext,
+  { items, timeoutMs, keyOf, repeated = 'INVALID_REQUEST', change }: Changes<Item, Result>,
 ): Promise<{ item: Item; outcome: Result | KafkaFailure }[]> {
-  if (items.length > MAX_CHANGES_PER_REQUEST) {
-    const message = `A request makes at most ${MAX_CHANGES_PER_REQUEST} changes.`;
-    const outcome = kafkaFailure(new KafkaRefusal('POLICY_VIOLATION', message));
-    return Promise.resolve(items.map((item) => ({ item, outcome })));
-  }
+  const excess = excessOf(items);
+  if (excess) return Promise.resolve(items.map((item) => ({ item, outcome: excess })));
 
   const counts = new Map<string, number>();
   for (const key of items.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
-  const deadlineMs = core.clock.monotonic() + (timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS);
-  return withSignals([signal], (ending) => {
-    const call = controllerCaller(core, principal, deadlineMs, ending);
-    const attempt = async (item: Item) => {
-      if (counts.get(keyOf(item)) === 1) return change(item, call);
-      throw new KafkaRefusal('INVALID_REQUEST', 'The request names this more than once.');
-    };
-    return pLimit(CHANGES_AT_ONCE).map(items, async (item) => ({
+  const attempt = async (item: Item, call: CallController) => {
+    if (counts.get(keyOf(item)) === 1) return change(item, call);
+    throw new KafkaRefusal(repeated, 'The request names this more than once.');
+  };
+  const attemptAll = (call: CallController) =>
+    pLimit(CHANGES_AT_ONCE).map(items, async (item) => ({
       item,
-      outcome: await attempt(item).catch(adminFailure),
+      outcome: await attempt(item, call).catch(adminFailure),
     }));
-  });
+  return withController(context, attemptAll, timeoutMs);
+}
+
+/** What each change gets when a request has too many. */
+export function excessOf(changes: readonly unknown[]): KafkaFailure | undefined {
+  if (changes.length <= MAX_CHANGES_PER_REQUEST) return undefined;
+  const message = `A request makes at most ${MAX_CHANGES_PER_REQUEST} changes.`;
+  return kafkaFailure(new KafkaRefusal('POLICY_VIOLATION', message));
+}
+
+/** The calls share one deadline. */
+export function withController<Result>(
+  { core, signal, principal }: RequestContext,
+  work: (call: CallController) => Promise<Result>,
+  timeoutMs = 0,
+): Promise<Result> {
+  const deadlineMs = core.clock.monotonic() + (timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS);
+  return withSignals([signal], (ending) => work(controllerCaller(core, principal, deadlineMs, ending)));
 }
 
 export function adminFailure(error: unknown): KafkaFailure {
