@@ -15,7 +15,7 @@ const HEALTH_INTERVAL_MS = 500;
 
 export interface StartControllerOptions
   extends Omit<ControllerOptions, 'platform' | 'address'>,
-    Omit<ServeOptions, 'tls'> {
+    Pick<ServeOptions, 'isEmbedded'> {
   readonly host: string;
   /** 0 takes a free port. */
   readonly port: number;
@@ -41,11 +41,16 @@ export async function startController(options: StartControllerOptions): Promise<
   const { host, port, store, signal, security, logger } = options;
   const { advertise = isEveryInterface(host) ? hostname() : host } = options;
   const health = new HealthService(['', AdminServiceDefinition.fullName]);
+  const trustedName = security?.authenticates ? security.serviceName : undefined;
   const listen = async () => {
     const tls = security && serviceTls(security, logger);
     return {
       tls,
-      server: await serveServices({ host, port }, [health.binding, bindReflection()], { ...options, tls }),
+      server: await serveServices({ host, port }, [health.binding, bindReflection()], {
+        ...options,
+        tls,
+        trustedName,
+      }),
     };
   };
   const { tls, server } = await listen().catch(async (error) => {

@@ -11,6 +11,7 @@ import {
   CODE_TRAILER,
   FIELD_TRAILER,
   FORWARDED_HEADER,
+  MAX_MESSAGE_BYTES,
   ON_BEHALF_HEADER,
   ORIGIN_HEADER,
   type WireMethod,
@@ -34,8 +35,6 @@ export interface PeerTerms {
 
 /** Before each message: a byte that says it is not compressed, then its length, big-endian. */
 const PREFIX_BYTES = 5;
-/** A snapshot of a cluster at its partition limit is one message. */
-const MAX_MESSAGE_BYTES = 256 * 2 ** 20;
 const Status = { ok: '0', resourceExhausted: '8', unimplemented: '12' } as const;
 
 /**

@@ -1,13 +1,16 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import type { Server } from '@grpc/grpc-js';
+import type { TLSSocket } from 'node:tls';
+import type { ChannelOptions, Server } from '@grpc/grpc-js';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { type Address, deferred, formatAddress } from '@tailrace/platform';
-import { TlsAcceptor, type TlsServerTerms } from '@tailrace/platform/tls';
+import { commonNameOf, TlsAcceptor, type TlsServerTerms } from '@tailrace/platform/tls';
 import type { Service, ServiceDefinition } from '../service.js';
+import { PUBLIC_OPTIONS, PublicConnections } from './public-connections.js';
+import { MAX_MESSAGE_BYTES } from './wire-method.js';
 
 /** A service and its implementation. It loads the libraries that it needs only once it is served. */
-export type ServiceBinding = (server: Server) => Promise<void>;
+export type ServiceBinding = (server: Server, isPublic: boolean) => Promise<void>;
 
 export interface ServeOptions {
   /**
@@ -16,6 +19,8 @@ export interface ServeOptions {
    */
   readonly isEmbedded?: boolean | undefined;
   readonly tls?: TlsServerTerms | undefined;
+  /** The common name of the callers that are trusted with large requests. All others are then the public, which is held to limits. */
+  readonly trustedName?: string | undefined;
 }
 
 export interface GrpcServer {
@@ -38,12 +43,15 @@ export function bindService<D extends ServiceDefinition>(definition: D, service:
 export async function serveServices(
   address: Address,
   bindings: readonly ServiceBinding[],
-  { isEmbedded = false, tls }: ServeOptions = {},
+  { isEmbedded = false, tls, trustedName }: ServeOptions = {},
 ): Promise<GrpcServer> {
   const wanted = deferred();
-  let serving = wanted.promise.then(() => loadServer(isEmbedded));
+  let serving = wanted.promise.then(() => loadServers(isEmbedded, trustedName !== undefined));
   const add = (bind: ServiceBinding) => {
-    serving = serving.then((loaded) => bind(loaded.server).then(() => loaded));
+    serving = serving.then(async (loaded) => {
+      for (const { server, isPublic } of loaded) await bind(server, isPublic);
+      return loaded;
+    });
   };
   for (const bind of bindings) add(bind);
   if (!isEmbedded) {
@@ -53,13 +61,17 @@ export async function serveServices(
 
   // grpc-js's own listener loses the system's error code and prints to standard error.
   const sockets = new Set<Socket>();
-  const serve = async (socket: Socket) => {
+  const publicConnections = new PublicConnections();
+  const serve = async (socket: Socket, isPublic = false) => {
     socket.on('error', () => {});
     wanted.resolve();
-    const { injector } = await serving;
-    if (!socket.destroyed) injector.injectConnection(socket);
+    if (isPublic) publicConnections.add(socket);
+    const loaded = (await serving).find((each) => each.isPublic === isPublic);
+    if (!socket.destroyed) loaded?.injector.injectConnection(socket);
   };
-  const acceptor = tls && new TlsAcceptor(tls, serve, ['h2']);
+  const serveSecure = (socket: TLSSocket) =>
+    serve(socket, trustedName !== undefined && commonNameOf(socket.getPeerCertificate()) !== trustedName);
+  const acceptor = tls && new TlsAcceptor(tls, serveSecure, ['h2']);
   const listener = createServer({ noDelay: true }, (socket) => {
     sockets.add(socket);
     socket.once('close', () => sockets.delete(socket));
@@ -79,15 +91,30 @@ export async function serveServices(
       new Promise((resolve) => {
         listener.close(() => resolve());
         for (const socket of sockets) socket.destroy();
-        void serving.then(({ server }) => server.forceShutdown());
+        void serving.then((loaded) => {
+          for (const { server } of loaded) server.forceShutdown();
+        });
       }),
   };
 }
 
-async function loadServer(isEmbedded: boolean) {
+/** gRPC's limits hold for a whole server, so the public has one of its own. */
+async function loadServers(isEmbedded: boolean, hasPublic: boolean) {
   const grpc = await import('@grpc/grpc-js');
-  const server = new grpc.Server({ 'grpc.enable_channelz': 0, ...(!isEmbedded && PING_OPTIONS) });
-  return { server, injector: server.createConnectionInjector(grpc.ServerCredentials.createInsecure()) };
+  const load = (isPublic: boolean, limits: ChannelOptions) => {
+    const server = new grpc.Server({
+      'grpc.enable_channelz': 0,
+      ...(!isEmbedded && PING_OPTIONS),
+      ...limits,
+    });
+    return {
+      server,
+      isPublic,
+      injector: server.createConnectionInjector(grpc.ServerCredentials.createInsecure()),
+    };
+  };
+  if (!hasPublic) return [load(false, {})];
+  return [load(false, { 'grpc.max_receive_message_length': MAX_MESSAGE_BYTES }), load(true, PUBLIC_OPTIONS)];
 }
 
 function listenFailure(address: Address, cause: unknown): TailraceError {

@@ -24,7 +24,7 @@ export class HealthService {
   readonly binding: ServiceBinding = async (server) =>
     addOnDemand(server, HEALTH_PATHS, () => {
       const library: typeof import('grpc-health-check') = require('grpc-health-check');
-      this.#health = new library.HealthImplementation();
+      this.#health ??= new library.HealthImplementation();
       this.#publish();
       return this.#health;
     });
@@ -51,7 +51,9 @@ export class HealthService {
  * proto-loader makes lose their comments, and Go clients refuse their map fields.
  */
 export function bindReflection(): ServiceBinding {
-  return async (server) => {
+  return async (server, isPublic) => {
+    // It answers a few bytes with many, and queues its answers without bound for a caller that does not read.
+    if (isPublic) return;
     const { FILE_DESCRIPTORS_BASE64 } = await import('../generated/descriptors.js');
     addOnDemand(server, REFLECTION_PATHS, () => {
       const { ReflectionService }: typeof import('@grpc/reflection') = require('@grpc/reflection');

@@ -1,6 +1,9 @@
 import type { MethodDefinition as GrpcMethod } from '@grpc/grpc-js';
 import { encodeMessage, type MethodDefinition, type ServiceDefinition } from '../service.js';
 
+/** A snapshot of a cluster at its partition limit is one message. */
+export const MAX_MESSAGE_BYTES = 256 * 2 ** 20;
+
 /** The header that carries `CallOptions.forwarded`. */
 export const FORWARDED_HEADER = 'tailrace-forwarded';
 
