@@ -9,8 +9,33 @@ import {
   type Rules,
 } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
-import { withSignals } from '@tailrace/platform';
+import { randomId, withSignals } from '@tailrace/platform';
 import { type AdminApi, checkTopicName } from '@tailrace/rpc';
+import {
+  type Acl,
+  aclOf,
+  type Quota,
+  quotaOf,
+  removedAclsOf,
+  type UserDescription,
+  userOf,
+} from './access-descriptions.js';
+import {
+  ACL_LIST_RULES,
+  type AclFilter,
+  type AclListOptions,
+  type AclSpec,
+  alterUserRequestOf,
+  passwordOf,
+  type QuotaChange,
+  USER_RULES,
+  type UserChanges,
+  type UserSpec,
+  wireAclsOf,
+  wireFilterOf,
+  wireFiltersOf,
+  wireQuotaChangesOf,
+} from './access-options.js';
 import { ChangeReader, type ClusterChange, isEmpty } from './changes.js';
 import {
   type ClusterDescription,
@@ -135,8 +160,11 @@ export class Admin implements AsyncDisposable {
     const response = await this.#call('describeTopic', options, (api) =>
       api.describeTopic({ name }, options),
     );
-    const partitions = response.partitions.map(({ partition }) => partition);
-    return descriptionOf(response, await this.listOffsets(name, { ...options, partitions }));
+    const offsets = await this.listOffsets(name, options);
+    // A topic has fewer partitions than before only if it has been deleted and made again.
+    return offsets.length < response.partitions.length
+      ? this.describeTopic(name, options)
+      : descriptionOf(response, offsets);
   }
 
   async alterTopic(
@@ -375,6 +403,85 @@ export class Admin implements AsyncDisposable {
       DATA_LOSS_RULES,
     );
     return { ...counts, brokers: brokerIds, missingBrokers: missingBrokerIds };
+  }
+
+  /** It has no rights yet. Fails with `USER_EXISTS`, unless `ifNotExists` is set: then `created` is false. */
+  async createUser(
+    spec: UserSpec,
+    options: AdminCallOptions = {},
+  ): Promise<UserDescription & { created: boolean }> {
+    checkOptions('createUser', spec, USER_RULES);
+    const { name, ifNotExists = false } = spec;
+    const requestId = randomId(this.#settings.platform.random);
+    const request = { name, password: passwordOf(spec), credentials: [], ifNotExists, requestId };
+    const { user, created } = await this.#call('createUser', options, (api) =>
+      api.createUser(request, options),
+    );
+    return { ...userOf(user), created };
+  }
+
+  /** Connections that signed in with the old password close. A user may change its own password. */
+  async alterUser(
+    name: string,
+    changes: UserChanges,
+    options: AdminCallOptions = {},
+  ): Promise<UserDescription> {
+    const request = alterUserRequestOf(name, changes);
+    return userOf((await this.#call('alterUser', options, (api) => api.alterUser(request, options))).user);
+  }
+
+  /** Also removes the ACLs and quotas that name it, and closes its connections. */
+  async deleteUser(
+    name: string,
+    options: AdminCallOptions = {},
+  ): Promise<{ removedAclCount: number; removedQuotaCount: number }> {
+    checkValue("The user's name", name, is.text);
+    // By id, so that a repeated request neither fails nor hits a new user of the same name.
+    const { users } = await this.#call('deleteUser', options, (api) =>
+      api.listUsers({ names: [name] }, options),
+    );
+    const request = { name, userId: users[0]?.id ?? '' };
+    return this.#call('deleteUser', options, (api) => api.deleteUser(request, options));
+  }
+
+  /** In name order. */
+  async listUsers(options: AdminCallOptions = {}): Promise<UserDescription[]> {
+    return (await this.#call('listUsers', options, (api) => api.listUsers({ names: [] }, options))).users.map(
+      userOf,
+    );
+  }
+
+  /** Adds all or none, and gives those that were not there already. */
+  async createAcls(acls: readonly AclSpec[], options: AdminCallOptions = {}): Promise<Acl[]> {
+    const request = { acls: wireAclsOf(acls) };
+    return (await this.#call('createAcls', options, (api) => api.createAcls(request, options))).created.map(
+      aclOf,
+    );
+  }
+
+  /** Removes the ACLs that match any of the filters, and gives them. */
+  async deleteAcls(filters: readonly AclFilter[], options: AdminCallOptions = {}): Promise<Acl[]> {
+    const request = { filters: wireFiltersOf(filters) };
+    return removedAclsOf(await this.#call('deleteAcls', options, (api) => api.deleteAcls(request, options)));
+  }
+
+  async listAcls(options: AclListOptions = {}): Promise<Acl[]> {
+    const ask = (api: AdminApi) => api.listAcls({ filter: wireFilterOf(options) }, options);
+    return (await this.#call('listAcls', options, ask, ACL_LIST_RULES)).acls.map(aclOf);
+  }
+
+  /** Makes all the changes or none, and gives what each left. */
+  async alterQuotas(changes: readonly QuotaChange[], options: AdminCallOptions = {}): Promise<Quota[]> {
+    const request = { changes: wireQuotaChangesOf(changes) };
+    return (await this.#call('alterQuotas', options, (api) => api.alterQuotas(request, options))).quotas.map(
+      quotaOf,
+    );
+  }
+
+  async listQuotas(options: AdminCallOptions = {}): Promise<Quota[]> {
+    return (await this.#call('listQuotas', options, (api) => api.listQuotas({}, options))).quotas.map(
+      quotaOf,
+    );
   }
 
   /** Fails the calls under way with `CLOSED`. */

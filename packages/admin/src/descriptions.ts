@@ -18,7 +18,7 @@ export interface TopicSummary {
 }
 
 export interface TopicDescription extends TopicSummary {
-  /** Every setting in force: `config` over the defaults. */
+  /** Every setting in force: `config` over the defaults. Both are empty without the right `describe-configs`. */
   readonly settings: Readonly<Record<string, string>>;
   readonly partitions: readonly PartitionDescription[];
 }
@@ -63,7 +63,7 @@ export function summaryOf(topic: Topic | undefined): TopicSummary {
 }
 
 export function descriptionOf(
-  { topic, minInSync, partitions: states, liveBrokerIds }: DescribeTopicResponse,
+  { topic, minInSync, partitions: states, liveBrokerIds, settingsHidden }: DescribeTopicResponse,
   offsets: readonly OffsetsDescription[],
 ): TopicDescription {
   const partitions = states.map((state, index) => ({
@@ -73,7 +73,7 @@ export function descriptionOf(
   }));
   const summary = summaryOf(topic);
   const settings = { ...DEFAULT_TOPIC_CONFIG, ...summary.config, 'min.insync.replicas': String(minInSync) };
-  return { ...summary, settings, partitions };
+  return { ...summary, settings: settingsHidden ? {} : settings, partitions };
 }
 
 export function partitionStateOf(state: Partition | undefined): PartitionState {

@@ -1,3 +1,15 @@
+export type { Acl, Quota, UserDescription } from './access-descriptions.js';
+export type {
+  AclFilter,
+  AclListOptions,
+  AclOperation,
+  AclResourceType,
+  AclSpec,
+  QuotaChange,
+  QuotaSubject,
+  UserChanges,
+  UserSpec,
+} from './access-options.js';
 export { Admin } from './admin.js';
 export type { ClusterChange } from './changes.js';
 export type {

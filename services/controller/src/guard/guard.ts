@@ -67,14 +67,19 @@ export class Guard {
     }
   }
 
-  /** The caller is checked again before each message, so the stream ends when its user or its right goes. */
+  /** The caller is checked again before each message, so the stream ends when its user, password or right goes. */
   async *stream<Request, Response, Message>(
     call: Call<Request, Response>,
     open: (asker: Asker) => AsyncIterable<Message>,
   ): AsyncGenerator<Message> {
     const asker = await this.#identify(call);
     this.#check(call, asker);
+    let { version } = this.#state.access;
     for await (const message of open(asker)) {
+      while (asker.isUser && version !== this.#state.access.version) {
+        ({ version } = this.#state.access);
+        await this.#identify(call);
+      }
       this.#check(call, asker);
       yield message;
     }

@@ -54,7 +54,11 @@ export const ADMIN_RULES: Rules<typeof AdminServiceDefinition> = {
   },
   describeTopic: {
     check: (user, { name }) => user.require(TOPIC.describe(name)),
-    show: (user, response) => ({ ...response, topic: shownTopic(user, response.topic) }),
+    show: (user, response) => ({
+      ...response,
+      topic: shownTopic(user, response.topic),
+      settingsHidden: !user.may(TOPIC.describeConfigs(response.topic?.name)),
+    }),
     change: reads,
   },
   alterTopic: {

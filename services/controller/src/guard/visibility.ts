@@ -49,23 +49,22 @@ export async function* shownUpdates(
   /** By id, as they were shown. */
   const shown = new Map<string, Topic>();
   let shownVersion = -1;
+  let accessVersion = state.access.version;
   for await (let update of updates) {
     if (!asker.isUser) {
       yield { ...update, access: undefined };
       continue;
     }
     if (update.version <= shownVersion) continue;
-    if (!update.snapshot && update.access && !isStillShown(asker, state, shown)) update = state.snapshot();
+    // A slow reader's updates are older than the rights.
+    if (accessVersion !== state.access.version && !isStillShown(asker, state, shown))
+      update = state.snapshot();
+    accessVersion = state.access.version;
     if (update.snapshot) shown.clear();
     const deletedTopicIds = update.deletedTopicIds.filter((id) => shown.delete(id));
     const topics = shownTopics(asker, update.topics);
     for (const topic of topics) shown.set(topic.id, topic);
-    // A right may have gone while the update waited for a slow reader.
-    const sees = seesTopic(asker);
-    const partitions = update.partitions.filter(({ topicId }) => {
-      const topic = shown.get(topicId)?.name;
-      return topic !== undefined && sees({ topic });
-    });
+    const partitions = update.partitions.filter(({ topicId }) => shown.has(topicId));
     shownVersion = update.version;
     yield { ...update, topics, partitions, deletedTopicIds, access: undefined };
   }
