@@ -2,6 +2,7 @@ import { parseAddress } from '@tailrace/platform';
 import { COMPRESSIONS } from '@tailrace/records/compressions';
 import { MAX_PARTITIONS } from '@tailrace/rpc';
 import { Command } from 'commander';
+import { addAccessCommands } from './access-syntax.js';
 import { addClusterCommands } from './cluster-syntax.js';
 import * as flags from './flags.js';
 import { addGroupCommands } from './group-syntax.js';
@@ -47,6 +48,7 @@ export function buildProgram(version: string): Command {
   addLogCommands(
     program.command('log').description("check, show and repair a stopped broker's data directory"),
   );
+  addAccessCommands(program);
   addHealthChecks(
     program.command('health').description('check one service, as a container health check does'),
   );

@@ -7,6 +7,7 @@ import { checkUserName } from '@tailrace/security';
 import { DEFAULT_SERVICE_NAME } from '@tailrace/security/service';
 import { DEFAULT_ADMIN_PORT, DEFAULT_PORT } from '../flags.js';
 import { COMPOSE_HOSTS, COMPOSE_VARIABLES, writeComposeFiles } from '../security/compose-files.js';
+import { randomPassword } from '../security/random-password.js';
 import {
   AUTHORITY,
   Mode,
@@ -21,7 +22,6 @@ import { shellWord, TAILRACE } from '../terminal/shell.js';
 /** Health checks and `dev` connect to these. */
 const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
 const CLIENT_VARIABLES = 'client.env';
-const PASSWORD_BYTES = 24;
 
 export interface InitFlags {
   hosts?: string[];
@@ -36,7 +36,7 @@ export async function init(path: string, flags: InitFlags): Promise<void> {
   checkUserName(user, serviceName);
   const folder = await claim(resolve(path));
   const hosts = [...new Set([...(flags.hosts ?? []), ...(compose ? COMPOSE_HOSTS : []), ...LOOPBACK])];
-  const password = randomBytes(PASSWORD_BYTES).toString('base64url');
+  const password = randomPassword();
   // With a name of its own, so that two authorities can be trusted side by side.
   const authority = await createAuthority(`Tailrace authority ${randomBytes(4).toString('hex')}`);
 
