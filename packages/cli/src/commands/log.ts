@@ -52,7 +52,7 @@ export function dump(
 }
 
 export function repair(path: string, flags: LogFlags & { acceptDataLoss?: boolean }): Promise<void> {
-  return withDirectory(path, flags, 'The rest is sound, or has been repaired.', async (directory, report) => {
+  return withDirectory(path, flags, 'What can be done is said with each.', async (directory, report) => {
     const isReplicated = (label: unknown) => (label as Label).partition.replicas.length > 1;
     await directory.repair({ acceptsLoss: flags.acceptDataLoss ?? false, report, isReplicated });
   });

@@ -35,7 +35,8 @@ export class LogRepair {
     const log = this.#open(logId);
     const holes = await HoleSurvey.run(this.#files.context.disk, log);
     const state = await new HoleFilling(this.#files, log).write(holes);
-    await mustSync(log.folder, this.#files.context.disk.syncFolder(logsFolder(this.#folders)));
+    const parent = logsFolder(this.#folders);
+    await mustSync(parent, this.#files.context.disk.syncFolder(parent));
     // First, so that no interruption can leave a loss untold.
     for (const hole of holes) await giveUp(this.#files, log, hole, asideFolder(this.#folders), this.#report);
     await this.#commit(state);

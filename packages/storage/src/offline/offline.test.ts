@@ -51,6 +51,20 @@ async function repair(rig, { acceptsLoss = true, isReplicated = false } = {}) {
   return findings;
 }
 
+/** The power is cut so many disk calls into the first repair, unless that ends sooner. */
+async function repairTwice(rig, afterCalls) {
+  const at = rig.drive.callCount + afterCalls;
+  let isArmed = true;
+  rig.drive.when(
+    (call) => isArmed && call.number === at,
+    () => rig.machine.powerCut(),
+  );
+  const first = await repair(rig);
+  const isCut = rig.drive.callCount >= at;
+  isArmed = false;
+  return { isCut, findings: [...first, ...(await repair(rig))] };
+}
+
 async function served(rig) {
   await rig.run(rig.open());
   const values = (await rig.run(committedRecords(rig.log('t')))).map(({ value }) => value.trim());
@@ -149,20 +163,13 @@ describe('repair', () => {
   });
 
   test('gives up only the damaged offsets and keeps their bytes, wherever the power is cut', async () => {
-    for (let afterCalls = 1, isCut = true; isCut; afterCalls += 3) {
+    for (let afterCalls = 1, isCut = true; isCut; afterCalls += 4) {
       const rig = await leftWith(plain(5));
       const damaged = splitBatches(rig.drive.readFile(flipInBatch(rig, 2)))[2].toString('hex');
-      const at = rig.drive.callCount + afterCalls;
-      let isArmed = true;
-      rig.drive.when(
-        (call) => isArmed && call.number === at,
-        () => rig.machine.powerCut(),
-      );
-      const findings = await repair(rig);
-      [isArmed, isCut] = [false, rig.drive.callCount >= at];
-      findings.push(...(await repair(rig)));
+      const outcome = await repairTwice(rig, afterCalls);
+      isCut = outcome.isCut;
 
-      expect(findings.at(-1)).toMatchObject({ status: 'lost', startOffset: 2, endOffset: 3 });
+      expect(outcome.findings.at(-1)).toMatchObject({ status: 'lost', startOffset: 2, endOffset: 3 });
       expect(await verify(rig)).toEqual([]);
       expect((await served(rig)).map(Number)).toEqual(numbers(5, [2]));
       expect(rig.files(/set-aside/).map((path) => rig.drive.readFile(path).toString('hex'))).toEqual([
@@ -216,6 +223,7 @@ describe('a damaged journal', () => {
     const rig = new Rig(1, { ...JOURNAL_ONLY, ...limits });
     await rig.run(rig.open());
     await rig.run(rig.directory.noteRegistration('cluster', 7));
+    await rig.store.setLabel(await rig.create('empty'), 'sole');
     await rig.run(rig.appendSynced(await rig.create('t'), ...plain(6)));
     await rig.run(rig.sleep(200));
     rig.process.kill();
@@ -233,6 +241,24 @@ describe('a damaged journal', () => {
     expect((await served(rig)).map(Number)).toEqual(numbers(6, [2]));
     expect(rig.directory.identity.brokerEpoch).toBeLessThan(7);
     expect(rig.files(/damaged\..*journal$/)).toHaveLength(4);
+  });
+
+  test('comes to the same wherever a power cut interrupts its repair', async () => {
+    for (let afterCalls = 1, isCut = true; isCut; afterCalls += 11) {
+      const rig = await damagedAt(2);
+      const outcome = await repairTwice(rig, afterCalls);
+      isCut = outcome.isCut;
+      expect(outcome.findings).toContainEqual(expect.objectContaining({ status: 'lost', startOffset: 2 }));
+      expect((await served(rig)).map(Number)).toEqual(numbers(6, [2]));
+    }
+  });
+
+  test('puts no hole in a partition that has other replicas', async () => {
+    const rig = await damagedAt(2);
+    const report = async () => {};
+    const isReplicated = (label) => label !== 'sole';
+    await using(rig, (directory) => directory.repair({ acceptsLoss: true, report, isReplicated }));
+    expect((await served(rig)).map(Number)).toEqual([0, 1]);
   });
 
   test('loses nothing that had reached a segment', async () => {

@@ -86,6 +86,7 @@ export class JournalSalvage {
     if (!log) await this.#noteUnknown(logId);
     if (!log || kind === EntryKind.delete || kind === EntryKind.label) return log !== undefined;
     if (this.#ended.has(logId)) return false;
+    if (kind === EntryKind.trim) return JSON.parse(payload.toString()) <= log.end.offset;
     const fits = isBatch(entry) ? await this.#reach(log, entry) : await this.#fitsChange(log, entry);
     if (!fits) this.#ended.add(logId);
     return fits;

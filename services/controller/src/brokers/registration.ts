@@ -77,7 +77,7 @@ export function decideAbandonment(
     throw new TailraceError(
       'CORRUPT_DATA',
       `Shard ${shard} of broker ${brokerId} cannot start empty: it has the only complete copy of ` +
-        `${namesOf(state, sole)}. Repair or restore its files. ${howToGiveUp(brokerId)}`,
+        `${namesOf(state, sole)}. Restore its files, or run \`tailrace log repair\` on them. ${howToGiveUp(brokerId)}`,
     );
   }
   const draft = new Draft(state);
