@@ -164,6 +164,8 @@ export const NATIVE_ROWS = {
   },
 
   deliver: forServices(sending(FrameType.deliver)),
+  throttled: forServices(sending(FrameType.throttled)),
+  refusal: forServices(sending(FrameType.refusal)),
   replicate: forServices(sending(FrameType.replicate)),
   reconcile: forServices(calling('reconcile', ({ at }) => ({ partitions: [at] }))),
   transactionEnlist: forServices(

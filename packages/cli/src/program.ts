@@ -114,6 +114,16 @@ function addServices(program: Command): void {
       'bytes a second read in search of damage; 0 for none (default: 4MiB)',
       flags.size('0', '1TiB'),
     ),
+    flag(
+      '--memory-budget <size>',
+      "each shard's memory for requests and replies (default: 256MiB)",
+      flags.size('16MiB', '1TiB'),
+    ),
+    flag(
+      '--max-connections <n>',
+      "each shard's connections, if the limit of open files allows (default: 20000)",
+      integer(1),
+    ),
     logLevel('info'),
     ...serviceSecurity,
   ]).action(async (given) => (await besideThread(() => import('./commands/broker.js'))).broker(given));

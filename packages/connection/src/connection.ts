@@ -63,7 +63,8 @@ export interface OpenOptions {
 
 interface PendingRequest {
   readonly reply: Deferred<Buffer>;
-  readonly sentAtMs: number;
+  /** When it was sent, or when the broker last said that it is holding requests back. */
+  sentAtMs: number;
 }
 
 const TICKS_PER_TIMEOUT = 8;
@@ -219,8 +220,7 @@ export class Connection {
   #handle(frame: Frame): void {
     if (this.#failure) return;
     if (!(frame.flags & FrameFlag.reply)) {
-      if (!this.#events.onPush) throw violation(`it sent a frame of type ${frame.type} unasked`);
-      this.#events.onPush(frame);
+      this.#handlePush(frame);
       return;
     }
     const request = this.#pending.get(frame.requestId);
@@ -229,6 +229,16 @@ export class Connection {
     else request.reply.resolve(frame.body);
     this.#pending.delete(frame.requestId);
     if (this.#pending.size === 0) this.#socket?.holdProcess(false);
+  }
+
+  #handlePush(frame: Frame): void {
+    if (frame.type === FrameType.refusal) throw decodeErrorBody(frame.body);
+    if (frame.type === FrameType.throttled) {
+      for (const request of this.#pending.values()) request.sentAtMs = this.#ageMs;
+      return;
+    }
+    if (!this.#events.onPush) throw violation(`it sent a frame of type ${frame.type} unasked`);
+    this.#events.onPush(frame);
   }
 
   #tick(tickMs: number): void {

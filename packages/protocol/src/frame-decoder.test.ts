@@ -86,3 +86,39 @@ test('a newer peer that still speaks our version is accepted, and no preface is 
   expect(agreeOnVersion(Buffer.from('\xf4TRC\x00\x01\x00\x09', 'latin1'))).toBe(1);
   expect(encodePreface().readInt32BE(0)).toBeLessThan(0);
 });
+
+test('decoders that share their scratch memory, and are stopped at any frame, lose nothing', () => {
+  const stream = fc.tuple(fc.array(frame, { maxLength: 5 }), fc.integer({ min: 200, max: 5000 }));
+  const choices = fc.infiniteStream(fc.boolean());
+  const property = fc.property(fc.array(stream, { maxLength: 3 }), choices, (streams, coin) => {
+    const scratch = Buffer.alloc(4096);
+    const readers = streams.map(([frames, stepBytes]) => {
+      const unread = Buffer.concat(frames.flatMap((each) => encodeFrame(each, [each.body])));
+      const reader = { frames, stepBytes, unread, decoded: [], isStopped: false };
+      const allocate = (sizeBytes) => {
+        reader.isStopped = coin.next().value;
+        return reader.isStopped ? undefined : Buffer.alloc(sizeBytes);
+      };
+      reader.decoder = new FrameDecoder(
+        (each) => reader.decoded.push(each),
+        allocate,
+        () => scratch,
+      );
+      // A socket asks for space ahead of time, and holds on to the answer.
+      reader.space = reader.decoder.space();
+      return reader;
+    });
+    while (readers.some(({ unread, isStopped }) => unread.length > 0 || isStopped)) {
+      for (const reader of readers) {
+        if (reader.isStopped && coin.next().value) reader.decoder.resume();
+        const count = reader.unread.copy(reader.space, 0, 0, reader.stepBytes);
+        if (count === 0) continue;
+        reader.unread = reader.unread.subarray(count);
+        reader.decoder.received(count);
+        reader.space = reader.decoder.space();
+      }
+    }
+    for (const { frames, decoded } of readers) expect(comparable(decoded)).toEqual(comparable(frames));
+  });
+  fc.assert(property, { seed: 1, numRuns: 50 });
+});

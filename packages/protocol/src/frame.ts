@@ -43,6 +43,8 @@ export const FrameType = {
   openTransactions: 25,
   authenticate: 26,
   identify: 27,
+  throttled: 28,
+  refusal: 29,
 } as const;
 
 export const FrameFlag = {

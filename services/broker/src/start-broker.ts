@@ -9,6 +9,8 @@ import { spawnShardThread } from './supervisor/shard-thread.js';
 const DISK_LANES = 3;
 /** An open index is also a map, and Linux allows a process 65,530 of those by default. */
 const MAX_OPEN_FILES = 32_768;
+/** Of the descriptors that storage leaves. The rest are for brokers, journals, and files that replies keep open. */
+const CLIENTS_SHARE = 2 / 3;
 
 export interface StartBrokerOptions extends BrokerOptions {
   readonly storage?: Partial<StorageLimits> | undefined;
@@ -17,13 +19,16 @@ export interface StartBrokerOptions extends BrokerOptions {
 /** Starts a broker on this machine, with each shard on a thread of its own. */
 export function startBroker(options: StartBrokerOptions): Promise<RunningBroker> {
   // Half of the process's descriptors are left for sockets.
-  const openFiles = options.storage?.openFiles ?? Math.min(openFileLimit() / 2, MAX_OPEN_FILES);
+  const descriptors = openFileLimit();
+  const openFiles = options.storage?.openFiles ?? Math.min(descriptors / 2, MAX_OPEN_FILES);
   const poolThreads = Number(process.env.UV_THREADPOOL_SIZE) || 4;
   return Broker.start(options, {
     platform: serverPlatform(),
     defaultShards: Math.max(1, Math.floor(availableParallelism() / 2)),
     hostname: hostname(),
     createShard: spawnShardThread,
+    connectionsAllowed: (shards) =>
+      Math.floor(((descriptors - Math.min(descriptors / 2, MAX_OPEN_FILES)) * CLIENTS_SHARE) / shards),
     limits: (shards) => ({
       ...DEFAULT_STORAGE_LIMITS,
       openFiles: Math.min(DEFAULT_STORAGE_LIMITS.openFiles, Math.floor(openFiles / shards)),

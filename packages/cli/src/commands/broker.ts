@@ -23,6 +23,8 @@ export interface BrokerFlags extends ServiceSecurityFlags {
   journalDir?: string;
   catchUpRate?: number;
   scrubRate?: number;
+  memoryBudget?: number;
+  maxConnections?: number;
   logLevel: string;
 }
 
@@ -48,6 +50,8 @@ export async function broker(flags: BrokerFlags): Promise<void> {
         shards,
         rack,
         catchUpBytesPerSecond: flags.catchUpRate,
+        memoryBudgetBytes: flags.memoryBudget,
+        maxConnections: flags.maxConnections,
         security,
         scrubBytesPerSecond: flags.scrubRate,
         control,

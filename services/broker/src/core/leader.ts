@@ -44,12 +44,12 @@ export class Leader implements Standing {
   highWatermark: LogPoint;
   /** Rises each time that the followers are asked whether this term still lasts. */
   round = 0;
+  maxMessageBytes = 0;
   readonly #peers: Peers;
   readonly #untilSynced = new Waiters();
   readonly #untilCommitted = new Waiters();
   readonly #untilConfirmed = new Waiters();
   readonly #watchers = new Set<() => void>();
-  #maxMessageBytes = 0;
   #isUpdating = false;
   #resignation: TailraceError | undefined;
 
@@ -134,7 +134,7 @@ export class Leader implements Standing {
     // Whatever was proposed against an older partition epoch has been decided, and can never apply again.
     if (partition.partitionEpoch !== this.state.partitionEpoch) this.proposal = undefined;
     this.state = partition;
-    this.#maxMessageBytes = topicSettings(topic.config).maxMessageBytes;
+    this.maxMessageBytes = topicSettings(topic.config).maxMessageBytes;
 
     const before = this.followers;
     this.followers = partition.replicas
@@ -347,10 +347,10 @@ export class Leader implements Standing {
   }
 
   #checkSize(batch: Buffer): void {
-    if (batch.length <= this.#maxMessageBytes) return;
+    if (batch.length <= this.maxMessageBytes) return;
     throw new TailraceError(
       'RECORD_TOO_LARGE',
-      `A batch of ${batch.length} bytes is over the limit of ${this.#maxMessageBytes} for ${this.log.name.topic}. ` +
+      `A batch of ${batch.length} bytes is over the limit of ${this.maxMessageBytes} for ${this.log.name.topic}. ` +
         "Raise the topic's max.message.bytes, or send smaller records.",
     );
   }

@@ -67,6 +67,11 @@ export class LogStream {
       : 0;
   }
 
+  /** No less than the size of the next batch, unless the topic's limit has been lowered since that was written. */
+  get nextBatchBoundBytes(): number {
+    return Math.min(this.readableBytes, this.leader.maxMessageBytes);
+  }
+
   async open(): Promise<void> {
     this.#failure = this.leader.resignation ?? this.#divergence() ?? this.leader.refusalToRead(this.#offset);
     if (this.#failure) return;

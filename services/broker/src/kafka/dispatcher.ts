@@ -25,11 +25,15 @@ import { firstFailure, Production, weightOf } from './data/produce.js';
 import { RefusedBatches } from './data/refused-batches.js';
 import type { RawRequest } from './framing.js';
 import type { Handler } from './handler.js';
+import { throttleTimeOf } from './throttle-time.js';
 
 type Request = RequestHeader & RawRequest;
 
 /** Produce requests stop overlapping when those that are unanswered weigh this much. */
 const MAX_UNANSWERED_WEIGHT = 100_000;
+
+/** Their responses can be far larger than their requests, and asking again does no harm. */
+const LISTINGS = /^(Metadata|OffsetFetch|(List|Describe)\w+|ConsumerGroupDescribe)$/;
 
 interface ProduceReply {
   readonly weight: number;
@@ -41,6 +45,7 @@ interface ProduceReply {
  * that they can share a sync. Any other runs alone, from when the replies before it have left until its own has.
  */
 export class Dispatcher implements RequestRules<RawRequest> {
+  hasProduced = false;
   readonly #link: Link;
   readonly #guard: Guard;
   readonly #requests: RequestQueue<RawRequest>;
@@ -91,11 +96,13 @@ export class Dispatcher implements RequestRules<RawRequest> {
   }
 
   async #serveAlone(name: ApiName, handler: Handler<ApiName, DataContext>, request: Request): Promise<void> {
-    const { core, listener, socket, peer } = this.#link;
+    const { core, listener, socket, peer, account } = this.#link;
     const releases: (() => void)[] = [];
     this.#isOneAlone = true;
     this.#requests.oweReply();
-    const response = await handler.handle(decodeRequest(name, request.apiVersion, request.body), {
+    const decoded = decodeRequest(name, request.apiVersion, request.body);
+    const context: DataContext = {
+      link: this.#link,
       core,
       listener,
       version: request.apiVersion,
@@ -106,17 +113,33 @@ export class Dispatcher implements RequestRules<RawRequest> {
       signal: this.#signal,
       fetchSession: this.#fetchSession,
       releases,
-    });
-    this.#requests.reply(encodeResponse(name, request, response), () => {
+    };
+    const respond = async () => encodeResponse(name, request, await handler.handle(decoded, context));
+    const onSent = () => {
       for (const release of releases) release();
       this.#isOneAlone = false;
-    });
+    };
+    const kept = this.#requests.keepHold();
+    try {
+      const { parts, hold } = LISTINGS.test(name)
+        ? await account.fit(respond)
+        : { parts: await respond(), hold: context.reserved };
+      this.#requests.reply(parts, onSent, hold);
+    } catch (error) {
+      context.reserved?.release();
+      throw error;
+    } finally {
+      kept?.release();
+    }
   }
 
   #produce({ apiVersion, correlationId, body }: Request): Taking {
     const { core, listener } = this.#link;
     const request = decodeRequest('Produce', apiVersion, body);
     const { acks } = request;
+    const { quotaIn } = this.#link;
+    this.hasProduced = true;
+    quotaIn.charge(body.length);
     const reply: ProduceReply = { weight: weightOf(request) };
     this.#unansweredWeight += reply.weight;
     this.#replies.push(reply);
@@ -129,7 +152,8 @@ export class Dispatcher implements RequestRules<RawRequest> {
         this.#requests.fail(
           new TailraceError('CLOSED', `It produced with acks=0, and was refused. ${failure}`),
         );
-      reply.parts = acks === 0 ? [] : encodeResponse('Produce', { apiVersion, correlationId }, response);
+      const throttled = { ...response, throttleTimeMs: throttleTimeOf(quotaIn) };
+      reply.parts = acks === 0 ? [] : encodeResponse('Produce', { apiVersion, correlationId }, throttled);
       for (let next = this.#replies.at(0); next?.parts; next = this.#replies.at(0)) {
         this.#replies.shift();
         const { weight } = next;

@@ -1,6 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
 import type { Framing } from '@tailrace/protocol';
-import type { BodyPool } from '../shard/body-pool.js';
 
 /** Kafka's default for `socket.request.max.bytes`. */
 const MAX_REQUEST_BYTES = 100 * 2 ** 20;
@@ -13,10 +12,13 @@ export interface RawRequest {
   readonly body: Buffer;
 }
 
-export function requestFraming(bodies: BodyPool): Framing<RawRequest> {
+export function requestFraming(allocate: (sizeBytes: number) => Buffer | undefined): Framing<RawRequest> {
   return {
     headerBytes: SIZE_BYTES,
-    begin: (bytes, at) => ({ body: bodies.take(requestSizeAt(bytes, at)) }),
+    begin(bytes, at) {
+      const body = allocate(requestSizeAt(bytes, at));
+      return body && { body };
+    },
   };
 }
 

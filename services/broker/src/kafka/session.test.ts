@@ -1,45 +1,8 @@
-import { decodeResponse, encodeRequest, KafkaError } from '@tailrace/kafka-protocol';
-import { MessageDecoder } from '@tailrace/protocol';
+import { decodeResponse, KafkaError } from '@tailrace/kafka-protocol';
 import { expect, test, vi } from 'vitest';
 import { Trio } from '../replication/trio.fixture.js';
 import { batchOf, ShardRig, topicUpdate } from '../shard/shard.fixture.js';
-
-const VERSION = 9;
-const FRAMING = { headerBytes: 4, begin: (bytes, at) => ({ body: Buffer.alloc(bytes.readInt32BE(at)) }) };
-
-async function connect(rig) {
-  const client = { replies: [], sentCount: 0 };
-  const sink = new MessageDecoder(FRAMING, ({ body }) => client.replies.push(body));
-  const receiver = { space: () => sink.space(), received: (count) => sink.received(count), closed() {} };
-  client.socket = await rig.run(rig.clientProcess.network.connect(rig.address, () => receiver));
-  const send = (name, request) =>
-    client.socket.send(
-      encodeRequest(name, { apiVersion: VERSION, correlationId: 0 }, request),
-      () => client.sentCount++,
-    );
-  client.produce = (records, timeoutMs = 600_000, otherTopics = []) =>
-    send('Produce', {
-      acks: -1,
-      timeoutMs,
-      topicData: [{ name: 'orders', partitionData: [{ index: 0, records }] }, ...otherTopics],
-    });
-  client.fetch = (fetchOffset) => {
-    const partitions = [{ partition: 0, fetchOffset, partitionMaxBytes: 2 ** 30 }];
-    send('Fetch', { minBytes: 1, maxWaitMs: 0, topics: [{ topic: 'orders', partitions }] });
-  };
-  client.results = () =>
-    client.replies.map(
-      (reply) => decodeResponse('Produce', VERSION, reply).response.responses[0].partitionResponses[0],
-    );
-
-  // Loading the handlers takes real time.
-  client.fetch(0);
-  await rig.simulation.runFor(100);
-  await vi.dynamicImportSettled();
-  await rig.simulation.runFor(100);
-  expect(client.replies.splice(0)).toHaveLength(1);
-  return client;
-}
+import { connect, VERSION } from './session.fixture.js';
 
 test('produce requests that overlap share a sync', async () => {
   const rig = await ShardRig.start();

@@ -19,7 +19,13 @@ export class KafkaSession implements FrontEnd {
       mayStart: (request) => this.#dispatcher?.mayStart(request) ?? false,
       start: (request) => this.#dispatcher?.start(request),
     });
-    this.sink = new MessageDecoder(requestFraming(link.bodies), this.#requests.push);
+    const { inlet } = link;
+    // A request's size comes before its kind, so as in Kafka, all of a producer's requests wait for its quota.
+    const framing = requestFraming((sizeBytes) =>
+      inlet.take(sizeBytes, this.#dispatcher?.hasProduced ? 'metered' : 'client'),
+    );
+    this.sink = new MessageDecoder(framing, this.#requests.push, inlet.scratch);
+    inlet.reader = this.sink;
     this.sink.received(firstBytes.copy(this.sink.space()));
     setMaxListeners(0, this.#ending.signal);
     void import('./dispatcher.js').then(({ Dispatcher }) => {

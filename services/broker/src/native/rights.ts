@@ -46,6 +46,8 @@ const RULES: { readonly [Name in FrameName]: Rule<RequestIn<Name>> } = {
   },
 
   deliver: 'services',
+  throttled: 'services',
+  refusal: 'services',
   reconcile: 'services',
   replicate: 'services',
   transactionEnlist: 'services',

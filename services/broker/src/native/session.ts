@@ -1,5 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
-import { type SendPart, type Socket, sleep } from '@tailrace/platform';
+import { sleep } from '@tailrace/platform';
 import {
   decodeDeliver,
   decodeProduceRequest,
@@ -30,39 +30,43 @@ import { produce } from '../core/produce.js';
 import type { ListenerName } from '../core/routes.js';
 import { Inbound } from '../replication/inbound.js';
 import type { FrontEnd } from '../shard/connection.js';
-import { identify, type Peer, principalOf } from '../shard/peer.js';
+import { identify, principalOf } from '../shard/peer.js';
 import { type Link, MAX_UNANSWERED, RequestQueue, type Taking } from '../shard/request-queue.js';
 import { needlessSignIn } from '../sign-in/authenticator.js';
 import { GroupCalls } from './group-calls.js';
 import { refusalOfFrame, serveIfAllowed } from './rights.js';
 import { Subscription } from './subscription.js';
+import { LISTINGS, throttleNotifier, trafficOf } from './traffic.js';
 
 /** A long request lets others have the shard this often. */
 const QUERIES_PER_TURN = 1000;
+/** Each is built before its size is known. */
+const MAX_LISTINGS_AT_ONCE = 16;
 
 /** One connection that speaks Tailrace's own protocol. Requests start in order, and are answered as they finish. */
 export class Session implements FrontEnd {
   readonly sink: FrameDecoder;
   readonly #core: Core;
-  readonly #socket: Socket;
-  readonly #peer: Peer;
+  readonly #link: Link;
   readonly #listener: ListenerName;
   readonly #requests: RequestQueue<Frame>;
   /** Each answers a heartbeat that is being held. Those keep no other request waiting, and a member has only one. */
   readonly #holds = new Set<() => void>();
   readonly #guard: Guard;
   readonly #groups: GroupCalls;
+  #listingCount = 0;
   #inbound: Inbound | undefined;
   #subscription: Subscription | undefined;
 
   constructor(link: Link) {
-    const { core, socket, listener, bodies } = link;
+    const { core, socket, listener, inlet } = link;
     this.#core = core;
-    this.#socket = socket;
-    this.#peer = link.peer;
+    this.#link = link;
     this.#listener = listener;
     this.#requests = new RequestQueue(link, {
-      mayStart: () => this.#requests.unanswered - this.#holds.size < MAX_UNANSWERED,
+      mayStart: ({ type }) =>
+        this.#requests.unanswered - this.#holds.size < MAX_UNANSWERED &&
+        (this.#listingCount < MAX_LISTINGS_AT_ONCE || !LISTINGS.has(type)),
       start: (frame) => this.#start(frame),
     });
     this.#guard = core.guardFor(principalOf(link.peer));
@@ -73,7 +77,9 @@ export class Session implements FrontEnd {
         return () => this.#holds.delete(answerNow);
       },
     });
-    this.sink = new FrameDecoder(this.#requests.push, bodies.take);
+    const allocate = (sizeBytes: number, type: number) => inlet.take(sizeBytes, trafficOf(link, type));
+    this.sink = new FrameDecoder(this.#requests.push, allocate, inlet.scratch);
+    inlet.reader = { resume: () => this.sink.resume(), onThrottled: throttleNotifier(link) };
   }
 
   end(): void {
@@ -93,6 +99,7 @@ export class Session implements FrontEnd {
     }
     switch (frame.type) {
       case FrameType.produce:
+        this.#link.quotaIn.charge(frame.body.length);
         return this.#take(frame, (reply) => produce(core, guard, decodeProduceRequest(frame.body), reply));
       case FrameType.replicate:
         return this.#take(frame, (reply) => this.#following().replicate(decodeDeliver(frame.body), reply));
@@ -114,7 +121,7 @@ export class Session implements FrontEnd {
         return this.#call(frame, DataCalls.authenticate, () => Promise.reject(needlessSignIn(core)));
       case FrameType.identify:
         return this.#call(frame, DataCalls.identify, async ({ clientId }) => {
-          identify(this.#peer, clientId);
+          identify(this.#link.peer, clientId);
           return {};
         });
       case FrameType.metadata:
@@ -188,14 +195,31 @@ export class Session implements FrontEnd {
     checkFieldCount(body);
     const request = decodeBody(call.request, body);
     this.#requests.oweReply();
-    serveIfAllowed(this.#guard, call, request, handle).then(
-      (response) =>
-        this.#reply({ type, requestId, flags: FrameFlag.reply }, encodeMessage(call.response, response)),
-      (error) => {
-        if (!(error instanceof TailraceError)) throw error;
-        this.#refuse({ type, requestId }, error);
-      },
+    void this.#answer({ type, requestId, flags: FrameFlag.reply }, async () =>
+      encodeMessage(call.response, await serveIfAllowed(this.#guard, call, request, handle)),
     );
+  }
+
+  async #answer(head: FrameHead, makeBody: () => Promise<Buffer>): Promise<void> {
+    const kept = this.#requests.keepHold();
+    const isListing = LISTINGS.has(head.type);
+    if (isListing) this.#listingCount++;
+    try {
+      if (isListing) {
+        const { parts, hold } = await this.#link.account.fit(async () =>
+          encodeFrame(head, [await makeBody()]),
+        );
+        this.#requests.reply(parts, undefined, hold);
+      } else {
+        this.#reply(head, await makeBody());
+      }
+    } catch (error) {
+      if (!(error instanceof TailraceError)) throw error;
+      this.#refuse(head, error);
+    } finally {
+      kept?.release();
+      if (isListing) this.#listingCount--;
+    }
   }
 
   #refuse({ type, requestId }: Omit<FrameHead, 'flags'>, error: TailraceError): void {
@@ -212,9 +236,7 @@ export class Session implements FrontEnd {
   }
 
   #subscribed(): Subscription {
-    this.#subscription ??= new Subscription(this.#core, this.#guard, (parts: SendPart[], done) =>
-      this.#socket.send(encodeFrame({ type: FrameType.deliver, flags: 0, requestId: 0 }, parts), done),
-    );
+    this.#subscription ??= new Subscription(this.#link, this.#guard);
     return this.#subscription;
   }
 }

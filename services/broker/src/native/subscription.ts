@@ -1,15 +1,20 @@
 import { TailraceError } from '@tailrace/errors';
-import type { SendPart, Timer } from '@tailrace/platform';
+import type { Timer } from '@tailrace/platform';
+import { encodeFrame, FrameType } from '@tailrace/protocol';
 import { MAX_BATCH_BYTES } from '@tailrace/records';
 import type { FetchLimits, StreamStart, SubscribeRequest } from '@tailrace/rpc';
 import type { Core } from '../core/core.js';
 import type { Guard } from '../core/guard.js';
 import { LogStream } from '../core/log-stream.js';
+import type { Room } from '../shard/memory/account.js';
+import { RECHECK_MS } from '../shard/quotas/meter.js';
+import type { Link } from '../shard/request-queue.js';
 import { DeliverFrame } from './deliver-frame.js';
 
 const MAX_STREAMS = 200_000;
 /** One frame is gathered while another leaves. More would only hold memory and files for a slow client. */
 const MAX_FRAMES_IN_FLIGHT = 2;
+const DELIVER = { type: FrameType.deliver, flags: 0, requestId: 0 };
 
 interface Stream {
   readonly id: number;
@@ -18,12 +23,12 @@ interface Stream {
   readonly watcher: () => void;
 }
 
-/** Pushes a connection's partitions to it as they commit, within its credit. An idle partition costs nothing. */
+/** Pushes a connection's partitions to it as they commit, within its credit and its quota. An idle one costs nothing. */
 export class Subscription {
   readonly #core: Core;
+  readonly #link: Link;
   readonly #guard: Guard;
   readonly #stopWatchingRights: () => void;
-  readonly #send: (body: SendPart[], done: () => void) => void;
   readonly #streams = new Map<number, Stream>();
   readonly #unopened = new Set<Stream>();
   readonly #failed = new Set<Stream>();
@@ -35,10 +40,10 @@ export class Subscription {
   #pumping = false;
   #timer: Timer | undefined;
 
-  constructor(core: Core, guard: Guard, send: (body: SendPart[], done: () => void) => void) {
-    this.#core = core;
+  constructor(link: Link, guard: Guard) {
+    this.#core = link.core;
+    this.#link = link;
     this.#guard = guard;
-    this.#send = send;
     this.#stopWatchingRights = guard.watch(() => this.#stopRefused());
   }
 
@@ -54,6 +59,7 @@ export class Subscription {
     }
     this.#limits = limits;
     for (const start of add) this.#add(start);
+    this.#link.seat.setStreamCount(this.#streams.size);
     this.#wake();
   }
 
@@ -130,24 +136,31 @@ export class Subscription {
   };
 
   async #pump(): Promise<void> {
-    while (this.#limits && this.#framesInFlight < MAX_FRAMES_IN_FLIGHT) {
+    const { account, quotaOut } = this.#link;
+    while (this.#limits && this.#framesInFlight < (account.budget.isShort ? 1 : MAX_FRAMES_IN_FLIGHT)) {
       for (const stream of this.#unopened) {
         this.#unopened.delete(stream);
         await (stream.source as LogStream).open();
         this.#review(stream);
       }
       const frame = new DeliverFrame(this.#core.bodies);
-      if (this.#isDue(this.#limits)) await this.#gather(frame, this.#limits);
+      const room = this.#isDue(this.#limits) ? await this.#makeRoom(this.#limits) : undefined;
+      if (room) await this.#gather(frame, room.maxBytes, this.#limits);
       else if (this.#failed.size === 0) break;
       this.#reportFailures(frame);
-      if (frame.isEmpty) continue;
+      if (frame.isEmpty) {
+        room?.hold.release();
+        continue;
+      }
+      quotaOut.charge(frame.batchBytes);
       this.#creditBytes -= frame.batchBytes;
       this.#framesInFlight++;
-      this.#send(frame.body(), () => {
+      const done = () => {
         frame.release();
         this.#framesInFlight--;
         this.#wake();
-      });
+      };
+      account.send(encodeFrame(DELIVER, frame.body()), done, room?.hold);
     }
     this.#pumping = false;
   }
@@ -158,6 +171,11 @@ export class Subscription {
     this.#timer = undefined;
     if (this.#creditBytes <= 0 || this.#ready.size === 0) return false;
     const { clock } = this.#core;
+    const { waitMs } = this.#link.quotaOut;
+    if (waitMs > 0) {
+      this.#timer = clock.after(Math.min(waitMs, RECHECK_MS), this.#wake);
+      return false;
+    }
     let missingBytes = Math.min(minBytes, maxBytes, this.#creditBytes);
     let oldestMs = Infinity;
     for (const [{ source }, sinceMs] of this.#ready) {
@@ -170,8 +188,21 @@ export class Subscription {
     return leftMs <= 0;
   }
 
-  async #gather(frame: DeliverFrame, { maxBytes, maxPartitionBytes }: FetchLimits): Promise<void> {
-    const frameBytes = Math.min(maxBytes, this.#creditBytes);
+  #makeRoom({ maxBytes, maxPartitionBytes }: FetchLimits): Room | Promise<Room | undefined> {
+    const { account, quotaOut } = this.#link;
+    const frameBytes = Math.min(maxBytes, this.#creditBytes, quotaOut.stepBytes);
+    let readyBytes = 0;
+    let firstBatchBytes = 0;
+    for (const stream of this.#ready.keys()) {
+      const source = stream.source as LogStream;
+      firstBatchBytes ||= source.nextBatchBoundBytes;
+      readyBytes += Math.min(source.readableBytes, maxPartitionBytes);
+      if (readyBytes >= frameBytes) break;
+    }
+    return account.roomFor({ maxBytes: frameBytes, readyBytes, firstBatchBytes });
+  }
+
+  async #gather(frame: DeliverFrame, frameBytes: number, { maxPartitionBytes }: FetchLimits): Promise<void> {
     let turns = this.#ready.size;
     for (const [stream, sinceMs] of this.#ready) {
       if (turns-- === 0 || frame.isFull || frame.batchBytes >= frameBytes) return;

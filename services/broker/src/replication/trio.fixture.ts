@@ -18,10 +18,11 @@ export class Trio {
     minInSync: 2,
   };
 
-  static async start(state = {}, config = {}) {
+  static async start(state = {}, config = {}, shardConfig = {}) {
     const trio = new Trio();
     Object.assign(trio.state, state);
     trio.config = config;
+    for (const broker of Object.values(trio.brokers)) broker.config = shardConfig;
     for (const broker of Object.values(trio.brokers)) await broker.start(trio.#update());
     await trio.simulation.runFor(300);
     return trio;

@@ -1,6 +1,16 @@
 import { hasCode, TailraceError } from '@tailrace/errors';
 import { deferred, type Receiver, type Socket, type Timer } from '@tailrace/platform';
-import { agreeOnVersion, type ByteSink, encodePreface, isPreface, PrefaceGate } from '@tailrace/protocol';
+import {
+  agreeOnVersion,
+  type ByteSink,
+  encodeErrorBody,
+  encodeFrame,
+  encodePreface,
+  FrameFlag,
+  FrameType,
+  isPreface,
+  PrefaceGate,
+} from '@tailrace/protocol';
 import type { Core } from '../core/core.js';
 import { KafkaSession } from '../kafka/session.js';
 import { Session } from '../native/session.js';
@@ -22,6 +32,7 @@ export interface FrontEnd {
 
 /** A client's connection from its first byte to its close. Whatever the client sends harms this connection only. */
 export class Connection implements Receiver {
+  readonly #link: Link;
   readonly #core: Core;
   readonly #socket: Socket;
   readonly #gate: PrefaceGate;
@@ -29,11 +40,14 @@ export class Connection implements Receiver {
   #frontEnd: FrontEnd | undefined;
   #signIn: SignInGate | undefined;
   #timer: Timer;
+  #isOurs = false;
   #broken = false;
 
   constructor(link: Link, refusals: RefusalLog) {
     const { core, socket } = link;
+    this.#link = link;
     this.#core = core;
+    link.seat.drop = (reason) => socket.destroy(reason);
     this.#socket = socket;
     this.#timer = core.clock.after(FIRST_BYTES_TIMEOUT_MS, () =>
       socket.destroy(
@@ -47,6 +61,9 @@ export class Connection implements Receiver {
         socket.send([encodePreface()]);
         agreeOnVersion(firstBytes);
       }
+      this.#isOurs = isOurs;
+      // With authentication off, a broker is known only by its first request.
+      if (core.security?.authenticates) link.seat.confirm(socket.tls?.name === core.security.serviceName);
       const open = (read = Buffer.alloc(0) as Buffer) =>
         isOurs ? new Session(link) : new KafkaSession(link, read);
       if (!link.peer.principal) {
@@ -72,10 +89,12 @@ export class Connection implements Receiver {
     if (this.#broken) return;
     try {
       this.#gate.received(count);
+      this.#link.inlet.noteProgress(count);
     } catch (error) {
       if (!(error instanceof TailraceError)) throw error;
       this.#broken = true;
       if (error.code === 'UNSUPPORTED_VERSION') this.#socket.end();
+      else if (error.code === 'OVERLOADED') this.#turnAway(error);
       else this.#socket.destroy(error);
     }
   }
@@ -83,6 +102,9 @@ export class Connection implements Receiver {
   closed(error: Error | undefined): void {
     this.#timer.cancel();
     this.#frontEnd?.end();
+    this.#link.inlet.close();
+    this.#link.account.close();
+    this.#link.seat.leave();
     this.#closed.resolve();
     if (!error || hasCode(error, 'CONNECTION_LOST')) return;
     const level = hasCode(error, 'DISK_FAILED') ? 'error' : 'warn';
@@ -101,5 +123,12 @@ export class Connection implements Receiver {
     this.#timer = this.#core.clock.after(GOODBYE_TIMEOUT_MS, () => this.#socket.destroy());
     if (this.#frontEnd) this.#frontEnd.end();
     else this.#socket.destroy();
+  }
+
+  /** Kafka's protocol has no way to say why. */
+  #turnAway(refusal: TailraceError): void {
+    const head = { type: FrameType.refusal, flags: FrameFlag.error, requestId: 0 };
+    if (this.#isOurs) this.#socket.send(encodeFrame(head, [encodeErrorBody(refusal)]));
+    this.#socket.end();
   }
 }

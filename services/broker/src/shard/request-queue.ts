@@ -3,11 +3,17 @@ import { Queue, type SendPart, type Socket } from '@tailrace/platform';
 import type { Core } from '../core/core.js';
 import type { Intake } from '../core/intake.js';
 import type { ListenerName } from '../core/routes.js';
-import type { BodyPool } from './body-pool.js';
+import type { Inlet } from './inlet.js';
+import { type Account, lengthOf, SMALL_BYTES } from './memory/account.js';
+import type { Hold } from './memory/hold.js';
 import type { Peer } from './peer.js';
+import type { Meter } from './quotas/meter.js';
+import type { Seat } from './seats.js';
 
 /** Requests whose replies have not left yet. At this many the socket is not read, so a client that never reads stalls. */
 export const MAX_UNANSWERED = 256;
+/** Likewise for the replies that it has not read. While memory is short, a small one is enough. */
+const MAX_UNSENT_BYTES = 2 ** 20;
 /** After this much work a connection lets others have the shard. A few kilobytes can take as long to decompress. */
 const SLICE_MS = 50;
 
@@ -16,7 +22,11 @@ export interface Link {
   readonly core: Core;
   readonly socket: Socket;
   readonly listener: ListenerName;
-  readonly bodies: BodyPool;
+  readonly account: Account;
+  readonly seat: Seat;
+  readonly inlet: Inlet;
+  readonly quotaIn: Meter;
+  readonly quotaOut: Meter;
   readonly peer: Peer;
 }
 
@@ -29,19 +39,26 @@ export interface RequestRules<Request> {
   start(request: Request): Taking | undefined;
 }
 
+interface Waiting<Request> {
+  readonly request: Request;
+  hold: Hold | undefined;
+}
+
 /** Starts a connection's requests in order, and stops reading its socket while one has to wait. */
 export class RequestQueue<Request extends { readonly body: Buffer }> {
   readonly #link: Link;
   readonly #rules: RequestRules<Request>;
-  readonly #waiting = new Queue<Request>();
+  readonly #waiting = new Queue<Waiting<Request>>();
   /** The request at the front of the queue, while it waits for the disk or for its turn. */
   #taking: Taking | undefined;
   #unanswered = 0;
+  #unsentBytes = 0;
+  /** Whether the request that started last has batches for the logs. */
+  #isWriting = false;
   #isHeldUp = false;
   /** What is left of the slice, and while it is being used, when it ends. */
   #sliceLeftMs = SLICE_MS;
   #sliceEndMs = 0;
-  #paused = false;
   #ending = false;
 
   constructor(link: Link, rules: RequestRules<Request>) {
@@ -54,7 +71,7 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
   }
 
   readonly push = (request: Request): void => {
-    this.#waiting.push(request);
+    this.#waiting.push({ request, hold: this.#link.inlet.arrived() });
     this.work();
   };
 
@@ -63,12 +80,25 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
     this.#unanswered++;
   }
 
-  reply(parts: readonly SendPart[], onSent?: () => void): void {
-    this.#link.socket.send(parts, () => {
+  /** For `start`, where what it decodes outlives it. The caller then releases the request's part of the budget. */
+  keepHold(): Hold | undefined {
+    const front = this.#waiting.at(0);
+    const hold = front?.hold;
+    if (front) front.hold = undefined;
+    return hold;
+  }
+
+  reply(parts: readonly SendPart[], onSent?: () => void, reserved?: Hold): void {
+    const sizeBytes = lengthOf(parts);
+    const done = () => {
       onSent?.();
+      this.#unsentBytes -= sizeBytes;
       this.#unanswered--;
       this.work();
-    });
+    };
+    this.#unsentBytes += sizeBytes;
+    if (this.#unsentBytes > SMALL_BYTES) this.#link.account.isWaitingForLogs = false;
+    this.#link.account.send(parts, done, reserved);
   }
 
   /** Starts no more requests, and ends the connection once the replies that are owed have left. */
@@ -88,35 +118,38 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
 
   /** Starts what can be started. */
   work(): void {
-    const { socket, bodies, core } = this.#link;
+    const { socket, account, inlet, core } = this.#link;
     if (this.#ending) {
-      this.#waiting.drain();
+      for (const { hold } of this.#waiting.drain()) hold?.release();
       if (this.#unanswered === 0) socket.end();
       return;
     }
     if (this.#waiting.length === 0) return;
     this.#sliceEndMs = core.clock.monotonic() + this.#sliceLeftMs;
     try {
-      while (!this.#ending && this.#takeNext()) bodies.give((this.#waiting.shift() as Request).body);
+      while (!this.#ending && this.#takeNext()) {
+        const { request, hold } = this.#waiting.shift() as Waiting<Request>;
+        hold?.release();
+        account.budget.bodies.give(request.body);
+      }
     } catch (error) {
       this.fail(error);
     }
     this.#sliceLeftMs = this.#sliceEndMs - core.clock.monotonic();
 
     // This is how a slow disk reaches the producer: its socket fills.
-    const paused = this.#waiting.length > 0;
-    if (paused === this.#paused) return;
-    this.#paused = paused;
-    if (paused) socket.pause();
-    else socket.resume();
+    const hasBacklog = this.#waiting.length > 0;
+    account.isWaitingForLogs = hasBacklog && this.#isWriting && this.#unsentBytes <= SMALL_BYTES;
+    inlet.setBacklog(hasBacklog);
   }
 
   /** True when the body of the request at the front is no longer needed. */
   #takeNext(): boolean {
-    const request = this.#waiting.at(0);
+    const request = this.#waiting.at(0)?.request;
     if (!request || this.#isHeldUp) return false;
-    if (!this.#taking && !this.#rules.mayStart(request)) return false;
+    if (!this.#taking && !(this.#isReadingReplies && this.#rules.mayStart(request))) return false;
     this.#taking ??= this.#rules.start(request);
+    this.#isWriting = this.#taking !== undefined;
     if (this.#taking?.advance(this.#hasTime) ?? true) {
       this.#taking = undefined;
       return true;
@@ -126,6 +159,11 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
     if (this.#hasTime()) void (this.#taking?.pending ?? store.roomChanged()).then(this.#goOn);
     else clock.defer(this.#beginSlice);
     return false;
+  }
+
+  get #isReadingReplies(): boolean {
+    if (this.#unsentBytes <= SMALL_BYTES) return true;
+    return this.#unsentBytes <= MAX_UNSENT_BYTES && !this.#link.account.budget.isShort;
   }
 
   readonly #hasTime = (): boolean => this.#link.core.clock.monotonic() < this.#sliceEndMs;

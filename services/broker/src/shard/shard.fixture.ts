@@ -41,6 +41,8 @@ export class ShardRig {
   logged = [];
   failures = [];
   reports = [];
+  /** What the shard's configuration has beside the usual. */
+  config = {};
   #runs = 0;
 
   constructor(brokerId = 1, simulation = new Simulation(1)) {
@@ -51,8 +53,9 @@ export class ShardRig {
     this.clientProcess = simulation.machine('client').start();
   }
 
-  static async start(update) {
+  static async start(update, config = {}) {
     const rig = new ShardRig();
+    rig.config = config;
     await rig.start(update);
     return rig;
   }
@@ -81,6 +84,7 @@ export class ShardRig {
       limits: LIMITS,
       catchUpBytesPerSecond: 1e6,
       security: this.security,
+      ...this.config,
     };
     const logger = pino({ level: 'warn' }, { write: (line) => this.logged.push(JSON.parse(line).msg) });
     this.shard = new Shard(config, platform, logger, {
@@ -100,9 +104,9 @@ export class ShardRig {
     return this.run(this.shard.apply(MetadataUpdate.fromPartial(update)));
   }
 
-  async connect() {
+  async connect(requestTimeoutMs = 600_000) {
     const frames = [];
-    const settings = { platform: this.clientProcess, connectTimeoutMs: 5000, requestTimeoutMs: 600_000 };
+    const settings = { platform: this.clientProcess, connectTimeoutMs: 5000, requestTimeoutMs };
     const onPush = (frame) => frames.push(decodeDeliver(frame.body));
     const connection = await this.run(Connection.open(this.address, settings, { onPush }));
     const limits = { minBytes: 1, maxWaitMs: 0, maxBytes: 1e6, maxPartitionBytes: 1e6 };

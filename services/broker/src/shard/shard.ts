@@ -1,6 +1,6 @@
 import type { Listener, Network, Platform } from '@tailrace/platform';
 import type { Inventory, MetadataUpdate, MetadataVersion } from '@tailrace/rpc';
-import { ANYONE, type ServiceSecurity } from '@tailrace/security';
+import type { ServiceSecurity } from '@tailrace/security';
 import { LogStore, type ShardFolders, type StorageLimits } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import type { CallAdmin } from '../core/admin-call.js';
@@ -8,11 +8,12 @@ import { Core, type Membership } from '../core/core.js';
 import type { Report } from '../core/reporter.js';
 import type { ListenerName } from '../core/routes.js';
 import { RefusalLog } from '../sign-in/refusal-log.js';
-import { BodyPool } from './body-pool.js';
 import { Connection } from './connection.js';
+import { type LinkLimits, Links } from './links.js';
+import { Budget } from './memory/budget.js';
 
 /** Plain data, since it can cross to another thread. */
-export interface ShardConfig {
+export interface ShardConfig extends LinkLimits {
   readonly brokerId: number;
   readonly shard: number;
   readonly shards: number;
@@ -24,6 +25,7 @@ export interface ShardConfig {
   readonly folders: ShardFolders;
   readonly limits: StorageLimits;
   readonly catchUpBytesPerSecond: number;
+  readonly memoryBudgetBytes?: number | undefined;
 }
 
 export interface ShardPlatform extends Platform {
@@ -64,17 +66,18 @@ export interface ShardHandle {
 
 /** A share of a broker's partitions with its own ports and journal, so that a record never crosses threads. */
 export class Shard implements ShardHandle {
+  readonly budget: Budget;
   readonly #config: ShardConfig;
   readonly #platform: ShardPlatform;
   readonly #logger: Logger;
   readonly #host: ShardHost;
-  readonly #bodies = new BodyPool();
   readonly #listeners: Listener[] = [];
   readonly #connections = new Set<Connection>();
   readonly #refusals: RefusalLog;
   #core: Core | undefined;
 
   constructor(config: ShardConfig, platform: ShardPlatform, logger: Logger, host: ShardHost) {
+    this.budget = new Budget(platform.clock, config.memoryBudgetBytes);
     this.#config = config;
     this.#platform = platform;
     this.#logger = logger;
@@ -93,18 +96,19 @@ export class Shard implements ShardHandle {
       platform: this.#platform,
       logger,
       store,
-      bodies: this.#bodies,
+      bodies: this.budget.bodies,
       ensureTopic: (name) => host.ensureTopic(name),
       callAdmin: host.callAdmin,
       report: (report) => host.report(report),
     });
     this.#core = core;
+    const links = new Links(core, this.budget, this.#config);
     return {
       droppedTornCommit: store.droppedTornCommit,
       seen: core.partitions.seen,
-      port: await this.#listen(core, 'main', port),
+      port: await this.#listen(links, 'main', port),
       externalPort:
-        externalPort === undefined ? undefined : await this.#listen(core, 'external', externalPort),
+        externalPort === undefined ? undefined : await this.#listen(links, 'external', externalPort),
     };
   }
 
@@ -132,18 +136,16 @@ export class Shard implements ShardHandle {
     for (const connection of this.#connections) connection.end();
     await Promise.all(Array.from(this.#connections, (connection) => connection.whenClosed));
     await this.#core?.close();
+    const { peakBytes, limitBytes } = this.budget;
+    this.#logger.debug({ peakBytes, limitBytes }, 'memory budget');
   }
 
-  async #listen(core: Core, name: ListenerName, port: number): Promise<number> {
+  async #listen(links: Links, name: ListenerName, port: number): Promise<number> {
     const { network, externalNetwork = network } = this.#platform;
     const listener = await (name === 'main' ? network : externalNetwork).listen(
       { host: this.#config.host, port },
       (socket) => {
-        const peer = { principal: core.security?.authenticates ? undefined : ANYONE, clientId: '' };
-        const connection = new Connection(
-          { core, socket, listener: name, bodies: this.#bodies, peer },
-          this.#refusals,
-        );
+        const connection = new Connection(links.open(socket, name), this.#refusals);
         this.#connections.add(connection);
         void connection.whenClosed.then(() => this.#connections.delete(connection));
         return connection;

@@ -32,6 +32,10 @@ export interface BrokerOptions {
   readonly catchUpBytesPerSecond?: number | undefined;
   /** How fast segments are read in search of damage, over all shards; 0 for never. */
   readonly scrubBytesPerSecond?: number | undefined;
+  /** Of each shard, for requests and replies. */
+  readonly memoryBudgetBytes?: number | undefined;
+  /** Of each shard. The environment may allow fewer. */
+  readonly maxConnections?: number | undefined;
   readonly security?: ServiceSecurity | undefined;
   readonly control: Control;
   /** For Kafka's clients, which send their admin requests to brokers. */
@@ -50,5 +54,7 @@ export interface BrokerEnvironment {
   /** The host to advertise when listening on every interface. */
   readonly hostname: string;
   limits(shards: number): StorageLimits;
+  /** The connections that each shard has descriptors for. Any number, if this is absent. */
+  connectionsAllowed?(shards: number): number;
   createShard(config: ShardConfig, logger: Logger, host: ShardHost): ShardHandle;
 }

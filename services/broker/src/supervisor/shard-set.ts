@@ -4,6 +4,8 @@ import type { Inventory, MetadataUpdate, MetadataVersion, ShardEndpoints } from 
 import { AccessView } from '@tailrace/security';
 import type { DataDirectory } from '@tailrace/storage';
 import type { Membership } from '../core/core.js';
+import { newLedgerMemory } from '../shard/quotas/ledger.js';
+import { DEFAULT_MAX_CONNECTIONS } from '../shard/seats.js';
 import type { ShardConfig, ShardHandle, ShardHost, ShardStart } from '../shard/shard.js';
 import type { BrokerEnvironment, BrokerOptions } from './broker-options.js';
 
@@ -27,6 +29,7 @@ export class ShardSet {
   readonly #directory: DataDirectory;
   readonly #host: ShardSetHost;
   readonly #handles: ShardHandle[] = [];
+  readonly #ledgerMemory = newLedgerMemory();
   /** From the first update on. Only a recovery of the metadata reads it. */
   #access: AccessView | undefined;
   #starting: Promise<unknown> | undefined;
@@ -116,6 +119,8 @@ export class ShardSet {
       port,
       external,
       security,
+      memoryBudgetBytes,
+      maxConnections = DEFAULT_MAX_CONNECTIONS,
       catchUpBytesPerSecond = DEFAULT_CATCH_UP_BYTES_PER_SECOND,
     } = this.#options;
     const { shards } = this.#directory.identity;
@@ -133,6 +138,9 @@ export class ShardSet {
       folders: this.#directory.shardFolders(shard),
       limits: { ...limits, scrubBytesPerSecond: scrubBytesPerSecond / shards },
       catchUpBytesPerSecond: catchUpBytesPerSecond / shards,
+      memoryBudgetBytes,
+      maxConnections: Math.min(maxConnections, this.#environment.connectionsAllowed?.(shards) ?? Infinity),
+      ledgerMemory: this.#ledgerMemory,
     };
   }
 

@@ -4,8 +4,6 @@ import { Loan } from '../../shard/loan.js';
 import type { DataContext } from './context.js';
 import type { Bookmark, PartitionFetch } from './partition-fetch.js';
 
-/** Kafka's default for a broker's `fetch.max.bytes`. */
-const MAX_RESPONSE_BYTES = 55 * 2 ** 20;
 /** Each keeps a file open until the response has left, however slowly the client reads. Further ones are copied. */
 const MAX_FILE_RANGES = 128;
 /** A run ends at an index entry, up to 4 KiB short of its limit. Only under a small limit is the rest worth a read. */
@@ -24,7 +22,7 @@ export class FetchRead {
     this.#context = context;
     this.#memory = new Loan(context.core.bodies);
     context.releases.push(this.#memory.giveBack);
-    this.#leftBytes = Math.max(0, Math.min(maxBytes, MAX_RESPONSE_BYTES));
+    this.#leftBytes = maxBytes;
   }
 
   /** One is read alone until there is a first batch, which may be of any size. Then all that are sure to fit overlap. */

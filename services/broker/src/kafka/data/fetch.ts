@@ -1,8 +1,10 @@
 import { KafkaError, type ResponseInput, ZERO_UUID } from '@tailrace/kafka-protocol';
+import { sleep } from '@tailrace/platform';
 import type { Leader } from '../../core/leader.js';
 import type { StreamRun } from '../../core/log-stream.js';
 import type { Handler } from '../handler.js';
 import { onePerKey } from '../lists.js';
+import { throttleTimeOf } from '../throttle-time.js';
 import type { DataContext } from './context.js';
 import { FetchRead } from './fetch-read.js';
 import { untilDue } from './fetch-wait.js';
@@ -13,6 +15,10 @@ import type { PartitionFetch } from './partition-fetch.js';
 type PartitionResponse = ResponseInput<'Fetch'>['responses'][number]['partitions'][number];
 
 const FIRST_HINT_VERSION = 16;
+/** Kafka's default for a broker's `fetch.max.bytes`. */
+const MAX_RESPONSE_BYTES = 55 * 2 ** 20;
+/** A fetch that is over its quota is held this long at most, and then answered with no records. */
+const MAX_THROTTLE_MS = 500;
 
 export const fetch: Handler<'Fetch', DataContext> = {
   versions: [4, 18],
@@ -27,8 +33,9 @@ export const fetch: Handler<'Fetch', DataContext> = {
     const committedOnly = readsCommitted(request);
     for (const partition of all) partition.committedOnly = committedOnly;
     const accessVersion = core.access.version;
+    context.link.seat.setStreamCount(all.length);
     await untilDue(all, request, context);
-    await new FetchRead(request.maxBytes, context).fill(all);
+    await readWithinLimits(all, request.maxBytes, context);
     if (core.access.version !== accessVersion) for (const partition of all) partition.recheck(guard);
 
     const hints = version >= FIRST_HINT_VERSION ? new LeaderHints(core, listener) : undefined;
@@ -42,9 +49,37 @@ export const fetch: Handler<'Fetch', DataContext> = {
       if (partitions.length > 0)
         responses.push({ topic: ref.name, topicId: ref.id ?? ZERO_UUID, partitions });
     }
-    return { sessionId: session.id, responses, nodeEndpoints: hints?.nodeEndpoints ?? [] };
+    // The quota does not depend on this, and a client that was told to stay away longer would miss a change to it.
+    const throttleTimeMs = Math.min(throttleTimeOf(context.link.quotaOut), MAX_THROTTLE_MS);
+    return { throttleTimeMs, sessionId: session.id, responses, nodeEndpoints: hints?.nodeEndpoints ?? [] };
   },
 };
+
+/** Reads as much as the connection's quota and the shard's memory allow, which may be nothing. */
+async function readWithinLimits(
+  partitions: readonly PartitionFetch[],
+  requestBytes: number,
+  context: DataContext,
+): Promise<void> {
+  const { account, quotaOut } = context.link;
+  if (quotaOut.waitMs > 0)
+    await sleep(context.core.clock, Math.min(throttleTimeOf(quotaOut) + 1, MAX_THROTTLE_MS));
+  if (quotaOut.waitMs > 0) return;
+  let readyBytes = 0;
+  let firstBatchBytes = 0;
+  for (const { readableBytes, bookmark } of partitions) {
+    readyBytes += readableBytes;
+    firstBatchBytes = Math.max(firstBatchBytes, bookmark?.stream.nextBatchBoundBytes ?? 0);
+  }
+  const maxBytes = Math.max(0, Math.min(requestBytes, MAX_RESPONSE_BYTES, quotaOut.stepBytes));
+  const room = await account.roomFor({ maxBytes, readyBytes, firstBatchBytes });
+  if (!room) return;
+  context.reserved = room.hold;
+  await new FetchRead(room.maxBytes, context).fill(partitions);
+  let sizeBytes = 0;
+  for (const { runs } of partitions) if (runs) for (const run of runs) sizeBytes += run.sizeBytes;
+  quotaOut.charge(sizeBytes);
+}
 
 function responseFor(partition: PartitionFetch, hints: LeaderHints | undefined): PartitionResponse {
   const { topic, failure, divergence, committedOnly, runs } = partition;

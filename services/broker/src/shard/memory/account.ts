@@ -1,0 +1,203 @@
+import type { TailraceError } from '@tailrace/errors';
+import type { SendPart, Socket } from '@tailrace/platform';
+import { footprintOf } from '../body-pool.js';
+import type { Budget } from './budget.js';
+import { HELD_FOR, Hold, PATIENCE_MS } from './hold.js';
+import type { Claim, Share } from './share.js';
+
+/** A request or a reply of up to this size never waits for memory. */
+export const SMALL_BYTES = 16 * 1024;
+/** The modest share takes any claim up to this size, and a proven connection's up to this part of itself. */
+const MODEST_BYTES = 128 * 1024;
+const PROVEN_PART = 1 / 8;
+/** A connection that has moved this much has shown that it finishes what it starts, and counts for more in a queue. */
+const PROVEN_BYTES = 256 * 1024;
+const PROVEN_WEIGHT = 64;
+/** A socket does not tell how much of a reply has left, so a reader is given the time that this rate would take. */
+const MIN_READ_BYTES_PER_MS = 2048;
+/** A range takes no memory, but keeps a file open. This bounds how many do. */
+const FILE_RANGE_BYTES = 64 * 1024;
+/** A range that is to be encrypted goes through memory a piece at a time, once plain and once not. */
+const TLS_RANGE_BYTES = 512 * 1024;
+/** What is gathered at a time while memory is short. */
+const SHORT_GATHER_BYTES = 256 * 1024;
+
+/** A reply of batches that is about to be gathered. */
+export interface Wish {
+  readonly maxBytes: number;
+  readonly readyBytes: number;
+  /** It is sent even if it is over `maxBytes`. */
+  readonly firstBatchBytes: number;
+}
+
+/** Memory for a reply that is about to be gathered. */
+export interface Room {
+  readonly hold: Hold;
+  /** How many bytes of batches to gather. */
+  readonly maxBytes: number;
+}
+
+/** One connection's use of its shard's budget. */
+export class Account {
+  readonly budget: Budget;
+  /** Its requests are held up by the disk or by followers, which is no fault of the client's. */
+  isWaitingForLogs = false;
+  readonly #socket: Socket;
+  readonly #isEncrypted: boolean;
+  /** Each with what to call if the connection closes first. */
+  #claims: Map<Claim, () => void> | undefined;
+  #smallBytes = 0;
+  #unsentBytes = 0;
+  #movedBytes = 0;
+  #isClosed = false;
+
+  constructor(budget: Budget, socket: Socket) {
+    this.budget = budget;
+    this.#socket = socket;
+    this.#isEncrypted = socket.tls !== undefined;
+  }
+
+  get isProven(): boolean {
+    return this.#movedBytes >= PROVEN_BYTES;
+  }
+
+  /** A request has arrived whole, or a reply has left. */
+  noteMoved(sizeBytes: number): void {
+    if (!this.isProven) this.#movedBytes += sizeBytes;
+  }
+
+  /** Undefined if it would have to wait. */
+  tryHold(sizeBytes: number, isPeer = false): Hold | undefined {
+    if (sizeBytes <= SMALL_BYTES) return new Hold(this, undefined, sizeBytes);
+    const { general } = this.budget;
+    const share = general.hasRoomFor(sizeBytes) ? general : this.#shareFor(sizeBytes, isPeer);
+    return share.hasRoomFor(sizeBytes) ? new Hold(this, share, sizeBytes) : undefined;
+  }
+
+  /** Waits its turn, after `tryHold` has failed. Undefined means that the connection has closed. */
+  hold(sizeBytes: number, isPeer = false): Promise<Hold | undefined> {
+    return new Promise((resolve) => {
+      if (this.#isClosed) return resolve(undefined);
+      const share = this.#shareFor(sizeBytes, isPeer);
+      const claim: Claim = {
+        sizeBytes,
+        weight: this.isProven ? PROVEN_WEIGHT : 1,
+        grant: () => {
+          this.#claims?.delete(claim);
+          resolve(new Hold(this, share, sizeBytes));
+        },
+      };
+      this.#claims ??= new Map();
+      this.#claims.set(claim, () => {
+        share.withdraw(claim);
+        resolve(undefined);
+      });
+      share.enqueue(claim);
+      this.budget.serveSoon();
+    });
+  }
+
+  /** While memory is short, the room is for a smaller reply, and may have to be waited for. Undefined as for `hold`. */
+  roomFor({ maxBytes, readyBytes, firstBatchBytes }: Wish): Room | Promise<Room | undefined> {
+    const wantedBytes = Math.min(maxBytes, readyBytes);
+    const whole = this.tryHold(this.#worstCostOf(Math.max(wantedBytes, firstBatchBytes)));
+    if (whole) return { hold: whole, maxBytes };
+    const shortBytes = Math.min(wantedBytes, SHORT_GATHER_BYTES);
+    const sizeBytes = this.#worstCostOf(Math.max(shortBytes, firstBatchBytes));
+    const hold = this.tryHold(sizeBytes);
+    if (hold) return { hold, maxBytes: shortBytes };
+    return this.hold(sizeBytes).then((granted) => granted && { hold: granted, maxBytes: shortBytes });
+  }
+
+  /**
+   * Makes a reply whose size only making it tells. One that is large and finds no room is dropped, and made again when
+   * there is some, so `make` must be safe to repeat.
+   */
+  async fit(make: () => Promise<SendPart[]>): Promise<{ parts: SendPart[]; hold: Hold | undefined }> {
+    let parts = await make();
+    const sizeBytes = this.#costOf(parts);
+    const hold = this.tryHold(sizeBytes);
+    if (hold) return { parts, hold };
+    parts = [];
+    const granted = await this.hold(sizeBytes);
+    try {
+      return { parts: granted ? await make() : parts, hold: granted };
+    } catch (error) {
+      granted?.release();
+      throw error;
+    }
+  }
+
+  /** Sends, and counts the memory until it has left, in `reserved` if some was set aside. */
+  send(parts: readonly SendPart[], done: () => void, reserved?: Hold): void {
+    const costBytes = this.#costOf(parts);
+    const sizeBytes = lengthOf(parts);
+    let hold = reserved;
+    if (hold?.share) {
+      hold.resize(costBytes);
+    } else {
+      hold?.release();
+      const isSmall = this.#smallBytes + costBytes <= SMALL_BYTES;
+      hold = new Hold(this, isSmall ? undefined : this.budget.general, costBytes);
+    }
+    this.#unsentBytes += sizeBytes;
+    hold.blame(HELD_FOR.reading, PATIENCE_MS + this.#unsentBytes / MIN_READ_BYTES_PER_MS);
+    this.#socket.send(parts, () => {
+      this.#unsentBytes -= sizeBytes;
+      this.noteMoved(sizeBytes);
+      hold.release();
+      done();
+    });
+  }
+
+  book(hold: Hold, addedBytes: number): void {
+    if (!hold.share) this.#smallBytes += addedBytes;
+    this.budget.book(hold, addedBytes);
+  }
+
+  evict(reason: TailraceError): void {
+    this.#socket.destroy(reason);
+  }
+
+  /** Ends its waits. What is held is released by whoever holds it. */
+  close(): void {
+    this.#isClosed = true;
+    if (!this.#claims) return;
+    for (const abandon of this.#claims.values()) abandon();
+    this.#claims = undefined;
+    this.budget.serveSoon();
+  }
+
+  #shareFor(sizeBytes: number, isPeer: boolean): Share {
+    const { general, modest, peers } = this.budget;
+    if (isPeer) return peers;
+    const isModest =
+      sizeBytes <= MODEST_BYTES || (this.isProven && sizeBytes <= modest.sizeBytes * PROVEN_PART);
+    return isModest ? modest : general;
+  }
+
+  /** The pool rounds sizes up, at worst to double, and TLS makes a copy. */
+  #worstCostOf(batchBytes: number): number {
+    return batchBytes * (this.#isEncrypted ? 3 : 2);
+  }
+
+  #costOf(parts: readonly SendPart[]): number {
+    let costBytes = 0;
+    let rangeBytes = 0;
+    for (const part of parts) {
+      if ('file' in part) {
+        costBytes += FILE_RANGE_BYTES;
+        rangeBytes = Math.max(rangeBytes, part.lengthBytes);
+      } else {
+        costBytes += footprintOf(part.length) + (this.#isEncrypted ? part.length : 0);
+      }
+    }
+    return costBytes + (this.#isEncrypted ? Math.min(rangeBytes, TLS_RANGE_BYTES) : 0);
+  }
+}
+
+export function lengthOf(parts: readonly SendPart[]): number {
+  let sizeBytes = 0;
+  for (const part of parts) sizeBytes += 'file' in part ? part.lengthBytes : part.length;
+  return sizeBytes;
+}
