@@ -755,12 +755,24 @@ importers:
       '@tailrace/errors':
         specifier: workspace:*
         version: link:../../packages/errors
+      '@tailrace/kafka-protocol':
+        specifier: workspace:*
+        version: link:../../packages/kafka-protocol
       '@tailrace/platform':
         specifier: workspace:*
         version: link:../../packages/platform
       '@tailrace/producer':
         specifier: workspace:*
         version: link:../../packages/producer
+      '@tailrace/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@tailrace/records':
+        specifier: workspace:*
+        version: link:../../packages/records
+      '@tailrace/rpc':
+        specifier: workspace:*
+        version: link:../../packages/rpc
       '@tailrace/security':
         specifier: workspace:*
         version: link:../../packages/security

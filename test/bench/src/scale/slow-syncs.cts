@@ -4,7 +4,7 @@
 import fs = require('node:fs');
 import koffi = require('koffi');
 
-const DELAY_MICROSECONDS = 2000;
+const DELAY_MICROSECONDS = Number(process.env.SYNC_DELAY_MS ?? 2) * 1000;
 
 type Callback = (error: Error | null, result?: number) => void;
 type Call = (...args: unknown[]) => void;
