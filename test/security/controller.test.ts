@@ -312,3 +312,30 @@ describe('whoever is no service', () => {
     expect(quiet.destroyed).toBe(false);
   });
 });
+
+// Last, since it replaces the controllers.
+test('a running broker brings users, ACLs and quotas back to an empty etcd, which then keeps them', async () => {
+  const { root, active, standby } = cluster;
+  await root.alterQuotas([{ user: '', inBytesPerSecond: 2 ** 30 }]);
+  const access = () => Promise.all([root.listUsers(), root.listAcls(), root.listQuotas()]);
+  const before = await access();
+  // More than one of etcd's transactions takes.
+  expect(before[1].length).toBeGreaterThan(128);
+  release.abort();
+  await Promise.allSettled(transactions);
+  await standby.close();
+  await active.close();
+
+  const place = { prefix: '/empty', port: parseAddress(active.address).port };
+  const successor = await cluster.addController(place);
+  expect(names((await successor.admin.listUsers({ names: [] })).users)).toEqual(['root']);
+  await vi.waitFor(
+    async () => expect((await successor.admin.describeCluster({})).waitingBrokerIds).toEqual([1]),
+    { timeout: 30_000 },
+  );
+  await expect(root.listUsers()).rejects.toMatchObject({ code: 'NEEDS_RECOVERY' });
+  await root.recoverCluster();
+  await successor.close();
+  await cluster.addController(place);
+  expect(await access()).toEqual(before);
+});

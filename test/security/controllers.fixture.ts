@@ -35,12 +35,12 @@ export async function startControllers() {
   const log = [];
   const logger = pino({}, { write: (line) => log.push(JSON.parse(line)) });
   const etcd = held(await startEtcd());
-  const addController = async () =>
+  const addController = async ({ prefix = '/test', port = 0 } = {}) =>
     held(
       await startController({
-        store: await openEtcdStore({ endpoints: [etcd.url], prefix: '/test' }),
+        store: await openEtcdStore({ endpoints: [etcd.url], prefix }),
         host: HOST,
-        port: 0,
+        port,
         defaultReplicas: 1,
         autoCreateTopics: false,
         firstUser: { name: 'root', password: PASSWORD },
@@ -89,6 +89,7 @@ export async function startControllers() {
     service,
     log,
     root,
+    addController,
     certify,
     connect,
     optionsFor,
