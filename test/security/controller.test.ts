@@ -1,11 +1,16 @@
 import { once } from 'node:events';
-import { connect as connectTls } from 'node:tls';
+import { connect } from 'node:http2';
 import type { Admin } from '@tailrace/admin';
 import { parseAddress } from '@tailrace/platform';
 import { nodePlatform } from '@tailrace/platform/node';
 import { TlsCredentials } from '@tailrace/platform/tls';
 import { Producer } from '@tailrace/producer';
-import { AdminServiceDefinition, ControlServiceDefinition, ScramMechanism } from '@tailrace/rpc';
+import {
+  AdminServiceDefinition,
+  ControlServiceDefinition,
+  ListUsersRequest,
+  ScramMechanism,
+} from '@tailrace/rpc';
 import { checkHealth } from '@tailrace/rpc/grpc';
 import { DEFAULT_SERVICE_NAME, deriveCredential } from '@tailrace/security';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -278,14 +283,14 @@ test('neither the log nor a listing holds a secret', async () => {
 });
 
 describe('whoever is no service', () => {
-  const open = async (tls) => {
-    const socket = connectTls({ ...parseAddress(cluster.standby.address), ...tls, ALPNProtocols: ['h2'] });
-    onTestFinished(() => void socket.destroy());
+  const open = async () => {
+    const session = connect(`https://${cluster.active.address}`, { ca: cluster.ca });
+    onTestFinished(() => session.destroy());
     await once(
-      socket.on('error', () => {}),
-      'data',
+      session.on('error', () => {}),
+      'remoteSettings',
     );
-    return socket;
+    return session;
   };
 
   test('may send only small requests', async () => {
@@ -295,19 +300,28 @@ describe('whoever is no service', () => {
   });
 
   test('loses the connection that has sent the most', async () => {
-    const [quiet, loud] = [await open({ ca: cluster.ca }), await open({ ca: cluster.ca })];
-    // HTTP/2's preface, empty settings, and then frames of an unassigned type, which a server ignores.
-    loud.write(
-      Buffer.concat([
-        Buffer.from('PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'),
-        Buffer.from('000000040000000000', 'hex'),
-      ]),
-    );
-    const frame = Buffer.concat([Buffer.from('004000ee0000000000', 'hex'), Buffer.alloc(16_384)]);
-    const send = (mebibytes) =>
-      new Promise((sent) => loud.write(Buffer.concat(Array(64 * mebibytes).fill(frame)), sent));
-    expect(await send(32)).toBeFalsy();
-    await send(34);
+    const [quiet, loud] = [await open(), await open()];
+    const message = ListUsersRequest.encode({ names: ['x'.repeat(200_000)] }).finish();
+    const body = Buffer.concat([Buffer.alloc(5), message]);
+    body.writeUInt32BE(message.length, 1);
+    const headers = {
+      ':method': 'POST',
+      ':path': '/tailrace.v1.AdminService/ListUsers',
+      'content-type': 'application/grpc',
+    };
+    const send = async (mebibytes) => {
+      for (
+        let sentBytes = 0;
+        sentBytes < mebibytes * 2 ** 20 && !loud.destroyed && !loud.closed;
+        sentBytes += body.length
+      )
+        await new Promise((done) =>
+          loud.request(headers).on('error', done).on('close', done).resume().end(body),
+        );
+    };
+    await send(56);
+    expect(loud.destroyed).toBe(false);
+    await send(9);
     await vi.waitFor(() => expect(loud.destroyed).toBe(true), { timeout: 10_000 });
     expect(quiet.destroyed).toBe(false);
   });
