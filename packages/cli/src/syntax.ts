@@ -11,11 +11,7 @@ export const brokers = flag(
   'brokers to learn the cluster from',
   flags.addresses,
 ).default([flags.DEFAULT_BROKER], flags.DEFAULT_BROKER);
-export const admin = flag(
-  '--admin <host:port,…>',
-  'the admin API, if not where the brokers say',
-  flags.addresses,
-);
+const admin = flag('--admin <host:port,…>', 'the admin API, if not where the brokers say', flags.addresses);
 /** What every client command takes. `clientOptionsOf` reads them. */
 export const signIn = flags.inGroup('Signing in:', [
   flag('--tls', "connect by TLS, trusting the system's authorities"),
