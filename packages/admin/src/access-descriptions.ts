@@ -1,5 +1,5 @@
 import type * as rpc from '@tailrace/rpc';
-import { SCRAM_MECHANISMS } from '@tailrace/security';
+import { SCRAM_MECHANISMS } from '@tailrace/security/mechanisms';
 import { type AclSpec, OPERATIONS, type QuotaSubject, RESOURCE_TYPES } from './access-options.js';
 import { present } from './descriptions.js';
 

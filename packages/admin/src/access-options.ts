@@ -1,7 +1,7 @@
 import { checkOptions, checkValue, is, type Rules } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import * as rpc from '@tailrace/rpc';
-import { SCRAM_MECHANISMS } from '@tailrace/security';
+import { SCRAM_MECHANISMS } from '@tailrace/security/mechanisms';
 import { type AdminCallOptions, CALL_RULES } from './options.js';
 
 const { Operation, ResourceType, AclPattern } = rpc;

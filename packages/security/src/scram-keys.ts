@@ -7,14 +7,6 @@ import { ScramMechanism } from '@tailrace/rpc';
 export const MIN_ITERATIONS = 4096;
 export const MAX_ITERATIONS = 16_384;
 
-/** By their names in SASL. */
-export const SCRAM_MECHANISMS = {
-  'SCRAM-SHA-256': ScramMechanism.SCRAM_MECHANISM_SHA_256,
-  'SCRAM-SHA-512': ScramMechanism.SCRAM_MECHANISM_SHA_512,
-} as const;
-
-export type SaslMechanism = keyof typeof SCRAM_MECHANISMS | 'PLAIN';
-
 /** How a password is stretched. */
 export interface Salting {
   readonly mechanism: ScramMechanism;

@@ -1,9 +1,9 @@
 import { pbkdf2Sync } from 'node:crypto';
 import { nodeRandom as random } from '@tailrace/platform/node';
 import { describe, expect, test } from 'vitest';
+import { SCRAM_MECHANISMS } from './mechanisms.js';
 import { credentialFromSalted, decoyCredential, deriveCredential, verifyPassword } from './passwords.js';
 import { ScramClient } from './scram-client.js';
-import { SCRAM_MECHANISMS } from './scram-keys.js';
 import { decodePlain, ScramServer } from './scram-server.js';
 
 const { 'SCRAM-SHA-256': SHA_256, 'SCRAM-SHA-512': SHA_512 } = SCRAM_MECHANISMS;
