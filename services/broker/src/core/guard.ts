@@ -63,7 +63,12 @@ export class Guard {
   /** The same whether or not anything has that name. */
   refusal(act: Act, name = EVERY): TailraceError | undefined {
     if (this.user === undefined || this.may(act, name)) return undefined;
-    return notAuthorized(this.user, rightFor(act, name));
+    const refusal = notAuthorized(this.user, rightFor(act, name));
+    if (this.#access.knows(this.#principal)) return refusal;
+    // A request that was being held is still answered as its connection closes.
+    return new TailraceError('NOT_AUTHORIZED', `The user "${this.user}" has been removed.`, {
+      field: refusal.field,
+    });
   }
 
   require(act: Act, name = EVERY): void {

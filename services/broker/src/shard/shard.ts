@@ -102,6 +102,10 @@ export class Shard implements ShardHandle {
       report: (report) => host.report(report),
     });
     this.#core = core;
+    // Before any subscription watches, or a removed user would be told that it only lacks a right.
+    core.access.watch(() => {
+      for (const connection of this.#connections) connection.endIfRevoked();
+    });
     const links = new Links(core, this.budget, this.#config);
     return {
       droppedTornCommit: store.droppedTornCommit,
@@ -114,8 +118,6 @@ export class Shard implements ShardHandle {
 
   async apply(update: MetadataUpdate): Promise<void> {
     await this.#core?.apply(update);
-    if (update.access || update.snapshot)
-      for (const connection of this.#connections) connection.endIfRevoked();
   }
 
   async join(membership: Membership): Promise<void> {
