@@ -2,6 +2,7 @@ import type { Socket } from '@tailrace/platform';
 import { ANYONE } from '@tailrace/security';
 import type { Core } from '../core/core.js';
 import type { ListenerName } from '../core/routes.js';
+import { DiskQueue } from './disk-queue.js';
 import { Inlet } from './inlet.js';
 import { Account } from './memory/account.js';
 import type { Budget } from './memory/budget.js';
@@ -23,6 +24,7 @@ export class Links {
   readonly #core: Core;
   readonly #budget: Budget;
   readonly #seats: Seats;
+  readonly #diskQueue: DiskQueue;
   readonly #metering: MeterContext;
   #nextLogMs = 0;
 
@@ -30,6 +32,7 @@ export class Links {
     const { access, clock } = core;
     this.#core = core;
     this.#budget = budget;
+    this.#diskQueue = new DiskQueue(core.store, clock);
     this.#seats = new Seats(maxConnections ?? DEFAULT_MAX_CONNECTIONS, (refusal) => this.#log(refusal));
     this.#metering = { access, clock, ledger: new Ledger(ledgerMemory, clock) };
   }
@@ -42,7 +45,18 @@ export class Links {
     const quotaIn = new Meter(this.#metering, peer, 'inBytesPerSecond');
     const quotaOut = new Meter(this.#metering, peer, 'outBytesPerSecond');
     const inlet = new Inlet({ clock: core.clock, socket, account, seat, meter: quotaIn });
-    return { core, socket, listener, peer, account, seat, inlet, quotaIn, quotaOut };
+    return {
+      core,
+      socket,
+      listener,
+      peer,
+      account,
+      seat,
+      inlet,
+      diskQueue: this.#diskQueue,
+      quotaIn,
+      quotaOut,
+    };
   }
 
   #log(refusal: Error): void {

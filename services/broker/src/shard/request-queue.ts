@@ -3,6 +3,7 @@ import { Queue, type SendPart, type Socket } from '@tailrace/platform';
 import type { Core } from '../core/core.js';
 import type { Intake } from '../core/intake.js';
 import type { ListenerName } from '../core/routes.js';
+import type { DiskQueue } from './disk-queue.js';
 import type { Inlet } from './inlet.js';
 import { type Account, lengthOf, SMALL_BYTES } from './memory/account.js';
 import type { Hold } from './memory/hold.js';
@@ -25,6 +26,7 @@ export interface Link {
   readonly account: Account;
   readonly seat: Seat;
   readonly inlet: Inlet;
+  readonly diskQueue: DiskQueue;
   readonly quotaIn: Meter;
   readonly quotaOut: Meter;
   readonly peer: Peer;
@@ -51,6 +53,8 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
   readonly #waiting = new Queue<Waiting<Request>>();
   /** The request at the front of the queue, while it waits for the disk or for its turn. */
   #taking: Taking | undefined;
+  /** Its place among those that wait for the disk, once it has had to. */
+  #diskTurnMs: number | undefined;
   #unanswered = 0;
   #unsentBytes = 0;
   /** Whether the request that started last has batches for the logs. */
@@ -151,13 +155,20 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
     this.#taking ??= this.#rules.start(request);
     this.#isWriting = this.#taking !== undefined;
     if (this.#taking?.advance(this.#hasTime) ?? true) {
-      this.#taking = undefined;
+      this.#taking = this.#diskTurnMs = undefined;
       return true;
     }
-    const { store, clock } = this.#link.core;
+    const { core, diskQueue } = this.#link;
+    const pending = this.#taking?.pending;
     this.#isHeldUp = true;
-    if (this.#hasTime()) void (this.#taking?.pending ?? store.roomChanged()).then(this.#goOn);
-    else clock.defer(this.#beginSlice);
+    if (!this.#hasTime()) {
+      core.clock.defer(this.#beginSlice);
+    } else if (pending) {
+      void pending.then(this.#goOn);
+    } else {
+      this.#diskTurnMs ??= diskQueue.turnFor(request.body.length);
+      diskQueue.wait(this.#diskTurnMs, this.#goOn);
+    }
     return false;
   }
 

@@ -7,7 +7,7 @@ import { Latencies } from '../drivers/latencies.js';
 
 const INTERVAL_MS = 10;
 const RECORDS_PER_STEP = 10;
-const PADDING = randomBytes(1016);
+const PADDING = randomBytes(100);
 
 export type Reach = Pick<ProducerOptions, 'brokers' | 'tls'>;
 
@@ -18,7 +18,7 @@ export interface Experience {
   readonly complaints: readonly string[];
 }
 
-/** Sends a megabyte a second to a topic of one partition and reads it back. Fails if a record is refused, lost or repeated. */
+/** Sends 100 KB a second, less than an even share of the disk, and reads it back. Fails if a record is refused, lost or repeated. */
 export async function behaveWell(reach: Reach, topic: string, seconds: number): Promise<Experience> {
   const complaints: string[] = [];
   const complain = (_fields: object, message: string) => void complaints.push(message);

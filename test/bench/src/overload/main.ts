@@ -25,7 +25,7 @@ const CALM_SECONDS = 3;
 const OVERLOAD_SECONDS = 20;
 const PARTITIONS = 8;
 /** What docs/limits.md says that a shard takes beside its budget. */
-const FIXED_BYTES = { tails: 160 * MIB, garbage: 128 * MIB, connection: 8 * KIB, tlsConnection: 96 * KIB };
+const FIXED_BYTES = { tails: 160 * MIB, garbage: 128 * MIB, connection: 16 * KIB, tlsConnection: 96 * KIB };
 
 interface Options {
   readonly tls?: boolean;

@@ -7,12 +7,11 @@ import type { Claim, Share } from './share.js';
 
 /** A request or a reply of up to this size never waits for memory. */
 export const SMALL_BYTES = 16 * 1024;
-/** The modest share takes any claim up to this size, and a proven connection's up to this part of itself. */
-const MODEST_BYTES = 128 * 1024;
-const PROVEN_PART = 1 / 8;
-/** A connection that has moved this much has shown that it finishes what it starts, and counts for more in a queue. */
+/** The modest share takes claims of up to this part of itself, and from a connection that is not proven, of this size. */
+const MODEST_BYTES = 256 * 1024;
+const MODEST_PART = 1 / 8;
+/** A connection that has moved this much has shown that it finishes what it starts. */
 const PROVEN_BYTES = 256 * 1024;
-const PROVEN_WEIGHT = 64;
 /** A socket does not tell how much of a reply has left, so a reader is given the time that this rate would take. */
 const MIN_READ_BYTES_PER_MS = 2048;
 /** A range takes no memory, but keeps a file open. This bounds how many do. */
@@ -75,13 +74,13 @@ export class Account {
   }
 
   /** Waits its turn, after `tryHold` has failed. Undefined means that the connection has closed. */
-  hold(sizeBytes: number, isPeer = false): Promise<Hold | undefined> {
+  hold(sizeBytes: number, isPeer = false, likelyBytes = sizeBytes): Promise<Hold | undefined> {
     return new Promise((resolve) => {
       if (this.#isClosed) return resolve(undefined);
-      const share = this.#shareFor(sizeBytes, isPeer);
+      const share = this.#shareFor(sizeBytes, isPeer, likelyBytes);
       const claim: Claim = {
         sizeBytes,
-        weight: this.isProven ? PROVEN_WEIGHT : 1,
+        likelyBytes,
         grant: () => {
           this.#claims?.delete(claim);
           resolve(new Hold(this, share, sizeBytes));
@@ -106,7 +105,9 @@ export class Account {
     const sizeBytes = this.#worstCostOf(Math.max(shortBytes, firstBatchBytes));
     const hold = this.tryHold(sizeBytes);
     if (hold) return { hold, maxBytes: shortBytes };
-    return this.hold(sizeBytes).then((granted) => granted && { hold: granted, maxBytes: shortBytes });
+    return this.hold(sizeBytes, false, shortBytes).then(
+      (granted) => granted && { hold: granted, maxBytes: shortBytes },
+    );
   }
 
   /**
@@ -168,12 +169,11 @@ export class Account {
     this.budget.serveSoon();
   }
 
-  #shareFor(sizeBytes: number, isPeer: boolean): Share {
+  #shareFor(sizeBytes: number, isPeer: boolean, likelyBytes = sizeBytes): Share {
     const { general, modest, peers } = this.budget;
     if (isPeer) return peers;
-    const isModest =
-      sizeBytes <= MODEST_BYTES || (this.isProven && sizeBytes <= modest.sizeBytes * PROVEN_PART);
-    return isModest ? modest : general;
+    const isLight = this.isProven || likelyBytes <= MODEST_BYTES;
+    return isLight && sizeBytes <= modest.sizeBytes * MODEST_PART ? modest : general;
   }
 
   /** The pool rounds sizes up, at worst to double, and TLS makes a copy. */

@@ -131,6 +131,23 @@ test('a slow disk is not held against producers', async () => {
   expect(new Set((await rig.run(Promise.all(sent))).flat()).size).toBe(12);
 });
 
+test('a light producer does not queue behind heavy ones for the disk', async () => {
+  const rig = await ShardRig.start();
+  const light = await rig.connect();
+  const heavy = [];
+  for (let count = 0; count < 12; count++) heavy.push(await rig.connect());
+  const batch = batchOf(30_000);
+  rig.machine.drive.latencyMs = 20;
+  let doneCount = 0;
+  for (const { produce } of [...heavy, ...heavy])
+    void produce(Array(8).fill(batch), { partition: 1 }).then(() => doneCount++);
+  await rig.simulation.runFor(200);
+  const doneBefore = doneCount;
+  await rig.run(light.produce([batch]));
+  expect(doneCount - doneBefore).toBeLessThan(4);
+  expect(doneCount).toBeLessThan(12);
+});
+
 test('a request that waits behind a held fetch cannot keep the memory', async () => {
   const rig = await start();
   const hog = await connectAsKafka(rig);

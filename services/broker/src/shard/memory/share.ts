@@ -3,15 +3,15 @@ import type { Hold } from './hold.js';
 /** A wait for memory. */
 export interface Claim {
   readonly sizeBytes: number;
-  /** Its claim on the share, against that of others which wait. */
-  readonly weight: number;
+  /** What it expects to use, which decides its turn. */
+  readonly likelyBytes: number;
   /** Called when its turn has come, and must take the memory before it returns. */
   grant(): void;
 }
 
 /**
  * A part of the budget that runs out by itself, so that what fills one part keeps nobody out of another. Those who wait
- * are served as if all were being given bytes at once, by weight: small claims go first, and large ones are not starved.
+ * are served as if all were being given bytes at one rate: small claims go first, and large ones are not starved.
  */
 export class Share {
   readonly sizeBytes: number;
@@ -35,7 +35,7 @@ export class Share {
   }
 
   enqueue(claim: Claim): void {
-    const turn = this.#turn + claim.sizeBytes / claim.weight;
+    const turn = this.#turn + claim.likelyBytes;
     this.#waiting.splice(this.#waiting.findLastIndex((other) => other.turn > turn) + 1, 0, { claim, turn });
   }
 
@@ -49,7 +49,7 @@ export class Share {
     for (let next = this.#waiting.at(-1); next; next = this.#waiting.at(-1)) {
       const { claim } = next;
       if (this.usedBytes > 0 && this.usedBytes + claim.sizeBytes > this.sizeBytes) return;
-      this.#turn += claim.sizeBytes / this.#waiting.length;
+      this.#turn += claim.likelyBytes / this.#waiting.length;
       this.#waiting.pop();
       claim.grant();
     }
