@@ -3,8 +3,8 @@ import { LARGE, SMALL } from '../workloads.js';
 import { consuming, producing, type Row } from './row.js';
 import { CALLS } from './targets.js';
 
-const small = new Throughput({ ...SMALL, name: 'small over TLS', overTls: true }, { tunedAs: SMALL });
-const large = new Throughput({ ...LARGE, name: 'large over TLS', overTls: true }, { tunedAs: LARGE });
+const small = new Throughput({ ...SMALL, name: 'small-tls', overTls: true }, { tunedAs: SMALL });
+const large = new Throughput({ ...LARGE, name: 'large-tls', overTls: true }, { tunedAs: LARGE });
 
 const against = [{ system: 'kafka', atLeast: 1.5 }] as const;
 const againstBoth = [...against, { system: 'kafka-synced' }] as const;
