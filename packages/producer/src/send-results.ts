@@ -62,6 +62,8 @@ class Run {
       else if (isCallback) call(taker as SendCallback, outcome, index);
       else (taker as Resolve)(outcome.error ? this.#rejection(outcome.error) : outcome.receipt(index));
     }
+    // As with the slots.
+    if (this.end === 0 && this.excused) this.excused.length = 0;
   }
 
   #rejection(error: SendError): Promise<never> {
