@@ -14,10 +14,32 @@ import {
   type TlsServerTerms,
 } from './tls-handshake.js';
 
+/** Node copies a whole write, and keeps all of it encrypted until it has left. A piece of this size stays in the CPU's cache. */
+const WRITE_BYTES = 256 * 1024;
+
 /** File ranges are read and copied, since the kernel does not have the keys. */
 class SecureSocket extends NodeSocket {
   get tls(): TlsPeer {
     return { name: commonNameOf((this.stream as TLSSocket).getPeerCertificate()) };
+  }
+
+  override async write(buffers: Buffer[]): Promise<void> {
+    let piece: Buffer[] = [];
+    let roomBytes = WRITE_BYTES;
+    for (const buffer of buffers) {
+      for (let at = 0; at < buffer.length; ) {
+        const part = buffer.subarray(at, at + roomBytes);
+        piece.push(part);
+        at += part.length;
+        roomBytes -= part.length;
+        if (roomBytes > 0) continue;
+        await super.write(piece);
+        if (this.destroyed) return;
+        piece = [];
+        roomBytes = WRITE_BYTES;
+      }
+    }
+    if (piece.length > 0) await super.write(piece);
   }
 }
 
