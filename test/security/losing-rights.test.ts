@@ -82,11 +82,6 @@ describe('removing a right', () => {
     const beat = () => caught(client.call('groupHeartbeat', { ...member, knownEpoch: memberEpoch }));
     const held = beat();
     await rig.add(`deny read ${kind} *`);
-    await rig.service.call('groupHeartbeat', {
-      group,
-      memberId: 'other',
-      terms: termsOf({ topics: ['none'] }),
-    });
     expect([await held, await beat()]).toMatchObject([REFUSED, REFUSED]);
   });
 

@@ -24,7 +24,14 @@ export class GroupCalls {
     this.#groups = groups;
     this.#guard = guard;
     this.#caller = {
-      ...caller,
+      address: caller.address,
+      hold(answerNow) {
+        const [endHold, stopWatching] = [caller.hold(answerNow), guard.watch(answerNow)];
+        return () => {
+          endHold();
+          stopWatching();
+        };
+      },
       checkReads(topics) {
         if (guard.user !== undefined) for (const topic of topics) guard.require('read', topic);
       },
@@ -34,7 +41,7 @@ export class GroupCalls {
   async heartbeat(request: GroupHeartbeatRequest): Promise<GroupHeartbeatResponse> {
     const terms = request.terms && { ...request.terms, user: this.#guard.user };
     const response = await this.#groups.heartbeat({ ...request, terms }, this.#caller);
-    // The right can go while the heartbeat is held.
+    // Any change of rights ends a hold.
     if (!request.leave) this.#guard.require('join', request.group);
     return response;
   }
