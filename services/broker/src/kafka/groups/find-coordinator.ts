@@ -16,13 +16,11 @@ const KEY_TYPES = [
 const FIRST_BATCHED_VERSION = 4;
 const NOWHERE = { nodeId: NO_NODE, host: '', port: -1 };
 
-type KeyType = (typeof KEY_TYPES)[number];
-
 export const findCoordinator: Handler<'FindCoordinator'> = {
   versions: [0, 6],
   async handle({ key, keyType, coordinatorKeys }, context) {
     const kind = KEY_TYPES[keyType];
-    const locate = await locator(kind, context).catch((error) => {
+    const locate = await locator(keyType, context).catch((error) => {
       const failure = kafkaFailure(error);
       const errorCode =
         error instanceof KafkaRefusal ? failure.errorCode : KafkaError.COORDINATOR_NOT_AVAILABLE;
@@ -35,11 +33,10 @@ export const findCoordinator: Handler<'FindCoordinator'> = {
   },
 };
 
-async function locator(kind: KeyType | undefined, { core, guard, listener }: RequestContext) {
-  if (!kind)
-    throw new KafkaRefusal('INVALID_REQUEST', 'Only groups and transactional ids have coordinators.');
+async function locator(keyType: number, { core, guard, listener }: RequestContext) {
+  const topic = KEY_TYPES[keyType]?.topic;
+  if (!topic) throw new KafkaRefusal('INVALID_REQUEST', `Keys of type ${keyType} have no coordinator.`);
 
-  const { topic } = kind;
   const { cluster } = core.partitions;
   const failures = await core.createMissing([topic], guard);
   if (failures.size > 0) throw failures.get(topic);

@@ -208,7 +208,7 @@ test('a producer that names no member cannot commit under one of our own', async
   const { rig, anyone } = alone();
   const terms = { topics: ['orders'], sessionTimeoutMs: 6000, releaseTimeoutMs: 6000 };
   const join = GroupHeartbeatRequest.fromPartial({ group: 'billing', memberId: 'a', terms });
-  await rig.run(rig.coordinator.heartbeat(join, { address: '', hold: () => () => {} }));
+  await rig.run(rig.coordinator.heartbeat(join, { address: '', checkReads: () => {}, hold: () => () => {} }));
   expect(await commit(anyone, 0, 5)).toBe('UNKNOWN_MEMBER_ID');
 });
 
