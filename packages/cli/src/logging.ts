@@ -2,9 +2,9 @@ import pino, { type Logger } from 'pino';
 import { note } from './terminal/output.js';
 import { printable } from './terminal/printable.js';
 
-/** JSON lines on standard error. */
+/** JSON lines on standard error. JSON alone would let through controls above 0x1f, and marks that reorder text. */
 export function serviceLogger(level: string): Logger {
-  return pino({ level }, process.stderr);
+  return pino({ level }, { write: (line) => note(line.trimEnd()) });
 }
 
 /** Lines for a person at a terminal: `12:00:01 warn: The message. field=value`. */

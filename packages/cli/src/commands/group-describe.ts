@@ -1,6 +1,7 @@
 import type { GroupDescription, GroupPartition, PartitionName } from '@tailrace/admin';
 import { formatAge, formatCount, formatPartition, formatSample, formatTables } from '../terminal/format.js';
 import { note, print, printJson } from '../terminal/output.js';
+import { printable } from '../terminal/printable.js';
 import { type AdminFlags, withAdmin } from './with-admin.js';
 
 export async function describe(name: string, flags: AdminFlags): Promise<void> {
@@ -16,7 +17,7 @@ function heading({ name, state, memberCount, lag, lagMs }: GroupDescription): st
     lag === null || lagMs === null
       ? 'lag unknown'
       : `${formatCount(lag, 'record')}${lag > 0 ? ` and ${formatAge(lagMs)}` : ''} behind`;
-  return `Group ${name}: ${state}, ${formatCount(memberCount, 'member')}, ${behind}`;
+  return `Group ${printable(name)}: ${state}, ${formatCount(memberCount, 'member')}, ${behind}`;
 }
 
 function membersTable({ members }: GroupDescription) {
@@ -77,7 +78,7 @@ function warnOfTrouble(group: GroupDescription): void {
     byTrouble.get(trouble)?.push(partition);
   }
   for (const [trouble, partitions] of byTrouble)
-    note(`warning: ${formatSample({ count: partitions.length, partitions })}: ${trouble}`);
+    note(`warning: ${formatSample({ count: partitions.length, partitions })}: ${printable(trouble)}`);
 }
 
 function troubleOf(partition: GroupPartition): string | undefined {

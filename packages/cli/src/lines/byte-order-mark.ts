@@ -1,3 +1,5 @@
+/// <reference lib="es2024.string" />
+import { StringDecoder } from 'node:string_decoder';
 import { TailraceError } from '@tailrace/errors';
 
 /** UTF-32's little-endian mark begins with UTF-16's, so it comes first. */
@@ -8,8 +10,12 @@ const MARKS = [
   { encoding: 'utf-16be', bytes: Buffer.from([0xfe, 0xff]) },
   { encoding: 'utf-8', bytes: Buffer.from([0xef, 0xbb, 0xbf]) },
 ];
+const LONE_SURROGATE = /\p{Surrogate}/u;
 
-/** Drops a byte-order mark, and turns the UTF-16 that one announces into UTF-8. Other input passes unchanged. */
+/**
+ * Drops a byte-order mark, and turns the UTF-16 that one announces into UTF-8. Other input passes unchanged. Before it
+ * fails, it yields everything that precedes the fault.
+ */
 export async function* honourByteOrderMark(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let head: Buffer | undefined = Buffer.alloc(0);
   let utf16: Utf16Converter | undefined;
@@ -20,16 +26,15 @@ export async function* honourByteOrderMark(input: AsyncIterable<Buffer>): AsyncG
       ({ chunk, utf16 } = readMark(head));
       head = undefined;
     }
-    yield utf16 ? utf16(chunk) : chunk;
+    yield* utf16?.convert(chunk) ?? [chunk];
   }
   if (head) {
-    const { chunk, utf16 } = readMark(head);
-    yield utf16 ? utf16(chunk, { last: true }) : chunk;
+    const rest = readMark(head);
+    utf16 = rest.utf16;
+    yield* utf16?.convert(rest.chunk) ?? [rest.chunk];
   }
-  utf16?.(Buffer.alloc(0), { last: true });
+  utf16?.end();
 }
-
-type Utf16Converter = (chunk: Buffer, options?: { last: true }) => Buffer;
 
 function mayGrowIntoMark(head: Buffer): boolean {
   return MARKS.some(({ bytes }) => head.length < bytes.length && startsWith(bytes, head));
@@ -40,21 +45,34 @@ function readMark(head: Buffer): { chunk: Buffer; utf16: Utf16Converter | undefi
   if (mark?.encoding === 'utf-32') throw unreadable('The input is UTF-32.');
   return {
     chunk: head.subarray(mark?.bytes.length ?? 0),
-    utf16: mark?.encoding.startsWith('utf-16') ? utf16Converter(mark.encoding) : undefined,
+    utf16: mark?.encoding.startsWith('utf-16') ? new Utf16Converter(mark.encoding === 'utf-16be') : undefined,
   };
 }
 
-function utf16Converter(encoding: string): Utf16Converter {
-  const decoder = new TextDecoder(encoding, { fatal: true, ignoreBOM: true });
-  return (chunk, options) => {
-    try {
-      return Buffer.from(decoder.decode(chunk, { stream: !options?.last }));
-    } catch {
-      throw unreadable(
-        'The input starts as UTF-16 does, but on this line or soon after it is not valid UTF-16.',
-      );
-    }
-  };
+/** `TextDecoder` does not say where in a chunk a fault is. `StringDecoder` leaves it in the text, to be found. */
+class Utf16Converter {
+  readonly #decoder = new StringDecoder('utf16le');
+  #oddByte = Buffer.alloc(0);
+
+  constructor(readonly isBigEndian: boolean) {}
+
+  *convert(chunk: Buffer): Generator<Buffer> {
+    const bytes = Buffer.concat([this.#oddByte, chunk]);
+    const units = bytes.subarray(0, bytes.length - (bytes.length % 2));
+    this.#oddByte = bytes.subarray(units.length);
+    const text = this.#decoder.write(this.isBigEndian ? units.swap16() : units);
+    const isValid = text.isWellFormed();
+    yield Buffer.from(isValid ? text : text.slice(0, text.search(LONE_SURROGATE)));
+    if (!isValid) throw notUtf16();
+  }
+
+  end(): void {
+    if (this.#oddByte.length > 0 || this.#decoder.end() !== '') throw notUtf16();
+  }
+}
+
+function notUtf16(): TailraceError {
+  return unreadable('The input starts as UTF-16 does, but this line is not valid UTF-16.');
 }
 
 function startsWith(bytes: Buffer, prefix: Buffer): boolean {

@@ -61,6 +61,58 @@ describe('lines', () => {
     expect(error.message).toContain('Save it as UTF-8');
   });
 
+  test.each([
+    ['half a pair', '\ud800x'],
+    ['two first halves', '\ud800\ud800\n'],
+    ['a second half', '\udc00\nlater'],
+    ['half a pair at the end', '\ud800'],
+  ])('UTF-16 with %s names its line and keeps those before, however it is chunked', async (_, fault) => {
+    const input = Buffer.from(`\ufeffone 😀\r\n\r\ntwo\r\nthree ${fault}`, 'utf16le');
+    for (const bytes of [input, Buffer.from(input).swap16()]) {
+      for (const size of [1, 2, 3, 7, Infinity]) {
+        expect(await read(inChunks(bytes, [size]))).toMatchObject({
+          values: ['one 😀', 'two'],
+          error: { line: 4 },
+        });
+      }
+    }
+  });
+
+  test.each([{}, { keySeparator: ':' }, { json: true }])(
+    'with %j, a file gives the same records however it was saved and chunked',
+    async (format) => {
+      const saving = fc.record({
+        encoding: fc.constantFrom('plain', 'utf-8', 'utf-16le', 'utf-16be'),
+        newline: fc.constantFrom('\n', '\r\n', '\n\n', '\r\n \t\r\n'),
+        endsInNewline: fc.boolean(),
+        sizes: fc.array(fc.integer({ min: 1, max: 30 }), { minLength: 1 }),
+      });
+      const values = fc.array(fc.string({ unit: 'binary' }), { minLength: 1 });
+      await fc.assert(
+        fc.asyncProperty(values, saving, async (texts, { encoding, newline, endsInNewline, sizes }) => {
+          const lines = texts.map((value) => JSON.stringify({ value }));
+          const text = lines.join(newline) + (endsInNewline ? newline : '');
+          const marked = Buffer.from(`\ufeff${text}`, encoding === 'utf-8' ? 'utf8' : 'utf16le');
+          if (encoding === 'utf-16be') marked.swap16();
+          const { records, error } = await read(
+            inChunks(encoding === 'plain' ? text : marked, sizes),
+            format,
+          );
+          expect([records.length, error]).toEqual([lines.length, undefined]);
+          expect(records).toEqual((await read(inChunks(`${lines.join('\n')}\n`), format)).records);
+        }),
+        SEEDED,
+      );
+    },
+  );
+
+  test('binary lines among text are kept byte for byte, however they are chunked', async () => {
+    const lines = [Buffer.from('text'), Buffer.from('fffe000d1bc328', 'hex'), Buffer.from('efbbbfe9', 'hex')];
+    const input = Buffer.concat(lines.flatMap((line) => [line, Buffer.from('\r\n')]));
+    for (const size of [1, 2, 3, Infinity])
+      expect((await read(inChunks(input, [size]))).records).toEqual(lines.map((value) => ({ value })));
+  });
+
   test.each([[[0xef]], [[0xef, 0xbb]], [[0, 0]], [[0x63, 0x61, 0x66, 0xe9]]])('%j is kept', async (input) => {
     expect((await read(inChunks(input, [1]))).records).toEqual([{ value: Buffer.from(input) }]);
   });

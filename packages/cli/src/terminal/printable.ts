@@ -1,5 +1,5 @@
-/** Control characters other than the tab, and the marks that reorder text around them. */
-const UNSAFE = /(?!\t)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+/** Control characters other than the tab, line separators, and the marks that reorder text around them. */
+const UNSAFE = /(?!\t)[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 
 /** One line that a terminal shows and does not act on. The escapes are JSON's, so JSON keeps its meaning. */
 export function printable(text: string): string {

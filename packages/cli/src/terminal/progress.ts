@@ -1,5 +1,6 @@
 import { repeat } from '@tailrace/platform';
 import { nodeClock } from '@tailrace/platform/node';
+import { printable } from './printable.js';
 
 const REFRESH_MS = 250;
 const CLEAR_LINE = '\r\x1b[K';
@@ -9,7 +10,7 @@ export async function withProgress<T>(status: () => string, work: Promise<T>): P
   if (!process.stderr.isTTY) return work;
   const timer = repeat(nodeClock, REFRESH_MS, () => {
     // A line that wrapped could not be cleared.
-    process.stderr.write(CLEAR_LINE + status().slice(0, (process.stderr.columns || Infinity) - 1));
+    process.stderr.write(CLEAR_LINE + printable(status()).slice(0, (process.stderr.columns || Infinity) - 1));
   });
   try {
     return await work;
