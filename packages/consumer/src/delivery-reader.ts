@@ -7,6 +7,9 @@ import { HiddenBatches, isOfTransaction } from './hidden-batches.js';
 
 type Place = Pick<Cursor, 'topic' | 'partition' | 'offset' | 'lastEpoch'>;
 
+/** About what its object takes, so that a flood of empty headers fills a batch too. */
+const HEADER_OVERHEAD_BYTES = 40;
+
 /** A batch being filled for the application. It is full at either limit. */
 export interface Harvest {
   readonly records: PartitionRecord[];
@@ -118,6 +121,7 @@ export class DeliveryReader {
 export function sizeOf({ key, value, headers }: PartitionRecord): number {
   let sizeBytes = (key?.length ?? 0) + (value?.length ?? 0);
   if (headers.length === 0) return sizeBytes;
-  for (const header of headers) sizeBytes += 2 + header.key.length + (header.value?.length ?? 0);
+  for (const header of headers)
+    sizeBytes += HEADER_OVERHEAD_BYTES + header.key.length + (header.value?.length ?? 0);
   return sizeBytes;
 }

@@ -4,7 +4,9 @@ import {
   BATCH_MAGIC,
   BatchField,
   type BatchHeader,
+  isMarker,
   isTransactional,
+  MARKER_BYTES,
   NO_PRODUCER_ID,
   readBatchHeader,
   TRANSACTIONAL_BIT,
@@ -44,6 +46,7 @@ export function readIntactHeader(batch: Buffer): BatchHeader {
   if (!isTimestamp(header.baseTimestamp) || !isTimestamp(header.maxTimestamp)) {
     throw new RangeError('a timestamp is out of range');
   }
+  if (isMarker(header) && batch.length < MARKER_BYTES) throw new RangeError('it is too short for a marker');
   return header;
 }
 

@@ -1,3 +1,4 @@
+import { createCipheriv } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { buildBatch } from './batch-builder.js';
@@ -93,4 +94,15 @@ test('a broker builds nothing for the headers of a record, however many there ar
   firstAtOrAfter(batch, 0, 0);
   filter(batch, () => false);
   expect(decodings).not.toHaveBeenCalled();
+});
+
+test('records that their codec would take past the largest batch are kept without it', () => {
+  const cipher = createCipheriv('aes-128-ctr', Buffer.alloc(16), Buffer.alloc(16));
+  const value = cipher.update(Buffer.alloc(MAX_BATCH_BYTES - 100));
+  const batch = buildBatch([{ key: 'a' }, { key: 'b', value }], { compression: 'snappy', producerId: 7 });
+  requireKeys(batch, 'users');
+  const kept = filter(batch, ({ offset }) => offset === 1);
+  expect(kept.length).toBeLessThanOrEqual(MAX_BATCH_BYTES);
+  expect(readBatchHeader(kept)).toMatchObject({ attributes: 0, producerId: 7, endOffset: 2 });
+  expect(readRecords(kept)[0].value.equals(value)).toBe(true);
 });

@@ -11,10 +11,12 @@ import {
   writeInt64,
 } from './batch-header.js';
 import { type BatchReader, type BatchRecord, scanBatch } from './batch-reader.js';
-import { compress } from './compression/codecs.js';
+import { COMPRESSIONS, type Compression, compress } from './compression/codecs.js';
 
 /** The most offsets that one batch can cover. */
 export const MAX_BATCH_SPAN = 2 ** 31 - 1;
+/** The most that the records of a batch may take for it to be stored without compression. */
+const MAX_PLAIN_BYTES = MAX_BATCH_BYTES - BATCH_HEADER_BYTES;
 const RECORDS_PER_STEP = 1024;
 
 /** Work on one batch, which can have millions of records. Its caller may do something else at each `yield`. */
@@ -26,7 +28,8 @@ export function endsStep({ remaining }: BatchReader): boolean {
 
 /**
  * A batch with only the records that `keep` passes, or the same batch if that is all of them. It covers the same offsets
- * and keeps its epoch, producer and codec, except that an empty batch is never compressed. Throws `CORRUPT_DATA`.
+ * and keeps its epoch, producer and codec, except that an empty batch is never compressed, and see `repacked`.
+ * Throws `CORRUPT_DATA`.
  */
 export function* filterBatch(batch: Buffer, keep: (record: BatchRecord) => boolean): Steps<Buffer> {
   const reader = scanBatch(batch);
@@ -51,8 +54,22 @@ export function* filterBatch(batch: Buffer, keep: (record: BatchRecord) => boole
   if (count === header.recordCount) return batch;
   if (count === 0) return emptiedBatch(batch);
   keptBytes += plain.copy(kept, keptBytes, runStart, runEnd);
-  const parts = compress(compressionOf(header), kept.subarray(0, keptBytes));
-  return resealed(Buffer.concat([batch.subarray(0, BATCH_HEADER_BYTES), ...parts]), count, maxTimestamp);
+  return resealed(repacked(batch, compressionOf(header), kept.subarray(0, keptBytes)), count, maxTimestamp);
+}
+
+/**
+ * Fewer records can take more room, if their producer compressed better. A codec that would pass `MAX_BATCH_BYTES` gives
+ * way to none, which `requireKeys` has left room for, or for a batch that was not held to that, to the denser ones.
+ */
+function repacked(batch: Buffer, compression: Compression, records: Buffer): Buffer {
+  let packed = batch;
+  for (const codec of new Set<Compression>([compression, 'none', 'gzip', 'zstd'])) {
+    packed = Buffer.concat([batch.subarray(0, BATCH_HEADER_BYTES), ...compress(codec, records)]);
+    const others = batch.readInt16BE(BatchField.attributes) & ~CODEC_BITS;
+    packed.writeInt16BE(others | COMPRESSIONS.indexOf(codec), BatchField.attributes);
+    if (packed.length <= MAX_BATCH_BYTES) break;
+  }
+  return packed;
 }
 
 /** What `filterBatch` gives when no record passes. The records are not read. */
@@ -94,7 +111,7 @@ export function fillerBatch(baseOffset: number, endOffset: number, leaderEpoch: 
 export function requireKeys(batch: Buffer, topic: string): void {
   let record: BatchRecord | undefined;
   try {
-    const reader = scanBatch(batch, MAX_BATCH_BYTES);
+    const reader = scanBatch(batch, MAX_PLAIN_BYTES);
     do record = reader.next();
     while (record?.key);
   } catch (error) {

@@ -39,6 +39,9 @@ export const TRANSACTIONAL_BIT = 0b01_0000;
 export const CONTROL_BIT = 0b10_0000;
 /** The ceiling of `max.message.bytes`. */
 export const MAX_BATCH_BYTES = 32 * 1024 * 1024;
+/** A header can take two bytes, far less once compressed, and becomes an object in every reader. */
+export const MAX_RECORD_HEADERS = 65_536;
+export const MARKER_BYTES = BATCH_HEADER_BYTES + 17;
 
 const SEQUENCE_RANGE = 2 ** 31;
 

@@ -7,11 +7,13 @@ import {
   BatchReader,
   buildBatch,
   firstAtOrAfter,
+  MAX_RECORD_HEADERS,
   readRecords,
   sealBatch,
   stampBatch,
 } from './index.js';
 import { anyCompression, anyRecords, asRead, SEEDED, withBody } from './records.fixture.js';
+import { writeVarint } from './varint.js';
 
 const CORRUPT = expect.objectContaining({ code: 'CORRUPT_DATA' });
 const anyBatch = fc
@@ -109,4 +111,19 @@ test('a time look-up agrees with a plain scan, with timestamps out of order', ()
     }),
     SEEDED,
   );
+});
+
+test('a record with too many headers is neither written nor read, though a broker can pass over it', () => {
+  const headers = Array(MAX_RECORD_HEADERS).fill({ key: '', value: null });
+  expect(() => buildBatch([{ headers: [...headers, headers[0]] }])).toThrow(
+    'header count must be at most 65536',
+  );
+  const batch = buildBatch([{ headers: headers.with(0, { key: '\x01\x00', value: null }) }]);
+  expect(readRecords(batch)[0].headers).toHaveLength(MAX_RECORD_HEADERS);
+
+  // Once its key is said to be empty, the first header reads as two.
+  const firstAt = batch.length - 2 * MAX_RECORD_HEADERS - 2;
+  batch[writeVarint(batch, firstAt - 3, MAX_RECORD_HEADERS + 1)] = 0;
+  expect(() => readRecords(sealBatch(batch))).toThrow('65537 headers, and the limit is 65536');
+  expect(firstAtOrAfter(batch, 0, 0)).toEqual({ offset: 0, timestamp: 0 });
 });

@@ -1,6 +1,13 @@
 import { messageOf, TailraceError } from '@tailrace/errors';
 import { compressionOf, MIN_RECORD_BYTES, readIntactHeader } from './batch-checks.js';
-import { BATCH_HEADER_BYTES, BatchField, type BatchHeader, isMarker, readInt64 } from './batch-header.js';
+import {
+  BATCH_HEADER_BYTES,
+  BatchField,
+  type BatchHeader,
+  isMarker,
+  MAX_RECORD_HEADERS,
+  readInt64,
+} from './batch-header.js';
 import { decompress } from './compression/codecs.js';
 import { VarintCursor } from './varint.js';
 
@@ -143,6 +150,8 @@ export class BatchReader {
   #readHeaders(count: number, recordEnd: number): readonly Header[] {
     if (count < 0) throw new RangeError('a header count is negative');
     if (!this.#keepsHeaders) return this.#skipHeaders(count, recordEnd);
+    if (count > MAX_RECORD_HEADERS)
+      throw new RangeError(`a record has ${count} headers, and the limit is ${MAX_RECORD_HEADERS}`);
     const { bytes } = this.#cursor;
     const headers: Header[] = [];
     for (let index = 0; index < count; index++) {

@@ -26,7 +26,6 @@ export interface Marker {
  */
 const TYPE_AT = BATCH_HEADER_BYTES + 7;
 const SERIAL_AT = BATCH_HEADER_BYTES + 12;
-export const MARKER_BYTES = BATCH_HEADER_BYTES + 17;
 
 export function buildMarker({ producerId, epoch, serial, commit }: Marker, timestamp: number): Buffer {
   const batch = buildBatch([{ key: Buffer.alloc(4), value: Buffer.alloc(6), timestamp }]);

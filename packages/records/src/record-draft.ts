@@ -1,6 +1,7 @@
 // The global is a getter, which the optimiser calls for every record.
 import { Buffer } from 'node:buffer';
 import { TailraceError } from '@tailrace/errors';
+import { MAX_RECORD_HEADERS } from './batch-header.js';
 import { encodeToScratch, MAX_SCRATCH_TEXT_LENGTH } from './text-scratch.js';
 import { varintBytes, writeVarint } from './varint.js';
 
@@ -96,7 +97,9 @@ export class RecordDraft {
     } else {
       throw invalid('headers', 'a plain object or an array of { key, value }', headers);
     }
-    this.contentBytes += varintBytes(this.#headerFieldCount >> 1) - NO_HEADERS_BYTES;
+    const count = this.#headerFieldCount >> 1;
+    if (count > MAX_RECORD_HEADERS) throw invalid('header count', `at most ${MAX_RECORD_HEADERS}`, count);
+    this.contentBytes += varintBytes(count) - NO_HEADERS_BYTES;
   }
 
   #addHeader(key: unknown, value: Field = null): void {

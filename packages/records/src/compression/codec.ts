@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { messageOf, TailraceError } from '@tailrace/errors';
+import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 
 export interface Codec {
   /** The compressed form, in parts that the caller joins. */
@@ -38,6 +38,27 @@ export function inOneChunk(plain: Buffer): { chunkSize: number } {
 
 export function tooLarge(maxBytes: number): RangeError {
   return new RangeError(`it expands to more than ${maxBytes} bytes`);
+}
+
+/** Runs one of `node:zlib`'s decompressors within a bound. */
+export function inflate(
+  decompress: (compressed: Buffer, options: { maxOutputLength: number }) => Buffer,
+  compressed: Buffer,
+  maxBytes: number,
+): Buffer {
+  try {
+    return decompress(compressed, { maxOutputLength: maxBytes });
+  } catch (error) {
+    throw hasCode(error, 'ERR_BUFFER_TOO_LARGE') ? tooLarge(maxBytes) : error;
+  }
+}
+
+/** A block can take four bytes, and costs an object and a native call. Kafka's clients fill blocks of 32 KiB or more. */
+const MAX_BLOCKS = 65_536;
+
+export function addBlock(blocks: Buffer[], block: Buffer): void {
+  if (blocks.push(block) > MAX_BLOCKS)
+    throw new RangeError(`it has more than ${MAX_BLOCKS} compressed blocks`);
 }
 
 export function joinBlocks(blocks: Buffer[]): Buffer {

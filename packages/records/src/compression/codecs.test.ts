@@ -21,7 +21,9 @@ describe.each(['gzip', 'snappy', 'lz4', 'zstd'])('%s', (compression) => {
   });
 
   test('data past the bound is refused', () => {
-    expect(() => decompress(compression, packed(compression, mixed), mixed.length - 1)).toThrow(/than/);
+    expect(() => decompress(compression, packed(compression, mixed), mixed.length - 1)).toThrow(
+      /expands to more than/,
+    );
   });
 });
 
@@ -60,4 +62,13 @@ test('a run of short LZ4 blocks cannot reserve far more than the bound', () => {
     Buffer.concat([Buffer.from('04224d18604082', 'hex'), ...Array(count).fill(block), Buffer.alloc(4)]);
   expect(decompress('lz4', frameOf(10), MIB)).toHaveLength(3000);
   expect(() => decompress('lz4', frameOf(100), MIB)).toThrow(/expands to more than/);
+});
+
+test.each([
+  ['lz4', '04224d18604082', '00000080', '00000000'],
+  ['snappy', '82534e41505059000000000100000001', '0000000100', ''],
+])('%s refuses a flood of empty blocks', (compression, head, block, tail) => {
+  const read = (count) => decompress(compression, Buffer.from(head + block.repeat(count) + tail, 'hex'), MIB);
+  expect(read(10)).toHaveLength(0);
+  expect(() => read(65_537)).toThrow('more than 65536 compressed blocks');
 });

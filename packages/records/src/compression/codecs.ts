@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { gunzipSync, gzip, gzipSync } from 'node:zlib';
-import { type Codec, inOneChunk } from './codec.js';
+import { type Codec, inflate, inOneChunk } from './codec.js';
 import { lz4 } from './lz4.js';
 import type { Compression } from './names.js';
 import { snappy } from './snappy.js';
@@ -19,7 +19,7 @@ const CODECS: Record<Compression, Codec> = {
     compress: (plain) => [gzipSync(plain)],
     compressInBackground: async (plain) => [await promisify(gzip)(plain, inOneChunk(plain))],
     minBackgroundBytes: 2 * 1024,
-    decompress: (compressed, maxBytes) => gunzipSync(compressed, { maxOutputLength: maxBytes }),
+    decompress: (compressed, maxBytes) => inflate(gunzipSync, compressed, maxBytes),
   },
   snappy,
   lz4,

@@ -1,4 +1,4 @@
-import { type Codec, joinBlocks, lazy, requireModule, tooLarge } from './codec.js';
+import { addBlock, type Codec, joinBlocks, lazy, requireModule, tooLarge } from './codec.js';
 
 const library = lazy((): typeof import('lz4-napi') => requireModule('lz4-napi'));
 
@@ -78,7 +78,7 @@ export const lz4: Codec = {
       const block = word >= STORED ? stored : decompressBlock(stored, roomBytes);
       totalBytes += block.length;
       if (totalBytes > limitBytes) throw tooLarge(limitBytes);
-      blocks.push(block);
+      addBlock(blocks, block);
       if (flags & Flag.blockChecksum) take(4);
     }
     if (flags & Flag.checksum) take(4);

@@ -1,4 +1,4 @@
-import { type Codec, joinBlocks, lazy, requireModule, tooLarge } from './codec.js';
+import { addBlock, type Codec, joinBlocks, lazy, requireModule, tooLarge } from './codec.js';
 
 const library = lazy((): typeof import('snappy') => requireModule('snappy'));
 
@@ -22,7 +22,7 @@ export const snappy: Codec = {
       // The library allocates whatever a block states, and aborts the process if it cannot.
       totalBytes += statedBytes(block);
       if (totalBytes > maxBytes) throw tooLarge(maxBytes);
-      plain.push(library().uncompressSync(block, { asBuffer: true }) as Buffer);
+      addBlock(plain, library().uncompressSync(block, { asBuffer: true }) as Buffer);
     }
     return joinBlocks(plain);
   },

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
-import { type Codec, inOneChunk, lazy, requireModule } from './codec.js';
+import { type Codec, inflate, inOneChunk, lazy, requireModule } from './codec.js';
 
 /** In `node:zlib` from Node 22.15. */
 interface NativeZstd {
@@ -16,8 +16,7 @@ function nativeCodec(native: NativeZstd): Codec {
     compress: (plain) => [native.zstdCompressSync(plain)],
     compressInBackground: async (plain) => [await promisify(native.zstdCompress)(plain, inOneChunk(plain))],
     minBackgroundBytes: 8 * 1024,
-    decompress: (compressed, maxBytes) =>
-      native.zstdDecompressSync(compressed, { maxOutputLength: maxBytes }),
+    decompress: (compressed, maxBytes) => inflate(native.zstdDecompressSync, compressed, maxBytes),
   };
 }
 
