@@ -1,6 +1,4 @@
-import { BinaryReader } from '@bufbuild/protobuf/wire';
-import { messageOf } from '@tailrace/errors';
-import { FrameType, MAX_REQUEST_ENTRIES, violation } from '@tailrace/protocol';
+import { FrameType } from '@tailrace/protocol';
 import * as access from './generated/tailrace/v1/access.js';
 import * as data from './generated/tailrace/v1/data.js';
 import * as groups from './generated/tailrace/v1/groups.js';
@@ -83,28 +81,4 @@ export const DataCalls = {
     transactions.OpenTransactionsRequest,
     transactions.OpenTransactionsResponse,
   ),
-};
-
-/** Decodes a frame's body, or fails with `PROTOCOL_VIOLATION`. */
-export function decodeBody<T>(codec: Pick<MessageCodec<T>, 'decode'>, body: Buffer): T {
-  try {
-    return codec.decode(body);
-  } catch (error) {
-    throw violation(`a frame's body cannot be decoded (${messageOf(error)})`);
-  }
-}
-
-/** Refuses a request that would decode into far more objects than any real one has. It makes none. */
-export function checkFieldCount(body: Buffer): void {
-  const count = decodeBody(FIELD_COUNTER, body);
-  if (count > MAX_REQUEST_ENTRIES) throw violation(`a request has more than ${MAX_REQUEST_ENTRIES} fields`);
-}
-
-const FIELD_COUNTER = {
-  decode(bytes: Uint8Array): number {
-    const reader = new BinaryReader(bytes);
-    let count = 0;
-    while (reader.pos < reader.len && count++ < MAX_REQUEST_ENTRIES) reader.skip(reader.tag()[1]);
-    return count;
-  },
 };

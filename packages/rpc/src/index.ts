@@ -2,6 +2,7 @@ import type { AdminServiceDefinition } from './generated/tailrace/v1/admin.js';
 import type { ControlServiceDefinition } from './generated/tailrace/v1/control.js';
 import type { Service } from './service.js';
 
+export * from './bodies.js';
 export * from './call-scope.js';
 export * from './candidates.js';
 export * from './cluster-view.js';

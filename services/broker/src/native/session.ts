@@ -16,10 +16,10 @@ import {
 } from '@tailrace/protocol';
 import {
   Credit,
-  checkFieldCount,
   type DataCall,
   DataCalls,
   decodeBody,
+  decodeRequestBody,
   encodeMessage,
   type OffsetsAnswer,
 } from '@tailrace/rpc';
@@ -192,8 +192,7 @@ export class Session implements FrontEnd {
     call: DataCall<Request, Response>,
     handle: (request: Request) => Promise<Response>,
   ): undefined {
-    checkFieldCount(body);
-    const request = decodeBody(call.request, body);
+    const request = decodeRequestBody(call.request, body);
     this.#requests.oweReply();
     void this.#answer({ type, requestId, flags: FrameFlag.reply }, async () =>
       encodeMessage(call.response, await serveIfAllowed(this.#guard, call, request, handle)),
