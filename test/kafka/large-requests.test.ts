@@ -34,3 +34,12 @@ test('a Metadata request that would create too many topics creates none', async 
   const reply = await rig.client.call('Metadata', { topics, allowAutoTopicCreation: true });
   expect(new Set(reply.topics.map(errorOf))).toEqual(new Set(['INVALID_REQUEST']));
 });
+
+test('a request may list more entries as the cluster gains partitions, and past that loses its connection', async () => {
+  const partitions = Array.from({ length: 101_000 }, (_, index) => index);
+  const ask = async () =>
+    (await rig.connect()).call('DescribeLogDirs', { topics: [{ topic: 'none', partitions }] });
+  await expect(ask()).rejects.toThrow('The connection closed.');
+  await rig.topic({ partitions: 250 });
+  expect(await ask()).toHaveProperty('results');
+});

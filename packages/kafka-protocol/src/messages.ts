@@ -27,6 +27,9 @@ export interface RequestHeader {
   readonly clientId: string | null;
 }
 
+/** Kafka defines none. */
+const MAX_HEADER_TAGS = 1000;
+
 /** Never flexible: the client id keeps its two-byte length even where tagged fields follow it. */
 const requestHeader = new Codec(
   struct({ apiKey: int16, apiVersion: int16, correlationId: int32, clientId: string.nullable() }),
@@ -43,7 +46,7 @@ function responseHeaderHasTags(api: Api, version: number): boolean {
 
 /** `api` is undefined when there is no schema for the key at that version; `body` then has no use. */
 export function decodeRequestHeader(message: Buffer): RequestHeader & { api: Api | undefined; body: Buffer } {
-  const reader = new Reader(message, 'request header');
+  const reader = new Reader(message, 'request header', MAX_HEADER_TAGS);
   const { apiKey, apiVersion, correlationId, clientId } = requestHeader.decode(reader, 0);
   const known = apiByKey(apiKey);
   const api = known && hasVersion(known, apiVersion) ? known : undefined;
@@ -55,8 +58,9 @@ export function decodeRequest<Name extends ApiName>(
   name: Name,
   version: number,
   body: Buffer,
+  maxElements?: number,
 ): RequestOf<Name> {
-  const reader = new Reader(body, `${name} v${version} request`);
+  const reader = new Reader(body, `${name} v${version} request`, maxElements);
   return apiAt(name, version).request.decode(reader, version) as RequestOf<Name>;
 }
 

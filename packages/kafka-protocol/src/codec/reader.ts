@@ -10,6 +10,7 @@ export class Reader {
   constructor(
     private readonly buffer: Buffer,
     private readonly subject: string,
+    private readonly maxElements = MAX_MESSAGE_ELEMENTS,
   ) {
     this.end = buffer.length;
   }
@@ -76,8 +77,8 @@ export class Reader {
   expectElements(count: number): void {
     if (count > this.end - this.position) throw this.violation(`is too short for ${count} elements`);
     this.elements += count;
-    if (this.elements > MAX_MESSAGE_ELEMENTS) {
-      throw this.violation(`has more than ${MAX_MESSAGE_ELEMENTS} elements`);
+    if (this.elements > this.maxElements) {
+      throw this.violation(`has more than ${this.maxElements} elements`);
     }
   }
 

@@ -3,7 +3,6 @@ import {
   APIS,
   type ApiName,
   apiByKey,
-  decodeRequest,
   decodeRequestHeader,
   encodeResponse,
   type RequestHeader,
@@ -23,6 +22,7 @@ import type { DataContext } from './data/context.js';
 import { FetchSession } from './data/fetch-session.js';
 import { firstFailure, Production, weightOf } from './data/produce.js';
 import { RefusedBatches } from './data/refused-batches.js';
+import { decodeWithinLimit } from './entry-limit.js';
 import type { RawRequest } from './framing.js';
 import type { Handler } from './handler.js';
 import { throttleTimeOf } from './throttle-time.js';
@@ -100,7 +100,7 @@ export class Dispatcher implements RequestRules<RawRequest> {
     const releases: (() => void)[] = [];
     this.#isOneAlone = true;
     this.#requests.oweReply();
-    const decoded = decodeRequest(name, request.apiVersion, request.body);
+    const decoded = decodeWithinLimit(core, name, request.apiVersion, request.body);
     const context: DataContext = {
       link: this.#link,
       core,
@@ -135,7 +135,7 @@ export class Dispatcher implements RequestRules<RawRequest> {
 
   #produce({ apiVersion, correlationId, body }: Request): Taking {
     const { core, listener } = this.#link;
-    const request = decodeRequest('Produce', apiVersion, body);
+    const request = decodeWithinLimit(core, 'Produce', apiVersion, body);
     const { acks } = request;
     const { quotaIn } = this.#link;
     this.hasProduced = true;
