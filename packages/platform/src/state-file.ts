@@ -13,6 +13,8 @@ export interface StateFormat {
   readonly version: number;
   /** The oldest that reads as the same shape, if that is an earlier one. */
   readonly oldestVersion?: number;
+  /** Whether JSON that was read is what its reader takes it for. */
+  readonly hasShape?: (state: unknown) => boolean;
 }
 
 export async function withFile<T>(
@@ -65,7 +67,7 @@ export async function writeStateFile(
   await mustSync(dirname(path), disk.syncFolder(dirname(path)));
 }
 
-/** Undefined when there is no such file. The checksum vouches for the shape `T`. */
+/** Undefined when there is no such file. The checksum and `hasShape` vouch for the type `T`. */
 export async function readStateFile<T>(
   disk: Disk,
   path: string,
@@ -88,7 +90,7 @@ export async function readStateFile<T>(
   const version = Number(line.split(' ')[2]);
   const { oldestVersion = format.version } = format;
   if (version >= oldestVersion && line === firstLine({ ...format, version }, body)) {
-    if (version <= format.version) return JSON.parse(body.toString());
+    if (version <= format.version) return parseStored(body, path, format.hasShape);
     throw new TailraceError(
       'UNSUPPORTED_VERSION',
       `${path} has format version ${version}, and this release reads version ${format.version}. Use a newer Tailrace.`,
@@ -99,4 +101,18 @@ export async function readStateFile<T>(
 
 function firstLine({ kind, version }: StateFormat, body: Buffer): string {
   return `tailrace ${kind} ${version} ${crc32c(body).toString(16).padStart(8, '0')}`;
+}
+
+/** Reads JSON whose checksum holds. Fails with `CORRUPT_DATA`, naming `subject`. */
+export function parseStored<T>(bytes: Buffer, subject: string, hasShape: StateFormat['hasShape']): T {
+  let cause: unknown;
+  try {
+    const state = JSON.parse(bytes.toString());
+    if (!hasShape || hasShape(state)) return state;
+  } catch (error) {
+    cause = error;
+  }
+  throw new TailraceError('CORRUPT_DATA', `${subject} is damaged: its content is not what Tailrace writes.`, {
+    cause,
+  });
 }

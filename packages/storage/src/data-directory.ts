@@ -14,9 +14,10 @@ import { logsFolder, type ShardFolders, writeCheckpoint } from './checkpoint-fil
 import { isDiskFull } from './faults.js';
 import { FIRST_COMMIT_POSITION, wholeBlocks } from './journal/format.js';
 import { createJournal } from './journal/journal-files.js';
-import type { StorageLimits } from './limits.js';
+import { MAX_SHARDS, type StorageLimits } from './limits.js';
+import { isIdentity } from './shapes.js';
 
-const FORMAT = { kind: 'data-directory', version: 1 };
+const FORMAT = { kind: 'data-directory', version: 1, hasShape: isIdentity };
 /** Exists while the directory is being created: shards found beside it are empty, and may be made again. */
 const UNFINISHED = 'unfinished';
 /** On a small file system the journal's files shrink, so that together they take no more than this share. */
@@ -165,6 +166,8 @@ async function create(options: DataDirectoryOptions): Promise<DirectoryIdentity>
     brokerEpoch: 0,
     shards: options.shards ?? options.defaultShards,
   };
+  if (identity.shards > MAX_SHARDS)
+    throw new TailraceError('INVALID_ARGUMENT', `A broker has at most ${MAX_SHARDS} shards.`);
   const names = await disk.list(path);
   if (!names.includes(UNFINISHED) && names.some((name) => /^shard-\d+$/.test(name))) {
     throw wrong(

@@ -1,5 +1,7 @@
 const MIB = 2 ** 20;
 
+export const MAX_SHARDS = 1024;
+
 /** The bounds that one shard's storage works within. */
 export interface StorageLimits {
   /** Size and number of journal files. Both are fixed when the data directory is created. */

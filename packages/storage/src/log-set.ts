@@ -2,8 +2,9 @@ import { invariant } from '@tailrace/errors';
 import { mustSync } from '@tailrace/platform';
 import type { FileCache } from './file-cache.js';
 import type { Chunk } from './journal/chunk-pool.js';
-import { type Entry, EntryKind, isBatch } from './journal/entries.js';
+import { type Entry, EntryKind, isBatch, readPayload } from './journal/entries.js';
 import { type LogSeed, type LogState, PartitionLog, type Removal } from './log/partition-log.js';
+import { isAnything, isCount, isCreation, isCut, isHighWatermarks, isProgress, isSwap } from './shapes.js';
 
 export interface Creation extends LogSeed {
   /** The id of a log that is deleted in the same step. */
@@ -32,25 +33,25 @@ export class LogSet {
     }
     if (kind === EntryKind.delete) return this.#delete(logId);
 
-    const change = JSON.parse(payload.toString());
     switch (kind) {
       case EntryKind.create:
-        return this.#create(logId, change);
+        return this.#create(logId, readPayload(entry, isCreation));
       case EntryKind.trim:
-        return this.#get(logId).trim(change);
+        return this.#get(logId).trim(readPayload(entry, isCount));
       case EntryKind.truncate:
-        return this.#get(logId).truncate(change);
+        return this.#get(logId).truncate(readPayload(entry, isCut));
       case EntryKind.swap:
-        return this.#get(logId).swap(change);
+        return this.#get(logId).swap(readPayload(entry, isSwap));
       case EntryKind.compacted:
-        this.#get(logId).compaction = change;
+        this.#get(logId).compaction = readPayload(entry, isProgress);
         return undefined;
       case EntryKind.label:
-        this.#get(logId).label = change;
+        this.#get(logId).label = readPayload(entry, isAnything);
         return undefined;
       default:
         invariant(kind === EntryKind.highWatermarks, 'a journal entry has a known kind');
-        for (const [id, offset] of change) this.#get(id).highWatermark = offset;
+        for (const [id, offset] of readPayload<[number, number][]>(entry, isHighWatermarks))
+          this.#get(id).highWatermark = offset;
         return undefined;
     }
   }

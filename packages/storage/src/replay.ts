@@ -1,10 +1,12 @@
-import { invariant } from '@tailrace/errors';
+import { InvariantViolation, invariant, TailraceError } from '@tailrace/errors';
+import { BATCH_HEADER_BYTES, isMarker, MARKER_BYTES, readBatchHeader } from '@tailrace/records/header';
 import type { StorageContext } from './context.js';
-import { finishAll, isShortage } from './faults.js';
-import { type Entry, EntryKind, isHeaderOnly, readEntries } from './journal/entries.js';
-import type { PartitionLog } from './log/partition-log.js';
+import { corrupt, finishAll, isShortage } from './faults.js';
+import { type Entry, EntryKind, isBatch, isHeaderOnly, readEntries, readPayload } from './journal/entries.js';
+import type { PartitionLog, Removal } from './log/partition-log.js';
 import type { Segment } from './log/segment.js';
 import type { LogSet } from './log-set.js';
+import { isCount } from './shapes.js';
 
 /**
  * Applies the journal's commits to the logs of a checkpoint. It writes the same bytes to the same places as the first
@@ -62,14 +64,26 @@ export class Replay {
 
   #apply(entry: Entry, removesFiles: boolean): Promise<void> | undefined {
     if (entry.kind === EntryKind.permit) {
-      this.aheadBytes.set(entry.logId, JSON.parse(entry.payload.toString()));
+      this.aheadBytes.set(entry.logId, readPayload(entry, isCount));
       return undefined;
     }
-    const removal = this.#logs.apply(entry);
+    if (isBatch(entry)) checkBatch(entry);
+    const removal = this.#change(entry);
     if (!isHeaderOnly(entry)) return removesFiles ? removal?.({ inReplay: true }) : undefined;
     const log = this.#logs.byId.get(entry.logId);
     invariant(log, 'an entry that was applied has a log');
     return this.#findInSegments(log);
+  }
+
+  /** What would be a bug in a change made now is damage in one that was read. */
+  #change(entry: Entry): Removal | undefined {
+    try {
+      return this.#logs.apply(entry);
+    } catch (cause) {
+      if (!(cause instanceof InvariantViolation)) throw cause;
+      const message = `The journal is damaged: an entry of kind ${entry.kind} does not fit log ${entry.logId}.`;
+      throw new TailraceError('CORRUPT_DATA', message, { cause });
+    }
   }
 
   /** The log's whole tail was synced in its segments before the header that has just been applied was journaled. */
@@ -92,4 +106,16 @@ export class Replay {
       if (!isShortage(error)) throw error;
     }
   }
+}
+
+function checkBatch(entry: Entry): void {
+  const { length } = entry.payload;
+  const header = length >= BATCH_HEADER_BYTES && readBatchHeader(entry.payload);
+  const isSound =
+    header &&
+    header.endOffset > header.baseOffset &&
+    (header.sizeBytes === length || isHeaderOnly(entry)) &&
+    (!isMarker(header) || length >= MARKER_BYTES);
+  if (!isSound)
+    throw corrupt(`The journal is damaged: an entry for log ${entry.logId} holds no whole batch.`);
 }

@@ -1,4 +1,7 @@
+import { parseStored } from '@tailrace/platform';
 import { BATCH_HEADER_BYTES, readBatchHeader, startsWithMarker } from '@tailrace/records/header';
+import { corrupt } from '../faults.js';
+import { isCount, type Shape } from '../shapes.js';
 
 /**
  * Every change to a log is one entry, little-endian:
@@ -52,6 +55,11 @@ export function jsonPayload(value: unknown): Buffer {
   return Buffer.from(JSON.stringify(value));
 }
 
+/** Throws `CORRUPT_DATA`. */
+export function readPayload<T>({ payload }: Entry, shape: Shape): T {
+  return parseStored(payload, 'An entry of the journal', shape);
+}
+
 export function isBatch({ kind }: Entry): boolean {
   return kind === EntryKind.append || kind === EntryKind.roll;
 }
@@ -76,11 +84,13 @@ export function writeEntry(target: Buffer, at: number, { kind, logId, timeMs, pa
   return target.subarray(start, start + payload.length);
 }
 
-/** Reads the entries of a commit whose checksum holds. */
+/** Reads the entries of a commit whose checksum holds. Throws `CORRUPT_DATA`. */
 export function* readEntries(bytes: Buffer): Generator<Entry> {
   for (let at = 0; at < bytes.length; ) {
     const start = at + ENTRY_HEADER_BYTES;
-    const end = start + bytes.readUInt32LE(at + 13);
+    const end = start + (start <= bytes.length ? bytes.readUInt32LE(at + 13) : 0);
+    if (end > bytes.length)
+      throw corrupt('An entry of the journal is damaged: it runs past the end of its commit.');
     yield {
       kind: bytes.readUInt8(at),
       logId: bytes.readUInt32LE(at + 1),
@@ -109,5 +119,5 @@ export function splitSpan(bytes: Buffer): { spanBytes?: number; entries: Buffer 
   const [first] = readEntries(bytes);
   if (first?.kind !== EntryKind.span) return { entries: bytes };
   const entries = bytes.subarray(ENTRY_HEADER_BYTES + first.payload.length);
-  return { spanBytes: JSON.parse(first.payload.toString()), entries };
+  return { spanBytes: readPayload<number>(first, isCount), entries };
 }

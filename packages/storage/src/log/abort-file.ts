@@ -213,14 +213,17 @@ export class AbortFile {
     const markerOffset = readInt64(entry, 24);
     const isIntact = entry.readUInt32BE(0) === crc32c(entry.subarray(4)) && entry.readUInt32BE(4) === VERSION;
     const { lastMarkerOffset } = this.summary as AbortSummary;
-    if (!isIntact || markerOffset < this.#baseOffset || markerOffset > lastMarkerOffset)
-      throw corrupt(`${this.file.path} is damaged or missing.`);
-    return {
-      producerId: readInt64(entry, 8),
-      firstOffset: readInt64(entry, 16),
-      markerOffset,
-      stableOffset: readInt64(entry, 32),
-    };
+    const [producerId, firstOffset, stableOffset] = [
+      readInt64(entry, 8),
+      readInt64(entry, 16),
+      readInt64(entry, 32),
+    ];
+    const isInRange =
+      markerOffset >= this.#baseOffset &&
+      markerOffset <= lastMarkerOffset &&
+      [producerId, firstOffset, stableOffset].every(Number.isSafeInteger);
+    if (!isIntact || !isInRange) throw corrupt(`${this.file.path} is damaged or missing.`);
+    return { producerId, firstOffset, markerOffset, stableOffset };
   }
 }
 

@@ -98,7 +98,7 @@ function positionOf(index: number): number {
   return FILE_HEADER.length + index * ENTRY_BYTES;
 }
 
-function hashOf({ key, position, fingerprint }: IndexEntry): number {
+export function hashOf({ key, position, fingerprint }: IndexEntry): number {
   return Number.isSafeInteger(key) ? hash(key, position, fingerprint) : -1;
 }
 

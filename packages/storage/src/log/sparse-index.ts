@@ -166,10 +166,10 @@ export class SparseIndex {
     return { found: undefined, damagedIndex };
   }
 
-  async #confirm({ position, fingerprint }: IndexEntry): Promise<BatchHeader | undefined> {
+  async #confirm({ key, position, fingerprint }: IndexEntry): Promise<BatchHeader | undefined> {
     if (position + BATCH_HEADER_BYTES > this.#segment.writtenBytes) return undefined;
     const header = readBatchHeader(await this.#segment.file.bytesAt(position, BATCH_HEADER_BYTES));
-    return fingerprintOf(header) === fingerprint ? header : undefined;
+    return fingerprintOf(header) === fingerprint && this.#keyOf(header, key) === key ? header : undefined;
   }
 
   #entryFor(position: number, header: BatchHeader, maxTimestampBefore: number): IndexEntry {

@@ -89,8 +89,11 @@ export class MetadataFiles {
 
   async #replay(): Promise<void> {
     const { path, file } = this.#logs[this.#head.log];
-    const committed = Buffer.alloc(this.#head.lengthBytes);
-    if ((await file.read(committed, 0)) < committed.length) throw damaged(path, 'is missing or cut short');
+    const { lengthBytes } = this.#head;
+    if (!(lengthBytes >= 0 && lengthBytes <= (await file.size())))
+      throw damaged(path, 'is missing or cut short');
+    const committed = Buffer.alloc(lengthBytes);
+    await file.read(committed, 0);
     if (crc32c(committed) !== this.#head.checksum) throw damaged(path, 'does not match its checksum');
     for (const operation of decodeLines(committed)) this.#apply(operation);
   }
