@@ -850,6 +850,54 @@ importers:
         specifier: workspace:*
         version: link:../../packages/rpc
 
+  test/fuzz:
+    dependencies:
+      '@bufbuild/protobuf':
+        specifier: 'catalog:'
+        version: 2.17.0
+      '@tailrace/broker':
+        specifier: workspace:*
+        version: link:../../services/broker
+      '@tailrace/consumer':
+        specifier: workspace:*
+        version: link:../../packages/consumer
+      '@tailrace/controller':
+        specifier: workspace:*
+        version: link:../../services/controller
+      '@tailrace/errors':
+        specifier: workspace:*
+        version: link:../../packages/errors
+      '@tailrace/kafka-protocol':
+        specifier: workspace:*
+        version: link:../../packages/kafka-protocol
+      '@tailrace/platform':
+        specifier: workspace:*
+        version: link:../../packages/platform
+      '@tailrace/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@tailrace/records':
+        specifier: workspace:*
+        version: link:../../packages/records
+      '@tailrace/rpc':
+        specifier: workspace:*
+        version: link:../../packages/rpc
+      '@tailrace/security':
+        specifier: workspace:*
+        version: link:../../packages/security
+      '@tailrace/storage':
+        specifier: workspace:*
+        version: link:../../packages/storage
+      commander:
+        specifier: 'catalog:'
+        version: 14.0.3
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
+
   test/hosts: {}
 
   test/simulation:

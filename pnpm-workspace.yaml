@@ -5,6 +5,7 @@ packages:
   - test/bench
   - test/chaos
   - test/checker
+  - test/fuzz
   - test/hosts
   - test/simulation
 

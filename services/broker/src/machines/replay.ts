@@ -23,7 +23,8 @@ export async function replay<Entry>(
       const { batches, end } = await readFrom(leader, offset);
       for (const batch of batches) {
         const reader = new BatchReader(batch, log.name.topic, log.name.partition);
-        for (let record = reader.next(); record; record = reader.next()) state.apply(decode(codec, record));
+        for (let record = reader.next(); record; record = reader.next())
+          state.apply(decodeRecord(codec, record));
       }
       offset = end.offset;
     }
@@ -41,7 +42,7 @@ async function readFrom(leader: Leader, offset: number) {
 }
 
 /** Every replica has the same bytes here, so this is no reason to give way to another. */
-function decode<Entry>(codec: RecordCodec<Entry>, record: PartitionRecord): Entry {
+export function decodeRecord<Entry>(codec: RecordCodec<Entry>, record: PartitionRecord): Entry {
   const { topic, partition, offset, key, value } = record;
   try {
     if (!key) throw new Error('it has no key');
