@@ -31,8 +31,14 @@ export function compressionOf({ attributes }: BatchHeader): Compression {
   return compression;
 }
 
-/** The checks that every batch must pass, stored or produced. The error's message completes a sentence. */
+/** The checks that every stored batch must pass. The error's message completes a sentence. */
 export function readIntactHeader(batch: Buffer): BatchHeader {
+  const header = readSealedHeader(batch);
+  if (isMarker(header) && batch.length < MARKER_BYTES) throw new RangeError('it is too short for a marker');
+  return header;
+}
+
+function readSealedHeader(batch: Buffer): BatchHeader {
   if (batch.length < BATCH_HEADER_BYTES) throw new RangeError('it is shorter than a batch header');
   const header = readBatchHeader(batch);
   if (header.magic !== BATCH_MAGIC) {
@@ -46,14 +52,13 @@ export function readIntactHeader(batch: Buffer): BatchHeader {
   if (!isTimestamp(header.baseTimestamp) || !isTimestamp(header.maxTimestamp)) {
     throw new RangeError('a timestamp is out of range');
   }
-  if (isMarker(header) && batch.length < MARKER_BYTES) throw new RangeError('it is too short for a marker');
   return header;
 }
 
 /** The broker's check of exactly one produced batch. It never decompresses. Throws `INVALID_BATCH`. */
 export function validateBatch(batch: Buffer): BatchHeader {
   try {
-    const header = readIntactHeader(batch);
+    const header = readSealedHeader(batch);
     const { attributes, recordCount } = header;
     if (attributes & ~(CODEC_BITS | TRANSACTIONAL_BIT)) {
       throw new RangeError(`its attributes, ${attributes}, ask for more than compression and a transaction`);
