@@ -75,7 +75,7 @@ export const isProgress = fields({
 });
 
 const SEED = {
-  name: fields({ topicId: isId, topic: isText, partition: isCount }),
+  name: fields({ topicId: isText, topic: isText, partition: isCount }),
   startOffset: isCount,
   producers: listOf(isProducer),
   tombstoneFloor: optional(isNumber),
