@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
+import { connect as connectTls, type SecureContextOptions } from 'node:tls';
 import {
   APIS,
   type ApiName,
@@ -28,12 +29,17 @@ export class WireClient {
   #correlationId = 0;
 
   /** Takes `host:port`, or a node from a response. */
-  static async connect(address: string | { host: string; port: number }, clientId = 'test') {
+  static async connect(
+    address: string | { host: string; port: number },
+    clientId = 'test',
+    tls?: SecureContextOptions,
+  ) {
     const { hostname, port } = new URL(
       `tcp://${typeof address === 'string' ? address : `${address.host}:${address.port}`}`,
     );
-    const socket = connect({ host: hostname, port: Number(port), noDelay: true });
-    await once(socket, 'connect');
+    const target = { host: hostname, port: Number(port) };
+    const socket = (tls ? connectTls({ ...target, ...tls }) : connect(target)).setNoDelay();
+    await once(socket, tls ? 'secureConnect' : 'connect');
     return new WireClient(socket, clientId);
   }
 
