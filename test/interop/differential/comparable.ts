@@ -19,6 +19,7 @@ const HOUR_MS = 60 * 60 * 1000;
 const KEY_FIELDS = [
   ...['apiKey', 'name', 'topic', 'topicName', 'resourceName', 'groupId', 'memberId', 'topicId'],
   ...['partitionIndex', 'partition', 'index', 'transactionalId', 'producerId'],
+  ...['user', 'mechanism', 'entityType', 'key'],
 ];
 /** Kafka answers these in the order of the request. Its other lists come out of hash tables, or are shuffled. */
 const ORDERED_APIS = new Set<ApiName>(['OffsetForLeaderEpoch', 'FindCoordinator', 'LeaveGroup']);
@@ -80,6 +81,12 @@ export function comparable(api: ApiName, reply: unknown, side: Side, ownPrefix: 
 
 function keyOf(element: unknown): string {
   if (typeof element !== 'object') return String(element);
+  const { entity } = element as { entity?: Keyed };
+  if (entity)
+    return [...entity]
+      .map(([type, part]) => `${(part as Tree).entityName ?? '~default'} as ${type}`)
+      .sort()
+      .join();
   const values = KEY_FIELDS.map((field) => (element as Tree)[field]);
   return String(values.find((value) => value !== undefined && value !== null && value !== '') ?? '');
 }

@@ -376,6 +376,16 @@ export const DIFFERENCES: readonly Difference[] = [
     explains: (found) =>
       after(found, 'a transaction that does not hang') && codes(found, 'NONE', 'INVALID_TXN_STATE'),
   },
+  {
+    name: 'SASL to a cluster without authentication passes the handshake, and then gets `SASL_AUTHENTICATION_FAILED`',
+    reason: "Only that reply can say that authentication is off. Kafka's `ILLEGAL_SASL_STATE` names no cause",
+    explains: (found) =>
+      codes(
+        found,
+        'ILLEGAL_SASL_STATE',
+        found.api === 'SaslHandshake' ? 'NONE' : 'SASL_AUTHENTICATION_FAILED',
+      ),
+  },
 ];
 
 export function differenceFor(found: Found): Difference | undefined {

@@ -1,5 +1,6 @@
 import { APIS, type ApiName, apiByKey } from '@tailrace/kafka-protocol';
 import { Parted, type Sent, Sequence } from './sequence.js';
+import { access } from './sequences/access.js';
 import { classicGroups } from './sequences/classic-groups.js';
 import { cluster } from './sequences/cluster.js';
 import { configs } from './sequences/configs.js';
@@ -14,6 +15,7 @@ export const SEQUENCES = {
   cluster,
   topics,
   configs,
+  access,
   logs,
   offsets,
   classicGroups,
@@ -55,8 +57,8 @@ export class Trial {
     const wanted = [...this.#advertised[1].keys()].flatMap((key) => {
       const api = apiByKey(key)?.name;
       if (!api) return `API ${key}`;
-      // With no access control, both brokers refuse it.
-      const success = api === 'DescribeAcls' ? [] : [`${api} succeeding`];
+      // With no access control, both brokers refuse these.
+      const success = /^Sasl|Acls$/.test(api) ? [] : [`${api} succeeding`];
       return [...success, `${api} mistaken`, ...this.versionsOf(api).map((each) => `${api} v${each}`)];
     });
     return wanted.filter((each) => !this.#covered.has(each));

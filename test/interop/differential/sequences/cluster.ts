@@ -1,13 +1,11 @@
 import { APIS, type ApiName } from '@tailrace/kafka-protocol';
 import type { Sequence } from '../sequence.js';
 
-const ANY = 1;
-
 /** What a client asks before it has a topic or a group. */
 export function cluster(s: Sequence): Promise<void> {
   return s.repeat(
     25,
-    [apiVersions, unknownVersion, describeCluster, findCoordinator, initProducerId, describeAcls].map(
+    [apiVersions, unknownVersion, describeCluster, findCoordinator, initProducerId].map(
       (step) => () => step(s),
     ),
   );
@@ -75,11 +73,4 @@ function initProducerId(s: Sequence) {
     'an id that was never given': { producerId: 5, producerEpoch: 5 },
   });
   return s.call('InitProducerId', { transactionTimeoutMs: s.pick([-1, 60_000]), ...change }, { mistake });
-}
-
-async function describeAcls(s: Sequence) {
-  if (s.trial.versionsOf('DescribeAcls').length === 0) return;
-  const [mistake, change] = s.mistake(0.3, { 'an unknown resource': { resourceNameFilter: 'unknown' } });
-  const filter = { resourceTypeFilter: ANY, patternTypeFilter: ANY, operation: ANY, permissionType: ANY };
-  await s.call('DescribeAcls', { ...filter, ...change }, { mistake });
 }
