@@ -1,5 +1,13 @@
 import type { Compression } from '@tailrace/records';
 import { goDriver, javaDriver, nodeDriver, pythonDriver } from './install.js';
+import {
+  franzSettings,
+  javaSettings,
+  kafkajsSettings,
+  type Login,
+  librdkafkaSettings,
+  platformaticSettings,
+} from './logins.js';
 import type { SampleName } from './samples.js';
 
 /** Each names what the client itself cannot do, against any broker, and why. */
@@ -8,6 +16,7 @@ type Limits = Partial<Record<SampleName | Compression, string>>;
 export interface Client {
   readonly name: string;
   readonly command: readonly string[];
+  readonly settingsFor: (login: Login) => object;
   readonly idempotentByDefault: boolean;
   /** What its consumer tells the application when a broker dies. Most say nothing. */
   readonly failoverError?: RegExp;
@@ -30,6 +39,7 @@ const KAFKAJS_LIMITS: Limits = {
 export const JAVA: Client = {
   name: 'java-classic',
   command: javaDriver('classic'),
+  settingsFor: javaSettings,
   transactions: 'newer',
   idempotentByDefault: true,
 };
@@ -37,6 +47,7 @@ export const JAVA: Client = {
 export const FRANZ_GO: Client = {
   name: 'franz-go',
   command: goDriver,
+  settingsFor: franzSettings,
   transactions: 'newer',
   idempotentByDefault: true,
 };
@@ -46,12 +57,14 @@ export const CLIENTS: readonly Client[] = [
   {
     name: 'java-consumer',
     command: javaDriver('consumer'),
+    settingsFor: javaSettings,
     transactions: 'newer',
     idempotentByDefault: true,
   },
   {
     name: 'kcat',
     command: nodeDriver('kcat'),
+    settingsFor: librdkafkaSettings,
     idempotentByDefault: false,
     cannotChangeTopics: 'it only lists them',
     cannotWrite: {
@@ -59,11 +72,18 @@ export const CLIENTS: readonly Client[] = [
       'timestamps years apart': 'it has no flag for them',
     },
   },
-  { name: 'confluent-kafka', command: pythonDriver, transactions: 'older', idempotentByDefault: false },
+  {
+    name: 'confluent-kafka',
+    command: pythonDriver,
+    settingsFor: librdkafkaSettings,
+    transactions: 'older',
+    idempotentByDefault: false,
+  },
   FRANZ_GO,
   {
     name: 'kafkajs',
     command: nodeDriver('kafkajs'),
+    settingsFor: kafkajsSettings,
     transactions: 'older',
     idempotentByDefault: false,
     cannotWrite: { ...KAFKAJS_LIMITS, 'null headers': 'its encoder throws' },
@@ -72,6 +92,7 @@ export const CLIENTS: readonly Client[] = [
   {
     name: 'platformatic',
     command: nodeDriver('platformatic'),
+    settingsFor: platformaticSettings,
     transactions: 'older',
     idempotentByDefault: false,
     // Its fetches are retried for 3 s against one broker, and then end the stream. The driver opens another.

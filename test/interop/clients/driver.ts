@@ -101,6 +101,11 @@ export class Driver {
     });
   }
 
+  /** Adds the client's own settings to the producers and consumers that it makes from now on, in place of any before. */
+  configure(settings: object): Promise<void> {
+    return this.#call('configure', { settings });
+  }
+
   /** Gives, for each record, null if it was acknowledged or else why not. */
   produce(topic: string, records: Sent[], compression?: Compression): Promise<(string | null)[]> {
     return this.#call('produce', { topic, records: encode(records), compression });

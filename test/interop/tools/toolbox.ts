@@ -8,6 +8,7 @@ import { inOwnLab } from '../harness/lab.js';
 /** What each of Kafka's scripts runs, and a program of our own. */
 const MAIN_CLASSES: Record<string, string> = {
   'connect-mirror-maker.sh': 'org.apache.kafka.connect.mirror.MirrorMaker',
+  'kafka-acls.sh': 'org.apache.kafka.tools.AclCommand',
   'kafka-configs.sh': 'org.apache.kafka.tools.ConfigCommand',
   'kafka-console-consumer.sh': 'org.apache.kafka.tools.consumer.ConsoleConsumer',
   'kafka-console-producer.sh': 'org.apache.kafka.tools.ConsoleProducer',

@@ -3,6 +3,8 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -12,6 +14,9 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
+	"github.com/twmb/franz-go/pkg/sasl/scram"
 )
 
 type header struct {
@@ -28,6 +33,10 @@ type record struct {
 	Headers   []header `json:"headers"`
 }
 
+type settings struct {
+	Brokers, CA, Cert, Key, Mechanism, Username, Password string
+}
+
 type request struct {
 	ID                                       int
 	Op, Topic, Compression, Group, Member    string
@@ -37,6 +46,7 @@ type request struct {
 	Isolation, Producer, TransactionalID, To string
 	TimeoutMs, Count                         int
 	Commit                                   bool
+	Settings                                 settings
 }
 
 type line map[string]any
@@ -57,6 +67,7 @@ var (
 	seeds = kgo.SeedBrokers(strings.Split(os.Args[1], ",")...)
 	admin = kadm.NewClient(connect())
 
+	given         []kgo.Opt
 	lock          sync.Mutex
 	producers     = map[string]*kgo.Client{}
 	transactional sync.Map
@@ -91,13 +102,40 @@ func emit(each line) {
 }
 
 func connect(options ...kgo.Opt) *kgo.Client {
-	client, err := kgo.NewClient(append(options, seeds)...)
+	client, err := kgo.NewClient(append(append(options, seeds), given...)...)
 	check(err)
 	return client
 }
 
+func configure(s settings) {
+	clear(producers)
+	given = []kgo.Opt{kgo.SeedBrokers(s.Brokers)}
+	if s.CA != "" {
+		config := &tls.Config{RootCAs: x509.NewCertPool()}
+		config.RootCAs.AppendCertsFromPEM([]byte(s.CA))
+		if s.Cert != "" {
+			pair, err := tls.X509KeyPair([]byte(s.Cert), []byte(s.Key))
+			check(err)
+			config.Certificates = []tls.Certificate{pair}
+		}
+		given = append(given, kgo.DialTLSConfig(config))
+	}
+	mechanisms := map[string]sasl.Mechanism{
+		"PLAIN":         plain.Auth{User: s.Username, Pass: s.Password}.AsMechanism(),
+		"SCRAM-SHA-256": scram.Auth{User: s.Username, Pass: s.Password}.AsSha256Mechanism(),
+		"SCRAM-SHA-512": scram.Auth{User: s.Username, Pass: s.Password}.AsSha512Mechanism(),
+	}
+	if s.Mechanism != "" {
+		given = append(given, kgo.SASL(mechanisms[s.Mechanism]))
+	}
+}
+
 func perform(r request) (any, error) {
 	switch r.Op {
+	case "configure":
+		configure(r.Settings)
+		admin = kadm.NewClient(connect())
+		return nil, nil
 	case "produce":
 		return produce(r), nil
 	case "begin":

@@ -34,7 +34,8 @@ public class Driver {
   record Request(
       int id, String op, String topic, int partitions, short replicas, String compression,
       List<Message> records, String group, String member, String isolation,
-      String producer, String transactionalId, Integer timeoutMs, boolean commit, String to, int count) {}
+      String producer, String transactionalId, Integer timeoutMs, boolean commit, String to, int count,
+      Map<String, Object> settings) {}
 
   record Member(KafkaConsumer<byte[], byte[]> consumer, Thread thread) {}
 
@@ -42,7 +43,8 @@ public class Driver {
 
   private final String groupProtocol;
   private final String brokers;
-  private final Admin admin;
+  private volatile Map<String, Object> given = Map.of();
+  private Admin admin;
   private final Map<String, KafkaProducer<byte[], byte[]>> producers = new ConcurrentHashMap<>();
   private final Map<String, KafkaProducer<byte[], byte[]>> transactional = new ConcurrentHashMap<>();
   private final Map<String, Member> members = new ConcurrentHashMap<>();
@@ -50,7 +52,6 @@ public class Driver {
   Driver(String groupProtocol, String brokers) {
     this.groupProtocol = groupProtocol;
     this.brokers = brokers;
-    admin = Admin.create(settings());
   }
 
   public static void main(String[] args) throws IOException {
@@ -71,7 +72,21 @@ public class Driver {
   }
 
   private Map<String, Object> settings() {
-    return new HashMap<>(Map.of("bootstrap.servers", brokers));
+    var settings = new HashMap<String, Object>(Map.of("bootstrap.servers", brokers));
+    settings.putAll(given);
+    return settings;
+  }
+
+  private synchronized Admin admin() {
+    if (admin == null) admin = Admin.create(settings());
+    return admin;
+  }
+
+  private Void configure(Request request) {
+    given = request.settings;
+    producers.values().forEach(KafkaProducer::close);
+    producers.clear();
+    return null;
   }
 
   private void answer(Request request) {
@@ -86,6 +101,7 @@ public class Driver {
   private Object perform(Request request) throws Exception {
     var topic = request.topic;
     return switch (request.op) {
+      case "configure" -> configure(request);
       case "produce" -> produce(request);
       case "begin" -> begin(request);
       case "end" -> end(transactional.get(request.producer), request.commit);
@@ -93,13 +109,13 @@ public class Driver {
       case "join" -> join(request);
       case "leave" -> leave(members.remove(request.member));
       case "createTopic" ->
-          admin.createTopics(List.of(new NewTopic(topic, request.partitions, request.replicas))).all().get();
+          admin().createTopics(List.of(new NewTopic(topic, request.partitions, request.replicas))).all().get();
       case "growTopic" ->
-          admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(request.partitions))).all().get();
-      case "deleteTopic" -> admin.deleteTopics(List.of(topic)).all().get();
-      case "listTopics" -> admin.listTopics().names().get();
+          admin().createPartitions(Map.of(topic, NewPartitions.increaseTo(request.partitions))).all().get();
+      case "deleteTopic" -> admin().deleteTopics(List.of(topic)).all().get();
+      case "listTopics" -> admin().listTopics().names().get();
       case "countPartitions" ->
-          admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions().size();
+          admin().describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions().size();
       default -> throw new IllegalArgumentException(request.op);
     };
   }

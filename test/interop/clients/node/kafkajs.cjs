@@ -7,13 +7,23 @@ const RELAY_WAIT_MS = 200;
 
 // Its log would otherwise go to standard output, among the replies.
 const logCreator = () => (entry) => console.error(JSON.stringify(entry));
-const kafka = new Kafka({ brokers, logCreator });
-const admin = kafka.admin();
-const producer = kafka.producer();
-const connected = Promise.all([admin.connect(), producer.connect()]);
+let kafka = new Kafka({ brokers, logCreator });
+const shared = new Map();
 const transactional = new Map();
 const transactions = new Map();
 const members = new Map();
+
+/** The one `admin` or `producer`. */
+function connected(kind) {
+  if (!shared.has(kind)) {
+    const client = kafka[kind]();
+    shared.set(
+      kind,
+      client.connect().then(() => client),
+    );
+  }
+  return shared.get(kind);
+}
 
 function toMessage({ headers, ...record }) {
   const byKey = Object.entries(Object.groupBy(headers, ({ key }) => key));
@@ -35,7 +45,7 @@ function toRecord(partition, { offset, timestamp, key, value, headers }) {
  * resolves without ever sending the records of a partition that has moved to one of them.
  */
 async function produce({ topic, records, compression, producer: name }) {
-  const sender = name ? transactions.get(name) : producer;
+  const sender = name ? transactions.get(name) : await connected('producer');
   const errors = new Map();
   const sends = Map.groupBy(records, ({ partition, key }) => partition ?? `${key}`).values();
   await Promise.all(
@@ -89,37 +99,40 @@ async function relay({ transactionalId, group, topic, to, count, commit }) {
   await Promise.all([producer.disconnect(), consumer.disconnect()]);
 }
 
-connected.then(() =>
-  serve({
-    produce,
-    async begin({ producer, ...options }) {
-      if (!transactional.has(producer)) transactional.set(producer, await connectTransactional(options));
-      transactions.set(producer, await transactional.get(producer).transaction());
-    },
-    end: ({ producer, commit }) => end(transactions.get(producer), commit),
-    relay,
-    async join({ member, group, topic, isolation }) {
-      const consumer = kafka.consumer({ groupId: group, readUncommitted: isolation === 'uncommitted' });
-      members.set(member, consumer);
-      consumer.on(
-        consumer.events.CRASH,
-        ({ payload }) => payload.restart || reportError(member, payload.error),
-      );
-      await subscribe(consumer, topic);
-      await consumer.run({
-        eachMessage: async ({ partition, message }) => reportRecord(member, toRecord(partition, message)),
-      });
-    },
-    leave: ({ member }) => members.get(member).disconnect(),
-    async createTopic({ topic, partitions, replicas }) {
-      const topics = [{ topic, numPartitions: partitions, replicationFactor: replicas }];
-      if (!(await admin.createTopics({ topics }))) throw new Error('The topic already exists.');
-    },
-    growTopic: ({ topic, partitions }) =>
-      admin.createPartitions({ topicPartitions: [{ topic, count: partitions }] }),
-    deleteTopic: ({ topic }) => admin.deleteTopics({ topics: [topic] }),
-    listTopics: () => admin.listTopics(),
-    countPartitions: async ({ topic }) =>
-      (await admin.fetchTopicMetadata({ topics: [topic] })).topics[0].partitions.length,
-  }),
-);
+serve({
+  configure({ settings }) {
+    kafka = new Kafka({ brokers, logCreator, ...settings });
+    shared.clear();
+  },
+  produce,
+  async begin({ producer, ...options }) {
+    if (!transactional.has(producer)) transactional.set(producer, await connectTransactional(options));
+    transactions.set(producer, await transactional.get(producer).transaction());
+  },
+  end: ({ producer, commit }) => end(transactions.get(producer), commit),
+  relay,
+  async join({ member, group, topic, isolation }) {
+    const consumer = kafka.consumer({ groupId: group, readUncommitted: isolation === 'uncommitted' });
+    members.set(member, consumer);
+    consumer.on(
+      consumer.events.CRASH,
+      ({ payload }) => payload.restart || reportError(member, payload.error),
+    );
+    await subscribe(consumer, topic);
+    await consumer.run({
+      eachMessage: async ({ partition, message }) => reportRecord(member, toRecord(partition, message)),
+    });
+  },
+  leave: ({ member }) => members.get(member).disconnect(),
+  async createTopic({ topic, partitions, replicas }) {
+    const topics = [{ topic, numPartitions: partitions, replicationFactor: replicas }];
+    if (!(await (await connected('admin')).createTopics({ topics })))
+      throw new Error('The topic already exists.');
+  },
+  growTopic: async ({ topic, partitions }) =>
+    (await connected('admin')).createPartitions({ topicPartitions: [{ topic, count: partitions }] }),
+  deleteTopic: async ({ topic }) => (await connected('admin')).deleteTopics({ topics: [topic] }),
+  listTopics: async () => (await connected('admin')).listTopics(),
+  countPartitions: async ({ topic }) =>
+    (await (await connected('admin')).fetchTopicMetadata({ topics: [topic] })).topics[0].partitions.length,
+});

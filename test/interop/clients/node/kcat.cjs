@@ -7,12 +7,18 @@ const { brokers, outcomes, reportError, reportRecord, serve } = require('./serve
 
 const [END_OF_KEY, END_OF_RECORD] = ['<key>', '<record>'];
 const members = new Map();
+let given = ['-b', brokers.join()];
 
 function kcat(...flags) {
-  const command = ['--pdeathsig', 'KILL', 'kcat', '-b', brokers.join(), ...flags];
-  const child = spawn('setpriv', command, { stdio: ['pipe', 'pipe', 'inherit'] });
+  const command = ['--pdeathsig', 'KILL', 'kcat', ...given, ...flags];
+  const child = spawn('setpriv', command);
+  let stderr = '';
+  child.stderr.on('data', (chunk) => {
+    stderr += chunk;
+    process.stderr.write(chunk);
+  });
   const ended = once(child, 'close').then(([code]) => {
-    if (code !== 0) throw new Error(`kcat ended with code ${code}.`);
+    if (code !== 0) throw new Error(`kcat ended with code ${code}. ${stderr}`);
   });
   return { child, ended };
 }
@@ -69,6 +75,9 @@ async function describeTopics() {
 }
 
 serve({
+  configure({ settings }) {
+    given = Object.entries(settings).flatMap(([name, value]) => ['-X', `${name}=${value}`]);
+  },
   produce: ({ topic, records, compression }) => outcomes(records, send(topic, records, compression)),
   join({ member, group, topic, isolation }) {
     const settings = [

@@ -5,9 +5,10 @@ const ISOLATION_LEVELS = { uncommitted: 0, committed: 1 };
 /** Its one timeout, of 5 s by default, is also that of its transactions. Other clients give those a minute. */
 const TRANSACTION_TIMEOUT_MS = 60_000;
 
-const settings = { clientId: 'platformatic', bootstrapBrokers: brokers };
+const REQUIRED = { clientId: 'platformatic', bootstrapBrokers: brokers };
+let settings = REQUIRED;
 const admin = new Admin(settings);
-const producer = new Producer(settings);
+let producer = new Producer(settings);
 const transactional = new Map();
 const transactions = new Map();
 const members = new Map();
@@ -61,6 +62,10 @@ async function consume(member, consumer, topic) {
 }
 
 serve({
+  configure({ settings: given }) {
+    settings = { ...REQUIRED, ...given };
+    producer = new Producer(settings);
+  },
   produce({ topic, records, compression, producer: name }) {
     const sender = name ? transactions.get(name) : producer;
     return outcomes(

@@ -6,10 +6,11 @@ from base64 import b64decode, b64encode
 from functools import partial
 from threading import Event, Lock, Thread
 
-from confluent_kafka import Consumer, Producer
+from confluent_kafka import Consumer, KafkaError, KafkaException, Producer
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 
 SETTINGS = {"bootstrap.servers": sys.argv[1]}
+given = {}
 producers = {}
 transactional = {}
 members = {}
@@ -30,13 +31,25 @@ def encode(data):
 
 
 def settings(more):
-    return SETTINGS | {name: value for name, value in more.items() if value is not None}
+    return SETTINGS | given | {name: value for name, value in more.items() if value is not None}
+
+
+def configure(settings):
+    global given
+    given = settings
+    producers.clear()
+
+
+def raise_if_refused(error):
+    """A send would go on signing in until its time is up. Only this callback hears why."""
+    if error.code() == KafkaError._AUTHENTICATION:
+        raise KafkaException(error)
 
 
 def plain_producer(compression):
     with lock:
         if compression not in producers:
-            producers[compression] = Producer(settings({"compression.type": compression}))
+            producers[compression] = Producer(settings({"compression.type": compression, "error_cb": raise_if_refused}))
         return producers[compression]
 
 
@@ -148,6 +161,7 @@ def grow_topic(admin, topic, partitions):
 
 
 OPERATIONS = {
+    "configure": configure,
     "produce": produce,
     "begin": begin,
     "end": lambda producer, commit: end(transactional[producer], commit),
