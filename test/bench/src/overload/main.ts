@@ -23,6 +23,8 @@ const OVERLOAD_FACTOR = 10;
 const IDLE_CONNECTIONS = 5000;
 const CALM_SECONDS = 3;
 const OVERLOAD_SECONDS = 20;
+/** The good client is at work when the overload begins. */
+const HEAD_START_SECONDS = 2;
 const PARTITIONS = 8;
 /** What docs/limits.md says that a shard takes beside its budget. */
 const FIXED_BYTES = { tails: 160 * MIB, garbage: 128 * MIB, connection: 16 * KIB, tlsConnection: 96 * KIB };
@@ -78,9 +80,13 @@ async function check({ tls = false, data }: Options, signal: AbortSignal): Promi
   await ask({ kind: 'idle', count: IDLE_CONNECTIONS });
   const idleBytes = ((await rssBytes(broker.pid)) - beforeIdleBytes) / IDLE_CONNECTIONS;
   const capacity = await ask({ kind: 'measure', seconds: CALM_SECONDS });
+  const offered = capacity * OVERLOAD_FACTOR;
+  const goodSeconds = HEAD_START_SECONDS + OVERLOAD_SECONDS;
   const [taken, overloaded] = await Promise.all([
-    ask({ kind: 'overload', seconds: OVERLOAD_SECONDS, bytesPerSecond: capacity * OVERLOAD_FACTOR }),
-    lab.wait('the good client', behaveWell(reach, 'overloaded', OVERLOAD_SECONDS), OVERLOAD_SECONDS * 4000),
+    lab
+      .sleep(HEAD_START_SECONDS)
+      .then(() => ask({ kind: 'overload', seconds: OVERLOAD_SECONDS, bytesPerSecond: offered })),
+    lab.wait('the good client', behaveWell(reach, 'overloaded', goodSeconds), goodSeconds * 4000),
   ]);
   const idleLeft = await ask({ kind: 'count' });
   const peakBytes = await peakRssBytes(broker.pid);
@@ -90,7 +96,7 @@ async function check({ tls = false, data }: Options, signal: AbortSignal): Promi
   const allowedBytes = startBytes + BUDGET_BYTES + FIXED_BYTES.tails + FIXED_BYTES.garbage + connectionBytes;
   console.log(
     [
-      `Load            ${mebibytes(capacity * OVERLOAD_FACTOR)}/s offered, ${mebibytes(taken)}/s taken; alone it takes ${mebibytes(capacity)}/s`,
+      `Load            ${mebibytes(offered)}/s offered, ${mebibytes(taken)}/s taken; alone it takes ${mebibytes(capacity)}/s`,
       `Idle            ${idleLeft} connections, ${(idleBytes / KIB).toFixed(1)} KiB each`,
       `Hogs closed     ${log.evictions}`,
       `Budget's peak   ${mebibytes(log.peakBytes)} of ${mebibytes(BUDGET_BYTES)}`,
