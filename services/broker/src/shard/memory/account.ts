@@ -101,6 +101,11 @@ export class Account {
     const wantedBytes = Math.min(maxBytes, readyBytes);
     const whole = this.tryHold(this.#worstCostOf(Math.max(wantedBytes, firstBatchBytes)));
     if (whole) return { hold: whole, maxBytes };
+    // A wish can be larger than even an idle share. Taking half of what is spare leaves room for the next reader.
+    const { general } = this.budget;
+    const partBytes = Math.floor(general.spareBytes / 2 / this.#worstCostOf(1));
+    if (partBytes > Math.max(SHORT_GATHER_BYTES, firstBatchBytes))
+      return { hold: new Hold(this, general, this.#worstCostOf(partBytes)), maxBytes: partBytes };
     const shortBytes = Math.min(wantedBytes, SHORT_GATHER_BYTES);
     const sizeBytes = this.#worstCostOf(Math.max(shortBytes, firstBatchBytes));
     const hold = this.tryHold(sizeBytes);

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { connect as connectAsKafka } from '../../kafka/session.fixture.js';
 import { Trio } from '../../replication/trio.fixture.js';
 import { batchOf, ShardRig, TOPIC_ID, topicUpdate } from '../shard.fixture.js';
+import { Account } from './account.js';
 
 const KIB = 1024;
 const BUDGET_BYTES = 4096 * KIB;
@@ -115,6 +116,15 @@ test('requests that are each larger than the budget go through one after another
   const results = await rig.run(Promise.all(clients.map(({ produce }) => produce([batchOf(500_000)]))));
   expect(results.flat().sort()).toEqual([0, 1, 2]);
   expect(rig.shard.budget.peakBytes).toBeLessThan(2 * 512 * KIB);
+});
+
+test("a fetch of Kafka's default size over TLS gets a large reply from an idle shard", async () => {
+  const { budget } = (await ShardRig.start()).shard;
+  const MIB = 1024 * KIB;
+  const wish = { maxBytes: 50 * MIB, readyBytes: 50 * MIB, firstBatchBytes: MIB };
+  const rooms = [1, 2].map(() => new Account(budget, { tls: {} }).roomFor(wish));
+  expect(rooms.map(({ maxBytes }) => Math.floor(maxBytes / MIB))).toEqual([21, 10]);
+  expect(budget.isShort).toBe(false);
 });
 
 test('a slow disk is not held against producers', async () => {

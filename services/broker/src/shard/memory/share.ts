@@ -30,8 +30,13 @@ export class Share {
     return this.#waiting.length > 0 || this.usedBytes > this.sizeBytes;
   }
 
+  /** What can be had without waiting. */
+  get spareBytes(): number {
+    return this.isShort ? 0 : this.sizeBytes - this.usedBytes;
+  }
+
   hasRoomFor(sizeBytes: number): boolean {
-    return this.#waiting.length === 0 && this.usedBytes + sizeBytes <= this.sizeBytes;
+    return sizeBytes <= this.spareBytes;
   }
 
   enqueue(claim: Claim): void {
