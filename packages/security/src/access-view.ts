@@ -31,6 +31,7 @@ export class AccessView {
   readonly #decisions = new Decisions();
   readonly #watchers = new Set<() => void>();
   #acls = new AclTable();
+  #decoySecret: string | undefined;
   #version = 0;
 
   get users(): ReadonlyMap<string, User> {
@@ -44,6 +45,11 @@ export class AccessView {
 
   get acls(): Pick<AclTable, 'size' | 'has' | typeof Symbol.iterator> {
     return this.#acls;
+  }
+
+  /** For `decoyCredential`. Undefined while the cluster has never had a user. */
+  get decoySecret(): string | undefined {
+    return this.#decoySecret;
   }
 
   /** Rises with each change, so that decisions can be kept until then. */
@@ -66,12 +72,14 @@ export class AccessView {
       this.#users.clear();
       this.#quotas.clear();
       this.#acls = new AclTable();
+      this.#decoySecret = undefined;
     }
     if (update) this.#takeUp(update);
     for (const watcher of this.#watchers) watcher();
   }
 
   #takeUp(update: AccessUpdate): void {
+    this.#decoySecret = update.decoySecret ?? this.#decoySecret;
     for (const name of update.removedUsers) this.#users.delete(name);
     for (const acl of update.removedAcls) this.#acls.delete(acl);
     for (const user of update.users) this.#users.set(user.name, user);
@@ -86,7 +94,7 @@ export class AccessView {
   /** All that it holds, keys included. */
   snapshot(): AccessUpdate {
     const [users, acls, quotas] = [[...this.#users.values()], [...this.#acls], [...this.#quotas.values()]];
-    return { users, removedUsers: [], acls, removedAcls: [], quotas };
+    return { users, removedUsers: [], acls, removedAcls: [], quotas, decoySecret: this.#decoySecret };
   }
 
   userNamed(name: string): UserPrincipal | undefined {

@@ -95,8 +95,8 @@ export class Authenticator {
   #challenge(mechanism: ScramMechanism, message: string): string {
     this.#scram = new ScramServer(message, randomId(this.#core.random), (name) => {
       this.claimedName = name;
-      // Made for real users too, so that both take as long. Every shard has the cluster's id, and no stranger.
-      const decoy = decoyCredential(this.#core.membership.clusterId, name, mechanism);
+      // Made for real users too, so that both take as long.
+      const decoy = decoyCredential(this.#access.decoySecret ?? '', name, mechanism);
       return this.#access.users.get(name)?.credentials.find((each) => each.mechanism === mechanism) ?? decoy;
     });
     return this.#scram.challenge;

@@ -76,13 +76,15 @@ describe.each([SCRAM, 'SCRAM-SHA-512', 'PLAIN'])('%s', (mechanism) => {
   });
 });
 
-test('an unknown user gets the same challenge each time', async () => {
+test('an unknown user gets the same challenge each time, which takes the secret to predict', async () => {
   const rig = await SecuredRig.start();
   const saltingOf = async (name) =>
     (await (await rig.native()).step(SCRAM, `n,,n=${name},r=x`)).replace(/^[^,]+/, '');
   const first = await saltingOf('eve');
   expect([await saltingOf('eve'), first]).toEqual([first, expect.stringMatching(/^,s=\S+,i=4096$/)]);
   expect(await saltingOf('mallory')).not.toBe(first);
+  await rig.apply({ version: 1000, access: { decoySecret: 'another' } });
+  expect(await saltingOf('eve')).not.toBe(first);
 });
 
 test('PLAIN is not offered without TLS', async () => {

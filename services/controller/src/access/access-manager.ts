@@ -1,3 +1,4 @@
+import { randomId } from '@tailrace/platform';
 import type {
   AlterQuotasRequest,
   AlterQuotasResponse,
@@ -85,7 +86,7 @@ export class AccessManager {
     const { name, password } = firstUser;
     const user = { name, id: newUserId(platform.random), credentials: await this.#derive(password) };
     const options = { essential: true, recovering: true, signal };
-    if (await this.#writer.submit(() => decideFirstUser(this.#access, user), options))
+    if (await this.#writer.submit(() => this.#withDecoySecret(decideFirstUser(this.#access, user)), options))
       logger.info({ user: name }, 'Created the first user, with every right');
   }
 
@@ -151,9 +152,17 @@ export class AccessManager {
 
   /** It waits even if nothing changes: the request may be the repeat of one that brokers have yet to apply. */
   async #change<T>(decide: () => Decision<T>, options: SubmitOptions & { signal: AbortSignal }): Promise<T> {
-    const result = await this.#writer.submit(decide, options);
+    const result = await this.#writer.submit(() => this.#withDecoySecret(decide()), options);
     await this.#brokers.awaitApplied(options.signal);
     return result;
+  }
+
+  /** Until a cluster has a user, there is no name for a decoy to hide. */
+  #withDecoySecret<T>(decision: Decision<T>): Decision<T> {
+    const { change } = decision;
+    if (!change?.access?.users.length || this.#access.decoySecret !== undefined) return decision;
+    const decoySecret = randomId(this.#options.platform.random);
+    return { ...decision, change: { ...change, access: { ...change.access, decoySecret } } };
   }
 
   async #credentialsOf(

@@ -14,6 +14,8 @@ interface UserRecord {
   readonly message: string;
 }
 
+const DECOY_KEY = 'decoy-secret';
+
 const digestOf = (text: string) => createHash('sha256').update(text).digest('hex');
 const userKey = (name: string) => `users/${digestOf(name)}`;
 const aclKey = (acl: Acl) => `acls/${digestOf(keyOfAcl(acl))}`;
@@ -31,12 +33,14 @@ export function hasRate(quota: Quota): boolean {
  * What takes rights away comes first, so a crash leaves nobody with a right that it had neither before the change nor
  * after it. The first user exists only once it has its rights.
  */
-export function accessEntries({ users, removedUsers, acls, removedAcls, quotas }: AccessUpdate): Entry[] {
+export function accessEntries(update: AccessUpdate): Entry[] {
+  const { users, removedUsers, acls, removedAcls, quotas, decoySecret } = update;
   const added = (denies: boolean) =>
     acls.filter((acl) => acl.denies === denies).map((acl) => ({ key: aclKey(acl), record: acl }));
   const removed = (denies: boolean) =>
     removedAcls.filter((acl) => acl.denies === denies).map((acl) => ({ key: aclKey(acl) }));
   return [
+    ...(decoySecret === undefined ? [] : [{ key: DECOY_KEY, record: { decoySecret } }]),
     ...added(true),
     ...removed(false),
     ...removedUsers.map((name) => ({ key: userKey(name) })),
@@ -52,6 +56,7 @@ export function loadAccess(takeUnder: <T>(prefix: string) => T[]): AccessUpdate 
     users: takeUnder<UserRecord>('users/').map(({ message }) => User.decode(Buffer.from(message, 'base64'))),
     acls: takeUnder<Acl>('acls/'),
     quotas: takeUnder<Quota>('quotas/'),
+    decoySecret: takeUnder<{ decoySecret: string }>(DECOY_KEY)[0]?.decoySecret,
   });
 }
 
@@ -69,6 +74,7 @@ export function replacementOf(view: AccessView, wanted: AccessUpdate): AccessUpd
     acls: wanted.acls.filter((acl) => !view.acls.has(acl)),
     removedAcls: [...view.acls].filter((acl) => !acls.has(keyOfAcl(acl))),
     quotas: [...wanted.quotas, ...goneQuotas],
+    decoySecret: wanted.decoySecret,
   };
 }
 

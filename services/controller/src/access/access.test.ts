@@ -51,6 +51,8 @@ test('brokers have each change when it returns, and all of it after a power cut 
   await call('alterQuotas', { changes: [quota] });
   const before = accessOf(broker);
   expect(before.quotas).toEqual([quota]);
+  const { decoySecret } = before;
+  expect(decoySecret).toMatch(/^[\da-f]{32}$/);
 
   await cluster.restart({ security: SECURITY });
   expect((await cluster.snapshotFor(broker.run)).access).toEqual(before);
@@ -60,7 +62,18 @@ test('brokers have each change when it returns, and all of it after a power cut 
     removedQuotaCount: 1,
   });
   await cluster.restart();
-  expect((await cluster.snapshotFor(broker.run)).access).toEqual(accessUpdate({ acls: [acl('*', 't')] }));
+  expect((await cluster.snapshotFor(broker.run)).access).toEqual(
+    accessUpdate({ acls: [acl('*', 't')], decoySecret }),
+  );
+});
+
+test('later users leave the secret for decoys as it is', async () => {
+  const { cluster, create } = await start();
+  const broker = await cluster.addBroker(1);
+  await create('ann');
+  const { decoySecret } = accessOf(broker);
+  await create('bob');
+  expect(accessOf(broker).decoySecret).toBe(decoySecret);
 });
 
 test('a repeated request does no harm', async () => {

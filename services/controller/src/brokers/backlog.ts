@@ -38,6 +38,7 @@ export class Backlog {
 }
 
 function recordCount({ brokers, topics, partitions, deletedTopicIds, access }: MetadataUpdate): number {
-  const lists: unknown[][] = [brokers, topics, partitions, deletedTopicIds, ...Object.values(access ?? {})];
+  const accessLists = Object.values(access ?? {}).filter(Array.isArray);
+  const lists: unknown[][] = [brokers, topics, partitions, deletedTopicIds, ...accessLists];
   return lists.reduce((count, list) => count + list.length, 0);
 }

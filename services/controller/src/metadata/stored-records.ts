@@ -7,7 +7,7 @@ import { ClusterState } from './cluster-state.js';
 import { withNewTerm } from './history.js';
 
 // Keys:  cluster   brokers/<id>   topics/<id>   partitions/<topic id>/<number>   tombstones/<topic id>
-//        registrations/<broker id>   users/<digest>   acls/<digest>   quotas/<digest>
+//        registrations/<broker id>   users/<digest>   acls/<digest>   quotas/<digest>   decoy-secret
 // Each value is the JSON of [format version, record].
 const FORMAT_VERSION = 1;
 
