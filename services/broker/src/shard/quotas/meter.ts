@@ -65,7 +65,7 @@ export class Meter {
     this.#accessVersion = access.version;
     this.#clientId = clientId;
     const bucket = this.#choose(principal.kind === 'user' ? principal.name : DEFAULT, clientId);
-    // It takes on its subject's debt, so that connecting again gains nothing.
+    // A new connection takes on its subject's debt.
     if (bucket && bucket.key !== this.#bucket?.key) this.#book(bucket, 0);
     this.#bucket = bucket;
     return bucket;
