@@ -69,3 +69,28 @@ test("a peer's batch is taken only if it is the one that was there", async () =>
   expect(await isMendedBy(sound, true)).toBe(true);
   expect(rig.drive.readFile(path).equals(sound)).toBe(true);
 });
+
+test('a log is not cut under a slow mend, even when a second check has met the same damage', async () => {
+  const rig = await filled();
+  const [path] = rig.files(/\.log$/);
+  const batches = Buffer.from(rig.drive.readFile(path));
+  rig.drive.flipByte(path, 5000);
+  await rig.run(rig.open());
+  const log = rig.log('t');
+  log.peerCopies = () => [async () => ({ batches, isCompacted: false })];
+  const { file } = log.segments[0];
+  const write = file.write.bind(file);
+  const delaysMs = [12_000];
+  const cutsAtWrite = new Set();
+  file.write = async (...parts) => {
+    await rig.sleep(delaysMs.pop() ?? 0);
+    cutsAtWrite.add(log.truncations);
+    await write(...parts);
+  };
+
+  const proof = rig.store.proveSound(log);
+  await rig.run(rig.sleep(8000));
+  await rig.run(Promise.all([rig.store.truncate(log, 0), proof]));
+  expect([...cutsAtWrite]).toEqual([0]);
+  expect(rig.failures).toEqual([]);
+});

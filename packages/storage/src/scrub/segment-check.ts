@@ -77,12 +77,13 @@ export class SegmentCheck {
     const log = this.#log;
     const { file } = this.#segment;
     const write = async (bytes: Buffer, position: number) => {
+      // A round and a proof can be in the same log, and a truncation waits for only one write.
+      while (log.mending) await Promise.allSettled([log.mending]);
       this.#checkUnchanged();
-      const writing = file.write([bytes], position);
-      log.mending = writing;
-      await writing.finally(() => {
-        if (log.mending === writing) log.mending = undefined;
+      log.mending = file.write([bytes], position).finally(() => {
+        log.mending = undefined;
       });
+      await log.mending;
       await file.sync();
     };
     return mend({ log, read, write }, gap);
