@@ -12,12 +12,16 @@ import {
 
 const WINDOW_BYTES = 2 ** 20;
 
-/** The entries of every intact commit from a sequence on, in order, wherever it stands and whatever is missing between. */
+/**
+ * The entries of every intact commit from a sequence on, in order, wherever it stands. `onGap` is called ahead of one that
+ * follows a missing commit.
+ */
 export async function* intactCommits(
   disk: Disk,
   folder: string,
   layout: JournalLayout,
   fromSequence: number,
+  onGap: () => void,
 ): AsyncGenerator<Buffer> {
   const id = Buffer.from(layout.id, 'hex');
   const window = Buffer.allocUnsafe(WINDOW_BYTES);
@@ -37,9 +41,14 @@ export async function* intactCommits(
       }
     });
   }
-  for (const { path, position, entriesBytes, entriesCrc } of found.sort((a, b) => a.sequence - b.sequence)) {
+  found.sort((a, b) => a.sequence - b.sequence);
+  let nextSequence = fromSequence;
+  for (const { path, position, sequence, entriesBytes, entriesCrc } of found) {
     const bytes = Buffer.allocUnsafeSlow(entriesBytes);
     await withFile(disk, path, 'read', (file) => readOrZeros(file, bytes, position + COMMIT_HEADER_BYTES));
-    if (crc32c(bytes) === entriesCrc) yield splitSpan(bytes).entries;
+    if (crc32c(bytes) !== entriesCrc) continue;
+    if (sequence > nextSequence) onGap();
+    nextSequence = sequence + 1;
+    yield splitSpan(bytes).entries;
   }
 }

@@ -13,7 +13,7 @@ import { corrupt } from '../faults.js';
 import type { FileCache } from '../file-cache.js';
 import type { LogState, PartitionLog } from '../log/partition-log.js';
 import { Segment, type SegmentState } from '../log/segment.js';
-import { epochAt } from '../log/segment-scan.js';
+import { epochAt, type Gap } from '../log/segment-scan.js';
 import type { PlacedTransaction } from '../log/transaction-table.js';
 import { copyRange, scanSegment } from './file-scan.js';
 import { offsetsText, placeOf, type Report } from './finding.js';
@@ -79,9 +79,7 @@ export class HoleFilling {
     for await (const found of scanSegment(disk, log, old)) {
       const batches = Array.isArray(found)
         ? found.map(({ bytes }) => bytes)
-        : this.#standIns(holes[holeIndex++]);
-      const isForeseen = Array.isArray(found) || holes[holeIndex - 1]?.gap.end.offset === found.end.offset;
-      if (!isForeseen) throw changedMeanwhile(old);
+        : this.#standIns(foreseen(old, holes[holeIndex++], found));
       const position = sizeBytes;
       for (const batch of batches) {
         const { baseOffset } = readBatchHeader(batch);
@@ -90,6 +88,7 @@ export class HoleFilling {
       }
       await file.write(batches, position);
     }
+    if (holeIndex < holes.length) throw changedMeanwhile(old);
     await file.truncate(sizeBytes);
     await file.sync();
     await file.retire();
@@ -97,9 +96,7 @@ export class HoleFilling {
     return { ...state, sizeBytes };
   }
 
-  #standIns(hole: Hole | undefined): Buffer[] {
-    if (!hole) return [];
-    const { gap, markers, segment } = hole;
+  #standIns({ gap, markers, segment }: Hole): Buffer[] {
     const { epochs } = this.#log;
     const cuts = [
       ...epochs.map(({ startOffset }) => startOffset),
@@ -121,6 +118,11 @@ export class HoleFilling {
     }
     return batches;
   }
+}
+
+function foreseen(segment: Segment, hole: Hole | undefined, { start, end }: Gap): Hole {
+  if (hole?.gap.start.offset === start.offset && hole.gap.end.offset === end.offset) return hole;
+  throw changedMeanwhile(segment);
 }
 
 function changedMeanwhile({ file }: Segment): Error {

@@ -179,6 +179,19 @@ describe('repair', () => {
     }
   });
 
+  test.each([1, 2])('keeps a segment whose offset %i reads otherwise as it is copied', async (offset) => {
+    const rig = await leftWith(plain(5));
+    const file = flipInBatch(rig, 2);
+    const flip = () => rig.drive.flipByte(file, offset * BATCH_BYTES + 70);
+    // It is read to verify it, to find its holes, and to copy it.
+    let openCount = 0;
+    rig.drive.when(({ operation, path }) => operation === 'open' && path === file && ++openCount === 3, flip);
+    await expect(repair(rig)).rejects.toThrow('does not read the same twice');
+    flip();
+    await repair(rig);
+    expect((await served(rig)).map(Number)).toEqual(numbers(5, [2]));
+  });
+
   test('lets a partition with a short segment take records again', async () => {
     const rig = await leftWith(plain(5));
     rig.drive.truncate(rig.files(/\.log$/)[0], 3 * BATCH_BYTES + 9);
@@ -260,6 +273,32 @@ describe('a damaged journal', () => {
     await using(rig, (directory) => directory.repair({ acceptsLoss: true, report, isReplicated }));
     expect((await served(rig)).map(Number)).toEqual([0, 1]);
   });
+
+  test.each([{}, { tailMs: 50 }])(
+    'joins no later epoch to records whose truncation was lost, with %o',
+    async (limits) => {
+      const rig = Object.assign(new Rig(1, { ...JOURNAL_ONLY, ...limits }), { commitsAlone: false });
+      await rig.run(rig.open());
+      await rig.store.setLabel(await rig.create('empty'), 'sole');
+      const log = await rig.create('t');
+      await rig.run(rig.appendSynced(log, ...plain(3)));
+      await rig.run(rig.store.truncate(log, 2));
+      for (const batch of plain(3, 12)) await rig.run(rig.append(log, batch, 1).then(() => rig.synced(log)));
+      await rig.run(rig.sleep(200));
+      rig.process.kill();
+      const [path] = rig.files(/00\.journal$/);
+      for (const text of ['keptBytes', textOf(12)])
+        rig.drive.flipByte(path, rig.drive.readFile(path).indexOf(text));
+
+      const isReplicated = (label) => label !== 'sole';
+      await using(rig, (directory) =>
+        directory.repair({ acceptsLoss: true, report: async () => {}, isReplicated }),
+      );
+      await rig.run(rig.open());
+      // Its leader can see that offset 2 is not its own only while the log ends in that epoch.
+      expect([rig.log('t').end.offset, rig.log('t').lastEpoch]).toEqual([3, 0]);
+    },
+  );
 
   test('loses nothing that had reached a segment', async () => {
     const rig = await damagedAt(2, { tailMs: 50 });

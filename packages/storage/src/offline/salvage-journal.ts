@@ -41,6 +41,7 @@ export class JournalSalvage {
   readonly #logs: LogSet;
   /** The ids of logs that take no more entries. */
   readonly #ended = new Set<number>();
+  #isPastGap = false;
 
   constructor(context: StorageContext, options: SalvageOptions) {
     this.#context = context;
@@ -60,7 +61,15 @@ export class JournalSalvage {
     }
     try {
       for (const log of this.#logs.byId.values()) await findShortSegments(this.#context, log.segments);
-      const commits = intactCommits(disk, folders.journal, checkpoint.journal, checkpoint.next.sequence);
+      const commits = intactCommits(
+        disk,
+        folders.journal,
+        checkpoint.journal,
+        checkpoint.next.sequence,
+        () => {
+          this.#isPastGap = true;
+        },
+      );
       await new Replay(this.#context, this.#logs).run(commits, (entry) => this.#admit(entry));
       for (const log of this.#logs.byId.values()) await this.#finish(log);
       await this.#logs.syncFolder();
@@ -120,6 +129,7 @@ export class JournalSalvage {
   async #reach(log: PartitionLog, { payload, timeMs }: Entry): Promise<boolean> {
     const { baseOffset, leaderEpoch } = readBatchHeader(payload);
     if (log.end.offset < baseOffset) await this.#adopt(log, baseOffset);
+    if (this.#isPastGap && this.#mayHideCut(log, leaderEpoch)) return false;
     const startOffset = log.end.offset;
     // Other replicas have those records, so this one must not claim to.
     if (startOffset >= baseOffset || this.#options.isReplicated(log)) return startOffset === baseOffset;
@@ -148,10 +158,21 @@ export class JournalSalvage {
       const end = { offset: limitOffset, position: (await disk.sizeOf(path)) ?? 0 };
       for await (const found of scanFile(disk, path, { start, end, epochs: undefined })) {
         if (!Array.isArray(found)) break;
-        for (const { bytes, position } of found) log.append(bytes, position === 0, clock.now(), undefined);
+        const doubtful = found.findIndex(({ header }) => this.#mayHideCut(log, header.leaderEpoch));
+        for (const { bytes, position } of doubtful < 0 ? found : found.slice(0, doubtful))
+          log.append(bytes, position === 0, clock.now(), undefined);
         await flush(log);
+        if (doubtful >= 0) return;
       }
     }
+  }
+
+  /**
+   * A lost commit may have truncated the log. A leader compares only where a log ends, so with a later epoch on top, the
+   * records that were to be cut would pass for its own.
+   */
+  #mayHideCut(log: PartitionLog, leaderEpoch: number): boolean {
+    return log.segments.length > 0 && leaderEpoch !== log.lastEpoch && this.#options.isReplicated(log);
   }
 
   async #finish(log: PartitionLog): Promise<void> {
