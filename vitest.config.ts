@@ -1,10 +1,13 @@
 import { configDefaults, defineConfig } from 'vitest/config';
 
+/** These start the command and its services as processes. */
+export const PROCESS_TESTS = ['test/{cli,cluster}/*.test.ts'];
+
 export default defineConfig({
   test: {
     include: ['{packages,services}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
-    // Slow, so they have commands of their own: `npm run test:package`, `test:deploy` and `test:interop`.
-    exclude: [...configDefaults.exclude, 'test/package/**', 'test/deploy/**', 'test/interop/**'],
+    // Slow, so they have commands of their own: `npm run test:processes`, `test:package`, `test:deploy` and `test:interop`.
+    exclude: [...configDefaults.exclude, ...PROCESS_TESTS, 'test/package/**', 'test/deploy/**', 'test/interop/**'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,
