@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { copyFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { cached } from '../harness/cache.js';
-import { compileJava, javaCommand } from '../harness/java.js';
+import { compileJava, javaCommand, LOG_WARNINGS } from '../harness/java.js';
 
 const source = (path: string) => join(import.meta.dirname, path);
 
@@ -35,7 +35,8 @@ const nodeProject = await cached('node', manifests, async (folder, lab) => {
 });
 const nodePackages = join(nodeProject, 'node_modules');
 
-export const javaDriver = (groupProtocol: string) => javaCommand('Driver', [groupProtocol], { classes });
+export const javaDriver = (groupProtocol: string) =>
+  javaCommand('Driver', [groupProtocol], { classes, flags: [LOG_WARNINGS] });
 export const pythonDriver = ['env', `PYTHONPATH=${pythonPackages}`, 'python3', source('python/driver.py')];
 export const goDriver = [join(goPrograms, 'driver')];
 export const nodeDriver = (name: string) => [

@@ -116,7 +116,7 @@ afterAll(() => Promise.all([tools?.close(), kafka?.close(), tailrace?.close()]))
 test('the recipe runs, while Kafka is still in use', { timeout: 400_000 }, async () => {
   const [start, lagOnKafka, ends, copied, lagOnTailrace, ...untested] = blocks('sh').flatMap(linesOf);
   expect(untested).toEqual([]);
-  const properties = await tools.file('mirror.properties', blocks('properties').join(''));
+  const properties = await tools.file('mirror.properties', blocks('properties')[0]);
   const mirrorMaker = tools.start(start.replace('mirror.properties', properties));
   await eventually(() => tailrace.admin.describeGroup('billing'));
 
