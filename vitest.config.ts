@@ -7,7 +7,13 @@ export default defineConfig({
   test: {
     include: ['{packages,services}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
     // Slow, so they have commands of their own: `npm run test:processes`, `test:package`, `test:deploy` and `test:interop`.
-    exclude: [...configDefaults.exclude, ...PROCESS_TESTS, 'test/package/**', 'test/deploy/**', 'test/interop/**'],
+    exclude: [
+      ...configDefaults.exclude,
+      ...PROCESS_TESTS,
+      'test/package/**',
+      'test/deploy/**',
+      'test/interop/**',
+    ],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,

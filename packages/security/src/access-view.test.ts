@@ -16,7 +16,11 @@ const {
   OPERATION_DESCRIBE_CONFIGS: DESCRIBE_CONFIGS,
   OPERATION_ALTER_CONFIGS: ALTER_CONFIGS,
 } = Operation;
-const { RESOURCE_TYPE_TOPIC: TOPIC, RESOURCE_TYPE_GROUP: GROUP, RESOURCE_TYPE_CLUSTER: CLUSTER } = ResourceType;
+const {
+  RESOURCE_TYPE_TOPIC: TOPIC,
+  RESOURCE_TYPE_GROUP: GROUP,
+  RESOURCE_TYPE_CLUSTER: CLUSTER,
+} = ResourceType;
 
 const OPERATIONS = [READ, WRITE, DELETE, ALTER, DESCRIBE, DESCRIBE_CONFIGS, ALTER_CONFIGS];
 const RESOURCES = ['*', 'a', 'b', 'aa', 'ab'];
@@ -48,7 +52,8 @@ function scan(acls, operation, resourceType, name) {
       each.resourceType === resourceType &&
       (each.prefixed ? name.startsWith(each.resource) : [name, '*'].includes(each.resource)),
   );
-  const implying = { [DESCRIBE]: [READ, WRITE, DELETE, ALTER], [DESCRIBE_CONFIGS]: [ALTER_CONFIGS] }[operation] ?? [];
+  const implying =
+    { [DESCRIBE]: [READ, WRITE, DELETE, ALTER], [DESCRIBE_CONFIGS]: [ALTER_CONFIGS] }[operation] ?? [];
   return (
     !covering.some((each) => each.denies && [operation, ALL].includes(each.operation)) &&
     covering.some((each) => !each.denies && [operation, ALL, ...implying].includes(each.operation))
@@ -79,7 +84,10 @@ test('after any updates, every decision is that of a plain scan', () => {
       for (const each of removedAcls) model.delete(keyOfAcl(each));
       for (const each of added) model.set(keyOfAcl(each), each);
 
-      expect([view.acls.size, new Set(Array.from(view.acls, keyOfAcl))]).toEqual([model.size, new Set(model.keys())]);
+      expect([view.acls.size, new Set(Array.from(view.acls, keyOfAcl))]).toEqual([
+        model.size,
+        new Set(model.keys()),
+      ]);
       const kinds = [TOPIC, GROUP].flatMap((type) => OPERATIONS.map((operation) => [operation, type]));
       const decide = () =>
         kinds.map(([operation, resourceType]) => [
@@ -105,13 +113,19 @@ test('a user that has been removed has no rights, even when another takes the na
 
 test('no ACL binds a service, or a cluster that does not authenticate', () => {
   const view = viewWith(acl({ user: '*', denies: true }));
-  expect([SERVICE, ANYONE].map((principal) => view.allows(principal, reading('orders')))).toEqual([true, true]);
+  expect([SERVICE, ANYONE].map((principal) => view.allows(principal, reading('orders')))).toEqual([
+    true,
+    true,
+  ]);
 });
 
 test('a refusal names the user, the right and the resource', () => {
   const view = viewWith();
-  const refusal = (field, text) => expect.objectContaining({ code: 'NOT_AUTHORIZED', field, message: expect.stringContaining(text) });
-  expect(() => view.require(ANN, reading('orders'))).toThrow(refusal('topic', '"ann" lacks the right read on the topic "orders".'));
+  const refusal = (field, text) =>
+    expect.objectContaining({ code: 'NOT_AUTHORIZED', field, message: expect.stringContaining(text) });
+  expect(() => view.require(ANN, reading('orders'))).toThrow(
+    refusal('topic', '"ann" lacks the right read on the topic "orders".'),
+  );
   expect(() => view.require(ANN, { operation: ALTER_CONFIGS, resourceType: CLUSTER, resource: '*' })).toThrow(
     refusal('cluster', 'alter-configs on the cluster.'),
   );
