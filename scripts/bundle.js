@@ -1,14 +1,13 @@
 // Turns the compiled workspace into dist/, the content of the `tailrace` package.
-import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
+import { writeDeclarations } from './declarations.js';
 import { ROOT } from './pnpm.js';
-import { importsOf, packageOf, readManifest, readWorkspace, SCOPE } from './workspace.js';
+import { compiledFileOf, readManifest, readWorkspace, SCOPE } from './workspace.js';
 
 const DIST = join(ROOT, 'dist');
 const PUBLIC_ENTRIES = { index: join(ROOT, 'entries/index.ts'), embedded: join(ROOT, 'entries/embedded.ts') };
-/** The declarations mention `Buffer` and `AsyncDisposable`, whatever the user's tsconfig loads. */
-const TYPE_REFERENCES = '/// <reference types="node" />\n/// <reference lib="esnext.disposable" />\n';
 /**
  * Errors take their name from their class, which esbuild renames if two collide or one refers to itself. Its
  * `keepNames` would prevent that, but redefines a property of every named closure each time one is made.
@@ -25,24 +24,17 @@ export async function bundle() {
     bundleEntries({ 'shard-worker': join(ROOT, 'services/broker/dist/shard-worker.js') }, 'shard-chunks'),
   ]);
   copyFileSync(join(ROOT, 'packages/cli/bin/tailrace.cjs'), join(DIST, 'tailrace.cjs'));
-
-  const copied = new Set();
-  for (const [name, entry] of Object.entries(PUBLIC_ENTRIES)) {
-    copyDeclarations(entry, join(DIST, `${name}.d.ts`), copied, TYPE_REFERENCES);
-    copyFileSync(join(DIST, `${name}.d.ts`), join(DIST, `${name}.d.cts`));
-  }
-  // Both kinds of project can import CommonJS declarations, so one set serves them and each class has one identity.
-  writeFileSync(join(DIST, 'types/package.json'), '{ "type": "commonjs" }\n');
+  writeDeclarations(PUBLIC_ENTRIES, DIST);
 }
 
 /**
  * @param {Record<string, string>} entryPoints
  * @param {string} chunkFolder
  */
-async function bundleEntries(entryPoints, chunkFolder) {
+export async function bundleEntries(entryPoints, chunkFolder, outdir = DIST) {
   const { outputFiles } = await build({
     entryPoints,
-    outdir: DIST,
+    outdir,
     chunkNames: `${chunkFolder}/[name]-[hash]`,
     bundle: true,
     // Entries share chunks, so that a class such as TailraceError exists once.
@@ -57,7 +49,7 @@ async function bundleEntries(entryPoints, chunkFolder) {
         name: 'workspace',
         setup: ({ onResolve }) =>
           onResolve({ filter: new RegExp(`^${SCOPE}`) }, ({ path }) => ({
-            path: compiledFileOf(path),
+            path: compiledFileOf(path, workspace),
             // Importing one name from a package then loads only the file that has it.
             sideEffects: false,
           })),
@@ -70,43 +62,4 @@ async function bundleEntries(entryPoints, chunkFolder) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text);
   }
-}
-
-/** @param {string} specifier */
-function compiledFileOf(specifier) {
-  const name = packageOf(specifier);
-  const owner = workspace.find(({ manifest }) => manifest.name === name);
-  const file = owner?.manifest.exports?.[`.${specifier.slice(name.length)}`];
-  if (!owner || !file) throw new Error(`No workspace package exports ${specifier}.`);
-  return join(owner.folder, file);
-}
-
-/**
- * Copies a declaration file and all that it reaches, turning workspace imports into relative ones.
- * @param {string} source
- * @param {string} target
- * @param {Set<string>} copied
- */
-function copyDeclarations(source, target, copied, preamble = '') {
-  if (copied.has(source)) return;
-  copied.add(source);
-
-  let text = readFileSync(source, 'utf8');
-  for (const { specifier, start, end } of importsOf(source, text).sort((a, b) => b.start - a.start)) {
-    if (!specifier.startsWith('.') && !specifier.startsWith(SCOPE)) continue;
-    const compiled = specifier.startsWith('.')
-      ? resolve(dirname(source), specifier)
-      : compiledFileOf(specifier);
-    const shipped = join(DIST, 'types', relative(ROOT, compiled));
-    copyDeclarations(declarationOf(compiled), declarationOf(shipped), copied);
-    const path = relative(dirname(target), shipped).replaceAll(sep, '/');
-    text = `${text.slice(0, start)}'${path.startsWith('.') ? path : `./${path}`}'${text.slice(end)}`;
-  }
-  mkdirSync(dirname(target), { recursive: true });
-  writeFileSync(target, preamble + text);
-}
-
-/** @param {string} compiledFile */
-function declarationOf(compiledFile) {
-  return compiledFile.replace(/\.js$/, '.d.ts');
 }

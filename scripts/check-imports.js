@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { ROOT } from './pnpm.js';
-import { importsOf, packageOf, readManifest, readWorkspace, SCOPE } from './workspace.js';
+import { CLIENTS, importsOf, packageOf, readManifest, readWorkspace, SCOPE } from './workspace.js';
 
 /** A package imports only those before it, which also rules out cycles. Biome finds cycles between files. */
 const ORDER = [
@@ -27,7 +27,6 @@ const ORDER = [
   'embedded',
   'cli',
 ];
-const CLIENTS = ['producer', 'consumer', 'admin'];
 const SERVICES = ['broker', 'controller'];
 
 const FORBIDDEN = [

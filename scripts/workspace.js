@@ -3,10 +3,15 @@ import { join } from 'node:path';
 import { parseSync, Visitor } from 'oxc-parser';
 
 export const SCOPE = '@tailrace/';
+export const CLIENTS = ['producer', 'consumer', 'admin'];
 
 /**
  * @typedef {object} Manifest
  * @property {string} name
+ * @property {string} [version]
+ * @property {string} [description]
+ * @property {string} [types]
+ * @property {Record<string, string>} [engines]
  * @property {Record<string, string>} [exports]
  * @property {Record<string, string>} [dependencies]
  * @property {Record<string, string>} [devDependencies]
@@ -44,6 +49,18 @@ export function readWorkspace(root) {
  */
 export function packageOf(specifier) {
   return specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
+}
+
+/**
+ * @param {string} specifier
+ * @param {WorkspacePackage[]} workspace
+ */
+export function compiledFileOf(specifier, workspace) {
+  const name = packageOf(specifier);
+  const owner = workspace.find(({ manifest }) => manifest.name === name);
+  const file = owner?.manifest.exports?.[`.${specifier.slice(name.length)}`];
+  if (!owner || !file) throw new Error(`No workspace package exports ${specifier}.`);
+  return join(owner.folder, file);
 }
 
 /**

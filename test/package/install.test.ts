@@ -1,33 +1,15 @@
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
+import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { compile, env, ROOT, sh } from './shell.fixture.js';
 
-const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), 'tailrace-package-'));
 /** A fresh clone of the last commit. */
 const clone = join(scratch, 'clone');
-
-/** A user's shell: nothing of the `npm run` that started these tests. */
-const env = {
-  ...Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_registry)|NODE_PATH)/.test(name)),
-  ),
-  PATH: process.env.PATH?.split(':')
-    .filter((folder) => !folder.includes('node_modules'))
-    .join(':'),
-};
-
-async function sh(cwd, command) {
-  const { stdout } = await promisify(execFile)('sh', ['-c', command], { cwd, env }).catch((error) => {
-    throw new Error(`${error.message}${error.stdout}`);
-  });
-  return stdout;
-}
 
 /** Starts `dev` in a process group of its own, and checks that a record goes through it. */
 async function serveWith(cwd, [command, ...args]) {
@@ -106,14 +88,8 @@ describe.each([
     await serveWith(app, ['npx', '--no', 'tailrace', 'dev']);
   });
 
-  const compile = (module, files) =>
-    sh(
-      app,
-      `'${ROOT}node_modules/.bin/tsc' --strict --module ${module} --target es2022 --skipLibCheck false ${files}`,
-    );
-
   test('a typed program compiles strictly and runs', async () => {
-    await compile('nodenext', 'typed.mts inference.mts');
+    await compile(app, 'nodenext', 'typed.mts inference.mts');
     expect(JSON.parse(await sh(app, 'node typed.mjs'))).toEqual({
       values: ['none', 'gzip', 'snappy', 'lz4', 'zstd'],
       errors: ['TailraceError UNKNOWN_TOPIC', 'TailraceError INVALID_ARGUMENT'],
@@ -123,7 +99,7 @@ describe.each([
   test.each(['node16', 'nodenext', 'commonjs'])(
     'a CommonJS program compiles as %s and runs',
     async (module) => {
-      await compile(module, 'required.cts');
+      await compile(app, module, 'required.cts');
       expect(JSON.parse(await sh(app, 'node required.cjs'))).toEqual({ cents: [250], isOneCopy: true });
     },
   );

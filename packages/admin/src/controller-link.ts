@@ -2,7 +2,7 @@ import { type ClientSettings, NeverReachedError, type Router, worthRetrying } fr
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { sleep } from '@tailrace/platform';
 import { type AdminApi, AdminServiceDefinition } from '@tailrace/rpc';
-import type { ServiceClient } from '@tailrace/rpc/grpc';
+import type { ServiceClient } from '@tailrace/rpc/grpc-client';
 
 const REOPEN_AFTER_MS = 100;
 
@@ -82,7 +82,7 @@ export class ControllerLink {
     }
     const tls = await security.tlsTerms();
     // Most programs that import the clients never make an admin call, and need not load HTTP/2.
-    const { connectService } = await import('@tailrace/rpc/grpc');
+    const { connectService } = await import('@tailrace/rpc/grpc-client');
     const addresses = this.#givenAddresses ?? (await this.#router.refreshCluster()).adminAddresses;
     if (this.#closed) throw new TailraceError('CLOSED', 'The client has been closed.');
     if (this.#connected?.addresses !== addresses.join()) {

@@ -1,0 +1,2 @@
+export * from '@tailrace/admin';
+export * from './shared.js';

@@ -1,0 +1,3 @@
+export * from '@tailrace/consumer';
+export * from '@tailrace/serde';
+export * from './shared.js';

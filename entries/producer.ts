@@ -1,0 +1,3 @@
+export * from '@tailrace/producer';
+export * from '@tailrace/serde';
+export * from './shared.js';

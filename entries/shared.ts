@@ -1,0 +1,3 @@
+export type { AuthOptions, Logger } from '@tailrace/connection';
+export { type ErrorCode, hasCode, TailraceError } from '@tailrace/errors';
+export type { TlsOptions } from '@tailrace/platform';
