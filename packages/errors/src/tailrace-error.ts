@@ -18,6 +18,27 @@ export class TailraceError extends Error {
     this.retriable = ERROR_CODES[code].retriable;
     if (options?.field) this.field = options.field;
   }
+
+  /** Each client package has its own copy of the error classes, so an error from another matches by its classes' names. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: it is the subclass on the right of `instanceof`.
+    return isInstance(value, this);
+  }
+}
+
+/** The key of each copy's own `TailraceError`, the same in all of them. */
+const BASE_CLASS = Symbol.for('tailrace.error');
+Object.defineProperty(TailraceError.prototype, BASE_CLASS, { value: TailraceError });
+
+function isInstance(value: unknown, type: typeof TailraceError): boolean {
+  const base = (value as { [BASE_CLASS]?: unknown } | null | undefined)?.[BASE_CLASS];
+  if (base === undefined) return false;
+  if (base === TailraceError) return Object.prototype.isPrototypeOf.call(type.prototype, value as object);
+  if (type === TailraceError) return true;
+  for (let each = Object.getPrototypeOf(value); each; each = Object.getPrototypeOf(each)) {
+    if (each.constructor.name === type.name) return true;
+  }
+  return false;
 }
 
 /** An error as it crosses a socket or a thread. */
