@@ -6,10 +6,11 @@ export const PROCESS_TESTS = ['test/{cli,cluster}/*.test.ts'];
 export default defineConfig({
   test: {
     include: ['{packages,services}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
-    // Slow, so they have commands of their own: `npm run test:processes`, `test:package`, `test:deploy` and `test:interop`.
+    // Slow, so they have commands of their own: `npm run test:processes`, `test:console`, `test:package`, `test:deploy` and `test:interop`.
     exclude: [
       ...configDefaults.exclude,
       ...PROCESS_TESTS,
+      'test/console/**',
       'test/package/**',
       'test/deploy/**',
       'test/interop/**',

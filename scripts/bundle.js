@@ -1,5 +1,5 @@
 // Turns the compiled workspace into dist/, the content of the `tailrace` package.
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { writeDeclarations } from './declarations.js';
@@ -24,6 +24,7 @@ export async function bundle() {
     bundleEntries({ 'shard-worker': join(ROOT, 'services/broker/dist/shard-worker.js') }, 'shard-chunks'),
   ]);
   copyFileSync(join(ROOT, 'packages/cli/bin/tailrace.cjs'), join(DIST, 'tailrace.cjs'));
+  cpSync(join(ROOT, 'services/console/dist/web'), join(DIST, 'console'), { recursive: true });
   writeDeclarations(PUBLIC_ENTRIES, DIST);
 }
 

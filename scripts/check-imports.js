@@ -24,16 +24,17 @@ const ORDER = [
   'admin',
   'broker',
   'controller',
+  'console',
   'embedded',
   'cli',
 ];
 const SERVICES = ['broker', 'controller'];
 
 const FORBIDDEN = [
-  { from: SERVICES, to: SERVICES, because: 'services do not import each other' },
+  { from: [...SERVICES, 'console'], to: SERVICES, because: 'services do not import each other' },
   { from: SERVICES, to: CLIENTS, because: 'services do not use the client packages' },
   {
-    from: ['connection', ...CLIENTS],
+    from: ['connection', ...CLIENTS, 'console'],
     to: ['linux', 'storage', 'certificates'],
     because: 'clients pull in no server code',
   },
@@ -63,7 +64,9 @@ function* sourceProblems({ name, folder, manifest }, root) {
   const declared = Object.keys(manifest.dependencies ?? {});
   const unused = new Set(declared);
   for (const file of readdirSync(join(folder, 'src'), { recursive: true, encoding: 'utf8' })) {
-    if (!file.endsWith('.ts') || /\.(test|fixture)\.ts$/.test(file)) continue;
+    if (!/\.tsx?$/.test(file) || /\.(test|fixture)\.ts$/.test(file)) continue;
+    // What browsers run is bundled with its libraries, which users then need not install.
+    const section = file.startsWith(`web${sep}`) ? 'devDependencies' : 'dependencies';
     const path = join(folder, 'src', file);
     for (const { specifier } of importsOf(path, readFileSync(path, 'utf8'))) {
       const imports = `${relative(root, path)} imports ${specifier}`;
@@ -71,8 +74,10 @@ function* sourceProblems({ name, folder, manifest }, root) {
         if (!resolve(dirname(path), specifier).startsWith(folder + sep))
           yield `${imports}, outside its package`;
       } else if (!isBuiltin(specifier)) {
-        if (!declared.includes(packageOf(specifier))) yield `${imports}, which is not in its dependencies`;
-        unused.delete(packageOf(specifier));
+        const library = packageOf(specifier);
+        if (!declared.includes(library) && !manifest[section]?.[library])
+          yield `${imports}, which is not in its ${section}`;
+        unused.delete(library);
       }
     }
   }
