@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { didYouMean, messageOf } from '@tailrace/errors';
 import { formatAddress, isEveryInterface, parseAddress } from '@tailrace/platform';
-import { parseDurationMs, parseSizeBytes } from '@tailrace/rpc';
+import { parseDurationMs, parseSizeBytes } from '@tailrace/rpc/units';
 import { InvalidArgumentError, Option } from 'commander';
 import { VARIABLE_PREFIX } from './environment.js';
 import { UsageError } from './failure.js';

@@ -1,6 +1,6 @@
 import { parseAddress } from '@tailrace/platform';
 import { COMPRESSIONS } from '@tailrace/records/compressions';
-import { MAX_PARTITIONS } from '@tailrace/rpc';
+import { MAX_PARTITIONS } from '@tailrace/rpc/topic-rules';
 import { Command } from 'commander';
 import { addAccessCommands } from './access-syntax.js';
 import { addClusterCommands } from './cluster-syntax.js';

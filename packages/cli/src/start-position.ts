@@ -1,6 +1,6 @@
 import type { SeekTarget } from '@tailrace/consumer';
 import { didYouMean } from '@tailrace/errors';
-import { parseDurationMs } from '@tailrace/rpc';
+import { parseDurationMs } from '@tailrace/rpc/units';
 
 const ENDS = ['earliest', 'latest'] as const;
 const TIME_FORMS = 'a time such as 2025-06-01T12:00Z, or an age such as 15m';

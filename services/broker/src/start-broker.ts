@@ -1,6 +1,6 @@
 import { availableParallelism, hostname } from 'node:os';
 import { serverPlatform } from '@tailrace/linux';
-import { DEFAULT_STORAGE_LIMITS, type StorageLimits } from '@tailrace/storage';
+import { DEFAULT_STORAGE_LIMITS, type StorageLimits } from '@tailrace/storage/limits';
 import { Broker, type RunningBroker } from './supervisor/broker.js';
 import type { BrokerOptions } from './supervisor/broker-options.js';
 import { spawnShardThread } from './supervisor/shard-thread.js';

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { type Address, abortable, deferred, formatAddress, randomId } from '@tailrace/platform';
 import type { CallOptions, RegisterResponse } from '@tailrace/rpc';
-import { DataDirectory } from '@tailrace/storage';
+import { DataDirectory } from '@tailrace/storage/directory';
 import type { AdminMethod, AdminRequest, AdminResponse, AdminTerms } from '../core/admin-call.js';
 import type { BrokerEnvironment, BrokerOptions } from './broker-options.js';
 import { ControlLink } from './control-link.js';

@@ -1,4 +1,5 @@
-import { Broker, Shard } from '@tailrace/broker';
+import { Broker } from '@tailrace/broker';
+import { Shard } from '@tailrace/broker/shard';
 import { withStragglers } from '@tailrace/checker';
 import { TailraceError } from '@tailrace/errors';
 import type { SimulatedProcess } from '@tailrace/platform/simulated';
