@@ -14,9 +14,11 @@ export class StartUp implements Experiment {
     for (let run = 0; run < options.runs; run++) {
       for (const system of systemsOf(wanted)) {
         await using lab = await Lab.open(options.data, signal);
-        const { startSeconds } = await Rig.start(lab, () =>
+        const { rig, startSeconds } = await Rig.start(lab, () =>
           deploy(lab, SYSTEMS[system].product, FIRST_RECORD, context),
         );
+        // Only a process that ends in order leaves its compiled code for the next.
+        await Promise.all(rig.deployment.brokers.map((broker) => broker.stop('SIGTERM')));
         yield { measurement: this.name, system, metrics: { startSeconds } };
       }
     }
