@@ -696,6 +696,9 @@ importers:
       '@tailrace/platform':
         specifier: workspace:*
         version: link:../../packages/platform
+      '@tailrace/rpc':
+        specifier: workspace:*
+        version: link:../../packages/rpc
       hono:
         specifier: 'catalog:'
         version: 4.13.28

@@ -6,7 +6,7 @@ import type { ConsoleOptions } from './options.js';
 import { RecentAnswers } from './recent-answers.js';
 
 /** A page should say that the cluster is away long before an application would give up on it. */
-const READ_TIMEOUT_MS = 5000;
+export const READ_TIMEOUT_MS = 5000;
 
 /** What routes find in their context. */
 export interface SessionEnv {

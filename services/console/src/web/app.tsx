@@ -4,8 +4,13 @@ import { api, bodyOf, LOGIN_KEY } from './api.js';
 import { Page } from './components/page.js';
 import { Shell } from './components/shell.js';
 import { Empty, Loaded } from './components/states.js';
+import { Broker } from './pages/broker.js';
+import { Brokers } from './pages/brokers.js';
 import { Login } from './pages/login.js';
 import { Overview } from './pages/overview.js';
+import { Reassignments } from './pages/reassignments.js';
+import { Topic } from './pages/topic.js';
+import { Topics } from './pages/topics.js';
 
 export function App() {
   const login = useQuery({ queryKey: [LOGIN_KEY], queryFn: () => bodyOf(api.login.$get()) });
@@ -16,6 +21,13 @@ export function App() {
     <Shell user={user}>
       <Switch>
         <Route path="/" component={Overview} />
+        <Route path="/brokers" component={Brokers} />
+        <Route path="/brokers/:id">{({ id }) => <Broker key={id} id={id} />}</Route>
+        <Route path="/topics" component={Topics} />
+        <Route path="/topics/:name/:view?">
+          {({ name, view }) => <Topic key={name} name={name} view={view} />}
+        </Route>
+        <Route path="/reassignments" component={Reassignments} />
         <Route>
           <Page title="No such page">
             <Empty title="Nothing is at this address">

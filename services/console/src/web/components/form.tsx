@@ -66,3 +66,9 @@ export function SearchBox({ label, value, onChange }: SearchBoxProps) {
     </div>
   );
 }
+
+/** The items whose name holds what was typed in a `SearchBox`, in any case. */
+export function matching<T>(items: readonly T[], search: string, nameOf: (item: T) => string): readonly T[] {
+  const wanted = search.trim().toLowerCase();
+  return wanted === '' ? items : items.filter((item) => nameOf(item).toLowerCase().includes(wanted));
+}

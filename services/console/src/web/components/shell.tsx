@@ -1,4 +1,4 @@
-import { Gauge, LogOut, type LucideIcon, Moon, Sun } from 'lucide-react';
+import { ArrowLeftRight, Gauge, Layers, LogOut, type LucideIcon, Moon, Server, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { api, useChange } from '../api.js';
@@ -6,6 +6,9 @@ import { chooseTheme, useTheme } from '../theme.js';
 
 const SECTIONS: readonly { href: string; label: string; Icon: LucideIcon }[] = [
   { href: '/', label: 'Overview', Icon: Gauge },
+  { href: '/brokers', label: 'Brokers', Icon: Server },
+  { href: '/topics', label: 'Topics', Icon: Layers },
+  { href: '/reassignments', label: 'Reassignments', Icon: ArrowLeftRight },
 ];
 
 export function Brand() {

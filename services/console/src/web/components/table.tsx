@@ -1,6 +1,7 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { formatNumber } from '../format.js';
 
 /** As in table.css. The head is as high as a row. */
 const ROW_HEIGHT_PX = 40;
@@ -15,6 +16,21 @@ export interface Column<Row> {
   readonly isNumeric?: boolean;
   /** Makes the header a button that sorts. */
   sortBy?(row: Row): string | number;
+}
+
+/** A column of whole numbers that sorts. */
+export function countColumn<Row>(
+  header: string,
+  widthPx: number,
+  countOf: (row: Row) => number | null | undefined,
+): Column<Row> {
+  return {
+    header,
+    widthPx,
+    isNumeric: true,
+    cell: (row) => formatNumber(countOf(row)),
+    sortBy: (row) => countOf(row) ?? -1,
+  };
 }
 
 interface TableProps<Row> {
