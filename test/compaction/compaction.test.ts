@@ -64,6 +64,14 @@ test.each([
   await reading;
 });
 
+test('a loop that is to stop in a hole gives nothing from behind it', async () => {
+  await compacted();
+  const consumer = consumerOf(cluster, 'holes');
+  const { records } = await outcomeOf(consumer.batches({ until: [{ ...at, offset: 29 }] }));
+  expect(offsetsOf(records)).toEqual([1, 12]);
+  expect(offsetsOf(await readToEnd(consumer))).toEqual([30]);
+});
+
 test('a seek to any offset or time gives the records that are left from there', async () => {
   await compacted();
   const consumer = consumerOf(cluster, 'holes');

@@ -39,6 +39,27 @@ async function topicWith(groups, spec = {}, producerOptions = {}) {
   return name;
 }
 
+test('seekMany and until read a range of each partition', async () => {
+  const groups = range(0, 3).map((partition) => numbered(0, 20, { partition }));
+  const topic = await topicWith(groups, { partitions: 3 });
+  const consumer = consumerOf(cluster, topic);
+  const at = (partition, offset) => ({ topic, partition, offset });
+
+  await consumer.seekMany([at(0, 5), at(2, 17)]);
+  const { records, error } = await outcomeOf(consumer.batches({ until: [at(0, 7), at(2, 20)] }));
+  expect(error).toBeUndefined();
+  expect(numbersOf(records).sort((a, b) => a - b)).toEqual([5, 6, 17, 18, 19]);
+
+  await expect(consumer.seekMany([at(0, 0), at(1, 21)])).rejects.toMatchObject({
+    code: 'OFFSET_OUT_OF_RANGE',
+  });
+  expect(await consumer.positions()).toEqual([at(0, 7), at(1, 0), at(2, 20)]);
+  expect(() => consumer.batches({ until: [at(0, -1)] })).toThrow('The offset must be');
+  expect(() => consumer.batches({ until: [at(0, 1)], untilEnd: true })).toThrow(
+    'cannot be used with untilEnd',
+  );
+});
+
 describe('records', () => {
   test.each(COMPRESSIONS)('come back exactly as written under %s', async (compression) => {
     const bytes = (text) => Buffer.from(text.repeat(500));

@@ -127,16 +127,42 @@ export class Assignment {
   ): Promise<void> {
     const topic = this.topicOf(selector);
     const { partition } = selector;
+    const select = () => new Map(topic.cursors(partition).map((cursor) => [cursor, target]));
+    return this.#move(select, timestampOf(target), signal, onMoved);
+  }
+
+  /** Like `seek`, with an offset for each partition. */
+  seekMany(
+    positions: readonly PartitionOffset[],
+    signal: Signal,
+    onMoved: (cursors: Cursor[]) => void,
+  ): Promise<void> {
+    const select = () => new Map(positions.map((at) => [this.cursorOf(at), { offset: at.offset }]));
+    return this.#move(select, undefined, signal, onMoved);
+  }
+
+  /** Its topic must have been looked up. */
+  cursorOf(at: TopicPartition): Cursor {
+    return this.topicOf(at).cursors(at.partition)[0] as Cursor;
+  }
+
+  #move(
+    select: () => ReadonlyMap<Cursor, SeekTarget>,
+    timestamp: number | undefined,
+    signal: Signal,
+    onMoved: (cursors: Cursor[]) => void,
+  ): Promise<void> {
     return this.#inTurn(signal, async () => {
       await this.lookUpTopics(signal);
-      const cursors = topic.cursors(partition);
-      const found = await this.#offsets(cursors, timestampOf(target), signal);
-      const revoked = cursors.find((cursor) => topic.find(cursor.partition) !== cursor);
+      const targets = select();
+      const cursors = [...targets.keys()];
+      const found = await this.#offsets(cursors, timestamp, signal);
+      const revoked = cursors.find((cursor) => cursor.assigned.find(cursor.partition) !== cursor);
       if (revoked) throw new PartitionRevokedError(revoked);
       const moves = found.map(([cursor, offsets]) => ({
         cursor,
         offsets,
-        offset: this.#offsetOf(target, offsets),
+        offset: this.#offsetOf(targets.get(cursor) as SeekTarget, offsets),
       }));
       for (const { cursor, offsets, offset } of moves) cursor.jump(offset, offsets.leaderEpoch);
       onMoved(cursors);

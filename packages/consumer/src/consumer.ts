@@ -25,6 +25,7 @@ import {
   type CloseOptions,
   type ConsumerCallOptions,
   type ConsumerOptions,
+  checkPositions,
   consumerSettings,
   DEFAULT_DRAIN_MS,
   type PartitionSelector,
@@ -165,10 +166,15 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
     checkValue('The target of seek', target, SEEK_TARGET_RULE);
     this.#assignment.topicOf(partitions);
     await this.#call('seek', options, () =>
-      this.#assignment.seek(partitions, target, options.signal, (moved) => {
-        this.#group?.sought(moved);
-        this.#readers.tap?.sought(moved);
-      }),
+      this.#assignment.seek(partitions, target, options.signal, (moved) => this.#sought(moved)),
+    );
+  }
+
+  /** Like `seek`, for any number of partitions with one request to each leader. It takes what `positions` gives. */
+  async seekMany(positions: readonly PartitionOffset[], options: ConsumerCallOptions = {}): Promise<void> {
+    checkPositions('The positions of seekMany', positions);
+    await this.#call('seekMany', options, () =>
+      this.#assignment.seekMany(positions, options.signal, (moved) => this.#sought(moved)),
     );
   }
 
@@ -232,8 +238,18 @@ export class Consumer<K = Buffer, V = Buffer> implements AsyncDisposable {
     }
   }
 
+  #sought(moved: Cursor[]): void {
+    this.#group?.sought(moved);
+    this.#readers.tap?.sought(moved);
+  }
+
   #prepareLoop(caller: string, options: BatchesOptions): () => Loop | undefined {
     checkOptions(caller, options, BATCHES_RULES);
+    if (options.until) {
+      checkPositions(`The ${caller} option until`, options.until);
+      if (this.#group || options.untilEnd)
+        throw new TailraceError('INVALID_ARGUMENT', 'until cannot be used with untilEnd, or in a group.');
+    }
     return this.#readers.prepareLoop(options, {
       commitsByItself: options.commit !== 'manual',
       readsAhead: false,

@@ -111,7 +111,13 @@ export class DeliveryReader {
       records.push(record);
       cursor.offset = record.offset + 1;
       harvest.roomBytes -= sizeOf(record);
-      if (records.length >= maxRecords || harvest.roomBytes <= 0 || cursor.offset >= stopOffset) return;
+      if (records.length < maxRecords && harvest.roomBytes > 0 && cursor.offset < stopOffset) continue;
+      // The stop lay in a hole that compaction left.
+      if (record.offset >= stopOffset) {
+        records.pop();
+        cursor.offset = stopOffset;
+      }
+      return;
     }
     cursor.offset = Math.max(cursor.offset, batch.header.endOffset);
     this.#batch = undefined;

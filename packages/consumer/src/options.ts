@@ -4,6 +4,7 @@ import {
   type ClientOptions,
   type ClientSettings,
   checkOptions,
+  checkValue,
   clientSettings,
   is,
   MAX_DELAY_MS,
@@ -16,6 +17,7 @@ import { TailraceError } from '@tailrace/errors';
 import { MAX_BATCH_BYTES } from '@tailrace/records';
 import type { FetchLimits } from '@tailrace/rpc';
 import type { RecordSerdes } from '@tailrace/serde';
+import type { PartitionOffset } from './errors.js';
 import { GROUP_RULES, type GroupOptions, type GroupSettings, groupSettings } from './group/options.js';
 
 export { SEEK_TARGET_RULE, type SeekTarget };
@@ -74,6 +76,8 @@ export interface ReadOptions extends ConsumerCallOptions {
 export interface BatchesOptions extends ReadOptions {
   /** With `'auto'`, the default, a group commits what the loop has given once the application asks for more. */
   readonly commit?: 'auto' | 'manual' | undefined;
+  /** Reads only these partitions, and ends when each has come to its offset, which is left out. Not in a group. */
+  readonly until?: readonly PartitionOffset[] | undefined;
 }
 
 export interface CloseOptions {
@@ -97,10 +101,15 @@ export const DEFAULT_DRAIN_MS = 8000;
 
 const MIB = 1024 * 1024;
 const naturalNumber = is.integer(0);
+const POSITIONS_RULE = is.listOf({ ...is.object, expected: '{ topic, partition, offset }' });
 
 export const CALL_RULES: Rules<ConsumerCallOptions> = { signal: is.signal };
 export const READ_RULES: Rules<ReadOptions> = { ...CALL_RULES, untilEnd: is.boolean };
-export const BATCHES_RULES: Rules<BatchesOptions> = { ...READ_RULES, commit: is.oneOf('auto', 'manual') };
+export const BATCHES_RULES: Rules<BatchesOptions> = {
+  ...READ_RULES,
+  commit: is.oneOf('auto', 'manual'),
+  until: POSITIONS_RULE,
+};
 export const CLOSE_RULES: Rules<CloseOptions> = { drainMs: is.integer(0, MAX_DELAY_MS) };
 
 const CHOICE_RULES: Rules<TopicChoice> = {
@@ -153,6 +162,14 @@ export function consumerSettings(options: ConsumerOptions<unknown, unknown>): Co
     maxRecords: options.maxRecords ?? 1000,
     retryTimeoutMs: options.retryTimeoutMs ?? 60_000,
   };
+}
+
+export function checkPositions(subject: string, positions: readonly PartitionOffset[]): void {
+  checkValue(subject, positions, POSITIONS_RULE);
+  for (const { partition, offset } of positions) {
+    checkValue('The partition', partition, naturalNumber);
+    checkValue('The offset', offset, naturalNumber);
+  }
 }
 
 export function timestampOf(target: SeekTarget): number | undefined {

@@ -1,10 +1,11 @@
 import { GroupState } from '@tailrace/rpc';
 import type { Cursor } from '../assigned-topic.js';
 import type { Assignment, ReadableEnd } from '../assignment.js';
+import type { PartitionOffset } from '../errors.js';
 import type { Group } from '../group/group.js';
 import { partitionKey } from '../group/tenure.js';
 
-/** Where an `untilEnd` loop stops: at the readable ends that the partitions had when it was called. */
+/** Where a loop stops: at its `until`, or under `untilEnd` at the readable ends that the partitions had at its call. */
 export class FinishLine {
   readonly ends = new Map<Cursor, number>();
   readonly #assignment: Assignment;
@@ -26,6 +27,17 @@ export class FinishLine {
     const line = new FinishLine(assignment);
     line.#note(await assignment.ends(partitions, signal));
     await line.extendTo(cursors, signal);
+    return line;
+  }
+
+  static async at(
+    ends: readonly PartitionOffset[],
+    assignment: Assignment,
+    signal: AbortSignal | undefined,
+  ): Promise<FinishLine> {
+    await assignment.lookUpTopics(signal);
+    const line = new FinishLine(assignment);
+    for (const end of ends) line.ends.set(assignment.cursorOf(end), end.offset);
     return line;
   }
 

@@ -3,7 +3,7 @@ import type { GroupOffsets } from '@tailrace/producer';
 import type { Cursor } from '../assigned-topic.js';
 import { PartitionRevokedError } from '../errors.js';
 import type { Group } from '../group/group.js';
-import { DEFAULT_DRAIN_MS, type ReadOptions } from '../options.js';
+import { type BatchesOptions, DEFAULT_DRAIN_MS, type ReadOptions } from '../options.js';
 import type { Feed, Worker } from '../run/feed.js';
 import { FinishLine } from './finish-line.js';
 import { Loop, type LoopOptions } from './loop.js';
@@ -34,7 +34,10 @@ export class Readers {
    * A loop opens when it is first iterated, but `'latest'` and `untilEnd` refer to the time of this call. The function
    * that this returns opens it, unless the consumer has begun to close.
    */
-  prepareLoop(options: ReadOptions, mode: Omit<LoopOptions, 'prepared' | 'signal'>): () => Loop | undefined {
+  prepareLoop(
+    options: BatchesOptions,
+    mode: Omit<LoopOptions, 'prepared' | 'signal'>,
+  ): () => Loop | undefined {
     const prepared = this.#prepare(options);
     return () => {
       if (this.#isClosing) return undefined;
@@ -128,10 +131,12 @@ export class Readers {
     return drained.then(() => (loop ? loop.end() : tap.ended));
   }
 
-  #prepare({ untilEnd, signal }: ReadOptions): Promise<FinishLine | undefined> {
+  #prepare({ untilEnd, until, signal }: BatchesOptions): Promise<FinishLine | undefined> {
     this.throwIfClosing();
     const { assignment, group } = this.#source;
-    const line = untilEnd ? FinishLine.measure(assignment, signal) : undefined;
+    const line = untilEnd
+      ? FinishLine.measure(assignment, signal)
+      : until && FinishLine.at(until, assignment, signal);
     const placed = untilEnd && !group ? assignment.place(signal) : assignment.beginPlacing(signal);
     const prepared = Promise.all([line, placed]).then(([found]) => found);
     prepared.catch(() => {});
