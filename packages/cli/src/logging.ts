@@ -1,6 +1,6 @@
+import { printable } from '@tailrace/errors';
 import pino, { type Logger } from 'pino';
 import { note } from './terminal/output.js';
-import { printable } from './terminal/printable.js';
 
 /** JSON lines on standard error. JSON alone would let through controls above 0x1f, and marks that reorder text. */
 export function serviceLogger(level: string): Logger {

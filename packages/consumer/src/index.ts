@@ -15,7 +15,7 @@ export type {
   TopicChoice,
   TopicPartition,
 } from './options.js';
-export { DEAD_LETTER_HEADERS } from './run/dead-letter-headers.js';
+export { DEAD_LETTER_HEADERS, type Death, deathOf } from './run/dead-letter-headers.js';
 export { DeadLetterError, RunError } from './run/errors.js';
 export type {
   ExactlyOnceContext,

@@ -1,4 +1,5 @@
 export * from './codes.js';
 export * from './did-you-mean.js';
 export * from './invariant.js';
+export * from './printable.js';
 export * from './tailrace-error.js';

@@ -1,7 +1,7 @@
 import type { GroupDescription, GroupPartition, PartitionName } from '@tailrace/admin';
+import { printable } from '@tailrace/errors';
 import { formatAge, formatCount, formatPartition, formatSample, formatTables } from '../terminal/format.js';
 import { note, print, printJson } from '../terminal/output.js';
-import { printable } from '../terminal/printable.js';
 import { type AdminFlags, withAdmin } from './with-admin.js';
 
 export async function describe(name: string, flags: AdminFlags): Promise<void> {

@@ -1,10 +1,9 @@
 import type { Label } from '@tailrace/broker';
-import { TailraceError } from '@tailrace/errors';
+import { printable, TailraceError } from '@tailrace/errors';
 import { serverPlatform } from '@tailrace/linux';
 import { type Finding, StoppedDirectory } from '@tailrace/storage/offline';
 import { formatBytes, formatCount } from '../terminal/format.js';
 import { note, print } from '../terminal/output.js';
-import { printable } from '../terminal/printable.js';
 import { batchLines } from './log-lines.js';
 
 const LINES_PER_WRITE = 256;

@@ -4,11 +4,11 @@ import type {
   TransactionDescription,
   TransactionSummary,
 } from '@tailrace/admin';
+import { printable } from '@tailrace/errors';
 import { quote } from '@tailrace/rpc';
 import { UsageError } from '../failure.js';
 import { formatAge, formatCount, formatPartition, formatTable, formatTables } from '../terminal/format.js';
 import { note, print, printJson } from '../terminal/output.js';
-import { printable } from '../terminal/printable.js';
 import { type AdminFlags, reachable, withAdmin } from './with-admin.js';
 
 export async function list(flags: AdminFlags & { unfinished?: boolean }): Promise<void> {

@@ -1,5 +1,5 @@
 import type { ConsumerRecord } from '@tailrace/consumer';
-import { printable } from '../terminal/printable.js';
+import { printable } from '@tailrace/errors';
 import { formatJsonRecord } from './json-record.js';
 import { NEWLINE } from './split-lines.js';
 

@@ -1,6 +1,6 @@
 import type { BrokerState, PartitionName, PartitionSample } from '@tailrace/admin';
+import { printable } from '@tailrace/errors';
 import prettyMilliseconds from 'pretty-ms';
-import { printable } from './printable.js';
 
 export type Cells = readonly (readonly (string | number)[])[];
 

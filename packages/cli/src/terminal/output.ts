@@ -1,5 +1,5 @@
 import { fstatSync, writeFileSync } from 'node:fs';
-import { printable } from './printable.js';
+import { printable } from '@tailrace/errors';
 
 /** Writes data to standard output. It resolves when the bytes may be reused, which paces the caller. */
 export async function write(data: string | Uint8Array): Promise<void> {

@@ -1,6 +1,6 @@
+import { printable } from '@tailrace/errors';
 import { repeat } from '@tailrace/platform';
 import { nodeClock } from '@tailrace/platform/node';
-import { printable } from './printable.js';
 
 const REFRESH_MS = 250;
 const CLEAR_LINE = '\r\x1b[K';
