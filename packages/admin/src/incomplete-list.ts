@@ -16,3 +16,15 @@ export function completeList<Item>(found: Item[], failures: readonly Failure[], 
   if (failures.length === 0) return found;
   throw new IncompleteListError(found, [consequence, ...failures.map(({ message }) => message)].join(' '));
 }
+
+/** As much of a list as could be had, with the error that says why the rest could not. */
+export async function partialList<Item>(
+  list: Promise<Item[]>,
+): Promise<{ found: readonly Item[]; error?: Error }> {
+  try {
+    return { found: await list };
+  } catch (error) {
+    if (error instanceof IncompleteListError) return { found: error.found, error };
+    throw error;
+  }
+}

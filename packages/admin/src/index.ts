@@ -38,7 +38,7 @@ export type {
   StuckRecord,
 } from './group-descriptions.js';
 export type { Replay, ReplayCounts, ReplayOptions, ReplaySpec, ResetSpec } from './group-options.js';
-export { IncompleteListError } from './incomplete-list.js';
+export { IncompleteListError, partialList } from './incomplete-list.js';
 export type { Move } from './moves.js';
 export type {
   AdminCallOptions,

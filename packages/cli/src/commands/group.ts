@@ -1,4 +1,4 @@
-import type { GroupReset, ReplayCounts } from '@tailrace/admin';
+import { type GroupReset, partialList, type ReplayCounts } from '@tailrace/admin';
 import type { SeekTarget } from '@tailrace/consumer';
 import { didYouMean } from '@tailrace/errors';
 import { UsageError } from '../failure.js';
@@ -6,7 +6,7 @@ import { shutdownSignal } from '../signals.js';
 import { formatCount, formatTable } from '../terminal/format.js';
 import { note, print, printJson } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
-import { type AdminFlags, reachable, withAdmin } from './with-admin.js';
+import { type AdminFlags, withAdmin } from './with-admin.js';
 
 interface ResetFlags extends AdminFlags {
   to: SeekTarget;
@@ -22,7 +22,7 @@ interface ReplayFlags extends AdminFlags {
 }
 
 export async function list(flags: AdminFlags): Promise<void> {
-  const { found: groups, error } = await withAdmin(flags, (admin) => reachable(admin.listGroups()));
+  const { found: groups, error } = await withAdmin(flags, (admin) => partialList(admin.listGroups()));
   const rows = groups.map(({ name, state, memberCount }) => [name, state, memberCount]);
   if (flags.json) await printJson(groups);
   else if (rows.length > 0) await print(formatTable([['NAME', 'STATE', 'MEMBERS'], ...rows]));
@@ -38,7 +38,7 @@ export async function reset(group: string, flags: ResetFlags): Promise<void> {
     if (flags.json) await printJson(outcome);
     else await print(resetTable(outcome));
     if (outcome.newGroup) {
-      const others = (await reachable(admin.listGroups())).found
+      const others = (await partialList(admin.listGroups())).found
         .map(({ name }) => name)
         .filter((name) => name !== group);
       note(`${group} is a new group.${didYouMean(group, others)}`);

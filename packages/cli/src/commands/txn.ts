@@ -4,17 +4,18 @@ import type {
   TransactionDescription,
   TransactionSummary,
 } from '@tailrace/admin';
+import { partialList } from '@tailrace/admin';
 import { printable } from '@tailrace/errors';
 import { quote } from '@tailrace/rpc';
 import { UsageError } from '../failure.js';
 import { formatAge, formatCount, formatPartition, formatTable, formatTables } from '../terminal/format.js';
 import { note, print, printJson } from '../terminal/output.js';
-import { type AdminFlags, reachable, withAdmin } from './with-admin.js';
+import { type AdminFlags, withAdmin } from './with-admin.js';
 
 export async function list(flags: AdminFlags & { unfinished?: boolean }): Promise<void> {
   const { unfinished } = flags;
   const [listed, open] = await withAdmin(flags, (admin) =>
-    Promise.all([reachable(admin.listTransactions({ unfinished })), reachable(admin.openTransactions())]),
+    Promise.all([partialList(admin.listTransactions({ unfinished })), partialList(admin.openTransactions())]),
   );
   const hanging = open.found.filter((each) => each.hanging);
   const error = listed.error ?? open.error;
@@ -37,7 +38,7 @@ export async function describe(id: string, flags: AdminFlags): Promise<void> {
 }
 
 export async function partitions(topic: string | undefined, flags: AdminFlags): Promise<void> {
-  const { found, error } = await withAdmin(flags, (admin) => reachable(admin.openTransactions({ topic })));
+  const { found, error } = await withAdmin(flags, (admin) => partialList(admin.openTransactions({ topic })));
   if (flags.json) await printJson(found);
   else if (found.length > 0) await print(formatTable(openTable(found)));
   else if (!error) note('No partition holds a transaction open.');
