@@ -78,6 +78,23 @@ const scenarios: Record<string, Scenario> = {
     expect(client.bytes.equals(Buffer.concat(expected.flat()))).toBe(true);
   },
 
+  async 'ranges sent at once on two connections are not mixed'(platform, folder) {
+    const file = await createFile(platform, join(folder, 'a'), flood);
+    const [one, other] = [await connectPeers(platform.network), await connectPeers(platform.network)];
+    const lengthBytes = 1_000_000;
+    await other.server.send({ file, position: 0, lengthBytes });
+    await Promise.all([
+      one.server.send({ file, position: 7, lengthBytes }),
+      other.server.send({ file, position: lengthBytes, lengthBytes }),
+      one.client.receive(lengthBytes),
+      other.client.receive(2 * lengthBytes),
+    ]);
+    await file.close();
+    expect(one.client.bytes.equals(flood.subarray(7, 7 + lengthBytes))).toBe(true);
+    expect(other.client.bytes.equals(flood.subarray(0, 2 * lengthBytes))).toBe(true);
+    for (const { client } of [one, other]) client.socket.destroy();
+  },
+
   async 'a paused reader gets at most one more read, and holds the sender back'({ network, clock }) {
     const { client, server } = await connectPeers(network);
     let reads = 0;

@@ -5,6 +5,8 @@ import { Queue } from './queue.js';
 /** A connection as its outbox sees it. One call is pending at a time, and each settles when it is destroyed. */
 export interface Wire {
   readonly destroyed: boolean;
+  /** In place of `MAX_WRITE_BYTES`. */
+  readonly maxWriteBytes?: number;
   /** Resolves when the buffers are no longer needed. A failure destroys the wire instead of rejecting. */
   write(buffers: Buffer[]): Promise<void>;
   /** Rejects only when the file cannot be read. */
@@ -63,7 +65,7 @@ export class Outbox {
       this.#queue.shift();
       if (typeof next === 'function') {
         callbacks.push(next);
-        if (sizeBytes >= MAX_WRITE_BYTES) break;
+        if (sizeBytes >= (this.#wire.maxWriteBytes ?? MAX_WRITE_BYTES)) break;
       } else if (next.length > 0) {
         buffers.push(next);
         sizeBytes += next.length;
@@ -73,14 +75,30 @@ export class Outbox {
   }
 }
 
+/** The buffer of a copy that has ended. A new one for each range would keep the garbage collector busy. */
+let spare: Buffer | undefined;
+
 /** Sends a range through one small buffer, reading no further ahead than the wire accepts. */
-export async function copyRange({ file, position, lengthBytes }: FileRange, wire: Wire): Promise<void> {
-  const buffer = Buffer.allocUnsafe(Math.min(lengthBytes, COPY_BYTES));
+export async function copyRange(
+  { file, position, lengthBytes }: FileRange,
+  wire: Wire,
+  read = (target: Buffer, at: number): number | Promise<number> => file.read(target, at),
+): Promise<void> {
+  const buffer = takeCopyBuffer(lengthBytes);
   for (let sentBytes = 0; sentBytes < lengthBytes && !wire.destroyed; sentBytes += buffer.length) {
     const piece = buffer.subarray(0, lengthBytes - sentBytes);
-    if ((await file.read(piece, position + sentBytes)) < piece.length) throw new Error('the file ends early');
+    if ((await read(piece, position + sentBytes)) < piece.length) throw new Error('the file ends early');
     if (!wire.destroyed) await wire.write([piece]);
   }
+  if (buffer.length === COPY_BYTES) spare = buffer;
+}
+
+/** A reader that stalls keeps the buffer, so a short range gets one of its own size. */
+function takeCopyBuffer(lengthBytes: number): Buffer {
+  if (lengthBytes < COPY_BYTES / 2) return Buffer.allocUnsafe(lengthBytes);
+  const buffer = spare ?? Buffer.allocUnsafeSlow(COPY_BYTES);
+  spare = undefined;
+  return buffer;
 }
 
 function isFileRange(item: SendPart | (() => void)): item is FileRange {

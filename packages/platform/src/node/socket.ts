@@ -86,18 +86,20 @@ export class NodeSocket implements Socket, Wire {
   }
 
   write(buffers: Buffer[]): Promise<void> {
-    return new Promise((resolve) => {
-      const { stream } = this;
-      const last = buffers.length - 1;
-      stream.cork();
-      for (let index = 0; index < last; index++) stream.write(buffers[index] as Buffer);
-      stream.write(buffers[last] as Buffer, () => resolve());
-      stream.uncork();
-    });
+    return new Promise((resolve) => this.writeTogether(buffers, () => resolve()));
   }
 
   writeRange(range: FileRange): Promise<void> {
     return copyRange(range, this);
+  }
+
+  protected writeTogether(buffers: Buffer[], done: (error?: Error | null) => void): void {
+    const { stream } = this;
+    const last = buffers.length - 1;
+    stream.cork();
+    for (let index = 0; index < last; index++) stream.write(buffers[index] as Buffer);
+    stream.write(buffers[last] as Buffer, done);
+    stream.uncork();
   }
 
   /** Returns whether to go on reading. Node asks for `#space` as soon as this returns. */

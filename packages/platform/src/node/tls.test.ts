@@ -1,6 +1,9 @@
+import { randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { createAuthority, issueCertificate } from '@tailrace/certificates';
+import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { onRealPlatform, temporaryFolder } from '../contract.fixture.js';
 import { describeNetworkContract } from '../network-contract.fixture.js';
@@ -40,6 +43,46 @@ async function watch(options, terms = {}) {
 
 describe('over TLS', () => {
   describeNetworkContract(onRealPlatform({ ...nodePlatform, network: networkOf(service) }));
+});
+
+test('buffers of any sizes arrive whole and before the end, wherever the server pauses', async () => {
+  const network = networkOf(service);
+  const source = randomBytes(600_000);
+  const size = fc.oneof(fc.nat(100), fc.integer({ min: 32_000, max: 33_000 }), fc.nat(source.length));
+  const pauses = fc.array(fc.boolean(), { minLength: 1 });
+  await fc.assert(
+    fc.asyncProperty(fc.array(size, { maxLength: 12 }), pauses, async (sizes, pauses) => {
+      const { client, server } = await connectPeers(network);
+      let [readCount, readsWhilePaused, isPaused] = [0, 0, false];
+      server.onReceived = async () => {
+        if (isPaused) readsWhilePaused++;
+        if (!pauses[readCount++ % pauses.length]) return;
+        server.socket.pause();
+        isPaused = true;
+        await setImmediate();
+        isPaused = false;
+        server.socket.resume();
+      };
+      const buffers = sizes.map((sizeBytes) => source.subarray(source.length - sizeBytes));
+      client.socket.send(buffers);
+      client.socket.end();
+      expect(await Promise.all([server.whenClosed, client.whenClosed])).toEqual([undefined, undefined]);
+      expect(server.bytes.equals(Buffer.concat(buffers))).toBe(true);
+      expect(readsWhilePaused).toBe(0);
+    }),
+    { seed: 8, numRuns: 30 },
+  );
+});
+
+test('a send of several pieces leaves in one turn of the event loop', async () => {
+  const { client, server } = await connectPeers(networkOf(service));
+  await Promise.all([client.send('!'), server.receive(1)]);
+  await setImmediate();
+  const done = vi.fn();
+  client.socket.send([Buffer.alloc(10), Buffer.alloc(32 * 1024), Buffer.alloc(10)], done);
+  await setImmediate();
+  expect(done).toHaveBeenCalledOnce();
+  client.socket.destroy();
 });
 
 test('each side learns the name in the certificate of the other', async () => {
