@@ -16,6 +16,11 @@ allowBuilds:
   koffi: false
   protobufjs: false
 
+# vitest needs it only to trace itself, which is off.
+peerDependencyRules:
+  allowedVersions:
+    vitest>@opentelemetry/api: "1"
+
 catalog:
   "@bokuweb/zstd-wasm": 0.0.27
   "@bufbuild/buf": ^1.76.0
@@ -27,6 +32,9 @@ catalog:
   "@hono/node-server": ^1.19.20
   "@hono/zod-validator": ^0.9.1
   "@node-rs/crc32": ^1.10.8
+  # Old on purpose: a copy of the API sees only what a copy of its own minor version, or a later one, has registered.
+  "@opentelemetry/api": ~1.4.1
+  "@opentelemetry/sdk-trace-node": ^2.12.2
   "@peculiar/x509": ^3.1.0
   "@platformatic/kafka": 2.12.1
   "@tanstack/react-query": ^5.109.0
@@ -54,6 +62,7 @@ catalog:
   pino: ^10.4.0
   playwright-core: ^1.66.1
   pretty-ms: ^9.3.0
+  prom-client: ^15.1.3
   pure-rand: ^8.4.2
   re2js: ^2.12.0
   react: ^19.3.1

@@ -27,6 +27,11 @@ x-health: &health
   retries: 3
   start_period: 1m
 
+# Not published: Prometheus scrapes from the network tailrace_default. See monitoring/prometheus.yaml.
+x-metrics: &metrics
+  TAILRACE_METRICS_HOST: 0.0.0.0
+  TAILRACE_METRICS_PORT: 9290
+
 x-controller: &controller
   <<: *tailrace
   command: [controller]
@@ -37,6 +42,7 @@ x-controller: &controller
     etcd: { condition: service_healthy }
 
 x-controller-environment: &controller-environment
+  <<: *metrics
   TAILRACE_ETCD: http://etcd:2379
   TAILRACE_HOST: 0.0.0.0
   TAILRACE_INSECURE: "true"
@@ -52,6 +58,7 @@ x-broker: &broker
     controller-2: { condition: service_healthy }
 
 x-broker-environment: &broker-environment
+  <<: *metrics
   TAILRACE_CONTROLLERS: controller-1:9190,controller-2:9190
   TAILRACE_DATA: /var/lib/tailrace
   TAILRACE_HOST: 0.0.0.0

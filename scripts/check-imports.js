@@ -15,6 +15,7 @@ const ORDER = [
   'kafka-protocol',
   'rpc',
   'security',
+  'metrics',
   'linux',
   'storage',
   'serde',
@@ -35,7 +36,7 @@ const FORBIDDEN = [
   { from: SERVICES, to: CLIENTS, because: 'services do not use the client packages' },
   {
     from: ['connection', ...CLIENTS, 'console'],
-    to: ['linux', 'storage', 'certificates'],
+    to: ['linux', 'storage', 'certificates', 'metrics'],
     because: 'clients pull in no server code',
   },
 ];

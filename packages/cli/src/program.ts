@@ -25,6 +25,16 @@ const compression = flag('--compression <codec>', COMPRESSIONS.join(', '), flags
 );
 const logLevel = (level: string) =>
   flag('--log-level <level>', LOG_LEVELS.join(', '), flags.oneOf(LOG_LEVELS)).default(level);
+const metricsPort = flag(
+  '--metrics-port <port>',
+  'serve metrics and health over HTTP (default: off)',
+  flags.port,
+);
+const metrics = [
+  metricsPort,
+  flag('--metrics-host <host>', `the interface for that (default: ${flags.DEFAULT_HOST})`),
+  flag('--metrics-names', 'name topics and groups in metrics even beyond loopback'),
+];
 const keySeparator = (description: string) =>
   flag('--key-separator <text>', description, flags.separator).conflicts('json');
 
@@ -64,6 +74,7 @@ function addServices(program: Command): void {
     flag('--admin-port <port>', "the admin API's port", flags.port).default(flags.DEFAULT_ADMIN_PORT),
     flag('--data <dir>', 'where data is kept').default('.tailrace'),
     flag('--recover', "rebuild lost or outdated metadata from the brokers' data"),
+    metricsPort,
     logLevel('warn'),
     ...serviceSecurity,
     ...firstUser,
@@ -78,6 +89,7 @@ function addServices(program: Command): void {
     host,
     flag('--advertise <host>', 'the host that other controllers forward admin calls to'),
     flag('--default-replicas <n>', 'replicas of a topic that states none', integer(1)).default(3),
+    ...metrics,
     logLevel('info'),
     ...serviceSecurity,
     ...firstUser,
@@ -124,6 +136,7 @@ function addServices(program: Command): void {
       "each shard's connections, if the limit of open files allows (default: 20000)",
       integer(1),
     ),
+    ...metrics,
     logLevel('info'),
     ...serviceSecurity,
   ]).action(async (given) => (await besideThread(() => import('./commands/broker.js'))).broker(given));

@@ -13,6 +13,8 @@ export interface Cluster extends AsyncDisposable {
   readonly brokers: string[];
   /** The admin API's `host:port`. */
   readonly admin: string;
+  /** The `host:port` of `/metrics`, `/livez` and `/readyz`, given the option `metricsPort`. */
+  readonly metrics: string | undefined;
   /** What a client needs to connect. In a secured cluster, it signs in as the first user. */
   readonly clientOptions: Pick<ClientOptions, 'tls' | 'auth'> & { readonly brokers: string[] };
   /** Resolves after `close`. Rejects when a broker or the controller fails; the cluster still needs closing then. */

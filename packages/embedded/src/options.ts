@@ -33,6 +33,8 @@ export interface ClusterOptions {
   port?: number | undefined;
   /** The admin API's port. A free one by default. */
   adminPort?: number | undefined;
+  /** Serves metrics and health over HTTP on this port of loopback; 0 takes a free one. Off by default. */
+  metricsPort?: number | undefined;
   /** Worker threads for each broker, 1 by default. Fixed when the data directory is created. */
   shards?: number | undefined;
   /** Whether producing to an unknown topic creates it. Off by default. */
@@ -53,6 +55,7 @@ const RULES: Rules<ClusterOptions> = {
   dataDirectory: is.text,
   port: is.integer(0, 65535),
   adminPort: is.integer(0, 65535),
+  metricsPort: is.integer(0, 65535),
   shards: is.integer(1, 64),
   autoCreateTopics: is.boolean,
   recover: is.boolean,

@@ -9,6 +9,8 @@ import {
 } from '@tailrace/controller';
 import { TailraceError } from '@tailrace/errors';
 import { serverPlatform } from '@tailrace/linux';
+import type { Monitored } from '@tailrace/metrics';
+import type { Endpoint } from '@tailrace/metrics/endpoint';
 import { deferred, sleep } from '@tailrace/platform';
 import pino from 'pino';
 import { BrokerSlot } from './broker-slot.js';
@@ -43,6 +45,8 @@ class EmbeddedCluster implements Cluster {
   readonly #stopped = deferred();
   /** A starting broker would wait forever for a failed controller, or for a recovery. */
   readonly #cannotStart = new AbortController();
+  readonly #monitored = new Set<Monitored>();
+  #endpoint: Endpoint | undefined;
   #security: ClusterSecurity | undefined;
   #controller: RunningController | undefined;
   #slots: BrokerSlot[] = [];
@@ -64,6 +68,10 @@ class EmbeddedCluster implements Cluster {
     return this.#slots.map((slot) => slot.address).filter((address) => address !== '');
   }
 
+  get metrics(): string | undefined {
+    return this.#endpoint?.address;
+  }
+
   get clientOptions(): Cluster['clientOptions'] {
     return { brokers: this.brokers, ...this.#security?.client };
   }
@@ -80,6 +88,7 @@ class EmbeddedCluster implements Cluster {
     this.#slots = Array.from({ length: size }, (_, index) => this.#slotFor(index + 1, controller));
     await this.#startBrokers(controller);
     await this.#createTopics(controller);
+    await this.#serveMetrics();
   }
 
   async addBroker(): Promise<number> {
@@ -128,6 +137,7 @@ class EmbeddedCluster implements Cluster {
       defaultReplicas,
       autoCreateTopics,
       isEmbedded: true,
+      monitored: this.#monitored,
       security: this.#security?.service,
       firstUser: this.#security?.firstUser,
       logger: this.#logger,
@@ -178,6 +188,7 @@ class EmbeddedCluster implements Cluster {
         admin,
         adminAddresses: [address],
         logger: this.#logger,
+        monitored: this.#monitored,
         signal: this.#cannotStart.signal,
         storage: { ...(this.#folder.temporary && SMALL_STORAGE_LIMITS), ...storage },
       });
@@ -191,6 +202,14 @@ class EmbeddedCluster implements Cluster {
       const spec = { ...(typeof topic === 'string' ? { name: topic } : topic), ifNotExists: true };
       await admin.createTopic(createTopicRequest(spec, this.#platform.random));
     }
+  }
+
+  async #serveMetrics(): Promise<void> {
+    const { metricsPort: port } = this.#options;
+    if (port === undefined) return;
+    const { openEndpoint } = await import('@tailrace/metrics/endpoint');
+    const tls = this.#security?.service.tls;
+    this.#endpoint = await openEndpoint({ host: HOST, port, monitored: this.#monitored, tls });
   }
 
   #checkOpen(): void {
@@ -211,6 +230,7 @@ class EmbeddedCluster implements Cluster {
   async #close(): Promise<void> {
     this.#cannotStart.abort(closedError());
     const outcomes = await Promise.allSettled([
+      this.#endpoint?.close(),
       ...this.#slots.map((slot) => slot.stop()),
       // After the brokers have stopped following it, and before it takes them for dead.
       sleep(this.#platform.clock, 0).then(() => this.#controller?.close()),

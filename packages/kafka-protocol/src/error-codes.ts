@@ -143,6 +143,8 @@ export const KafkaError = {
 export type KafkaErrorName = keyof typeof KafkaError;
 export type KafkaErrorCode = (typeof KafkaError)[KafkaErrorName];
 
+const NAMES = new Map<number, string>(Object.entries(KafkaError).map(([name, code]) => [code, name]));
+
 export function kafkaErrorName(code: number): KafkaErrorName | undefined {
-  return (Object.keys(KafkaError) as KafkaErrorName[]).find((name) => KafkaError[name] === code);
+  return NAMES.get(code) as KafkaErrorName | undefined;
 }

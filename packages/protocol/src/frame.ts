@@ -45,6 +45,7 @@ export const FrameType = {
   identify: 27,
   throttled: 28,
   refusal: 29,
+  health: 30,
 } as const;
 
 export const FrameFlag = {

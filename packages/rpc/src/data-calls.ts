@@ -23,6 +23,7 @@ function call<Request, Response>(
 
 export const DataCalls = {
   ping: call(FrameType.ping, data.PingRequest, data.PingResponse),
+  health: call(FrameType.health, data.HealthRequest, data.HealthResponse),
   authenticate: call(FrameType.authenticate, access.AuthenticateRequest, access.AuthenticateResponse),
   identify: call(FrameType.identify, access.IdentifyRequest, access.IdentifyResponse),
   metadata: call(FrameType.metadata, data.MetadataRequest, data.MetadataResponse),

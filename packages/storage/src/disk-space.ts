@@ -12,6 +12,7 @@ const OVERDRAFT_SHARE = 1 / 16;
  * their segments, and checkpoints and deletions need room too.
  */
 export class DiskSpace {
+  measured = { availableBytes: 0, totalBytes: 0 };
   readonly #context: StorageContext;
   readonly #folder: string;
   /** Bytes that have been accepted and take no room in a segment yet. */
@@ -80,7 +81,8 @@ export class DiskSpace {
     const { disk, limits } = this.#context;
     const takenBefore = this.#takenBytes;
     const unwrittenBytes = this.#unwrittenBytes();
-    const { availableBytes, totalBytes } = await disk.space(this.#folder);
+    this.measured = await disk.space(this.#folder);
+    const { availableBytes, totalBytes } = this.measured;
     this.#reserveBytes = Math.min(limits.reserveBytes, totalBytes * MAX_RESERVED_SHARE);
     this.#spareBytes = availableBytes - unwrittenBytes - this.#reserveBytes;
     this.#takenBytes -= takenBefore;

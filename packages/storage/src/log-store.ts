@@ -1,4 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
+import type { DurationCounts } from '@tailrace/metrics';
 import { type Clock, type Deferred, type Disk, deferred, type Random } from '@tailrace/platform';
 import { buildMarker, type Marker, stampBatch, startsWithMarker } from '@tailrace/records';
 import type { Logger } from 'pino';
@@ -36,6 +37,16 @@ export interface LogStoreOptions {
   onFailure(error: Error): void;
 }
 
+export interface StoreUsage {
+  readonly syncs: DurationCounts;
+  /** Of the journal's files, and of the memory for tails. */
+  readonly journalShare: number;
+  readonly bufferShare: number;
+  /** Of the data disk, when it was last measured. */
+  readonly availableBytes: number;
+  readonly totalBytes: number;
+}
+
 /** One shard's logs behind one journal, so that a single sync makes appends to any number of partitions durable. */
 export class LogStore {
   /** If that commit was damaged and not torn, the logs lack records that were acknowledged. */
@@ -45,6 +56,7 @@ export class LogStore {
   readonly #logs: LogSet;
   readonly #journalFiles: JournalFiles;
   readonly #journal: Journal;
+  readonly #pool: ChunkPool;
   readonly #upkeep: Upkeep;
   readonly #space: DiskSpace;
   readonly #stallWatch: StallWatch;
@@ -112,6 +124,7 @@ export class LogStore {
     this.#logs = logs;
     this.#journalFiles = journalFiles;
     this.#journal = journal;
+    this.#pool = pool;
     this.#stallWatch = new StallWatch(journal, files);
     this.#space = new DiskSpace(context, folders.data, () => {
       let total = 0;
@@ -136,6 +149,15 @@ export class LogStore {
 
   get isFull(): boolean {
     return this.#space.isFull;
+  }
+
+  get usage(): StoreUsage {
+    return {
+      syncs: this.#journal.syncs,
+      journalShare: this.#journalFiles.usedShare,
+      bufferShare: this.#pool.usedShare,
+      ...this.#space.measured,
+    };
   }
 
   /** Whether a journal sync hangs, or appends are held up by segments that make no progress. */

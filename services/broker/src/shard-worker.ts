@@ -21,6 +21,7 @@ port.once('message', ({ config, logLevel }: ShardSetup) => {
   );
   const shard = new Shard(config, platformFor(config, logger), logger, {
     ensureTopic: (name) => host.ensureTopic(name),
+    whyNotReady: () => host.whyNotReady(),
     callAdmin: (method, request, terms) => host.callAdmin(method, request, terms),
     report: (report) => host.report(report),
     fail: (error) => void host.fail(toWireError(error)),

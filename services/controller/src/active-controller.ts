@@ -1,4 +1,5 @@
 import { hasCode, messageOf } from '@tailrace/errors';
+import { type Sample, samplesOf } from '@tailrace/metrics';
 import { randomId, sleep } from '@tailrace/platform';
 import { CallScope } from '@tailrace/rpc';
 import { AccessManager } from './access/access-manager.js';
@@ -9,6 +10,8 @@ import { Guard } from './guard/guard.js';
 import type { ClusterState } from './metadata/cluster-state.js';
 import { MetadataWriter } from './metadata/metadata-writer.js';
 import { loadState } from './metadata/stored-records.js';
+import { clusterSamples } from './metrics/cluster-samples.js';
+import { GroupLags } from './metrics/group-lags.js';
 import { MoveManager } from './moves/move-manager.js';
 import { LeadershipManager } from './partitions/leadership-manager.js';
 import { ForcedElections } from './recovery/forced-elections.js';
@@ -35,6 +38,8 @@ export class ActiveController {
   /** Closes when the term ends. */
   readonly calls = new CallScope();
   readonly #term: Term;
+  readonly #writer: MetadataWriter;
+  readonly #lags: GroupLags;
 
   private constructor(options: ControllerOptions, term: Term, state: ClusterState) {
     const writer = new MetadataWriter(term, state, options.platform.clock, (update) => {
@@ -54,6 +59,8 @@ export class ActiveController {
     this.guard = new Guard(options, state);
     this.options = options;
     this.#term = term;
+    this.#writer = writer;
+    this.#lags = new GroupLags(this, options.platform.clock);
     term.ended.addEventListener('abort', () => this.calls.close(term.ended.reason));
   }
 
@@ -78,6 +85,14 @@ export class ActiveController {
       this.#repeat(TICK_MS, () => this.brokers.tick(TICK_MS)),
       this.#repeat(LEADER_RETURN_INTERVAL_MS, () => this.leaderships.returnLeaderships()),
     ]);
+  }
+
+  async samples(): Promise<Sample[]> {
+    return [
+      ...(await this.#lags.samples()),
+      ...clusterSamples(this.state),
+      ...samplesOf({}, { tailrace_cluster_metadata_write_seconds: this.#writer.writes }),
+    ];
   }
 
   /** Goes on trying while the store is full, or the cluster waits for recovery. */

@@ -1,4 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
+import type { Sample } from '@tailrace/metrics';
 import { abortable, deferred, sleep } from '@tailrace/platform';
 import {
   type AdminApi,
@@ -59,6 +60,11 @@ export class Controller {
   /** The `address` of whichever controller holds the term, as the store has it now. Undefined while none does. */
   activeAddress(): Promise<string | undefined> {
     return this.#options.store.leaderAddress();
+  }
+
+  /** Undefined unless this controller is the active one. */
+  async clusterSamples(): Promise<Sample[] | undefined> {
+    return this.#active?.samples();
   }
 
   async #run(): Promise<void> {

@@ -1,4 +1,5 @@
 import { hostname } from 'node:os';
+import type { Monitored } from '@tailrace/metrics';
 import { abortable, formatAddress, isEveryInterface, sleep } from '@tailrace/platform';
 import { nodePlatform } from '@tailrace/platform/node';
 import { tlsNetwork } from '@tailrace/platform/tls';
@@ -10,6 +11,7 @@ import { bindControl } from './control-service.js';
 import { Controller } from './controller.js';
 import type { ControllerOptions } from './controller-options.js';
 import { AdminForwarder } from './forwarding.js';
+import { ControllerMonitor } from './metrics/controller-monitor.js';
 
 const HEALTH_INTERVAL_MS = 500;
 
@@ -21,6 +23,8 @@ export interface StartControllerOptions
   readonly port: number;
   /** The host that standbys forward to. By default `host`, or this machine's name if that is every interface. */
   readonly advertise?: string | undefined;
+  /** The controller is in it from before it reaches its store until it has stopped. */
+  readonly monitored?: Set<Monitored> | undefined;
   /** Gives up starting. It has no effect once the controller has started. */
   readonly signal?: AbortSignal | undefined;
 }
@@ -65,14 +69,19 @@ export async function startController(options: StartControllerOptions): Promise<
   server.add(bindControl(controller.control));
   server.add(bindService(AdminServiceDefinition, forwarder.admin));
 
+  const monitor = new ControllerMonitor(controller, platform.clock);
+  options.monitored?.add(monitor);
+
   const ended = new AbortController();
   const stopped = controller.stopped.finally(() => {
     ended.abort();
+    options.monitored?.delete(monitor);
+    monitor.close();
     forwarder.close();
     return server.close();
   });
   const close = async () => void (await Promise.allSettled([controller.close(), stopped]));
-  const refreshHealth = async () => health.set(await controller.activeAddress().then(Boolean, () => false));
+  const refreshHealth = async () => health.set(await monitor.refresh());
   try {
     await abortable(Promise.race([controller.ready.then(refreshHealth), stopped]), signal);
   } catch (error) {

@@ -7,9 +7,9 @@ import { UsageError } from '../failure.js';
 import { checkTogether } from '../flags.js';
 import { serviceLogger } from '../logging.js';
 import { type ServiceSecurityFlags, serviceSecurityOf } from '../security/service-security.js';
-import { runService } from './run-service.js';
+import { type MetricsFlags, runMonitored } from './run-monitored.js';
 
-export interface BrokerFlags extends ServiceSecurityFlags {
+export interface BrokerFlags extends ServiceSecurityFlags, MetricsFlags {
   id: number;
   controllers: string[];
   data: string;
@@ -38,7 +38,7 @@ export async function broker(flags: BrokerFlags): Promise<void> {
   const control = connectControl(controllers, tls);
   const admin = connectService(AdminServiceDefinition, controllers, { tls });
   try {
-    await runService(async (signal) => {
+    await runMonitored(flags, { logger, security }, async (signal, monitored) => {
       const running = await startBroker({
         id,
         dataDirectory: flags.data,
@@ -58,6 +58,7 @@ export async function broker(flags: BrokerFlags): Promise<void> {
         admin,
         adminAddresses: controllers,
         logger,
+        monitored,
         signal,
       });
       logger.info({ id, addresses: running.addresses }, 'broker ready');

@@ -7,9 +7,13 @@ import {
   type ServiceSecurityFlags,
   serviceSecurityOf,
 } from '../security/service-security.js';
-import { runService } from './run-service.js';
+import { type MetricsFlags, runMonitored } from './run-monitored.js';
 
-export interface ControllerFlags extends ServiceSecurityFlags, FirstUserFlags, EtcdSecurityFlags {
+export interface ControllerFlags
+  extends ServiceSecurityFlags,
+    FirstUserFlags,
+    EtcdSecurityFlags,
+    MetricsFlags {
   etcd: string[];
   etcdPrefix: string;
   port: number;
@@ -29,7 +33,7 @@ export async function controller(flags: ControllerFlags): Promise<void> {
         'Have etcd ask for a certificate (--etcd-cert) or a password (--etcd-user).',
     );
   }
-  await runService(async (signal) => {
+  await runMonitored(flags, { logger, security }, async (signal, monitored) => {
     const running = await startController({
       store: await openEtcdStore(etcd),
       host,
@@ -40,6 +44,7 @@ export async function controller(flags: ControllerFlags): Promise<void> {
       security,
       firstUser,
       logger,
+      monitored,
       signal,
     });
     logger.info({ address: running.address }, 'controller ready');

@@ -17,6 +17,7 @@ export interface DevFlags extends Omit<ServiceSecurityFlags, 'host' | 'advertise
   size?: number;
   port: number;
   adminPort: number;
+  metricsPort?: number;
   data: string;
   recover?: boolean;
   logLevel: string;
@@ -34,6 +35,7 @@ export async function dev(flags: DevFlags): Promise<void> {
       size,
       port,
       adminPort,
+      metricsPort: flags.metricsPort,
       dataDirectory,
       recover,
       security,
@@ -48,7 +50,10 @@ export async function dev(flags: DevFlags): Promise<void> {
 
 function nameTheFlags(error: unknown): never {
   if (hasCode(error, 'PORT_IN_USE')) {
-    throw new TailraceError('PORT_IN_USE', `${messageOf(error)} The flags are --port and --admin-port.`);
+    throw new TailraceError(
+      'PORT_IN_USE',
+      `${messageOf(error)} The flags are --port, --admin-port and --metrics-port.`,
+    );
   }
   if (hasCode(error, 'NEEDS_RECOVERY')) {
     throw new TailraceError('NEEDS_RECOVERY', `${messageOf(error)} The flag is --recover.`);
@@ -56,14 +61,14 @@ function nameTheFlags(error: unknown): never {
   throw error;
 }
 
-function welcome({ brokers, admin, clientOptions }: Cluster, dataDirectory: string): string {
+function welcome({ brokers, admin, metrics, clientOptions }: Cluster, dataDirectory: string): string {
   const target = brokers[0] === DEFAULT_BROKER ? '' : ` --brokers ${brokers[0]}`;
   const signIn = clientOptions.tls ? ', after loading the client.env of "tailrace security init"' : '';
   return `
 Tailrace is ready.
 
   Brokers  ${brokers.join(',')}
-  Admin    ${admin}
+  Admin    ${admin}${metrics ? `\n  Metrics  http://${metrics}/metrics` : ''}
   Data     ${dataDirectory}
 
 Try it in another terminal${signIn}:

@@ -1,21 +1,27 @@
 import { clientSettings, Router } from '@tailrace/connection';
+import { TailraceError } from '@tailrace/errors';
 import { formatAddress, isEveryInterface } from '@tailrace/platform';
+import { DataCalls } from '@tailrace/rpc';
 import { DEFAULT_HOST } from '../flags.js';
 import { clientOptionsOf, type SignInFlags } from '../security/client-options.js';
 import { print } from '../terminal/output.js';
 
 const TIMEOUT_MS = 2_000;
+/** Longer than a broker waits for a stuck shard. */
+const VERDICT_TIMEOUT_MS = 4_000;
 
 interface HealthFlags extends SignInFlags {
   host: string;
   port: number;
 }
 
-/** A broker answers metadata only once it has joined its cluster, and goes on doing so without a controller. */
+/** Both commands pass on the service's own verdict, which is that of its `/readyz`. */
 export async function broker(flags: HealthFlags): Promise<void> {
   const router = new Router(settingsOf(flags));
   try {
-    await router.refreshCluster();
+    const connection = await router.connection(addressOf(flags));
+    const { whyNotReady } = await connection.call(DataCalls.health, {});
+    if (whyNotReady) throw new TailraceError('UNAVAILABLE', whyNotReady);
   } finally {
     router.close();
   }
@@ -30,7 +36,7 @@ export async function controller(flags: HealthFlags): Promise<void> {
 
 function settingsOf(flags: HealthFlags) {
   const options = clientOptionsOf({ ...flags, brokers: [addressOf(flags)] });
-  return clientSettings({ ...options, connectTimeoutMs: TIMEOUT_MS, requestTimeoutMs: TIMEOUT_MS });
+  return clientSettings({ ...options, connectTimeoutMs: TIMEOUT_MS, requestTimeoutMs: VERDICT_TIMEOUT_MS });
 }
 
 /** The flags are the service's own, so the host may stand for every interface. */

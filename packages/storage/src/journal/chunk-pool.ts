@@ -40,6 +40,10 @@ export class ChunkPool {
     return this.#usedBytes < this.#context.limits.bufferBytes;
   }
 
+  get usedShare(): number {
+    return this.#usedBytes / this.#context.limits.bufferBytes;
+  }
+
   /** Tails should be written out now, however small, so that producers need not wait. */
   get isShort(): boolean {
     return this.#usedBytes >= this.#context.limits.bufferBytes * 0.75;

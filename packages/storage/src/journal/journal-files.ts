@@ -62,6 +62,10 @@ export class JournalFiles {
     return this.#spare !== undefined;
   }
 
+  get usedShare(): number {
+    return this.#inUse.length / this.layout.files;
+  }
+
   get needsCheckpoint(): boolean {
     const stuck = !this.hasSpare && !this.#allocating;
     return stuck || this.#inUse.length >= this.#context.limits.checkpointAfterFiles;

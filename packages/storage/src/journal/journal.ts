@@ -1,4 +1,5 @@
 import { invariant, messageOf, TailraceError } from '@tailrace/errors';
+import { Durations } from '@tailrace/metrics';
 import { type Deferred, deferred, Queue } from '@tailrace/platform';
 import type { StorageContext } from '../context.js';
 import type { Chunk, ChunkPool } from './chunk-pool.js';
@@ -42,6 +43,7 @@ export interface JournalOwner {
  * its place in a file when it is added, so a commit never waits for room.
  */
 export class Journal {
+  readonly syncs = new Durations();
   readonly #context: StorageContext;
   readonly #files: JournalFiles;
   readonly #pool: ChunkPool;
@@ -232,6 +234,7 @@ export class Journal {
   }
 
   #written(commit: Commit): void {
+    this.syncs.add(this.stalledMs);
     this.#writing = undefined;
     this.#busySinceMs = undefined;
     if (this.#stopped) return;

@@ -14,6 +14,7 @@ import { AccessView, type Principal, type ServiceSecurity } from '@tailrace/secu
 import type { LogStore, ShardFolders } from '@tailrace/storage';
 import type { Logger } from 'pino';
 import { Groups } from '../groups/groups.js';
+import type { Tallies } from '../metrics/tallies.js';
 import type { BodyPool } from '../shard/body-pool.js';
 import { Transactions } from '../transactions/transactions.js';
 import type { CallAdmin } from './admin-call.js';
@@ -39,6 +40,7 @@ export interface CoreOptions extends PartitionsOptions {
   readonly shards: number;
   /** Resolves when the topic exists and this shard has heard of it. */
   ensureTopic(name: string): Promise<void>;
+  whyNotReady(): Promise<string | undefined>;
   readonly callAdmin: CallAdmin;
   readonly folders: ShardFolders;
   readonly security?: ServiceSecurity | undefined;
@@ -54,6 +56,7 @@ export class Core {
   readonly store: LogStore;
   readonly bodies: BodyPool;
   readonly partitions: Partitions;
+  readonly tallies: Tallies;
   readonly access = new AccessView();
   readonly security: ServiceSecurity | undefined;
   readonly groups: Groups;
@@ -76,6 +79,7 @@ export class Core {
     this.callAdmin = options.callAdmin;
     this.dataFolder = options.folders.data;
     this.partitions = new Partitions(options);
+    this.tallies = this.partitions.tallies;
     this.transactions = new Transactions(this, options.platform);
     this.groups = new Groups(this.partitions, this, (request) => this.transactions.askToEnlist(request));
   }
@@ -106,6 +110,11 @@ export class Core {
 
   diskSpace(): ReturnType<Disk['space']> {
     return this.#options.platform.disk.space(this.dataFolder);
+  }
+
+  /** Of the whole broker. */
+  whyNotReady(): Promise<string | undefined> {
+    return this.#options.whyNotReady();
   }
 
   mintProducerId(): number {

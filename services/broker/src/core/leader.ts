@@ -186,7 +186,7 @@ export class Leader implements Standing {
     const { log } = this;
     this.#checkWritable();
     const header = validateBatch(batch);
-    const { store } = this.replica.context;
+    const { store, tallies } = this.replica.context;
     const storedAt = log.producers.check(header, resumes && store.mayHaveForgottenProducers(log));
     const baseOffset = storedAt ?? log.end.offset;
     if (storedAt === undefined) {
@@ -195,6 +195,7 @@ export class Leader implements Standing {
       if (log.policy.compaction) requireKeys(batch, log.name.topic);
       if (acks === 'all') this.checkEnoughInSync();
       store.append(log, batch, this.epoch);
+      tallies.noteAppend(log.name.topic, header.recordCount, batch.length);
       for (const follower of this.followers) follower.onAppended(batch.length);
     }
     return { baseOffset, endOffset: baseOffset + header.recordCount };

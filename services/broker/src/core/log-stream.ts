@@ -117,6 +117,8 @@ export class LogStream {
         run?.release?.();
         return undefined;
       }
+      const { replica, log } = this.leader;
+      replica.context.tallies.noteRead(log.name.topic, run.end.offset - this.#offset, run.sizeBytes);
       this.#point = run.end;
       this.#offset = run.end.offset;
       return { ...run, start, aborted: run.aborted ?? [] };

@@ -11,6 +11,7 @@ import {
 import type { LogStore, PartitionLog } from '@tailrace/storage';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
+import { Tallies } from '../metrics/tallies.js';
 import { Follower } from '../replication/follower.js';
 import { peerCopiesOf } from '../replication/peer-copies.js';
 import { Peers } from '../replication/peers.js';
@@ -40,6 +41,7 @@ export interface PartitionsOptions {
 export class Partitions {
   readonly cluster = new ClusterView();
   readonly departures: Departures;
+  readonly tallies: Tallies;
   readonly #options: PartitionsOptions;
   readonly #context: ReplicaContext;
   readonly #peers: Peers;
@@ -59,11 +61,13 @@ export class Partitions {
     const isLive = (id: number) => this.cluster.brokers.get(id)?.live ?? false;
     const throttle = new Throttle(clock, options.catchUpBytesPerSecond);
     this.departures = new Departures(clock);
+    this.tallies = new Tallies(clock);
     this.#options = options;
     this.#context = {
       brokerId,
       store,
       logger,
+      tallies: this.tallies,
       isLive,
       peerCopies: (replica) => peerCopiesOf(replica, this.#peers),
       onNews: (replica) => this.#reporter.note(replica as Holding),
@@ -80,6 +84,10 @@ export class Partitions {
     for (const { label } of this.#all())
       if (!newest || label.seen.version > newest.version) newest = label.seen;
     return newest;
+  }
+
+  get holdings(): Iterable<Holding> {
+    return this.#all();
   }
 
   inventory(): Inventory {
@@ -149,6 +157,8 @@ export class Partitions {
         ...this.#partitionsOf(update.topics.map(({ id }) => id)),
       ]);
       await Promise.all([...deleted.map((holding) => this.#delete(holding)), this.#follow([...changed])]);
+      if (update.deletedTopicIds.length > 0)
+        this.tallies.keepTopics((name) => this.cluster.topicNamed(name) !== undefined);
       if (update.brokers.length === 0) return;
       for (const { role } of this.#all())
         if (role instanceof Leader && role.followers.length > 0) role.update();

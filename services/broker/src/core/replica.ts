@@ -2,6 +2,7 @@ import { hasLiveStandIn, type MetadataVersion, type Partition, type Topic } from
 import type { LogSeed, LogStore, PartitionLog, PeerCopy } from '@tailrace/storage';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
+import type { Tallies } from '../metrics/tallies.js';
 
 /** What a replica last heard from the controller. It is kept with the log, so a cluster can be recovered from its brokers. */
 export interface Label {
@@ -14,6 +15,7 @@ export interface ReplicaContext {
   readonly brokerId: number;
   readonly store: LogStore;
   readonly logger: Logger;
+  readonly tallies: Tallies;
   isLive(brokerId: number): boolean;
   peerCopies(replica: Replica): PeerCopy[];
   /** The replica may have something to tell the controller. */

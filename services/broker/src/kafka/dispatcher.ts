@@ -25,6 +25,7 @@ import { RefusedBatches } from './data/refused-batches.js';
 import { decodeWithinLimit } from './entry-limit.js';
 import type { RawRequest } from './framing.js';
 import type { Handler } from './handler.js';
+import { kindOfApi } from './request-kinds.js';
 import { throttleTimeOf } from './throttle-time.js';
 
 type Request = RequestHeader & RawRequest;
@@ -97,6 +98,7 @@ export class Dispatcher implements RequestRules<RawRequest> {
 
   async #serveAlone(name: ApiName, handler: Handler<ApiName, DataContext>, request: Request): Promise<void> {
     const { core, listener, socket, peer, account } = this.#link;
+    const startedMs = core.clock.monotonic();
     const releases: (() => void)[] = [];
     this.#isOneAlone = true;
     this.#requests.oweReply();
@@ -129,12 +131,14 @@ export class Dispatcher implements RequestRules<RawRequest> {
       context.reserved?.release();
       throw error;
     } finally {
+      core.tallies.noteRequest(kindOfApi(name), startedMs);
       kept?.release();
     }
   }
 
   #produce({ apiVersion, correlationId, body }: Request): Taking {
     const { core, listener } = this.#link;
+    const startedMs = core.clock.monotonic();
     const request = decodeWithinLimit(core, 'Produce', apiVersion, body);
     const { acks } = request;
     const { quotaIn } = this.#link;
@@ -146,6 +150,7 @@ export class Dispatcher implements RequestRules<RawRequest> {
     this.#requests.oweReply();
     const context = { core, guard: this.#guard, listener, version: apiVersion };
     return new Production(request, context, this.#refused, (response) => {
+      core.tallies.noteRequest(kindOfApi('Produce'), startedMs);
       const failure = acks === 0 && firstFailure(response);
       // Closing is the only way to tell such a producer, which then looks up its leaders again.
       if (failure)

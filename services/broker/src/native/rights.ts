@@ -23,6 +23,7 @@ type Rule<Request> =
 /** What each frame needs. A new type does not compile until it has a rule. */
 const RULES: { readonly [Name in FrameName]: Rule<RequestIn<Name>> } = {
   ping: 'open',
+  health: 'open',
   authenticate: 'open',
   identify: 'open',
   credit: 'open',

@@ -34,6 +34,7 @@ import { identify, principalOf } from '../shard/peer.js';
 import { type Link, MAX_UNANSWERED, RequestQueue, type Taking } from '../shard/request-queue.js';
 import { needlessSignIn } from '../sign-in/authenticator.js';
 import { GroupCalls } from './group-calls.js';
+import { kindOfFrame } from './request-kinds.js';
 import { refusalOfFrame, serveIfAllowed } from './rights.js';
 import { Subscription } from './subscription.js';
 import { LISTINGS, throttleNotifier, trafficOf } from './traffic.js';
@@ -117,6 +118,8 @@ export class Session implements FrontEnd {
         });
       case FrameType.ping:
         return this.#call(frame, DataCalls.ping, async () => ({}));
+      case FrameType.health:
+        return this.#call(frame, DataCalls.health, async () => ({ whyNotReady: await core.whyNotReady() }));
       case FrameType.authenticate:
         return this.#call(frame, DataCalls.authenticate, () => Promise.reject(needlessSignIn(core)));
       case FrameType.identify:
@@ -180,9 +183,13 @@ export class Session implements FrontEnd {
     { type, requestId }: Frame,
     begin: (reply: (results: ProduceResult[]) => void) => Intake<Entry>,
   ): Taking {
-    const intake = begin((results) =>
-      this.#reply({ type, requestId, flags: FrameFlag.reply }, encodeProduceReply(results)),
-    );
+    const { clock, tallies } = this.#core;
+    const startedMs = clock.monotonic();
+    const intake = begin((results) => {
+      for (const { error } of results) if (error) tallies.noteError(error.code);
+      tallies.noteRequest(kindOfFrame(type), startedMs);
+      this.#reply({ type, requestId, flags: FrameFlag.reply }, encodeProduceReply(results));
+    });
     this.#requests.oweReply();
     return intake;
   }
@@ -200,6 +207,7 @@ export class Session implements FrontEnd {
   }
 
   async #answer(head: FrameHead, makeBody: () => Promise<Buffer>): Promise<void> {
+    const startedMs = this.#core.clock.monotonic();
     const kept = this.#requests.keepHold();
     const isListing = LISTINGS.has(head.type);
     if (isListing) this.#listingCount++;
@@ -216,12 +224,14 @@ export class Session implements FrontEnd {
       if (!(error instanceof TailraceError)) throw error;
       this.#refuse(head, error);
     } finally {
+      this.#core.tallies.noteRequest(kindOfFrame(head.type), startedMs);
       kept?.release();
       if (isListing) this.#listingCount--;
     }
   }
 
   #refuse({ type, requestId }: Omit<FrameHead, 'flags'>, error: TailraceError): void {
+    this.#core.tallies.noteError(error.code);
     this.#reply({ type, requestId, flags: FrameFlag.reply | FrameFlag.error }, encodeErrorBody(error));
   }
 

@@ -107,6 +107,7 @@ export class Connection implements Receiver {
     this.#link.seat.leave();
     this.#closed.resolve();
     if (!error || hasCode(error, 'CONNECTION_LOST')) return;
+    this.#core.tallies.noteError(error instanceof TailraceError ? error.code : 'INTERNAL');
     const level = hasCode(error, 'DISK_FAILED') ? 'error' : 'warn';
     this.#core.logger[level](`Closed the connection from ${this.#socket.remote}. ${error.message}`);
   }

@@ -1,3 +1,4 @@
+import type { TailraceError } from '@tailrace/errors';
 import type { Socket } from '@tailrace/platform';
 import { ANYONE } from '@tailrace/security';
 import type { Core } from '../core/core.js';
@@ -33,7 +34,9 @@ export class Links {
     this.#core = core;
     this.#budget = budget;
     this.#diskQueue = new DiskQueue(core.store, clock);
-    this.#seats = new Seats(maxConnections ?? DEFAULT_MAX_CONNECTIONS, (refusal) => this.#log(refusal));
+    this.#seats = new Seats(maxConnections ?? DEFAULT_MAX_CONNECTIONS, (refusal) =>
+      this.#noteRefusal(refusal),
+    );
     this.#metering = { access, clock, ledger: new Ledger(ledgerMemory, clock) };
   }
 
@@ -59,8 +62,9 @@ export class Links {
     };
   }
 
-  #log(refusal: Error): void {
-    const { clock, logger } = this.#core;
+  #noteRefusal(refusal: TailraceError): void {
+    const { clock, logger, tallies } = this.#core;
+    tallies.noteError(refusal.code);
     if (clock.monotonic() < this.#nextLogMs) return;
     this.#nextLogMs = clock.monotonic() + REFUSAL_LOG_INTERVAL_MS;
     logger.warn(`Refusing connections. ${refusal.message}`);

@@ -1,3 +1,4 @@
+import { LoopDelay, type Sample, samplesOf } from '@tailrace/metrics';
 import type { Listener, Network, Platform } from '@tailrace/platform';
 import type { Inventory, MetadataUpdate, MetadataVersion } from '@tailrace/rpc';
 import type { ServiceSecurity } from '@tailrace/security';
@@ -7,6 +8,7 @@ import type { CallAdmin } from '../core/admin-call.js';
 import { Core, type Membership } from '../core/core.js';
 import type { Report } from '../core/reporter.js';
 import type { ListenerName } from '../core/routes.js';
+import { coreSamples } from '../metrics/core-samples.js';
 import { RefusalLog } from '../sign-in/refusal-log.js';
 import { Connection } from './connection.js';
 import { type LinkLimits, Links } from './links.js';
@@ -46,6 +48,7 @@ export interface ShardStart {
 export interface ShardHost {
   ensureTopic(name: string): Promise<void>;
   readonly callAdmin: CallAdmin;
+  whyNotReady(): Promise<string | undefined>;
   /** Never rejects. */
   report(report: Report): Promise<void>;
   /** The shard can no longer keep its promises, and the broker must stop. */
@@ -61,6 +64,7 @@ export interface ShardHandle {
   inventory(): Promise<Inventory>;
   /** Whether its disk has stopped making progress. Answering at all shows that the event loop runs. */
   isStalled(): Promise<boolean>;
+  samples(): Promise<Sample[]>;
   close(): Promise<void>;
 }
 
@@ -74,6 +78,7 @@ export class Shard implements ShardHandle {
   readonly #listeners: Listener[] = [];
   readonly #connections = new Set<Connection>();
   readonly #refusals: RefusalLog;
+  readonly #loopDelay: LoopDelay;
   #core: Core | undefined;
 
   constructor(config: ShardConfig, platform: ShardPlatform, logger: Logger, host: ShardHost) {
@@ -82,6 +87,7 @@ export class Shard implements ShardHandle {
     this.#platform = platform;
     this.#logger = logger;
     this.#host = host;
+    this.#loopDelay = new LoopDelay(platform.clock);
     this.#refusals = new RefusalLog(platform.clock, logger);
   }
 
@@ -98,6 +104,7 @@ export class Shard implements ShardHandle {
       store,
       bodies: this.budget.bodies,
       ensureTopic: (name) => host.ensureTopic(name),
+      whyNotReady: () => host.whyNotReady(),
       callAdmin: host.callAdmin,
       report: (report) => host.report(report),
     });
@@ -133,7 +140,21 @@ export class Shard implements ShardHandle {
     return this.#core?.store.isStalled ?? false;
   }
 
+  async samples(): Promise<Sample[]> {
+    const labels = { broker: this.#config.brokerId, shard: this.#config.shard };
+    const own = samplesOf(labels, {
+      tailrace_connections: this.#connections.size,
+      tailrace_connections_limit: this.#config.maxConnections,
+      tailrace_failed_sign_ins_total: this.#refusals.totalCount,
+      tailrace_memory_budget_used_bytes: this.budget.usedBytes,
+      tailrace_memory_budget_bytes: this.budget.limitBytes,
+      tailrace_shard_event_loop_delay_seconds: this.#loopDelay.read(),
+    });
+    return this.#core ? [...own, ...coreSamples(this.#core, labels)] : own;
+  }
+
   async close(): Promise<void> {
+    this.#loopDelay.close();
     for (const listener of this.#listeners) listener.close();
     for (const connection of this.#connections) connection.end();
     await Promise.all(Array.from(this.#connections, (connection) => connection.whenClosed));

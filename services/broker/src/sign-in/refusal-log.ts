@@ -7,6 +7,7 @@ const LINES_PER_WINDOW = 10;
 
 /** Logs a shard's failed sign-ins: the first few of a burst one by one, and the rest as a count. */
 export class RefusalLog {
+  totalCount = 0;
   readonly #clock: Clock;
   readonly #logger: Logger;
   #count = 0;
@@ -17,6 +18,7 @@ export class RefusalLog {
   }
 
   note(remote: string, claimedName: string | undefined, reason: string): void {
+    this.totalCount++;
     if (this.#count === 0) this.#clock.after(WINDOW_MS, () => this.#sumUp(), { background: true });
     if (++this.#count > LINES_PER_WINDOW) return;
     const who = claimedName === undefined ? remote : `${quote(claimedName)} at ${remote}`;

@@ -1,3 +1,4 @@
+import type { Monitored } from '@tailrace/metrics';
 import type { Address, Platform } from '@tailrace/platform';
 import type { AdminApi, Control } from '@tailrace/rpc';
 import type { ServiceSecurity } from '@tailrace/security';
@@ -43,6 +44,8 @@ export interface BrokerOptions {
   /** Passed on to clients. */
   readonly adminAddresses: readonly string[];
   readonly logger: Logger;
+  /** The broker is in it from before it recovers its logs until it has stopped. */
+  readonly monitored?: Set<Monitored> | undefined;
   /** Abandons the start. It has no effect afterwards. */
   readonly signal?: AbortSignal | undefined;
 }

@@ -4,6 +4,7 @@ import { type Address, abortable, deferred, formatAddress, randomId } from '@tai
 import type { CallOptions, RegisterResponse } from '@tailrace/rpc';
 import { DataDirectory } from '@tailrace/storage/directory';
 import type { AdminMethod, AdminRequest, AdminResponse, AdminTerms } from '../core/admin-call.js';
+import { BrokerMonitor } from './broker-monitor.js';
 import type { BrokerEnvironment, BrokerOptions } from './broker-options.js';
 import { ControlLink } from './control-link.js';
 import { ControlSession } from './control-session.js';
@@ -25,6 +26,7 @@ export class Broker implements RunningBroker {
   readonly #environment: BrokerEnvironment;
   readonly #directory: DataDirectory;
   readonly #link: ControlLink;
+  readonly #monitor: BrokerMonitor;
   readonly #shards: ShardSet;
   readonly #serving = deferred();
   readonly #stopping = new AbortController();
@@ -66,7 +68,11 @@ export class Broker implements RunningBroker {
     this.#environment = environment;
     this.#directory = directory;
     this.#link = new ControlLink({ ...environment.platform, logger });
+    this.#monitor = new BrokerMonitor(options.id, environment.platform.clock, this.#link);
+    options.monitored?.add(this.#monitor);
     this.#shards = new ShardSet(options, environment, directory, {
+      onCreated: (shard) => this.#monitor.addShard(shard),
+      whyNotReady: () => this.#monitor.whyNotReady(),
       ensureTopic: async (name) => void (await control.ensureTopic({ name }, { signal })),
       callAdmin: (method, request, terms) => this.#callAdmin(method, request, terms),
       report: async (report) => this.#session?.report(report),
@@ -87,6 +93,7 @@ export class Broker implements RunningBroker {
   close(): Promise<void> {
     if (!this.#stopping.signal.aborted) {
       const reason = new TailraceError('CLOSED', 'The broker is stopping.');
+      this.#monitor.enter('stopping');
       this.#stopping.abort(reason);
       this.#session?.end(reason);
       this.#serving.reject(reason);
@@ -98,6 +105,7 @@ export class Broker implements RunningBroker {
   /** Registers, and does so again whenever the controller no longer knows this run. The shards serve throughout. */
   async #run(): Promise<never> {
     let started = await this.#shards.start();
+    this.#monitor.enter('joining');
     this.addresses = started.endpoints.map(({ main }) => formatAddress(main as Address));
     const runId = randomId(this.#environment.platform.random);
     for (;;) {
@@ -158,6 +166,7 @@ export class Broker implements RunningBroker {
       registration,
       isMakingProgress: () => this.#shards.isMakingProgress(),
       apply: async (update) => {
+        this.#monitor.hear(update);
         await this.#shards.apply(update);
         if (joined) return;
         joined = true;
@@ -166,6 +175,7 @@ export class Broker implements RunningBroker {
           { brokerEpoch: registration.brokerEpoch },
           `Broker ${id} is serving on ${this.addresses.join(', ')}.`,
         );
+        this.#monitor.enter('serving');
         this.#serving.resolve();
       },
     });
@@ -209,6 +219,7 @@ export class Broker implements RunningBroker {
     // The shards serve until their partitions have other leaders.
     await this.#session?.unregister();
     const [closing] = await Promise.allSettled([this.#shards.close(), this.#writingIdentity]);
+    this.#options.monitored?.delete(this.#monitor);
     await this.#directory.close();
     const fault = this.#fault ?? (closing.status === 'rejected' ? closing.reason : undefined);
     if (fault) throw fault;

@@ -13,9 +13,15 @@ export interface ControlLinkOptions {
 export class ControlLink {
   readonly #options: ControlLinkOptions;
   #problem: string | undefined;
+  #wasReached = false;
 
   constructor(options: ControlLinkOptions) {
     this.#options = options;
+  }
+
+  /** Whether a controller has answered since the last problem. */
+  get isAnswered(): boolean {
+    return this.#wasReached && !this.#problem;
   }
 
   /** Makes one call, which fails with `TIMEOUT` at the deadline. */
@@ -73,5 +79,6 @@ export class ControlLink {
   reached(): void {
     if (this.#problem) this.#options.logger.info('A controller is answering.');
     this.#problem = undefined;
+    this.#wasReached = true;
   }
 }

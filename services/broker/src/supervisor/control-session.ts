@@ -128,6 +128,7 @@ export class ControlSession {
       const reply = await link.call(HEARTBEAT_TIMEOUT_MS, signal, (options) =>
         control.heartbeat({ run: this.#identity }, options),
       );
+      link.reached();
       return reply.termId;
     } catch (error) {
       link.endure(error, signal);

@@ -18,6 +18,8 @@ export interface StartedShards {
 }
 
 export interface ShardSetHost extends ShardHost {
+  /** In the order of their numbers, before each starts. */
+  onCreated(shard: ShardHandle): void;
   /** Resolves once the controller knows that the shard will start empty, and otherwise rejects. */
   askToAbandon(shard: number, damage: Error): Promise<void>;
 }
@@ -97,6 +99,7 @@ export class ShardSet {
     const config = this.#configOf(shard);
     const handle = this.#environment.createShard(config, logger.child({ shard }), this.#host);
     this.#handles.push(handle);
+    this.#host.onCreated(handle);
     try {
       return await handle.start();
     } catch (error) {

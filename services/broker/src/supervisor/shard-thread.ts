@@ -1,4 +1,5 @@
 import { fromWireError, TailraceError } from '@tailrace/errors';
+import { samplesOf } from '@tailrace/metrics';
 import type { Level, Logger } from 'pino';
 import type { ShardConfig, ShardHandle, ShardHost } from '../shard/shard.js';
 import { openChannel, type ShardSetup, type ThreadHost } from '../shard/thread-channel.js';
@@ -10,6 +11,7 @@ export function spawnShardThread(config: ShardConfig, logger: Logger, host: Shar
   worker.postMessage({ config, logLevel: logger.level } satisfies ShardSetup);
   const shard = openChannel<ShardHandle, ThreadHost>(worker, {
     ensureTopic: (name) => host.ensureTopic(name),
+    whyNotReady: () => host.whyNotReady(),
     callAdmin: (method, request, terms) => host.callAdmin(method, request, terms),
     report: (report) => host.report(report),
     fail: (error) => host.fail(fromWireError(error)),
@@ -35,6 +37,13 @@ export function spawnShardThread(config: ShardConfig, logger: Logger, host: Shar
     join: (membership) => shard.join(membership),
     inventory: () => shard.inventory(),
     isStalled: () => shard.isStalled(),
+    samples: async () => [
+      ...(await shard.samples()),
+      ...samplesOf(
+        { broker: config.brokerId, shard: config.shard },
+        { tailrace_shard_busy_seconds_total: worker.performance.eventLoopUtilization().active / 1000 },
+      ),
+    ],
     async close() {
       closing = true;
       try {

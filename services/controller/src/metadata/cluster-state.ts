@@ -15,6 +15,8 @@ import { currentTermId } from './history.js';
 export class ClusterState {
   readonly load = new ClusterLoad();
   readonly access = new AccessView();
+  /** Since the state was loaded. */
+  leaderChangeCount = 0;
   #cluster: ClusterRecord;
   readonly #view = new ClusterView();
   readonly #requestIds = new Map<string, string>();
@@ -127,6 +129,7 @@ export class ClusterState {
     for (const partition of partitions) {
       const replaced = this.topics.get(partition.topicId)?.partitions[partition.partition];
       if (replaced) this.#count(replaced, -1);
+      if (replaced && replaced.leader !== partition.leader) this.leaderChangeCount++;
       this.#count(partition, 1);
     }
     for (const each of change.registrations ?? []) this.#registrations.set(each.brokerId, each);

@@ -1,4 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
+import { Durations } from '@tailrace/metrics';
 import { type Clock, sleep } from '@tailrace/platform';
 import type { MetadataUpdate } from '@tailrace/rpc';
 import pLimit from 'p-limit';
@@ -30,6 +31,7 @@ export interface SubmitOptions extends WriteOptions {
  * and a change is applied and published only when all of it is durable.
  */
 export class MetadataWriter {
+  readonly writes = new Durations();
   readonly #term: Term;
   readonly #state: ClusterState;
   readonly #clock: Clock;
@@ -66,7 +68,9 @@ export class MetadataWriter {
     }
     const versionBefore = this.#state.cluster.version;
     const cluster = change.cluster ?? this.#state.clusterAfter(change);
+    const startedMs = this.#clock.monotonic();
     await this.#term.write(operationsOf(cluster, change), options);
+    this.writes.add(this.#clock.monotonic() - startedMs);
     const update = this.#state.apply(cluster, change);
     if (update.version > versionBefore) this.#publish(update);
   }

@@ -1,4 +1,4 @@
-import type { RequestOf, ResponseInput } from '@tailrace/kafka-protocol';
+import { kafkaErrorName, type RequestOf, type ResponseInput } from '@tailrace/kafka-protocol';
 import type { Timer } from '@tailrace/platform';
 import type { Acks } from '@tailrace/protocol';
 import { BATCH_HEADER_BYTES, readBatchHeader } from '@tailrace/records';
@@ -99,6 +99,7 @@ export class Production {
             const { topic, index } = entry;
             const outcome = entry.outcome as Outcome;
             if (!isFailure(outcome)) return { index, ...outcome };
+            context.core.tallies.noteError(kafkaErrorName(outcome.errorCode) as string);
             return { index, baseOffset: -1, ...outcome, ...hints.after(outcome, topic, index) };
           }),
         }));
