@@ -11,3 +11,4 @@ export * from './retry-timer.js';
 export * from './router.js';
 export { type ClusterInfo, leaderOf, type Route, type RoutedTopic, routeOf } from './routes.js';
 export * from './seek-target.js';
+export * from './tracing.js';

@@ -25,3 +25,4 @@ export type {
   HandlerContext,
   RunOptions,
 } from './run/options.js';
+export { withTraceContext } from './trace-context.js';

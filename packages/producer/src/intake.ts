@@ -1,6 +1,7 @@
-import { checkValue, is } from '@tailrace/connection';
+import { checkValue, currentTracing, is, type Tracing } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { abortable, repeat, type Timer } from '@tailrace/platform';
+import type { HeadersInput } from '@tailrace/records';
 import { encodeField, type RecordSerdes } from '@tailrace/serde';
 import { checkSendManyOptions, type SendManyOptions, signalOf, type WaitOptions } from './options.js';
 import { type Outcome, Placements, worstFailure } from './outcome.js';
@@ -26,6 +27,8 @@ export class Intake<K, V> {
   readonly #writers = new Map<string, TopicWriter>();
   readonly #results = new SendResults();
   #lastWriter: TopicWriter | undefined;
+  /** Looked for once a turn, so that records pay nothing for it. */
+  #tracing: Tracing | undefined;
   #sweeper: Timer | undefined;
 
   constructor(sender: Sender, serdes: RecordSerdes<K, V> | undefined) {
@@ -43,7 +46,8 @@ export class Intake<K, V> {
 
   send(record: TopicRecord<K, V>, options?: WaitOptions | SendCallback): Promise<Receipt> | undefined {
     if (typeof options === 'function') {
-      this.#results.callBack(this.accept(record?.topic, record), options);
+      const outcome = this.accept(record?.topic, record);
+      this.#results.callBack(outcome, this.#tracing === undefined ? options : this.#tracing.bind(options));
       return undefined;
     }
     try {
@@ -94,7 +98,7 @@ export class Intake<K, V> {
       if (partition !== undefined) checkValue("A record's partition", partition, INDEX_RULE);
       const last = this.#lastWriter;
       const writer = last !== undefined && last.name === topic ? last : this.#writerOf(topic);
-      return writer.append(key, value, headers, timestamp, partition);
+      return writer.append(key, value, this.#traced(headers), timestamp, partition);
     } catch (error) {
       return sender.refuse(asTailraceError(error));
     }
@@ -175,11 +179,16 @@ export class Intake<K, V> {
     const { key = null, value = null, headers, timestamp = this.#sender.recordClock.now() } = fields;
     const { partition = defaultPartition } = fields;
     if (partition !== undefined) checkValue("A record's partition", partition, INDEX_RULE);
-    return { key, value, headers, timestamp, partition };
+    return { key, value, headers: this.#traced(headers), timestamp, partition };
+  }
+
+  #traced(headers: HeadersInput | undefined): HeadersInput | undefined {
+    return this.#tracing === undefined ? headers : this.#tracing.inject(headers);
   }
 
   #beginTurn(): void {
     this.#sender.wake();
+    this.#tracing = this.#sender.settings.traceContext ? currentTracing() : undefined;
     // Its next record looks the writer up again, which brings its routes up to date.
     this.#lastWriter = undefined;
   }

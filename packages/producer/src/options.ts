@@ -47,6 +47,8 @@ export interface ProducerOptions<K = Field, V = Field> extends ClientOptions {
   readonly deliveryTimeoutMs?: number | undefined;
   /** Whether a send creates a missing topic, where the cluster allows that. Default: true. */
   readonly createTopics?: boolean | undefined;
+  /** Whether records carry the active OpenTelemetry context, if the application uses that. Default: true. */
+  readonly traceContext?: boolean | undefined;
   /** Chooses the partition of each record that names none. */
   readonly partitioner?: Partitioner | undefined;
   /** Makes a producer that writes in transactions. It takes over from any other that has this id. */
@@ -73,6 +75,7 @@ const RULES: Rules<ProducerOptions> = {
   overflowBytes: is.integer(0),
   deliveryTimeoutMs: is.integer(1, MAX_DELAY_MS),
   createTopics: is.boolean,
+  traceContext: is.boolean,
   partitioner: is.function,
   transactionalId: {
     expected: `a string of 1 to ${MAX_TRANSACTIONAL_ID_BYTES} bytes`,
@@ -95,6 +98,7 @@ export interface ProducerSettings extends ClientSettings {
   readonly overflowBytes: number;
   readonly deliveryTimeoutMs: number;
   readonly createTopics: boolean;
+  readonly traceContext: boolean;
   readonly partitioner: Partitioner | undefined;
   readonly transactionalId: string | undefined;
   readonly transactionTimeoutMs: number;
@@ -131,6 +135,7 @@ export function producerSettings(options: ProducerOptions<unknown, unknown>): Pr
     overflowBytes: options.overflowBytes ?? 256 * MIB,
     deliveryTimeoutMs,
     createTopics: options.createTopics ?? true,
+    traceContext: options.traceContext ?? true,
     partitioner: options.partitioner,
     transactionalId,
     transactionTimeoutMs: transactionTimeoutMs ?? 60_000,

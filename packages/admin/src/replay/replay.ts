@@ -27,6 +27,7 @@ export async function replay(
   const filter = new LetterFilter(admin, spec);
   const counts = { replayedCount: 0, skippedCount: 0 };
   const producer = new Producer({
+    traceContext: false,
     ...client,
     createTopics: false,
     deliveryTimeoutMs: client.requestTimeoutMs,

@@ -1,3 +1,4 @@
+import { currentTracing } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { type Deferred, deferred } from '@tailrace/platform';
 import type { TopicRecord } from '@tailrace/producer';
@@ -91,8 +92,16 @@ export class Context implements ExactlyOnceContext<unknown, unknown> {
         'send was called after its handler had ended. Await the work that sends before returning.',
       );
     }
-    const captured = outputs.capture(source.task.lane, record, settings.outputSerde);
+    const captured = outputs.capture(source.task.lane, traced(record), settings.outputSerde);
     if (source.output) source.output.push(captured);
     else source.output = [captured];
   }
+}
+
+/** The record is written later, when the handler's context is no longer active. */
+function traced(record: TopicRecord<unknown, unknown>): TopicRecord<unknown, unknown> {
+  const tracing = currentTracing();
+  if (!tracing || typeof record !== 'object' || record === null) return record;
+  const { topic, key, value, partition, timestamp, expectedOffset } = record;
+  return { topic, key, value, partition, timestamp, expectedOffset, headers: tracing.inject(record.headers) };
 }

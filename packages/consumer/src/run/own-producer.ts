@@ -15,6 +15,8 @@ export function ownProducer(
     platform,
     ...security.options(),
     createTopics: false,
+    // Its records have their context already, and whatever is active as they are sent is another's.
+    traceContext: false,
     // Leaves the topic's max.message.bytes as the only limit on a record.
     maxRequestBytes: MAX_FRAME_BODY_BYTES,
     ...options,

@@ -1,3 +1,4 @@
+import { currentTracing } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { Attempt, Context } from './attempt.js';
 import { RunError } from './errors.js';
@@ -81,6 +82,7 @@ export class Slots<Input> {
 
   async #work(first: Attempt): Promise<void> {
     const { decode, handler, outputs } = this.#job;
+    const tracing = currentTracing();
     const slot = { attempt: first, index: this.#slots.length };
     this.#slots.push(slot);
     for (let next: Attempt | undefined = first; next; next = this.#supervisor.nextAttempt()) {
@@ -93,7 +95,10 @@ export class Slots<Input> {
       try {
         const input = decode(task.record);
         isDecoded = true;
-        const result = handler(input, new Context(attempt, this.#job));
+        const context = new Context(attempt, this.#job);
+        const result = tracing
+          ? tracing.within(task.record.headers, handler.bind(undefined, input, context))
+          : handler(input, context);
         if (result !== undefined) await result;
         while (attempt.output && !attempt.aborted) {
           const lookUp = outputs?.check(attempt.output, attempt);
