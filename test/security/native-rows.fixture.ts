@@ -19,6 +19,7 @@ const sending = (type) => (client) => client.connection.request(type, [encodeDel
 
 export const NATIVE_ROWS = {
   ping: { needs: [], run: calling('ping') },
+  health: { needs: [], run: calling('health') },
   identify: { needs: [], run: calling('identify', () => ({ clientId: 'app' })) },
   authenticate: {
     needs: [],
