@@ -4,7 +4,7 @@ import { SMALL_STORAGE_LIMITS } from '@tailrace/broker';
 import { startCluster } from '@tailrace/embedded';
 import { expect, test } from 'vitest';
 import { write } from '../consumer/topics.fixture.js';
-import { temporaryFolder } from '../support/processes.js';
+import { TailraceProcess, temporaryFolder } from '../support/processes.js';
 import { read, run } from './cluster.fixture.js';
 
 const HOSTILE = 'a\u001b[2J\u009b\nb';
@@ -38,6 +38,10 @@ test('log verify finds damage on a sole replica, dump shows the rest, and repair
     startOffset: 1,
     endOffset: 2,
   });
+
+  const unread = new TailraceProcess(['log', 'verify', path]);
+  unread.child.stdout.destroy();
+  expect(await unread.exited, 'a closed pipe does not hide the verdict').toMatchObject({ code: 1 });
 
   const dumped = await run(['log', 'dump', path, '--records', '--topic', 'orders']);
   expect(dumped.stdout.trimEnd().split('\n')).toEqual([

@@ -47,10 +47,10 @@ function aclFlag<T>(syntax: string, description: string, parse?: flags.Parser<T>
 function addAclCommands(acl: Command): void {
   const load = () => import('./commands/acl.js');
   const repeated: flags.Parser<string[]> = (text, earlier = []) => [...earlier, text];
-  const operations: flags.Parser<string[]> = (text, earlier = []) => [
+  const operations = flags.offering<string[]>(OPERATIONS, (text, earlier = []) => [
     ...earlier,
     ...flags.list(text).map(flags.oneOf(OPERATIONS)),
-  ];
+  ]);
   const resources = [
     aclFlag('--topic <name>', 'a topic, or * for all; repeatable', repeated),
     aclFlag('--group <name>', 'a group, or * for all; repeatable', repeated),

@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
-import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
+import { messageOf, TailraceError } from '@tailrace/errors';
+import { OutputClosed } from './terminal/output.js';
 
 export const ExitCode = { failure: 1, usage: 2 } as const;
 
@@ -25,8 +26,7 @@ export class Interrupted extends Error {
 
 /** What to tell the user about the error that ended a command. Only a bug gets a stack trace. */
 export function explain(error: unknown): { message?: string; exitCode: number } {
-  // The reader of our output has all that it wants, as `head` does.
-  if (hasCode(error, 'EPIPE', 'ECONNRESET')) return { exitCode: 0 };
+  if (error instanceof OutputClosed) return { exitCode: 0 };
   if (error instanceof Interrupted) return { exitCode: exitCodeOf(error) };
   const expected = error instanceof TailraceError || (error instanceof Error && 'syscall' in error);
   const message = (!expected && error instanceof Error && error.stack) || messageOf(error);

@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { didYouMean, messageOf } from '@tailrace/errors';
 import { formatAddress, isEveryInterface, parseAddress } from '@tailrace/platform';
 import { parseDurationMs, parseSizeBytes } from '@tailrace/rpc/units';
-import { InvalidArgumentError, Option } from 'commander';
+import { type Argument, InvalidArgumentError, Option } from 'commander';
 import { VARIABLE_PREFIX } from './environment.js';
 import { UsageError } from './failure.js';
 
@@ -12,7 +12,11 @@ export const DEFAULT_ADMIN_PORT = 9190;
 export const DEFAULT_BROKER = `${DEFAULT_HOST}:${DEFAULT_PORT}`;
 
 /** Reads a flag's text, given what earlier uses of the same flag came to. Throws when the text is not valid. */
-export type Parser<T> = (text: string, earlier: T | undefined) => T;
+export interface Parser<T> {
+  (text: string, earlier: T | undefined): T;
+  /** The words that a shell offers. */
+  readonly choices?: readonly string[] | undefined;
+}
 
 /** A flag with its variable: `--admin-port` has `TAILRACE_ADMIN_PORT`. */
 export function flag<T>(syntax: string, description: string, parse?: Parser<T>): Option {
@@ -28,14 +32,22 @@ export function inGroup(heading: string, options: Option[]): Option[] {
 
 /** Has commander report what a parser refuses. */
 export function reader<T>(parse: Parser<T> | undefined): Parser<T | string> {
-  return (text, earlier) => {
+  return offering(parse?.choices, (text, earlier) => {
     try {
       if (text === '') throw new Error('It cannot be empty.');
       return parse ? parse(text, earlier as T | undefined) : text;
     } catch (error) {
       throw new InvalidArgumentError(messageOf(error));
     }
-  };
+  });
+}
+
+export function offering<T>(choices: readonly string[] | undefined, parse: Parser<T>): Parser<T> {
+  return Object.assign(parse, { choices });
+}
+
+export function choicesOf({ argChoices, parseArg }: Option | Argument): readonly string[] {
+  return argChoices ?? (parseArg as Parser<unknown> | undefined)?.choices ?? [];
 }
 
 export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
@@ -65,10 +77,11 @@ function within(parse: (text: string) => number, text: string, min: string, max:
 }
 
 export function oneOf(choices: readonly string[]): (text: string) => string {
-  return (text) => {
+  const parse = (text: string) => {
     if (choices.includes(text)) return text;
     throw new Error(`The choices are ${choices.join(', ')}.${didYouMean(text.toLowerCase(), choices)}`);
   };
+  return Object.assign(parse, { choices });
 }
 
 export function list(text: string): string[] {

@@ -4,6 +4,8 @@ import { MAX_PARTITIONS } from '@tailrace/rpc/topic-rules';
 import { Command } from 'commander';
 import { addAccessCommands } from './access-syntax.js';
 import { addClusterCommands } from './cluster-syntax.js';
+import { addCompletion } from './completion-syntax.js';
+import { addExamples } from './examples.js';
 import * as flags from './flags.js';
 import { addGroupCommands } from './group-syntax.js';
 import { addLogCommands } from './log-syntax.js';
@@ -62,6 +64,8 @@ export function buildProgram(version: string): Command {
   addHealthChecks(
     program.command('health').description('check one service, as a container health check does'),
   );
+  addCompletion(program);
+  addExamples(program);
   return program;
 }
 

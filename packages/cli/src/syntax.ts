@@ -20,7 +20,11 @@ export const signIn = flags.inGroup('Signing in:', [
   flag('--tls-key <file>', 'its key'),
   flag('--user <name>', 'a user to sign in as'),
   flag('--password-file <file>', `that user's password, unless ${PASSWORD_VARIABLE} holds it`),
-  flag('--mechanism <name>', MECHANISMS.join(', '), (text) => flags.oneOf(MECHANISMS)(text.toUpperCase())),
+  flag(
+    '--mechanism <name>',
+    MECHANISMS.join(', '),
+    flags.offering(MECHANISMS, (text) => flags.oneOf(MECHANISMS)(text.toUpperCase())),
+  ),
   flag('--client-id <id>', 'a name for this client, which quotas can go by'),
 ]);
 export const json = flag('--json', 'print JSON');
@@ -31,7 +35,7 @@ export const position = (name: string) =>
   flag(
     `${name} <position>`,
     'earliest, latest, an offset, a time (2025-06-01T12:00Z) or an age (15m)',
-    (text) => parseStartPosition(text, Date.now()),
+    flags.offering(['earliest', 'latest'], (text) => parseStartPosition(text, Date.now())),
   );
 
 /** Arguments are read by their names. Any other is text. */

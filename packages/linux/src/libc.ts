@@ -10,6 +10,8 @@ const MAP_FAILED = -1;
 const LOCK_EX = 2;
 const LOCK_NB = 4;
 const SYNC_FILE_RANGE_WRITE = 2;
+const POLLERR = 8;
+const POLLHUP = 16;
 
 /** User-space addresses are safe integers, so koffi passes them as numbers. */
 type MemoryAddress = number;
@@ -22,6 +24,7 @@ interface Libc {
   mmap(at: 0, length: number, access: number, flags: number, file: number, position: number): MemoryAddress;
   munmap(at: MemoryAddress, length: number): number;
   mincore(at: MemoryAddress, length: number, pages: Uint8Array): number;
+  poll(entries: Int32Array, count: number, timeoutMs: number): number;
   pageBytes: number;
 }
 
@@ -40,6 +43,7 @@ function libc(): Libc {
     mmap: program.func('intptr_t mmap(intptr_t, size_t, int, int, int, int64_t)'),
     munmap: program.func('int munmap(intptr_t, size_t)'),
     mincore: program.func('int mincore(intptr_t, size_t, void *)'),
+    poll: program.func('int poll(void *, unsigned long, int)'),
     pageBytes: program.func('int getpagesize()')(),
   };
   return bound;
@@ -94,6 +98,13 @@ export function tryFlock({ path, descriptor }: OpenFile): boolean {
   const code = lastErrorCode();
   if (code === 'EAGAIN') return false;
   throw systemError(code, 'flock', path);
+}
+
+/** Whether the other end of a pipe or a socket has been closed. */
+export function isHungUp(descriptor: number): boolean {
+  // A `struct pollfd`: the descriptor, then 16 bits of the events asked for and 16 of those that have happened.
+  const entry = Int32Array.of(descriptor, 0);
+  return libc().poll(entry, 1, 0) === 1 && ((entry[1] as number) & ((POLLERR | POLLHUP) << 16)) !== 0;
 }
 
 /** Maps a range that starts on a page, read-only. It may reach past the end of the file. */

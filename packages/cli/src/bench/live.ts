@@ -1,11 +1,10 @@
 import { type Clock, repeat } from '@tailrace/platform';
-import { bar, sparkline } from '../terminal/bars.js';
+import { formatPercent, progressBar, sparkline } from '../terminal/bars.js';
 import { formatNumber } from '../terminal/format.js';
 import { note } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 import type { Phase } from './run.js';
 
-const BAR_COLUMNS = 14;
 const SPARKLINE_COLUMNS = 12;
 const LINE_INTERVAL_MS = 1000;
 
@@ -18,15 +17,16 @@ export async function measureLive(phase: Phase<unknown>, clock: Clock): Promise<
     const rate = ((now.records - last.records) * 1000) / (now.atMs - last.atMs);
     last = now;
     if (rates.push(rate) > SPARKLINE_COLUMNS) rates.shift();
-    const percent = `${Math.floor(Math.min(1, phase.fraction) * 100)}%`;
-    return `${percent.padStart(4)}  ${formatNumber(rate).padStart(9)} records/s  ${phase.detail(rate).padEnd(11)}`;
+    return `${formatNumber(rate).padStart(9)} records/s  ${phase.detail(rate).padEnd(11)}`;
   };
   const title = phase.title.padEnd(9);
 
   if (process.stderr.isTTY) {
-    const line = () => `${title} ▕${bar(phase.fraction, BAR_COLUMNS)}▏${status()}  ${sparkline(rates)}`;
-    return withProgress(line, phase.measure());
+    const line = () => `${title} ${progressBar(phase.fraction)}  ${status()}  ${sparkline(rates)}`;
+    return withProgress(line, () => phase.measure());
   }
-  const timer = repeat(clock, LINE_INTERVAL_MS, () => note(`${title} ${status().trimEnd()}`));
+  const timer = repeat(clock, LINE_INTERVAL_MS, () =>
+    note(`${title} ${formatPercent(phase.fraction)}  ${status().trimEnd()}`),
+  );
   await phase.measure().finally(() => timer.cancel());
 }

@@ -13,7 +13,7 @@ import { Consuming, Producing } from '../bench/throughput.js';
 import { clientOptionsOf } from '../security/client-options.js';
 import { shutdownSignal } from '../signals.js';
 import { note, printJson, write } from '../terminal/output.js';
-import { type AdminFlags, withAdmin } from './with-admin.js';
+import { type AdminFlags, withSilentAdmin } from './with-admin.js';
 
 /** A fast cluster would otherwise get more than its disks have room for. */
 const MAX_TIMED_VOLUME_BYTES = 2 * 2 ** 30;
@@ -34,7 +34,7 @@ export interface BenchFlags extends AdminFlags {
 export async function bench(flags: BenchFlags): Promise<void> {
   const interrupted = shutdownSignal();
   const name = `tailrace-bench-${randomId(nodeRandom).slice(0, 8)}`;
-  await withAdmin(flags, (admin) =>
+  await withSilentAdmin(flags, (admin) =>
     withTopic(admin, name, flags, async (topic) => {
       note(`Measuring on the topic ${topic.name}.`);
       const result: BenchResult = {

@@ -2,23 +2,25 @@ import type { ClusterChange } from '@tailrace/admin';
 import { nodeClock } from '@tailrace/platform/node';
 import { shutdownSignal } from '../signals.js';
 import { formatBrokerState, formatConfig, formatCount, formatPartition } from '../terminal/format.js';
-import { print } from '../terminal/output.js';
-import { type AdminFlags, withAdmin } from './with-admin.js';
+import { writeLines } from '../terminal/output.js';
+import { readerGoneSignal } from '../terminal/reader-gone.js';
+import { type AdminFlags, withSilentAdmin } from './with-admin.js';
 
 export async function watch(flags: AdminFlags): Promise<void> {
-  const signal = shutdownSignal();
+  const interrupted = shutdownSignal();
+  const signal = AbortSignal.any([interrupted, readerGoneSignal()]);
   try {
-    await withAdmin(flags, async (admin) => {
+    await withSilentAdmin(flags, async (admin) => {
       for await (const change of admin.watch({ signal })) {
         const time = new Date(nodeClock.now()).toTimeString().slice(0, 8);
         const lines = flags.json
           ? [JSON.stringify(change)]
           : Array.from(linesOf(change), (line) => `${time} ${line}`);
-        await print(lines.join('\n'));
+        await writeLines(lines.join('\n'));
       }
     });
   } catch (error) {
-    if (error !== signal.reason) throw error;
+    if (error !== interrupted.reason) throw error;
   }
 }
 

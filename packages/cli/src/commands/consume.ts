@@ -3,7 +3,10 @@ import { hasCode } from '@tailrace/errors';
 import { type PrintFormat, recordPrinter } from '../lines/record-printer.js';
 import { type ClientFlags, clientOptionsOf } from '../security/client-options.js';
 import { shutdownSignal } from '../signals.js';
-import { note, write } from '../terminal/output.js';
+import { formatPace, formatRecords } from '../terminal/format.js';
+import { note, outputKind, write } from '../terminal/output.js';
+import { withProgress } from '../terminal/progress.js';
+import { readerGoneSignal } from '../terminal/reader-gone.js';
 
 export interface ConsumeFlags extends PrintFormat, ClientFlags {
   from: SeekTarget;
@@ -25,23 +28,33 @@ export async function consume(topic: string, flags: ConsumeFlags): Promise<void>
     ...(group && { group, clientId: flags.clientId ?? 'tailrace-consume' }),
   });
   const printer = recordPrinter(flags, process.stdout.isTTY);
-  const signal = shutdownSignal();
-  try {
-    let left = max;
+  const interrupted = shutdownSignal();
+  const signal = AbortSignal.any([interrupted, readerGoneSignal()]);
+  let recordCount = 0;
+  let sizeBytes = 0;
+  const status = (elapsedMs: number) =>
+    `Wrote ${formatRecords(recordCount, sizeBytes)} in ${formatPace(sizeBytes, elapsedMs)}`;
+
+  const copy = async () => {
     for await (const batch of consumer.batches({ untilEnd, signal })) {
-      const records = batch.length > left ? batch.slice(0, left) : batch;
-      await write(printer(records));
-      left -= records.length;
-      if (left > 0) continue;
+      const records = recordCount + batch.length > max ? batch.slice(0, max - recordCount) : batch;
+      const lines = printer(records);
+      await write(lines);
+      recordCount += records.length;
+      sizeBytes += lines.length;
+      if (recordCount < max) continue;
       // A group commits a batch when the next is asked for, which this one's never is.
       if (group) await consumer.commit(records);
       break;
     }
+  };
+  try {
+    await (outputKind() === 'file' ? withProgress(status, copy) : copy());
   } catch (error) {
     if (group && hasCode(error, 'OFFSET_LOST'))
       note(`--from does not move a commit. "tailrace group reset ${group}" does.`);
     // With no end to reach, a signal is the normal way to stop.
-    if (error !== signal.reason || untilEnd || max < Infinity) throw error;
+    if (error !== interrupted.reason || untilEnd || max < Infinity) throw error;
   } finally {
     await consumer.close();
   }

@@ -22,7 +22,10 @@ export async function followMoves(admin: Admin, which: MoveWaitOptions): Promise
     note(status);
   };
   try {
-    await withProgress(() => status, admin.waitForMoves({ ...which, onProgress, signal }));
+    await withProgress(
+      () => status,
+      () => admin.waitForMoves({ ...which, onProgress, signal }),
+    );
   } catch (error) {
     note(`No longer waiting, but the moves go on. ${FOLLOW_HINT}`);
     throw error;

@@ -63,10 +63,10 @@ export async function replay(from: string, flags: ReplayFlags): Promise<void> {
     const skipped = counts.skippedCount > 0 ? ` Skipped ${formatCount(counts.skippedCount, 'record')}.` : '';
     return `Replayed ${formatCount(counts.replayedCount, 'record')} from ${from} to ${to}.${skipped}`;
   };
-  const work = withAdmin(flags, (admin) =>
-    admin.replayDeadLetters({ from, to, sourceTopic, startOver }, { onProgress, signal: shutdownSignal() }),
-  );
-  const outcome = await withProgress(summary, work).catch((error) => {
+  const options = { onProgress, signal: shutdownSignal() };
+  const outcome = await withAdmin(flags, (admin) =>
+    withProgress(summary, () => admin.replayDeadLetters({ from, to, sourceTopic, startOver }, options)),
+  ).catch((error) => {
     if (counts.replayedCount > 0) note(`${summary()} Another replay goes on from there.`);
     throw error;
   });

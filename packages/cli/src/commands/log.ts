@@ -2,8 +2,9 @@ import type { Label } from '@tailrace/broker';
 import { printable, TailraceError } from '@tailrace/errors';
 import { serverPlatform } from '@tailrace/linux';
 import { type Finding, StoppedDirectory } from '@tailrace/storage/offline';
-import { formatBytes, formatCount } from '../terminal/format.js';
-import { note, print } from '../terminal/output.js';
+import { formatBytes, formatCount, formatPace } from '../terminal/format.js';
+import { note, print, writeLines } from '../terminal/output.js';
+import { withProgress } from '../terminal/progress.js';
 import { batchLines } from './log-lines.js';
 
 const LINES_PER_WRITE = 256;
@@ -23,7 +24,9 @@ export function verify(path: string, flags: LogFlags): Promise<void> {
     flags,
     '`tailrace log repair` says what can be done.',
     async (directory, show) => {
-      for await (const finding of directory.verify()) await show(finding);
+      await whileChecking(directory, async () => {
+        for await (const finding of directory.verify()) await show(finding);
+      });
       const { partitions, batches, sizeBytes } = directory.totals;
       const sound = `${formatCount(batches, 'sound batch').replace(/hs$/, 'hes')} (${formatBytes(sizeBytes)})`;
       note(`Read ${sound} of ${formatCount(partitions, 'partition')}.`);
@@ -38,7 +41,7 @@ export function dump(
   return withDirectory(path, flags, 'All that is sound was shown.', async (directory, show) => {
     let lines: string[] = [];
     const flush = async () => {
-      if (lines.length > 0) await print(lines.join('\n'));
+      if (lines.length > 0) await writeLines(lines.join('\n'));
       lines = [];
     };
     for await (const found of directory.dump(flags.fromOffset)) {
@@ -53,8 +56,18 @@ export function dump(
 export function repair(path: string, flags: LogFlags & { acceptDataLoss?: boolean }): Promise<void> {
   return withDirectory(path, flags, 'What can be done is said with each.', async (directory, report) => {
     const isReplicated = (label: unknown) => (label as Label).partition.replicas.length > 1;
-    await directory.repair({ acceptsLoss: flags.acceptDataLoss ?? false, report, isReplicated });
+    await whileChecking(directory, () =>
+      directory.repair({ acceptsLoss: flags.acceptDataLoss ?? false, report, isReplicated }),
+    );
   });
+}
+
+function whileChecking({ totals }: StoppedDirectory, work: () => Promise<void>): Promise<void> {
+  const status = (elapsedMs: number) => {
+    const { partitions, sizeBytes } = totals;
+    return `Checked ${formatBytes(sizeBytes)} of ${formatCount(partitions, 'partition')} in ${formatPace(sizeBytes, elapsedMs)}`;
+  };
+  return withProgress(status, work);
 }
 
 /** Fails if any fault has been shown. */

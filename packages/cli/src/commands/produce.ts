@@ -12,7 +12,9 @@ import { type LineFormat, RecordReader } from '../lines/record-reader.js';
 import { appendAt, type SliceSource, sendAsTransaction } from '../lines/whole-input.js';
 import { type ClientFlags, clientOptionsOf } from '../security/client-options.js';
 import { shutdownSignal } from '../signals.js';
-import { formatBytes, formatCount } from '../terminal/format.js';
+import { progressBar } from '../terminal/bars.js';
+import { statsOf } from '../terminal/descriptor.js';
+import { formatCount, formatPace, formatRecords } from '../terminal/format.js';
 import { note } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 
@@ -35,7 +37,7 @@ export async function produce(topic: string, file: string | undefined, flags: Pr
   if (transactionTimeoutMs !== undefined && transactionalId === undefined)
     throw new UsageError('--transaction-timeout needs --transactional-id.');
   checkTopicName(topic);
-  const input = await openInput(file);
+  const { input, fractionRead } = await openInput(file);
   const isTyped = input === process.stdin && process.stdin.isTTY;
   if (isTyped) note('Type a record on each line. Ctrl-D ends.');
 
@@ -50,20 +52,26 @@ export async function produce(topic: string, file: string | undefined, flags: Pr
   });
   const reader = new RecordReader(flags);
   const to = new Destination(topic, flags.partition);
-  const sent = () => `${formatCount(to.recordCount, 'record')} (${formatBytes(to.sizeBytes)})`;
+  const sent = () => formatRecords(to.recordCount, to.sizeBytes);
+  const status = (elapsedMs: number) =>
+    `${fractionRead ? `${progressBar(fractionRead())}  ` : ''}${sent()} in ${formatPace(to.sizeBytes, elapsedMs)}`;
   const startMs = nodeClock.monotonic();
   const interrupted = shutdownSignal();
-  const work = send(producer, sourceOf(input, reader, interrupted), to, flags, interrupted);
-  const remark = await (isTyped ? work : withProgress(sent, work)).finally(() => producer.close());
+  const work = () => send(producer, sourceOf(input, reader, interrupted), to, flags, interrupted);
+  const remark = await (isTyped ? work() : withProgress(status, work)).finally(() => producer.close());
 
   const seconds = ((nodeClock.monotonic() - startMs) / 1000).toFixed(2);
   const skipped = reader.blankLines > 0 ? ` Skipped ${formatCount(reader.blankLines, 'blank line')}.` : '';
   note(`Produced ${sent()} to ${topic} in ${seconds} s.${skipped}${remark}`);
 }
 
-async function openInput(file: string | undefined): Promise<Readable> {
-  if (file === undefined || file === '-') return process.stdin;
-  return (await open(file)).createReadStream({ highWaterMark: READ_BYTES });
+async function openInput(file = '-'): Promise<{ input: Readable; fractionRead?: () => number }> {
+  const handle = file === '-' ? undefined : await open(file);
+  const input = handle?.createReadStream({ highWaterMark: READ_BYTES }) ?? process.stdin;
+  const stats = statsOf(handle?.fd ?? process.stdin.fd);
+  return stats.isFile() && stats.size > 0
+    ? { input, fractionRead: () => input.bytesRead / Number(stats.size) }
+    : { input };
 }
 
 function sourceOf(input: Readable, reader: RecordReader, interrupted: AbortSignal): SliceSource {

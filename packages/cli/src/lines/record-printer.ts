@@ -9,7 +9,7 @@ export interface PrintFormat {
 }
 
 /** Turns records into output, a line each. What it returns is valid until the next call. */
-export type RecordPrinter = (records: readonly ConsumerRecord[]) => Buffer | string;
+export type RecordPrinter = (records: readonly ConsumerRecord[]) => Buffer;
 
 /** A file or a pipe gets the bytes as they are. A terminal gets text that it cannot take for commands. */
 export function recordPrinter({ json, keySeparator }: PrintFormat, toTerminal: boolean): RecordPrinter {
@@ -21,7 +21,7 @@ export function recordPrinter({ json, keySeparator }: PrintFormat, toTerminal: b
   const format = json ? formatJsonRecord : asText;
   return (records) => {
     const lines = records.map(format);
-    return `${(toTerminal ? lines.map(printable) : lines).join('\n')}\n`;
+    return Buffer.from(`${(toTerminal ? lines.map(printable) : lines).join('\n')}\n`);
   };
 }
 

@@ -186,7 +186,7 @@ describe('JSON', () => {
       { json: true },
       false,
     )([{ ...record, key: Buffer.from('\ufffd'), value: Buffer.of(0xff) }]);
-    expect(printed).toBe(
+    expect(`${printed}`).toBe(
       '{"topic":"t","partition":0,"offset":7,"timestamp":1,"key":"\ufffd","value":{"base64":"/w=="},"headers":[]}\n',
     );
     expect((await read(inChunks(printed), { json: true })).records).toMatchObject([{ key: '\ufffd' }]);
@@ -217,6 +217,6 @@ test.each([{}, { json: true }, { keySeparator: '\t' }])(
   (format) => {
     const hostile = Buffer.from('\x1b]0;title\x07\x1b[2J\x9b31m\r\n\x7f\u202e');
     const record = { key: hostile, value: hostile, headers: [{ key: `${hostile}`, value: hostile }] };
-    expect(recordPrinter(format, true)([record])).toMatch(/^[\t -~]*\\u001b\[2J\\u009b31m[\t -~]*\n$/);
+    expect(`${recordPrinter(format, true)([record])}`).toMatch(/^[\t -~]*\\u001b\[2J\\u009b31m[\t -~]*\n$/);
   },
 );

@@ -1,5 +1,6 @@
 const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
 const LEVELS = '▁▂▃▄▅▆▇█';
+const PROGRESS_COLUMNS = 14;
 
 /** A bar that fills `fraction` of `width` columns, padded to them all. Any fraction above 0 shows. */
 export function bar(fraction: number, width: number): string {
@@ -11,4 +12,13 @@ export function bar(fraction: number, width: number): string {
 export function sparkline(values: readonly number[]): string {
   const largest = Math.max(...values) || 1;
   return values.map((value) => LEVELS[Math.round((value / largest) * (LEVELS.length - 1))]).join('');
+}
+
+/** `▕███████       ▏ 50%`. */
+export function progressBar(fraction: number): string {
+  return `▕${bar(fraction, PROGRESS_COLUMNS)}▏${formatPercent(fraction)}`;
+}
+
+export function formatPercent(fraction: number): string {
+  return `${Math.floor(Math.min(1, fraction) * 100)}%`.padStart(4);
 }

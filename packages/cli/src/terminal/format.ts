@@ -70,3 +70,13 @@ export function formatBrokers(ids: readonly number[]): string {
 export function formatBrokerState({ live, draining }: BrokerState): string {
   return `${live ? 'live' : 'down'}${draining ? ', draining' : ''}`;
 }
+
+/** `12,000 records (1.2 MiB)`. */
+export function formatRecords(count: number, sizeBytes: number): string {
+  return `${formatCount(count, 'record')} (${formatBytes(sizeBytes)})`;
+}
+
+/** `3s, 400 KiB/s`. */
+export function formatPace(sizeBytes: number, elapsedMs: number): string {
+  return `${formatAge(Math.round(elapsedMs))}, ${formatBytes((1000 * sizeBytes) / elapsedMs)}/s`;
+}

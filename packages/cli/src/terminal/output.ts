@@ -1,18 +1,45 @@
-import { fstatSync, writeFileSync } from 'node:fs';
-import { printable } from '@tailrace/errors';
+import { writeFileSync } from 'node:fs';
+import { hasCode, printable } from '@tailrace/errors';
+import { statsOf } from './descriptor.js';
+import { statusLine } from './status-line.js';
 
-/** Writes data to standard output. It resolves when the bytes may be reused, which paces the caller. */
+/** The reader of standard output has all that it wants, as `head` does. */
+export class OutputClosed extends Error {}
+
+export function outputKind(): 'file' | 'pipe' | 'device' {
+  const stats = statsOf(process.stdout.fd);
+  if (stats.isFile()) return 'file';
+  return stats.isFIFO() || stats.isSocket() ? 'pipe' : 'device';
+}
+
+/**
+ * Writes data to standard output, or fails with `OutputClosed`. It resolves when the bytes may be reused, which paces
+ * the caller.
+ */
 export async function write(data: string | Uint8Array): Promise<void> {
+  const kind = outputKind();
   // Node's stream takes a short write to a file, as on a full disk, for a whole one.
-  if (fstatSync(process.stdout.fd).isFile()) return writeFileSync(process.stdout.fd, data);
+  if (kind === 'file') return writeFileSync(process.stdout.fd, data);
+  if (kind === 'pipe') statusLine.retire();
+  else if (process.stdout.isTTY) statusLine.clear();
   return new Promise((resolve, reject) => {
-    process.stdout.write(data, (error) => (error ? reject(error) : resolve()));
+    process.stdout.write(data, (error) => {
+      if (!error) resolve();
+      else reject(hasCode(error, 'EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED') ? new OutputClosed() : error);
+    });
   });
 }
 
-/** Writes lines of text to standard output. */
-export function print(text: string): Promise<void> {
+/** As `write`, for lines of text. */
+export function writeLines(text: string): Promise<void> {
   return write(safeLines(text));
+}
+
+/** Writes the lines of a report. With no reader the command goes on, to finish its work and give its true exit code. */
+export async function print(text: string): Promise<void> {
+  await writeLines(text).catch((error) => {
+    if (!(error instanceof OutputClosed)) throw error;
+  });
 }
 
 export function printJson(value: unknown): Promise<void> {
@@ -21,6 +48,7 @@ export function printJson(value: unknown): Promise<void> {
 
 /** Tells the user something on standard error. */
 export function note(text: string): void {
+  statusLine.clear();
   process.stderr.write(safeLines(text));
 }
 

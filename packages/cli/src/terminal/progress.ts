@@ -1,21 +1,28 @@
-import { printable } from '@tailrace/errors';
 import { repeat } from '@tailrace/platform';
 import { nodeClock } from '@tailrace/platform/node';
+import { statusLine } from './status-line.js';
 
 const REFRESH_MS = 250;
-const CLEAR_LINE = '\r\x1b[K';
+
+/** An empty one shows nothing. */
+type Status = (elapsedMs: number) => string;
+
+/** Of the work under way. What began last is shown. */
+const statuses: Status[] = [];
 
 /** Keeps a status line fresh on standard error while `work` runs, if that is a terminal. */
-export async function withProgress<T>(status: () => string, work: Promise<T>): Promise<T> {
-  if (!process.stderr.isTTY) return work;
+export async function withProgress<T>(status: Status, work: () => Promise<T>): Promise<T> {
+  if (!process.stderr.isTTY) return work();
+  const startMs = nodeClock.monotonic();
   const timer = repeat(nodeClock, REFRESH_MS, () => {
-    // A line that wrapped could not be cleared.
-    process.stderr.write(CLEAR_LINE + printable(status()).slice(0, (process.stderr.columns || Infinity) - 1));
+    if (statuses.at(-1) === status) statusLine.draw(status(nodeClock.monotonic() - startMs));
   });
+  statuses.push(status);
   try {
-    return await work;
+    return await work();
   } finally {
     timer.cancel();
-    process.stderr.write(CLEAR_LINE);
+    statuses.splice(statuses.indexOf(status), 1);
+    statusLine.clear();
   }
 }
