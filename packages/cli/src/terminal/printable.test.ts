@@ -3,7 +3,6 @@ import { recordPrinter } from '../lines/record-printer.js';
 import { readableLogger, serviceLogger } from '../logging.js';
 import { formatTable } from './format.js';
 import { note } from './output.js';
-import { printable } from './printable.js';
 
 const HOSTILE = 'a\x1b]0;title\x07\x1b[2J\r\b\x7f\x85\x9b31m\u061c\u200e\u200f\u2028\u202e\u2066z';
 const ONE_PLAIN_LINE = /^[ -~]*\\u009b31m[ -~]*\n$/;
