@@ -1,3 +1,4 @@
+import { printable } from '@tailrace/errors';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { recordPrinter } from '../lines/record-printer.js';
 import { readableLogger, serviceLogger } from '../logging.js';
