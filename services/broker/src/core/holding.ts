@@ -1,5 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
-import { isCandidate, isInternalTopic, NO_LEADER, topicSettings } from '@tailrace/rpc';
+import { isCandidate, isInternalTopic, type MetadataVersion, NO_LEADER, topicSettings } from '@tailrace/rpc';
 import type { PartitionLog } from '@tailrace/storage';
 import { Follower } from '../replication/follower.js';
 import type { Peers } from '../replication/peers.js';
@@ -51,6 +51,11 @@ export class Holding extends Replica {
     else this.role ??= partition.leader === NO_LEADER ? 'idle' : new Follower(this, partition.leaderEpoch);
     if (this.role instanceof Leader) this.role.update();
     if (this.role === 'idle' || this.damage) this.context.onNews(this);
+  }
+
+  /** Notes that the label still holds at a later version of the metadata. */
+  storeSeen(seen: MetadataVersion): Promise<void> {
+    return this.inTurn(() => this.context.store.setLabel(this.log, { ...this.label, seen }));
   }
 
   /** True once for each rise. A lone replica has no need to remember it. */

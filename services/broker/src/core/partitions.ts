@@ -159,9 +159,11 @@ export class Partitions {
       await Promise.all([...deleted.map((holding) => this.#delete(holding)), this.#follow([...changed])]);
       if (update.deletedTopicIds.length > 0)
         this.tallies.keepTopics((name) => this.cluster.topicNamed(name) !== undefined);
-      if (update.brokers.length === 0) return;
-      for (const { role } of this.#all())
-        if (role instanceof Leader && role.followers.length > 0) role.update();
+      if (update.brokers.length > 0) {
+        for (const { role } of this.#all())
+          if (role instanceof Leader && role.followers.length > 0) role.update();
+      }
+      await this.#storeSeen();
     });
   }
 
@@ -183,6 +185,21 @@ export class Partitions {
     if (this.#closed) return;
     await Promise.all(holdings.map((holding) => holding?.act(this.#peers)));
     if (this.#closed) this.close();
+  }
+
+  /**
+   * Some label always names the last update, even one that changed no replica here. A restarted broker then notices a
+   * store that has lost it, and never takes a topic that such a store lacks for deleted, or a revoked right for granted.
+   */
+  async #storeSeen(): Promise<void> {
+    let current: Holding | undefined;
+    for (const holding of this.#all()) {
+      if (holding.label.seen.version >= this.#seen.version) return;
+      if (holding.role) current ??= holding;
+    }
+    if (!current || this.#closed) return;
+    await current.storeSeen(this.#seen);
+    await this.#options.store.synced();
   }
 
   async #hear(partition: Partition): Promise<Holding | undefined> {
