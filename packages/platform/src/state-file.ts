@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
+import { hasCode, messageOf, TailraceError, unknownFormat } from '@tailrace/errors';
 import { crc32c } from '@tailrace/records/checksum';
 import type { Disk, DiskFile, OpenMode } from './disk.js';
 
@@ -9,10 +9,7 @@ import type { Disk, DiskFile, OpenMode } from './disk.js';
  */
 export interface StateFormat {
   readonly kind: string;
-  /** The one that is written. */
   readonly version: number;
-  /** The oldest that reads as the same shape, if that is an earlier one. */
-  readonly oldestVersion?: number;
   /** Whether JSON that was read is what its reader takes it for. */
   readonly hasShape?: (state: unknown) => boolean;
 }
@@ -88,15 +85,10 @@ export async function readStateFile<T>(
   const body = content.subarray(content.indexOf('\n') + 1);
   const line = content.toString('latin1', 0, content.length - body.length - 1);
   const version = Number(line.split(' ')[2]);
-  const { oldestVersion = format.version } = format;
-  if (version >= oldestVersion && line === firstLine({ ...format, version }, body)) {
-    if (version <= format.version) return parseStored(body, path, format.hasShape);
-    throw new TailraceError(
-      'UNSUPPORTED_VERSION',
-      `${path} has format version ${version}, and this release reads version ${format.version}. Use a newer Tailrace.`,
-    );
-  }
-  throw new TailraceError('CORRUPT_DATA', `${path} is damaged: its checksum does not match its content.`);
+  if (!(version >= format.version) || line !== firstLine({ ...format, version }, body))
+    throw new TailraceError('CORRUPT_DATA', `${path} is damaged: its checksum does not match its content.`);
+  if (version > format.version) throw unknownFormat(path, version, format.version);
+  return parseStored(body, path, format.hasShape);
 }
 
 function firstLine({ kind, version }: StateFormat, body: Buffer): string {

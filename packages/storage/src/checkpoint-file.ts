@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { TailraceError } from '@tailrace/errors';
 import { type Disk, readStateFile, writeStateFile } from '@tailrace/platform';
+import { FORMAT_VERSIONS } from './format-versions.js';
 import type { JournalLayout, JournalPoint } from './journal/format.js';
 import type { LogState } from './log/partition-log.js';
 import { isCheckpoint } from './shapes.js';
 
-/** Later versions only add fields: 2 for compaction, 3 for transactions. A release that ignored them would do harm. */
-const FORMAT = { kind: 'checkpoint', version: 3, oldestVersion: 1, hasShape: isCheckpoint };
+const FORMAT = { kind: 'checkpoint', version: FORMAT_VERSIONS.checkpoint, hasShape: isCheckpoint };
 
 export interface ShardFolders {
   /** Holds the checkpoint and the logs. */

@@ -1,4 +1,3 @@
-import { readStateFile, writeStateFile } from '@tailrace/platform';
 import { expect, test } from 'vitest';
 import { batchOf, Rig, seedOf } from './store.fixture.js';
 
@@ -91,24 +90,6 @@ test('an abandoned shard starts empty and keeps its old files, wherever a power 
     expect(rig.log('a') === undefined).toBe(kept[0].includes('.abandoned.'));
     if (finished) expect(rig.log('a')).toBeUndefined();
   }
-});
-
-test('a checkpoint of version 1 is read, and the next is one that a reader of version 1 refuses', async () => {
-  const rig = new Rig();
-  const [path, older] = ['/data/shard-0/checkpoint', { kind: 'checkpoint', version: 1 }];
-  const upgrade = async () => {
-    await rig.open();
-    await rig.appendSynced(await rig.create('t'), batchOf(['a']));
-    await rig.close();
-    const { disk } = rig.process;
-    await writeStateFile(disk, path, older, await readStateFile(disk, path, { ...older, version: 3 }));
-    await rig.open();
-    await rig.appendSynced(rig.log('t'), batchOf(['b']));
-    expect(await rig.values(rig.log('t'))).toEqual(['a', 'b']);
-    await rig.close();
-    await expect(readStateFile(disk, path, older)).rejects.toMatchObject({ code: 'UNSUPPORTED_VERSION' });
-  };
-  await rig.run(upgrade());
 });
 
 test("a log's folder stays under logs/, whatever its topic's name and id", async () => {

@@ -12,12 +12,13 @@ import {
 } from '@tailrace/platform';
 import { logsFolder, type ShardFolders, writeCheckpoint } from './checkpoint-file.js';
 import { isDiskFull } from './faults.js';
+import { FORMAT_VERSIONS } from './format-versions.js';
 import { FIRST_COMMIT_POSITION, wholeBlocks } from './journal/format.js';
 import { createJournal } from './journal/journal-files.js';
 import { MAX_SHARDS, type StorageLimits } from './limits.js';
 import { isIdentity } from './shapes.js';
 
-const FORMAT = { kind: 'data-directory', version: 1, hasShape: isIdentity };
+const FORMAT = { kind: 'data-directory', version: FORMAT_VERSIONS.identity, hasShape: isIdentity };
 /** Exists while the directory is being created: shards found beside it are empty, and may be made again. */
 const UNFINISHED = 'unfinished';
 /** On a small file system the journal's files shrink, so that together they take no more than this share. */

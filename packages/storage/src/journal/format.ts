@@ -1,6 +1,8 @@
 import { join } from 'node:path';
+import { unknownFormat } from '@tailrace/errors';
 import { BLOCK_BYTES } from '@tailrace/platform';
 import { crc32c } from '@tailrace/records/checksum';
+import { FORMAT_VERSIONS } from '../format-versions.js';
 
 /**
  * A journal is a fixed set of files, reused in any order. Numbers are little-endian. A file's first block names it:
@@ -9,6 +11,7 @@ import { crc32c } from '@tailrace/records/checksum';
  *    8  uint32   format version
  *   12  uint32   file number
  *   16  16 bytes journal id
+ *   32  uint32   CRC-32C of the 32 bytes above, which tells another version from a damaged one
  *
  * Commits follow, each from a fresh block, so that a torn write cannot harm an earlier commit:
  *
@@ -20,7 +23,6 @@ import { crc32c } from '@tailrace/records/checksum';
  *   36           entries, then zeros to the end of the block
  */
 const FILE_MAGIC = 'TRJOURNL';
-const FORMAT_VERSION = 1;
 const ID_BYTES = 16;
 
 export const FIRST_COMMIT_POSITION = BLOCK_BYTES;
@@ -52,10 +54,19 @@ export function journalFilePath(folder: string, file: number): string {
 export function fileHeader(layout: JournalLayout, file: number): Buffer {
   const block = Buffer.alloc(BLOCK_BYTES);
   block.write(FILE_MAGIC, 0, 'latin1');
-  block.writeUInt32LE(FORMAT_VERSION, 8);
+  block.writeUInt32LE(FORMAT_VERSIONS.journal, 8);
   block.writeUInt32LE(file, 12);
   block.write(layout.id, 16, 'hex');
+  block.writeUInt32LE(crc32c(block.subarray(0, 32)), 32);
   return block;
+}
+
+/** Throws `UNSUPPORTED_VERSION` for a file's first block that is intact, and of a later format. */
+export function checkFileVersion(header: Buffer, path: string): void {
+  if (header.length < BLOCK_BYTES || header.readUInt32LE(32) !== crc32c(header.subarray(0, 32))) return;
+  const version = header.readUInt32LE(8);
+  if (header.toString('latin1', 0, FILE_MAGIC.length) === FILE_MAGIC && version > FORMAT_VERSIONS.journal)
+    throw unknownFormat(path, version, FORMAT_VERSIONS.journal);
 }
 
 /** Two random ids share hardly a byte, while a damaged one keeps most of its own. */

@@ -6,6 +6,7 @@ import { corrupt, finishAll } from '../faults.js';
 import { splitSpan } from './entries.js';
 import {
   COMMIT_HEADER_BYTES,
+  checkFileVersion,
   FIRST_COMMIT_POSITION,
   fileHeader,
   type JournalLayout,
@@ -97,6 +98,7 @@ export class JournalReader {
     const file = new WindowedFile(path, await disk.open(path, 'write'), sizeBytes);
     this.#files.push(file);
     const header = await file.read(0, BLOCK_BYTES, 0);
+    checkFileVersion(header, path);
     if (namesAnotherJournal(header, this.#layout)) {
       throw refusal(`The journal file ${path} belongs to another data directory.`);
     }

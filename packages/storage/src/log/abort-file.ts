@@ -4,6 +4,7 @@ import { mustSync } from '@tailrace/platform';
 import { crc32c, readInt64, writeInt64 } from '@tailrace/records';
 import { corrupt } from '../faults.js';
 import { CachedFile, type FileCache } from '../file-cache.js';
+import { FORMAT_VERSIONS } from '../format-versions.js';
 import { partitionPoint } from './log-point.js';
 
 /**
@@ -19,7 +20,6 @@ import { partitionPoint } from './log-point.js';
  * The checkpoint says how many there are. Anything after those is from a checkpoint that did not finish.
  */
 const ENTRY_BYTES = 40;
-const VERSION = 1;
 const ENTRIES_PER_READ = 256;
 
 /** The producer's batches from `firstOffset` to its marker are aborted. */
@@ -211,7 +211,8 @@ export class AbortFile {
 
   #decode(entry: Buffer): Abort {
     const markerOffset = readInt64(entry, 24);
-    const isIntact = entry.readUInt32BE(0) === crc32c(entry.subarray(4)) && entry.readUInt32BE(4) === VERSION;
+    const isIntact =
+      entry.readUInt32BE(0) === crc32c(entry.subarray(4)) && entry.readUInt32BE(4) === FORMAT_VERSIONS.aborts;
     const { lastMarkerOffset } = this.summary as AbortSummary;
     const [producerId, firstOffset, stableOffset] = [
       readInt64(entry, 8),
@@ -232,7 +233,7 @@ function entryAt(bytes: Buffer, index: number): Buffer {
 }
 
 function encode({ producerId, firstOffset, markerOffset, stableOffset }: Abort, entry: Buffer): void {
-  entry.writeUInt32BE(VERSION, 4);
+  entry.writeUInt32BE(FORMAT_VERSIONS.aborts, 4);
   writeInt64(entry, 8, producerId);
   writeInt64(entry, 16, firstOffset);
   writeInt64(entry, 24, markerOffset);

@@ -1,6 +1,7 @@
 import type { DiskFile, FileView } from '@tailrace/platform';
 import type { BatchHeader } from '@tailrace/records/header';
 import { CachedFile } from '../file-cache.js';
+import { FORMAT_VERSIONS } from '../format-versions.js';
 
 /**
  * An `.index` or `.timeindex` file: "TRINDEX" and a version byte, then entries in the log's order, little-endian.
@@ -12,7 +13,7 @@ import { CachedFile } from '../file-cache.js';
  *
  * It is written with plain writes, read through a map, never synced and never shrunk.
  */
-const FILE_HEADER = Buffer.from('TRINDEX\x01', 'latin1');
+const FILE_HEADER = Buffer.concat([Buffer.from('TRINDEX'), Buffer.of(FORMAT_VERSIONS.index)]);
 const ENTRY_BYTES = 20;
 const MIN_VIEW_BYTES = 64 * 1024;
 

@@ -5,11 +5,12 @@ import pLimit from 'p-limit';
 import { Pacer } from '../compaction/pacer.js';
 import type { StorageContext } from '../context.js';
 import { isShortage } from '../faults.js';
+import { FORMAT_VERSIONS } from '../format-versions.js';
 import type { PartitionLog } from '../log/partition-log.js';
 import type { LogSet } from '../log-set.js';
 import { isPassing, SegmentCheck } from './segment-check.js';
 
-const FORMAT = { kind: 'scrub', version: 1 };
+const FORMAT = { kind: 'scrub', version: FORMAT_VERSIONS.scrub };
 /** A broker that has just started has its replicas to bring in sync first. */
 const MAX_START_DELAY_MS = 60_000;
 const SAVE_INTERVAL_MS = 10_000;
@@ -119,7 +120,7 @@ export class Scrubber {
     try {
       place = await readStateFile<Place>(this.#context.disk, this.#path, FORMAT);
     } catch (error) {
-      if (!hasCode(error, 'CORRUPT_DATA', 'EIO')) throw error;
+      if (!hasCode(error, 'CORRUPT_DATA', 'UNSUPPORTED_VERSION', 'EIO')) throw error;
       place = BEGINNING;
     }
     this.#hasSavedPlace = place !== undefined;

@@ -1,7 +1,8 @@
+import { unknownFormat } from '@tailrace/errors';
 import type { Broker, Partition } from '@tailrace/rpc';
 import { accessEntries, loadAccess } from '../access/access-records.js';
 import type { Operation } from '../store/metadata-store.js';
-import { damaged, tooNew } from '../store/store-errors.js';
+import { damaged } from '../store/store-errors.js';
 import type { Change, ClusterRecord, Registration, Tombstone, TopicRecord } from './change.js';
 import { ClusterState } from './cluster-state.js';
 import { withNewTerm } from './history.js';
@@ -9,7 +10,7 @@ import { withNewTerm } from './history.js';
 // Keys:  cluster   brokers/<id>   topics/<id>   partitions/<topic id>/<number>   tombstones/<topic id>
 //        registrations/<broker id>   users/<digest>   acls/<digest>   quotas/<digest>   decoy-secret
 // Each value is the JSON of [format version, record].
-const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 1;
 
 const PARTITIONS_BETWEEN_PAUSES = 5_000;
 
@@ -119,6 +120,7 @@ function decode(key: string, value: string | undefined): unknown {
     throw damaged(what, 'cannot be read');
   }
   if (typeof version !== 'number' || !record) throw damaged(what, 'cannot be read');
-  if (version !== FORMAT_VERSION) throw tooNew(`In the cluster's metadata, ${what}`, version, FORMAT_VERSION);
+  if (version !== FORMAT_VERSION)
+    throw unknownFormat(`In the cluster's metadata, ${what}`, version, FORMAT_VERSION);
   return record;
 }

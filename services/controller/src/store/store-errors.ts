@@ -17,10 +17,3 @@ export function damaged(what: string, how: string): TailraceError {
     `The cluster's metadata is damaged: ${what} ${how}. Nothing has been changed. Restore it from a backup.`,
   );
 }
-
-export function tooNew(what: string, version: number, supported: number): TailraceError {
-  return new TailraceError(
-    'UNSUPPORTED_VERSION',
-    `${what} has format version ${version}, and this release reads version ${supported}. Use a newer Tailrace.`,
-  );
-}

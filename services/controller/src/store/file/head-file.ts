@@ -1,6 +1,7 @@
+import { unknownFormat } from '@tailrace/errors';
 import { BLOCK_BYTES, type Disk, type DiskFile, mustSync, withFile } from '@tailrace/platform';
 import { crc32c } from '@tailrace/records/checksum';
-import { damaged, tooNew } from '../store-errors.js';
+import { damaged } from '../store-errors.js';
 
 /**
  * The head says how much of which log has been committed. So a bad byte before that point is damage, and whatever
@@ -20,7 +21,7 @@ export interface Head {
   readonly lengthBytes: number;
 }
 
-const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 1;
 const COPY_POSITIONS = [0, BLOCK_BYTES];
 
 export class HeadFile {
@@ -48,7 +49,7 @@ export class HeadFile {
     const whole = copies.find(({ block }) => block.readUInt32LE(0) === crc32c(block.subarray(4)))?.block;
     if (!whole) throw damaged(this.#path, 'does not match its checksum');
     const version = whole.readUInt32LE(4);
-    if (version !== FORMAT_VERSION) throw tooNew(this.#path, version, FORMAT_VERSION);
+    if (version !== FORMAT_VERSION) throw unknownFormat(this.#path, version, FORMAT_VERSION);
 
     // A process that was killed may have left the copy that was read here unsynced.
     await mustSync(this.#path, this.#file.sync());
