@@ -7,28 +7,28 @@ const CACHE = join(ROOT, '.cache', 'etcd');
 
 /** Each unpacks etcd under the cache, so none needs root or changes the machine. */
 const SOURCES = [
-  { name: "Debian's etcd-server", tool: 'apt-get', folder: join(CACHE, 'debian/usr/bin'), fetch: fromDebian },
+  { name: "Debian's etcd", tool: 'apt-get', folder: join(CACHE, 'debian/usr/bin'), fetch: fromDebian },
   { name: "conda-forge's etcd", tool: 'micromamba', folder: join(CACHE, 'conda/bin'), fetch: fromCondaForge },
 ];
 
-/** Puts etcd on this process's PATH. Ends the process if there is no etcd to be had. */
+/** Puts etcd and etcdctl on this process's PATH. Ends the process if there is no etcd to be had. */
 export function provideEtcd() {
-  if (!works('etcd')) process.env.PATH = `${unpackedFolder()}${delimiter}${process.env.PATH}`;
+  if (!hasEtcd('')) process.env.PATH = `${unpackedFolder()}${delimiter}${process.env.PATH}`;
 }
 
 function unpackedFolder() {
-  const cached = SOURCES.find(({ folder }) => works(join(folder, 'etcd')));
+  const cached = SOURCES.find(({ folder }) => hasEtcd(folder));
   if (cached) return cached.folder;
 
   for (const { name, tool, folder, fetch } of SOURCES) {
     if (!works(tool)) continue;
-    console.error(`etcd is not on PATH. Unpacking ${name} into ${CACHE}.`);
+    console.error(`etcd or etcdctl is not on PATH. Unpacking ${name} into ${CACHE}.`);
     mkdirSync(CACHE, { recursive: true });
     fetch();
-    if (works(join(folder, 'etcd'))) return folder;
+    if (hasEtcd(folder)) return folder;
   }
   console.error(
-    'The tests need etcd 3.4 or later on PATH. Install it with "apt install etcd-server", "dnf install etcd" or ' +
+    'The tests need etcd and etcdctl 3.4 or later on PATH. Install them with "apt install etcd-server etcd-client", "dnf install etcd" or ' +
       '"brew install etcd", or from https://github.com/etcd-io/etcd/releases.',
   );
   return process.exit(1);
@@ -38,9 +38,9 @@ function fromDebian() {
   mkdirSync(join(CACHE, 'lists/partial'), { recursive: true });
   const privately = ['-qq', '-o', `Dir::State::Lists=${CACHE}/lists`, '-o', `Dir::Cache=${CACHE}/apt`];
   run('apt-get', [...privately, 'update']);
-  run('apt-get', [...privately, 'download', 'etcd-server']);
-  const archive = readdirSync(CACHE).find((name) => name.endsWith('.deb'));
-  if (archive) run('dpkg-deb', ['--extract', archive, 'debian']);
+  run('apt-get', [...privately, 'download', 'etcd-server', 'etcd-client']);
+  for (const archive of readdirSync(CACHE).filter((name) => name.endsWith('.deb')))
+    run('dpkg-deb', ['--extract', archive, 'debian']);
 }
 
 function fromCondaForge() {
@@ -56,9 +56,14 @@ function fromCondaForge() {
   ]);
 }
 
+/** @param {string} folder Empty for PATH. */
+function hasEtcd(folder) {
+  return works(join(folder, 'etcd')) && works(join(folder, 'etcdctl'), 'version');
+}
+
 /** @param {string} program */
-function works(program) {
-  return spawnSync(program, ['--version']).status === 0;
+function works(program, argument = '--version') {
+  return spawnSync(program, [argument]).status === 0;
 }
 
 /**

@@ -9,6 +9,9 @@ import { freePorts } from './ports.js';
 export interface Etcd {
   /** `http://127.0.0.1:PORT`, or `https`. */
   readonly url: string;
+  readonly peerUrl: string;
+  /** Its data directory. */
+  readonly data: string;
   /** Kills it and keeps its data. */
   stop(): Promise<void>;
   /** Starts it again on the same ports. */
@@ -52,6 +55,8 @@ export async function startEtcd(more: Record<string, string> = {}): Promise<Etcd
 
   return {
     url,
+    peerUrl,
+    data,
     start,
     stop: () => stop(),
     wipe: () => restart(() => remove(data)),

@@ -1,14 +1,14 @@
 // Follows docs/moving-from-kafka.md, with the properties and commands that stand on that page.
-import { readFileSync } from 'node:fs';
 import { Consumer } from '@tailrace/consumer';
 import { Producer } from '@tailrace/producer';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { codeBlocks, readPage } from '../../support/pages.js';
 import { TailraceProcess } from '../../support/processes.js';
 import { type Kafka, startKafka } from '../harness/kafka.js';
 import { startTailrace, type Tailrace } from '../harness/tailrace.js';
 import { eventually, linesOf, openToolbox, type Toolbox } from './toolbox.js';
 
-const PAGE = readFileSync(new URL('../../../docs/moving-from-kafka.md', import.meta.url), 'utf8');
+const PAGE = readPage('docs/moving-from-kafka.md');
 
 const APPLIED = {
   'retention.ms': '-1',
@@ -52,8 +52,9 @@ function orders(first: number, end: number) {
 
 /** The page's code blocks of one language, with this test's addresses. */
 function blocks(language: string) {
-  const page = PAGE.replaceAll('kafka-1:9092', kafka.address).replaceAll('tailrace-1:9092', tailrace.address);
-  return [...page.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, text]) => text);
+  return codeBlocks(PAGE, language).map((block) =>
+    block.replaceAll('kafka-1:9092', kafka.address).replaceAll('tailrace-1:9092', tailrace.address),
+  );
 }
 
 const onKafka = (script: string, options: string, input = '') =>
