@@ -91,7 +91,10 @@ function addServices(program: Command): void {
       flags.DEFAULT_ADMIN_PORT,
     ),
     host,
-    flag('--advertise <host>', 'the host that other controllers forward admin calls to'),
+    flag(
+      '--advertise <host>',
+      "the host that other controllers forward admin calls to (default: --host, or the machine's name for 0.0.0.0)",
+    ),
     flag('--default-replicas <n>', 'replicas of a topic that states none', integer(1)).default(3),
     ...metrics,
     logLevel('info'),
@@ -102,13 +105,17 @@ function addServices(program: Command): void {
 
   command(program, 'broker', 'run a broker', [
     flag('--id <n>', "this broker's id, unique in the cluster", flags.brokerId).makeOptionMandatory(),
-    flag('--controllers <host:port,…>', "the controllers' addresses", flags.addresses).makeOptionMandatory(),
+    flag(
+      '--controllers <host:port,…>',
+      "the controllers' addresses, which clients are also given",
+      flags.addresses,
+    ).makeOptionMandatory(),
     flag('--data <dir>', 'where records are kept').makeOptionMandatory(),
     flag('--port <port>', "the first shard's port; the others take the next", flags.port).default(
       flags.DEFAULT_PORT,
     ),
     host,
-    flag('--advertise <host>', 'the host that clients are told to use'),
+    flag('--advertise <host>', 'the host that clients are told to use (default: from --host)'),
     flag('--external-port <port>', 'the first port of a second listener', flags.port),
     flag('--external-advertise <host:port>', "what that listener's clients are told to use", parseAddress),
     flag(

@@ -11,7 +11,11 @@ export const brokers = flag(
   'brokers to learn the cluster from',
   flags.addresses,
 ).default([flags.DEFAULT_BROKER], flags.DEFAULT_BROKER);
-const admin = flag('--admin <host:port,…>', 'the admin API, if not where the brokers say', flags.addresses);
+export const admin = flag(
+  '--admin <host:port,…>',
+  'the admin API (default: where the brokers say)',
+  flags.addresses,
+);
 /** What every client command takes. `clientOptionsOf` reads them. */
 export const signIn = flags.inGroup('Signing in:', [
   flag('--tls', "connect by TLS, trusting the system's authorities"),
@@ -22,7 +26,7 @@ export const signIn = flags.inGroup('Signing in:', [
   flag('--password-file <file>', `that user's password, unless ${PASSWORD_VARIABLE} holds it`),
   flag(
     '--mechanism <name>',
-    MECHANISMS.join(', '),
+    `${MECHANISMS.join(', ')} (default: ${MECHANISMS[0]})`,
     flags.offering(MECHANISMS, (text) => flags.oneOf(MECHANISMS)(text.toUpperCase())),
   ),
   flag('--client-id <id>', 'a name for this client, which quotas can go by'),

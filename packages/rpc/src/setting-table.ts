@@ -24,6 +24,8 @@ export interface TopicSetting {
   /** Undefined for `min.insync.replicas`: see `minInSyncOf`. */
   readonly defaultValue: string | undefined;
   readonly reduce: Reduce;
+  /** What it does, if it is applied. */
+  readonly meaning?: string;
   /** Why it is not applied. */
   readonly reason?: string;
 }
@@ -37,9 +39,10 @@ function applied(
   name: keyof typeof DEFAULT_TOPIC_CONFIG | 'min.insync.replicas',
   type: SettingType,
   reduce: Reduce,
+  meaning: string,
 ): Row {
   const defaultValue = name === 'min.insync.replicas' ? undefined : DEFAULT_TOPIC_CONFIG[name];
-  return [name, { effect: 'applied', type, defaultValue, reduce }];
+  return [name, { effect: 'applied', type, defaultValue, reduce, meaning }];
 }
 
 function fixed(name: string, type: SettingType, value: string, reason: string): Row {
@@ -67,25 +70,57 @@ const LOCAL = 'There is no tiered storage.';
 
 /** Every topic setting of Kafka 4.4. Any other name is refused. */
 export const TOPIC_SETTINGS: ReadonlyMap<string, TopicSetting> = new Map([
-  applied('retention.ms', 'long', limit(parseDurationMs)),
-  applied('retention.bytes', 'long', limit(parseSizeBytes)),
-  applied('segment.ms', 'long', atLeast(1, parseDurationMs)),
-  applied('segment.bytes', 'int', size(2 ** 10, 2 ** 30, '1KiB to 1GiB')),
+  applied('retention.ms', 'long', limit(parseDurationMs), 'Age past which whole segments are deleted.'),
+  applied(
+    'retention.bytes',
+    'long',
+    limit(parseSizeBytes),
+    'Size of a partition past which its oldest segments are deleted.',
+  ),
+  applied('segment.ms', 'long', atLeast(1, parseDurationMs), 'Age at which a new segment starts.'),
+  applied(
+    'segment.bytes',
+    'int',
+    size(2 ** 10, 2 ** 30, '1KiB to 1GiB'),
+    'Size at which a new segment starts.',
+  ),
   applied(
     'max.message.bytes',
     'int',
     size(2 ** 7, MAX_MESSAGE_BYTES_CEILING, `128B to ${MAX_MESSAGE_BYTES_CEILING / 2 ** 20}MiB`),
+    'Largest record batch.',
   ),
-  applied('cleanup.policy', 'list', cleanupPolicy),
-  applied('delete.retention.ms', 'long', atLeast(0, parseDurationMs)),
-  applied('min.compaction.lag.ms', 'long', atLeast(0, parseDurationMs)),
-  applied('max.compaction.lag.ms', 'long', limit(parseDurationMs)),
+  applied('cleanup.policy', 'list', cleanupPolicy, 'Whether retention applies, compaction, both or neither.'),
+  applied(
+    'delete.retention.ms',
+    'long',
+    atLeast(0, parseDurationMs),
+    'How long a tombstone stays after compaction has reached it.',
+  ),
+  applied(
+    'min.compaction.lag.ms',
+    'long',
+    atLeast(0, parseDurationMs),
+    'Age below which a record is not compacted.',
+  ),
+  applied(
+    'max.compaction.lag.ms',
+    'long',
+    limit(parseDurationMs),
+    'Age at which a record is compacted, however little is new. Not below min.compaction.lag.ms if both are set.',
+  ),
   applied(
     'min.cleanable.dirty.ratio',
     'double',
     quantity(plainNumber, (value) => value >= 0 && value <= 1, 'a number from 0 to 1'),
+    'Share of a partition that must be new before it is compacted again.',
   ),
-  applied('min.insync.replicas', 'int', wholeNumber(1, MAX_REPLICAS, "1 to the topic's replica count")),
+  applied(
+    'min.insync.replicas',
+    'int',
+    wholeNumber(1, MAX_REPLICAS, "1 to the topic's replica count"),
+    'Writes are refused while fewer replicas are in sync. By default 2 with three or more replicas, else 1.',
+  ),
 
   fixed('compression.type', 'string', 'producer', AS_SENT),
   fixed('max.decompressed.message.bytes', 'int', '2147483639', AS_SENT),
