@@ -82,7 +82,7 @@ test.each([
 });
 
 test('the docs list every setting under its effect', () => {
-  const docs = readFileSync(new URL('../../../docs/admin.md', import.meta.url), 'utf8');
+  const docs = readFileSync(new URL('../../../docs/configuration.md', import.meta.url), 'utf8');
   const tables = docs.split('\n\n').filter((block) => block.startsWith('| Setting'));
   const listed = ['applied', 'fixed', 'inert'].flatMap((effect, index) =>
     tables[index]
