@@ -14,12 +14,10 @@ const ALONE_BYTES = 32 * 1024;
 
 /**
  * Node ends a TLS write late in the turn of the event loop, even if the kernel took it at once. Another that starts
- * in its callback ends in the same turn, but one that starts after a promise ends in the next. A busy producer makes
- * megabytes in a turn, so the outbox hands over that much at once, and its pieces follow each other by callbacks.
+ * in its callback ends in the same turn, but one that starts after a promise ends in the next. So the pieces of
+ * a write follow each other by callbacks.
  */
 export class SecureSocket extends NodeSocket {
-  readonly maxWriteBytes = 8 * 1024 * 1024;
-
   get tls(): TlsPeer {
     return { name: commonNameOf((this.stream as TLSSocket).getPeerCertificate()) };
   }
@@ -45,6 +43,14 @@ export class SecureSocket extends NodeSocket {
       return count === target.length ? count : file.read(target, position);
     });
   }
+}
+
+/**
+ * A busy producer makes megabytes in a turn, and they must all leave in one. A server keeps to smaller writes, since it
+ * judges a reader by how soon each send is done.
+ */
+export class SecureClientSocket extends SecureSocket {
+  readonly maxWriteBytes = 8 * 1024 * 1024;
 }
 
 /** Gathers small buffers and cuts up large ones. */

@@ -1,7 +1,7 @@
 import { formatAddress } from '../address.js';
 import type { Network } from '../network.js';
 import { listenTcp, startOnceOpen } from './network.js';
-import { SecureSocket } from './secure-socket.js';
+import { SecureClientSocket, SecureSocket } from './secure-socket.js';
 import {
   connectTls,
   remoteOf,
@@ -28,7 +28,7 @@ export function tlsNetwork(terms: TlsClientTerms & TlsServerTerms): Network {
 
     async connect(address, attach, signal) {
       signal?.throwIfAborted();
-      const socket = new SecureSocket(formatAddress(address), (onread) =>
+      const socket = new SecureClientSocket(formatAddress(address), (onread) =>
         connectTls(address, terms, { onread }),
       );
       return startOnceOpen(socket, 'secureConnect', { address, attach, signal });

@@ -32,7 +32,7 @@ export function readInto(stream: TLSSocket, { buffer, callback }: net.OnReadOpts
 
 /**
  * Does what the `onread` option does in `net.Socket`'s constructor, to which a TLS server never passes it. Without it
- * Node allocates for every record, and collecting those takes a third of a busy shard's CPU.
+ * Node allocates for every record, which keeps the garbage collector busy.
  */
 function setOnread(stream: TLSSocket, nextSpace: () => Buffer, callback: net.OnReadOpts['callback']): void {
   const space = nextSpace();
