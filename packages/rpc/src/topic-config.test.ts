@@ -83,7 +83,10 @@ test.each([
 
 test('the docs list every setting under its effect', () => {
   const docs = readFileSync(new URL('../../../docs/configuration.md', import.meta.url), 'utf8');
-  const tables = docs.split('\n\n').filter((block) => block.startsWith('| Setting'));
+  const tables = docs
+    .trimEnd()
+    .split('\n\n')
+    .filter((block) => block.startsWith('| Setting'));
   const listed = ['applied', 'fixed', 'inert'].flatMap((effect, index) =>
     tables[index]
       .split('\n')
