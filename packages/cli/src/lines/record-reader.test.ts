@@ -29,6 +29,18 @@ async function read(chunks, format = {}) {
   return { ...result, blankLines: reader.blankLines, values: result.records.map(({ value }) => `${value}`) };
 }
 
+test('lines that end in CR alone are refused, not stored as one record', async () => {
+  for (const size of [1, 2, Infinity]) {
+    expect(await read(inChunks('a\rb\r', [size]))).toMatchObject({
+      values: [],
+      error: { line: 1, message: expect.stringContaining('CR alone') },
+    });
+    expect((await read(inChunks('a\r', [size]))).values).toEqual(['a']);
+    expect((await read(inChunks('a\rb\n', [size]))).values).toEqual(['a\rb']);
+    expect((await read(inChunks('a\rb\r', [size]), { raw: true })).values).toEqual(['a\rb\r']);
+  }
+});
+
 describe('lines', () => {
   const text = '\ufeffété 😀\r\n\r\n \t\n a\rb \r\nlast';
   const utf16 = Buffer.from(text, 'utf16le');

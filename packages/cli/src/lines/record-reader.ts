@@ -4,10 +4,9 @@ import { MAX_BATCH_BYTES } from '@tailrace/records/header';
 import { honourByteOrderMark } from './byte-order-mark.js';
 import { parseJsonRecord } from './json-record.js';
 import { LineError } from './line-error.js';
-import { splitLines } from './split-lines.js';
+import { CARRIAGE_RETURN, requireNewlines, splitLines } from './split-lines.js';
 
 const TAB = 0x09;
-const CARRIAGE_RETURN = 0x0d;
 const SPACE = 0x20;
 /** A byte can take six characters in JSON, as in `\u0000`. */
 const MAX_JSON_LINE_BYTES = 6 * MAX_BATCH_BYTES;
@@ -44,7 +43,7 @@ export class RecordReader {
   /** Fails with a `LineError`, after yielding every record before that line. */
   async *slices(input: AsyncIterable<Buffer>): AsyncGenerator<Slice> {
     const { raw, json } = this.#format;
-    const chunks = raw ? input : honourByteOrderMark(input);
+    const chunks = raw ? input : requireNewlines(honourByteOrderMark(input));
     let slice = emptySlice();
     try {
       for await (const lines of splitLines(chunks, json ? MAX_JSON_LINE_BYTES : MAX_BATCH_BYTES)) {

@@ -2,6 +2,28 @@ import { TailraceError } from '@tailrace/errors';
 import { formatBytes } from '../terminal/format.js';
 
 export const NEWLINE = 0x0a;
+export const CARRIAGE_RETURN = 0x0d;
+
+/** Passes the input on, and fails at its end if only carriage returns divide it, as in a spreadsheet's Macintosh format. */
+export async function* requireNewlines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let hasNewline = false;
+  let hasCarriageReturn = false;
+  let isDivided = false;
+  for await (const chunk of chunks) {
+    hasNewline ||= chunk.includes(NEWLINE);
+    if (!hasNewline && chunk.length > 0) {
+      isDivided ||= hasCarriageReturn || chunk.subarray(0, -1).includes(CARRIAGE_RETURN);
+      hasCarriageReturn = chunk.at(-1) === CARRIAGE_RETURN;
+    }
+    yield chunk;
+  }
+  if (isDivided && !hasNewline) {
+    throw new TailraceError(
+      'INVALID_ARGUMENT',
+      "The input's lines end in CR alone. Save it with LF or CRLF, or use --raw to store it as one record.",
+    );
+  }
+}
 
 /**
  * Yields the lines that each chunk completes, without their newlines, as soon as it arrives. Bytes after the last
