@@ -735,12 +735,18 @@ importers:
       '@tailrace/connection':
         specifier: workspace:*
         version: link:../../packages/connection
+      '@tailrace/consumer':
+        specifier: workspace:*
+        version: link:../../packages/consumer
       '@tailrace/errors':
         specifier: workspace:*
         version: link:../../packages/errors
       '@tailrace/platform':
         specifier: workspace:*
         version: link:../../packages/platform
+      '@tailrace/producer':
+        specifier: workspace:*
+        version: link:../../packages/producer
       '@tailrace/rpc':
         specifier: workspace:*
         version: link:../../packages/rpc

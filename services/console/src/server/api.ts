@@ -2,8 +2,11 @@ import { Hono } from 'hono';
 import type { ConsoleOptions } from './options.js';
 import { brokers } from './routes/brokers.js';
 import { cluster } from './routes/cluster.js';
+import { deadLetters } from './routes/dead-letters.js';
+import { groups } from './routes/groups.js';
 import { loginRoutes, requireSession } from './routes/login.js';
 import { moves } from './routes/moves.js';
+import { records } from './routes/records.js';
 import { throughput } from './routes/throughput.js';
 import { topics } from './routes/topics.js';
 import type { Sessions } from './sessions.js';
@@ -16,6 +19,9 @@ export function createApi(sessions: Sessions, options: ConsoleOptions) {
     .route('/throughput', throughput)
     .route('/brokers', brokers)
     .route('/topics', topics)
+    .route('/records', records)
+    .route('/groups', groups)
+    .route('/dead-letters', deadLetters)
     .route('/moves', moves);
 }
 

@@ -10,7 +10,11 @@ export const READ_TIMEOUT_MS = 5000;
 
 /** What routes find in their context. */
 export interface SessionEnv {
-  Variables: { session: Session };
+  Variables: {
+    session: Session;
+    /** Set by a route that only reads, although its method says otherwise. */
+    changesNothing?: true;
+  };
 }
 
 /**

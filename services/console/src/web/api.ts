@@ -3,7 +3,7 @@ import { hc } from 'hono/client';
 import type { Api } from '../server/api.js';
 import type { Failure } from '../server/failures.js';
 
-const POLL_MS = 2000;
+export const POLL_MS = 2000;
 export const LOGIN_KEY = 'login';
 
 export const api = hc<Api>('/api');

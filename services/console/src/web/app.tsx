@@ -6,6 +6,9 @@ import { Shell } from './components/shell.js';
 import { Empty, Loaded } from './components/states.js';
 import { Broker } from './pages/broker.js';
 import { Brokers } from './pages/brokers.js';
+import { DeadLetterTopic } from './pages/dead-letter-topic.js';
+import { DeadLetters } from './pages/dead-letters.js';
+import { Groups } from './pages/groups.js';
 import { Login } from './pages/login.js';
 import { Overview } from './pages/overview.js';
 import { Reassignments } from './pages/reassignments.js';
@@ -27,6 +30,9 @@ export function App() {
         <Route path="/topics/:name/:view?">
           {({ name, view }) => <Topic key={name} name={name} view={view} />}
         </Route>
+        <Route path="/groups" component={Groups} />
+        <Route path="/dead-letters" component={DeadLetters} />
+        <Route path="/dead-letters/:name">{({ name }) => <DeadLetterTopic key={name} name={name} />}</Route>
         <Route path="/reassignments" component={Reassignments} />
         <Route>
           <Page title="No such page">

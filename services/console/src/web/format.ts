@@ -42,3 +42,9 @@ export function formatBytes(sizeBytes: number): string {
 export function formatDuration(durationMs: number): string {
   return inLargestUnit(durationMs, DURATIONS);
 }
+
+/** Local time, as in `2025-06-01 14:00:00.000`. A number that no date has is given as it is. */
+export function formatTime(timeMs: number): string {
+  const local = new Date(timeMs - new Date(timeMs).getTimezoneOffset() * 60_000);
+  return local.toJSON()?.replace('T', ' ').slice(0, -1) ?? String(timeMs);
+}

@@ -40,7 +40,7 @@ export function requireSession(sessions: Sessions, options: ConsoleOptions): Mid
     if (!session) throw sessionEnded();
     c.set('session', session);
     await next();
-    if (!isRead(c.req.method)) session.recent.clear();
+    if (!isRead(c.req.method) && !c.var.changesNothing) session.recent.clear();
     // The user has been removed, or has another password now.
     if (hasCode(c.error, 'AUTHENTICATION_FAILED')) sessions.end(token);
   };

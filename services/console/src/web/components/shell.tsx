@@ -1,4 +1,15 @@
-import { ArrowLeftRight, Gauge, Layers, LogOut, type LucideIcon, Moon, Server, Sun } from 'lucide-react';
+import {
+  ArrowLeftRight,
+  Gauge,
+  Layers,
+  LogOut,
+  type LucideIcon,
+  MailWarning,
+  Moon,
+  Server,
+  Sun,
+  Users,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { api, useChange } from '../api.js';
@@ -8,6 +19,8 @@ const SECTIONS: readonly { href: string; label: string; Icon: LucideIcon }[] = [
   { href: '/', label: 'Overview', Icon: Gauge },
   { href: '/brokers', label: 'Brokers', Icon: Server },
   { href: '/topics', label: 'Topics', Icon: Layers },
+  { href: '/groups', label: 'Groups', Icon: Users },
+  { href: '/dead-letters', label: 'Dead letters', Icon: MailWarning },
   { href: '/reassignments', label: 'Reassignments', Icon: ArrowLeftRight },
 ];
 

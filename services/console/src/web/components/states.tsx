@@ -1,3 +1,4 @@
+import { printable } from '@tailrace/errors';
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, Inbox, Info, Lock, type LucideIcon, SearchX, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -20,6 +21,9 @@ const EXPLANATIONS: Partial<Record<ApiError['code'], Explanation>> = {
   CONNECTION_LOST: AWAY,
   NOT_ACTIVE_CONTROLLER: AWAY,
   OVERLOADED: AWAY,
+  NOT_LEADER: AWAY,
+  OFFSET_OUT_OF_RANGE: { title: 'No such record', Icon: SearchX },
+  UNKNOWN_PARTITION: { title: 'No such partition', Icon: SearchX },
   AUTHENTICATION_FAILED: { title: 'The cluster refused the connection', Icon: Lock },
   NOT_AUTHORIZED: { title: 'You have no right to see this', Icon: Lock },
   UNKNOWN_TOPIC: { title: 'No such topic', Icon: SearchX },
@@ -62,7 +66,7 @@ export function ErrorState({ error }: { error: Error }) {
   return (
     <div role="alert">
       <Empty title={title} Icon={Icon}>
-        {error.message}
+        {printable(error.message)}
       </Empty>
     </div>
   );
@@ -80,7 +84,7 @@ export function Notice({ tone = 'info', children }: { tone?: Tone; children: Rea
 
 /** Why a change failed, if it did. */
 export function ErrorNotice({ error }: { error: Error | null }) {
-  return error && <Notice tone="bad">{error.message}</Notice>;
+  return error && <Notice tone="bad">{printable(error.message)}</Notice>;
 }
 
 /** Shows a query's data, or why there is none. While the cluster is away, the last data stays under a warning. */
@@ -99,7 +103,7 @@ export function Loaded<T>({
       {error && (
         <Notice tone="warning">
           <strong>{explain(error).title}.</strong> This is how things stood at{' '}
-          {new Date(dataUpdatedAt).toLocaleTimeString()}. {error.message}
+          {new Date(dataUpdatedAt).toLocaleTimeString()}. {printable(error.message)}
         </Notice>
       )}
       {children(data)}

@@ -9,10 +9,12 @@ import { Loaded } from '../components/states.js';
 import { formatCount } from '../format.js';
 import { type Described, topicCall, topicParam } from './topic-api.js';
 import { TopicPartitions } from './topic-partitions.js';
+import { TopicRecords } from './topic-records.js';
 import { TopicSettings } from './topic-settings.js';
 
 const VIEWS: readonly { path?: string; label: string; View: ComponentType<{ topic: Described }> }[] = [
   { label: 'Partitions', View: TopicPartitions },
+  { path: 'records', label: 'Records', View: TopicRecords },
   { path: 'settings', label: 'Settings', View: TopicSettings },
 ];
 
