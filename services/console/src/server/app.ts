@@ -2,9 +2,8 @@ import type { RequestListener } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import type { Platform } from '@tailrace/platform';
 import { Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { createApi } from './api.js';
-import { failureOf, refuseLargeBody } from './failures.js';
+import { failureOf, limitBody } from './failures.js';
 import { checkHost, checkOrigin, securityHeaders } from './guards.js';
 import type { ConsoleOptions } from './options.js';
 import { readPages } from './pages.js';
@@ -27,11 +26,7 @@ export async function createApp(
   const sessions = new Sessions(options, platform);
   const app = new Hono()
     .use(securityHeaders, checkHost([host, ...allowedHosts]))
-    .use(
-      '/api/*',
-      checkOrigin,
-      bodyLimit({ maxSize: MAX_BODY_BYTES, onError: refuseLargeBody(MAX_BODY_BYTES) }),
-    )
+    .use('/api/*', checkOrigin, limitBody(MAX_BODY_BYTES))
     .route('/api', createApi(sessions, options))
     .all('/api/*', (c) => c.json({ code: 'INVALID_ARGUMENT', message: 'The console has no such call.' }, 404))
     .route('/', pages)

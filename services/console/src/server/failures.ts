@@ -1,6 +1,6 @@
 import { zValidator } from '@hono/zod-validator';
 import { type ErrorCode, TailraceError } from '@tailrace/errors';
-import type { ValidationTargets } from 'hono';
+import type { MiddlewareHandler, ValidationTargets } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type { ZodType } from 'zod';
@@ -46,8 +46,13 @@ export function valid<Target extends keyof ValidationTargets, Schema extends Zod
   });
 }
 
-export function refuseLargeBody(maxBytes: number): () => never {
-  return () => {
-    throw new HTTPException(413, { message: `A request to the console holds at most ${maxBytes} bytes.` });
+/** Hono's own limit copies a request that states no length, which Node's `Request` cannot do to the adapter's. */
+export function limitBody(maxBytes: number): MiddlewareHandler {
+  return (c, next) => {
+    if (c.req.header('transfer-encoding'))
+      throw new HTTPException(411, { message: 'A request to the console must state its Content-Length.' });
+    if (Number(c.req.header('content-length')) > maxBytes)
+      throw new HTTPException(413, { message: `A request to the console holds at most ${maxBytes} bytes.` });
+    return next();
   };
 }
