@@ -75,9 +75,14 @@ test('records are paged, sought and filtered, and the address holds the view', a
 
 test('a search that runs out of budget says so, and goes on when asked', async () => {
   await admin.createTopic({ name: 'long', replicas: 1 });
-  await producer.sendMany('long', range(0, 450_000).map((number) => ({ value: number === 7 ? 'needle' : '' })));
+  await producer.sendMany(
+    'long',
+    range(0, 450_000).map((number) => ({ value: number === 7 ? 'needle' : '' })),
+  );
   const page = await open('/topics/long/records?filter=needle');
-  await textOf(page.locator('.listing')).toMatch(/Nothing found so far.*Looked through [\d,]+ offsets, with [\d,]+ to go/);
+  await textOf(page.locator('.listing')).toMatch(
+    /Nothing found so far.*Looked through [\d,]+ offsets, with [\d,]+ to go/,
+  );
   await inspect(page, 'records-searching');
   await button(page, 'Keep searching').click();
   await textOf(firstRow(page)).toMatch(/^0 7 .* needle/);
