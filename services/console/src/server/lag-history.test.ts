@@ -4,7 +4,7 @@ import { LAG_LIMITS, LagHistory } from './lag-history.js';
 /** A session whose clock has one timer, which `step` fires. */
 function setUp() {
   let nowMs = 0;
-  let timer;
+  let timer = () => {};
   const asked = [];
   const history = new LagHistory({
     clock: {
