@@ -1,13 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { DEBIAN_PROGRAMS, unpackDebian } from './debian.js';
 import { ROOT } from './pnpm.js';
 
 const CACHE = join(ROOT, '.cache', 'etcd');
 
 /** Each unpacks etcd under the cache, so none needs root or changes the machine. */
 const SOURCES = [
-  { name: "Debian's etcd", tool: 'apt-get', folder: join(CACHE, 'debian/usr/bin'), fetch: fromDebian },
+  { name: "Debian's etcd", tool: 'apt-get', folder: join(CACHE, DEBIAN_PROGRAMS), fetch: fromDebian },
   { name: "conda-forge's etcd", tool: 'micromamba', folder: join(CACHE, 'conda/bin'), fetch: fromCondaForge },
 ];
 
@@ -35,25 +36,12 @@ function unpackedFolder() {
 }
 
 function fromDebian() {
-  mkdirSync(join(CACHE, 'lists/partial'), { recursive: true });
-  const privately = ['-qq', '-o', `Dir::State::Lists=${CACHE}/lists`, '-o', `Dir::Cache=${CACHE}/apt`];
-  run('apt-get', [...privately, 'update']);
-  run('apt-get', [...privately, 'download', 'etcd-server', 'etcd-client']);
-  for (const archive of readdirSync(CACHE).filter((name) => name.endsWith('.deb')))
-    run('dpkg-deb', ['--extract', archive, 'debian']);
+  unpackDebian(['etcd-server', 'etcd-client'], CACHE);
 }
 
 function fromCondaForge() {
-  run('micromamba', [
-    'create',
-    '--yes',
-    '--quiet',
-    '--prefix',
-    join(CACHE, 'conda'),
-    '-c',
-    'conda-forge',
-    'etcd',
-  ]);
+  const args = ['create', '--yes', '--quiet', '--prefix', join(CACHE, 'conda'), '-c', 'conda-forge', 'etcd'];
+  spawnSync('micromamba', args, { cwd: CACHE, stdio: 'inherit' });
 }
 
 /** @param {string} folder Empty for PATH. */
@@ -64,12 +52,4 @@ function hasEtcd(folder) {
 /** @param {string} program */
 function works(program, argument = '--version') {
   return spawnSync(program, [argument]).status === 0;
-}
-
-/**
- * @param {string} program
- * @param {string[]} args
- */
-function run(program, args) {
-  spawnSync(program, args, { cwd: CACHE, stdio: 'inherit' });
 }

@@ -12,6 +12,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { run } from '@tailrace/hosts';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { Scrape } from '../support/metrics.js';
 import { LAUNCHER } from '../support/processes.js';
 import { buildImage } from './image.fixture.js';
 import { APPLICATION, HOST, Project } from './project.fixture.js';
@@ -160,6 +161,18 @@ describe.each([PLAIN, SECURE])('$name: the image and the services', ({ name, ser
     await produce(fromContainer);
     await expectEverything(fromHost);
     await expectEverything(fromContainer);
+  });
+
+  test("a container scrapes Prometheus's targets, and sees topics' names only where nobody signs in", async () => {
+    const config = readFileSync(join(REPOSITORY, 'deploy/monitoring/prometheus.yaml'), 'utf8');
+    const targets = config.match(/[\w-]+:\d+/g);
+    expect(targets.map((target) => target.split(':')[0])).toEqual([...CONTROLLERS, ...BROKERS]);
+    const script = `for (const target of ${JSON.stringify(targets)})
+      console.log(await (await fetch('http://' + target + '/metrics')).text());`;
+    const served = new Scrape(await project.exec(APPLICATION, ['node', '--input-type=module', '-e', script]));
+    expect(served.sum('tailrace_controller_active')).toBe(1);
+    expect(served.sum('tailrace_records_in_total')).toBe(sent.length);
+    expect(served.text.includes('orders')).toBe(name === 'plain');
   });
 
   test.runIf(name === 'secure')(
