@@ -37,8 +37,9 @@ export class Scrape {
 }
 
 export async function scrape(address: string): Promise<Scrape> {
-  const { status, body } = await probe(address, '/metrics');
-  if (status !== 200) throw new Error(`The scrape failed with ${status}: ${body}`);
+  const response = await fetch(`http://${address}/metrics`);
+  const body = await response.text();
+  if (!response.ok) throw new Error(`The scrape failed with ${response.status}: ${body}`);
   return new Scrape(body);
 }
 
