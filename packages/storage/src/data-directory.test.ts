@@ -1,4 +1,6 @@
+import { readStateFile, writeStateFile } from '@tailrace/platform';
 import { expect, test } from 'vitest';
+import { FORMAT_VERSIONS } from './format-versions.js';
 import { batchOf, Rig, seedOf } from './store.fixture.js';
 
 async function used(options) {
@@ -97,4 +99,20 @@ test("a log's folder stays under logs/, whatever its topic's name and id", async
   await rig.run(rig.open());
   const log = await rig.store.createLog(seedOf({ topic: '../..', topicId: '/../../../x', partition: 0 }));
   expect(log.folder).toMatch(/^\/data\/shard-0\/logs\/[\w.-]+$/);
+});
+
+test("a checkpoint is refused if a segment's revision would lead out of its folder", async () => {
+  const rig = await used();
+  const rewrite = async () => {
+    await rig.close();
+    const [path, format] = [
+      '/data/shard-0/checkpoint',
+      { kind: 'checkpoint', version: FORMAT_VERSIONS.checkpoint },
+    ];
+    const checkpoint = await readStateFile(rig.process.disk, path, format);
+    checkpoint.logs[0].segments[0].revision = '/../../../x';
+    await writeStateFile(rig.process.disk, path, format, checkpoint);
+  };
+  await rig.run(rewrite());
+  await expect(rig.run(rig.open())).rejects.toThrow('its content is not what Tailrace writes');
 });

@@ -7,7 +7,7 @@ export type Shape = (value: unknown) => boolean;
 
 export const isAnything: Shape = () => true;
 const isText: Shape = (value) => typeof value === 'string';
-export const isNumber: Shape = (value) => typeof value === 'number';
+const isNumber: Shape = (value) => typeof value === 'number';
 export const isCount: Shape = (value) => Number.isSafeInteger(value) && (value as number) >= 0;
 /** It can be part of a path. */
 const isId: Shape = (value) => typeof value === 'string' && /^[\w-]*$/.test(value);
@@ -44,6 +44,7 @@ const isSegment = fields({
   firstAppendMs: isNumber,
   lastAppendMs: isNumber,
   generation: optional(isCount),
+  revision: optional(isCount),
   aborts: optional(
     fields({
       count: isCount,
