@@ -13,7 +13,8 @@ import type { FileCache } from './file-cache.js';
 import type { JournalPoint } from './journal/format.js';
 import { JournalReader } from './journal/journal-reader.js';
 import type { PartitionLog } from './log/partition-log.js';
-import { baseOffsetOf, type Segment } from './log/segment.js';
+import type { Segment } from './log/segment.js';
+import { readSegmentName } from './log/segment-name.js';
 import { LogSet } from './log-set.js';
 import { Replay } from './replay.js';
 
@@ -105,7 +106,7 @@ export async function checkFolder(
   const stems = new Set(log.segments.map((segment) => parse(segment.file.path).name));
   const unwanted: string[] = [];
   for (const name of await disk.list(log.folder)) {
-    const baseOffset = baseOffsetOf(name);
+    const baseOffset = readSegmentName(name)?.baseOffset;
     if (baseOffset === undefined) continue;
     const path = join(log.folder, name);
     const isAhead = baseOffset >= log.end.offset;

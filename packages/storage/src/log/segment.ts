@@ -7,6 +7,7 @@ import { AbortFile, type AbortSummary } from './abort-file.js';
 import { IndexFile } from './index-file.js';
 import { earlier, type LogPoint } from './log-point.js';
 import { type PlacedBatch, SegmentFile } from './segment-file.js';
+import { stemOf } from './segment-name.js';
 import {
   INDEX_INTERVAL_BYTES,
   type KeyOf,
@@ -54,12 +55,6 @@ export function emptySegment(baseOffset: number, timeMs: number): SegmentState {
   };
 }
 
-/** The base offset in the name of one of a segment's files. */
-export function baseOffsetOf(fileName: string): number | undefined {
-  const digits = /^(\d{20})(?:\.\d+)?(?:\.r\d+)?\.(log|index|timeindex|aborted)$/.exec(fileName)?.[1];
-  return digits === undefined ? undefined : Number(digits);
-}
-
 /** A run of a log's batches, in a file with two indexes. The batches past `written` are still in the log's tail. */
 export class Segment {
   readonly file: SegmentFile;
@@ -90,13 +85,7 @@ export class Segment {
   constructor(files: FileCache, folder: string, position: number, state: SegmentState) {
     this.#files = files;
     const { generation, revision } = state;
-    // No name ever stands for two contents, so neither a reader nor a replay can take one for the other.
-    this.#stem = join(
-      folder,
-      String(state.baseOffset).padStart(20, '0') +
-        (generation ? `.${generation}` : '') +
-        (revision ? `.r${revision}` : ''),
-    );
+    this.#stem = join(folder, stemOf(state));
     this.generation = generation;
     this.revision = revision;
     this.isSealed = generation !== undefined;

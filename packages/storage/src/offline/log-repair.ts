@@ -15,6 +15,7 @@ import type { Segment } from '../log/segment.js';
 import { giveUp, HoleFilling } from './fill-holes.js';
 import type { Finding, Report } from './finding.js';
 import { HoleSurvey } from './holes.js';
+import { redoLostSwaps } from './lost-swaps.js';
 import { verifyIndexes } from './verify.js';
 
 /** Repairs the logs of a shard whose checkpoint covers its whole journal. Each change takes effect with a new checkpoint. */
@@ -33,6 +34,7 @@ export class LogRepair {
 
   async fillHoles(logId: number): Promise<void> {
     const log = this.#open(logId);
+    await redoLostSwaps(this.#files, log, this.#report);
     const holes = await HoleSurvey.run(this.#files.context.disk, log);
     const state = await new HoleFilling(this.#files, log).write(holes);
     const parent = logsFolder(this.#folders);

@@ -1,6 +1,7 @@
 import { buildMarker, readBatchHeader } from '@tailrace/records';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { compacted, recordsFrom, untilClean } from '../compaction/compaction.fixture.js';
 import { scanAborts } from '../log/abort-scan.js';
 import { batchOf, JOURNAL_ONLY, Rig, splitBatches } from '../store.fixture.js';
 import { committedRecords } from '../transactions.fixture.js';
@@ -228,6 +229,37 @@ describe('repair', () => {
     expect(await rig.run(scanAborts(rig.log('t'), 0, 6))).toMatchObject([
       { firstOffset: 2, markerOffset: 3 },
     ]);
+  });
+});
+
+describe('a compaction swap whose commit is damaged', () => {
+  test.each([
+    ['before later commits', 'fault'],
+    ['at the end of the journal, where it looks torn', 'note'],
+  ])('loses no record %s', async (_, status) => {
+    const rig = new Rig(1, { ...JOURNAL_ONLY, retentionIntervalMs: 500 });
+    await rig.run(rig.open());
+    const log = await rig.create('t', compacted({}, { segmentBytes: 1024 }));
+    const batches = numbers(8).map((index) => batchOf([{ key: `${index % 2}`, value: textOf(index) }]));
+    await rig.run(rig.appendSynced(log, ...batches));
+    await rig.run(untilClean(rig, log));
+    await rig.run(rig.sleep(50));
+    const records = await rig.run(recordsFrom(rig, log));
+    expect(records.map(({ offset }) => offset)).toEqual([6, 7]);
+    rig.process.kill();
+    const [path] = rig.files(/00\.journal$/);
+    const journal = rig.drive.readFile(path);
+    const at = journal.lastIndexOf('"segment":');
+    rig.drive.flipByte(path, at);
+    if (status === 'note') rig.drive.flipByte(path, journal.indexOf('"cleanOffset":', at) - 50);
+    expect(await verify(rig)).toContainEqual(expect.objectContaining({ status, part: 'journal' }));
+
+    expect((await repair(rig)).filter(({ part }) => part === 'records')).toMatchObject([
+      { status: 'repaired' },
+    ]);
+    expect((await verify(rig)).filter(({ status }) => status !== 'note')).toEqual([]);
+    await rig.run(rig.open());
+    expect(await rig.run(recordsFrom(rig, rig.log('t')))).toEqual(records);
   });
 });
 

@@ -22,6 +22,7 @@ import { findShortSegments } from '../recovery.js';
 import { Replay } from '../replay.js';
 import { copyRange, scanFile } from './file-scan.js';
 import { offsetsText, placeOf, type Report } from './finding.js';
+import { redoLostSwaps } from './lost-swaps.js';
 
 export interface SalvageOptions {
   readonly folders: ShardFolders;
@@ -178,6 +179,8 @@ export class JournalSalvage {
   async #finish(log: PartitionLog): Promise<void> {
     const { folders, report, isReplicated } = this.#options;
     if (!this.#ended.has(log.id)) await this.#adopt(log, Infinity);
+    // A replica with peers heals from them, since it has also lost the tombstone floor that it compacted by.
+    if (!isReplicated(log)) await redoLostSwaps(this.#files, log, report);
     await flush(log);
     await log.syncSegments(log.end, this.#files.syncs);
     for (const file of log.aborts.unsavedFiles) await file.save();
