@@ -1,3 +1,4 @@
+import { MAX_PARTITIONS } from '@tailrace/rpc';
 import { expect, test } from 'vitest';
 import { creation, SimulatedCluster } from '../cluster.fixture.js';
 import { replicaIds } from '../placement/cluster-load.js';
@@ -70,10 +71,19 @@ test('with its leader out of reach, a partition has a failure for offsets and no
   expect(partitions).toMatchObject([{ partition: 0, failure: { message: expect.any(String) } }]);
   await expect(cluster.run(cluster.admin.deleteRecords({ ...FIRST, beforeOffset: 1 }))).rejects.toMatchObject(
     {
-      code: 'UNREACHABLE',
+      // UNREACHABLE would tell the client that this controller is away.
+      code: 'UNAVAILABLE',
+      message: expect.stringContaining('Nothing was deleted'),
     },
   );
   expect((await first()).deletedBelow).toBe(0);
+});
+
+test('a request for the offsets of more partitions than a cluster can have is refused', async () => {
+  const { cluster } = await start(1, {});
+  const partitions = Array(MAX_PARTITIONS + 1).fill(0);
+  const outcome = cluster.admin.listOffsets({ topic: 't', partitions }).then(() => 'answered');
+  await expect(cluster.run(outcome)).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
 });
 
 test('a watch gives a snapshot and then each change, and fails retriably when its controller stops', async () => {

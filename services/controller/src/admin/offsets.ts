@@ -1,9 +1,11 @@
-import type {
-  ListOffsetsRequest,
-  ListOffsetsResponse,
-  ListReassignmentsRequest,
-  ListReassignmentsResponse,
-  PartitionOffsets,
+import { TailraceError } from '@tailrace/errors';
+import {
+  type ListOffsetsRequest,
+  type ListOffsetsResponse,
+  type ListReassignmentsRequest,
+  type ListReassignmentsResponse,
+  MAX_PARTITIONS,
+  type PartitionOffsets,
 } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import { topicOf } from '../moves/moves.js';
@@ -24,6 +26,10 @@ export async function listOffsets(
   { topic, partitions: numbers, timestamp }: ListOffsetsRequest,
   signal: AbortSignal,
 ): Promise<ListOffsetsResponse> {
+  if (numbers.length > MAX_PARTITIONS) {
+    const message = `One call names at most ${MAX_PARTITIONS} partitions, not ${numbers.length}.`;
+    throw new TailraceError('INVALID_ARGUMENT', message, { field: 'partitions' });
+  }
   const wanted =
     numbers.length > 0
       ? numbers.map((partition) => existingPartition(state, { topic, partition }))

@@ -14,7 +14,7 @@ import {
   isInternalTopic,
 } from '@tailrace/rpc';
 import { askOffsets, type LeaderOffsets } from '../admin/leader-offsets.js';
-import type { LeaderQueries } from '../admin/leader-queries.js';
+import { type LeaderQueries, passedOn } from '../admin/leader-queries.js';
 import type { BrokerManager } from '../brokers/broker-manager.js';
 import type { ControllerOptions } from '../controller-options.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
@@ -130,7 +130,10 @@ export class TopicManager {
     refuseIfInternal(topic, 'its records cannot be deleted');
     const stored = existingPartition(this.#state, request);
     const [answer] = (await askOffsets(this.#leaders, [stored], signal)) as [LeaderOffsets];
-    if (answer.failure) throw fromWireError(answer.failure);
+    if (answer.failure) {
+      const whenAway = `Nothing was deleted, because the end of ${topic}/${number} is not known.`;
+      throw passedOn(fromWireError(answer.failure), whenAway);
+    }
     if (beforeOffset < 0 || beforeOffset > answer.endOffset) {
       throw new TailraceError(
         'OFFSET_OUT_OF_RANGE',
