@@ -17,6 +17,7 @@ export * from './generated/tailrace/v1/groups.js';
 export * from './generated/tailrace/v1/replication.js';
 export * from './generated/tailrace/v1/transactions.js';
 export * from './internal-topics.js';
+export * from './inventory-parts.js';
 export * from './quote.js';
 export * from './service.js';
 export * from './setting-table.js';

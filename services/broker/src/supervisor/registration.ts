@@ -1,6 +1,13 @@
 import { hasCode, messageOf } from '@tailrace/errors';
 import { type Clock, sleep } from '@tailrace/platform';
-import type { Control, Inventory, RegisterRequest, RegisterResponse } from '@tailrace/rpc';
+import {
+  type Control,
+  type Inventory,
+  type InventoryPart,
+  type RegisterRequest,
+  type RegisterResponse,
+  splitInventory,
+} from '@tailrace/rpc';
 import type { ControlLink } from './control-link.js';
 
 /** Registering rewrites every partition that the broker leads. */
@@ -21,8 +28,8 @@ export async function register(options: RegistrationOptions): Promise<RegisterRe
   const { control, link, clock, signal, request } = options;
   const call = <T>(send: (callOptions: { signal: AbortSignal }) => Promise<T>) =>
     link.call(REGISTER_TIMEOUT_MS, signal, send);
-  const offer = (inventory?: Inventory) =>
-    call((callOptions) => control.offerRecovery({ broker: request, inventory }, callOptions));
+  const offer = (part: InventoryPart = { inventory: undefined }) =>
+    call((callOptions) => control.offerRecovery({ broker: request, ...part }, callOptions));
 
   for (;;) {
     try {
@@ -32,7 +39,9 @@ export async function register(options: RegistrationOptions): Promise<RegisterRe
       link.complain('recovery', messageOf(error));
     }
     try {
-      if ((await offer()).wantsInventory) await offer(await options.inventory());
+      if ((await offer()).wantsInventory) {
+        for (const part of splitInventory(await options.inventory())) await offer(part);
+      }
     } catch (error) {
       link.endure(error, signal);
     }

@@ -41,15 +41,15 @@ export class RecoveryManager {
     return { needsRecovery, waitingBrokerIds: offers.map(({ broker }) => broker.brokerId) };
   }
 
-  async offer({ broker, inventory }: OfferRecoveryRequest): Promise<OfferRecoveryResponse> {
+  async offer({ broker, ...part }: OfferRecoveryRequest): Promise<OfferRecoveryResponse> {
     if (!broker) throw new TailraceError('INVALID_ARGUMENT', 'An offer must say which broker makes it.');
     checkRegistrationFields(broker);
     await this.#guard.admitDirectory(broker).catch((error) => {
       if (!hasCode(error, 'NEEDS_RECOVERY')) throw error;
     });
     if (!this.#state.cluster.behind) return { wantsInventory: false };
-    const offer = this.#offers.add({ broker, inventory }, this.#nowMs());
-    if (inventory) this.#lastNewsAtMs = this.#nowMs();
+    const offer = this.#offers.add(broker, part, this.#nowMs());
+    if (part.inventory) this.#lastNewsAtMs = this.#nowMs();
     return { wantsInventory: offer.inventory === undefined };
   }
 

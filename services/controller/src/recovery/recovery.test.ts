@@ -1,6 +1,8 @@
+import { AccessUpdate, Acl, OfferRecoveryRequest, Partition, splitInventory } from '@tailrace/rpc';
 import { expect, test } from 'vitest';
 import { creation, registration, SimulatedCluster } from '../cluster.fixture.js';
 import { isInHistory, withNewTerm } from '../metadata/history.js';
+import { Offers } from './offers.js';
 
 const NEEDS_RECOVERY = { code: 'NEEDS_RECOVERY' };
 const STRAY = registration(7, {
@@ -91,4 +93,23 @@ test('a wiped store is rebuilt from a broker, which then leads again', async () 
   await cluster.simulation.runFor(5000);
   expect(back.view.topicNamed('t')).toMatchObject({ topic, partitions: [{ leader: 1, inSync: [1] }] });
   expect(await cluster.liveIds()).toEqual([1]);
+});
+
+test('a large inventory goes in requests that gRPC takes, and counts only once all have come in turn', () => {
+  const topicId = 'a'.repeat(32);
+  const partitions = Array.from({ length: 1200 }, (_, partition) => Partition.create({ topicId, partition }));
+  const acls = Array.from({ length: 10_000 }, (_, index) =>
+    Acl.create({ user: 'u'.repeat(200), resource: `${index}`.padEnd(249) }),
+  );
+  const inventory = { topics: [], partitions, access: AccessUpdate.create({ acls, decoySecret: 's' }) };
+  const parts = splitInventory(inventory);
+  const sizeOf = (part) => OfferRecoveryRequest.encode({ broker: STRAY, ...part }).finish().length;
+  expect(sizeOf({ inventory })).toBeGreaterThan(4 * 2 ** 20);
+  expect(Math.max(...parts.map(sizeOf))).toBeLessThan(2 ** 20);
+
+  const offers = new Offers();
+  const afterSending = (some) => some.map((part) => offers.add(STRAY, part, 0)).at(-1).inventory;
+  expect(afterSending(parts.toSpliced(1, 1))).toBeUndefined();
+  expect(afterSending(parts.slice(0, -1))).toBeUndefined();
+  expect(JSON.stringify(afterSending(parts))).toBe(JSON.stringify(inventory));
 });
