@@ -2,10 +2,11 @@ import { createCipheriv } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { buildBatch } from './batch-builder.js';
-import { fillerBatch, filterBatch, MAX_BATCH_SPAN, requireKeys } from './batch-filter.js';
+import { fillerBatch, filterBatch, MAX_BATCH_SPAN } from './batch-filter.js';
 import { MAX_BATCH_BYTES, readBatchHeader, stampBatch } from './batch-header.js';
 import { firstAtOrAfter, readRecords } from './batch-reader.js';
 import { COMPRESSIONS } from './compression/codecs.js';
+import { requireKeys } from './require-keys.js';
 
 function filter(batch, keep) {
   const steps = filterBatch(batch, keep);

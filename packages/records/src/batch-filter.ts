@@ -1,6 +1,5 @@
-import { hasCode, messageOf } from '@tailrace/errors';
 import { sealBatch } from './batch-builder.js';
-import { batchChecksum, CODEC_BITS, compressionOf, invalidBatch, NO_TIMESTAMP } from './batch-checks.js';
+import { batchChecksum, CODEC_BITS, compressionOf, NO_TIMESTAMP } from './batch-checks.js';
 import {
   BATCH_HEADER_BYTES,
   BATCH_MAGIC,
@@ -15,8 +14,6 @@ import { COMPRESSIONS, type Compression, compress } from './compression/codecs.j
 
 /** The most offsets that one batch can cover. */
 export const MAX_BATCH_SPAN = 2 ** 31 - 1;
-/** The most that the records of a batch may take for it to be stored without compression. */
-const MAX_PLAIN_BYTES = MAX_BATCH_BYTES - BATCH_HEADER_BYTES;
 const RECORDS_PER_STEP = 1024;
 
 /** Work on one batch, which can have millions of records. Its caller may do something else at each `yield`. */
@@ -105,20 +102,4 @@ export function fillerBatch(baseOffset: number, endOffset: number, leaderEpoch: 
   writeInt64(batch, BatchField.baseTimestamp, NO_TIMESTAMP);
   writeInt64(batch, BatchField.maxTimestamp, NO_TIMESTAMP);
   return sealBatch(batch);
-}
-
-/** The broker's further check of a batch produced to a compacted topic. Throws `INVALID_BATCH`. */
-export function requireKeys(batch: Buffer, topic: string): void {
-  let record: BatchRecord | undefined;
-  try {
-    const reader = scanBatch(batch, MAX_PLAIN_BYTES);
-    do record = reader.next();
-    while (record?.key);
-  } catch (error) {
-    throw hasCode(error, 'CORRUPT_DATA') ? invalidBatch(messageOf((error as Error).cause)) : error;
-  }
-  if (!record) return;
-  throw invalidBatch(
-    `one of its records has no key, and ${topic} is compacted (cleanup.policy). Give every record a key`,
-  );
 }

@@ -12,7 +12,7 @@ import { decompress } from './compression/codecs.js';
 import { VarintCursor } from './varint.js';
 
 /** The most that the records of one batch may take once decompressed. */
-export const MAX_DECOMPRESSED_BYTES = 128 * 1024 * 1024;
+const MAX_DECOMPRESSED_BYTES = 128 * 1024 * 1024;
 
 const APPEND_TIME_BIT = 0b1000;
 

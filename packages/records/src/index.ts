@@ -9,3 +9,4 @@ export { COMPRESSIONS, type Compression, isSlowToCompress } from './compression/
 export * from './key-hash.js';
 export * from './marker.js';
 export * from './record-draft.js';
+export * from './require-keys.js';

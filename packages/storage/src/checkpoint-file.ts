@@ -3,7 +3,7 @@ import { TailraceError } from '@tailrace/errors';
 import { type Disk, readStateFile, writeStateFile } from '@tailrace/platform';
 import { FORMAT_VERSIONS } from './format-versions.js';
 import type { JournalLayout, JournalPoint } from './journal/format.js';
-import type { LogState } from './log/partition-log.js';
+import type { LogState } from './log/log-state.js';
 import { isCheckpoint } from './shapes.js';
 
 const FORMAT = { kind: 'checkpoint', version: FORMAT_VERSIONS.checkpoint, hasShape: isCheckpoint };

@@ -75,8 +75,11 @@ export class Checkpointer {
     await journal.synced();
     // A few at a time, so that the writes which a commit waits for do not queue behind thousands.
     const inTurn = pLimit(this.#context.limits.diskConcurrency + 1);
-    await finishAll(changed.map(({ log, end }) => inTurn(() => log.flush(end))));
-    await finishAll([...changed.map(({ log, end }) => log.syncSegments(end, files.syncs)), ...removals]);
+    await finishAll(changed.map(({ log, end }) => inTurn(() => log.writer.flush(end))));
+    await finishAll([
+      ...changed.map(({ log, end }) => log.writer.syncSegments(end, files.syncs)),
+      ...removals,
+    ]);
     // What has been trimmed or deleted since the cut was not flushed, and so may have no folder.
     const kept = abortFiles.filter(({ log, file }) => !log.removed && log.aborts.has(file));
     await finishAll(kept.map(({ file }) => inTurn(() => file.save())));
@@ -90,7 +93,7 @@ export class Checkpointer {
       log.checkpointedTruncations = truncations;
       if (log.truncations !== truncations || end.position <= log.checkpointed.position) continue;
       log.checkpointed = end;
-      log.noteSegmentsSynced(end);
+      log.writer.noteSegmentsSynced(end);
     }
     journalFiles.releaseBefore(checkpoint.next.file);
   }

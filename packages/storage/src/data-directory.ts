@@ -13,7 +13,7 @@ import {
 import { logsFolder, type ShardFolders, writeCheckpoint } from './checkpoint-file.js';
 import { isDiskFull } from './faults.js';
 import { FORMAT_VERSIONS } from './format-versions.js';
-import { FIRST_COMMIT_POSITION, wholeBlocks } from './journal/format.js';
+import { FIRST_POINT, wholeBlocks } from './journal/format.js';
 import { createJournal } from './journal/journal-files.js';
 import { MAX_SHARDS, type StorageLimits } from './limits.js';
 import { isIdentity } from './shapes.js';
@@ -207,8 +207,7 @@ async function createShard(
     fileBytes: Math.min(limits.journalFileBytes, Math.max(shareBytes, MIN_JOURNAL_FILE_BYTES)),
   };
   await createJournal(disk, folders.journal, journal);
-  const next = { sequence: 1, file: 0, position: FIRST_COMMIT_POSITION };
-  await writeCheckpoint(disk, folders, { journal, next, nextLogId: 1, logs: [] });
+  await writeCheckpoint(disk, folders, { journal, next: FIRST_POINT, nextLogId: 1, logs: [] });
 }
 
 export function shardFolders(

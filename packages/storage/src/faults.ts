@@ -9,6 +9,11 @@ export function isShortage(error: unknown): boolean {
   return isDiskFull(error) || hasCode(error, 'EMFILE', 'ENFILE');
 }
 
+/** Whether the system refused a read for good, which is damage to one log and no reason to stop the store. */
+export function isUnreadable(error: unknown): boolean {
+  return error instanceof Error && 'code' in error && !(error instanceof TailraceError) && !isShortage(error);
+}
+
 export function corrupt(message: string): TailraceError {
   return new TailraceError('CORRUPT_DATA', message);
 }

@@ -13,7 +13,8 @@ export {
   readStableRun,
   verifyBatch,
 } from './log/log-reader.js';
-export type { LogName, LogSeed, PartitionLog } from './log/partition-log.js';
+export type { LogName, LogSeed } from './log/log-state.js';
+export type { PartitionLog } from './log/partition-log.js';
 export type { LogPolicy } from './log/policy.js';
 export type { OpenTransaction } from './log/transaction-table.js';
 export * from './log-store.js';

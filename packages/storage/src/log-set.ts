@@ -3,7 +3,8 @@ import { mustSync } from '@tailrace/platform';
 import type { FileCache } from './file-cache.js';
 import type { Chunk } from './journal/chunk-pool.js';
 import { type Entry, EntryKind, isBatch, readPayload } from './journal/entries.js';
-import { type LogSeed, type LogState, PartitionLog, type Removal } from './log/partition-log.js';
+import type { LogSeed, LogState } from './log/log-state.js';
+import { PartitionLog, type Removal } from './log/partition-log.js';
 import { isAnything, isCount, isCreation, isCut, isHighWatermarks, isProgress, isSwap } from './shapes.js';
 
 export interface Creation extends LogSeed {

@@ -14,7 +14,8 @@ import { Journal } from './journal/journal.js';
 import { JournalFiles } from './journal/journal-files.js';
 import type { StorageLimits } from './limits.js';
 import { locate } from './log/log-reader.js';
-import type { Cut, LogSeed, PartitionLog } from './log/partition-log.js';
+import type { Cut, LogSeed } from './log/log-state.js';
+import type { PartitionLog } from './log/partition-log.js';
 import { shouldRoll } from './log/policy.js';
 import type { Creation, LogSet } from './log-set.js';
 import { type Recovered, recover } from './recovery.js';
@@ -204,8 +205,8 @@ export class LogStore {
       keptBytes: end.position - log.segmentAt(end.offset).start.position,
     };
     const payload = jsonPayload(cut);
-    while (this.#removalMustWait(payload) || log.flushing || log.mending) {
-      await Promise.allSettled([log.flushing ?? log.mending ?? this.roomChanged()]);
+    while (this.#removalMustWait(payload) || log.writer.flushing || log.mending) {
+      await Promise.allSettled([log.writer.flushing ?? log.mending ?? this.roomChanged()]);
     }
     if (cut.offset < log.start.offset)
       throw new TailraceError('OFFSET_LOST', `Offset ${offset} has been removed.`);

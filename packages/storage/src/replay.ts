@@ -88,19 +88,19 @@ export class Replay {
 
   /** The log's whole tail was synced in its segments before the header that has just been applied was journaled. */
   async #findInSegments(log: PartitionLog): Promise<void> {
-    for (const segment of log.unsyncedSegments(log.end)) {
+    for (const segment of log.writer.unsyncedSegments(log.end)) {
       if (!this.#fileSizes.has(segment))
         this.#fileSizes.set(segment, await this.#context.disk.sizeOf(segment.file.path));
       if (!segment.damage) segment.checkFileSize(this.#fileSizes.get(segment));
       await segment.assumeWritten();
     }
     log.tail.skipTo(log.end);
-    log.noteSegmentsSynced(log.end);
+    log.writer.noteSegmentsSynced(log.end);
   }
 
   async #flushAll(): Promise<void> {
     try {
-      await finishAll(Array.from(this.#logs.byId.values(), (log) => log.flush()));
+      await finishAll(Array.from(this.#logs.byId.values(), (log) => log.writer.flush()));
     } catch (error) {
       // The broker must start on a full disk, or nothing could be deleted. The tails wait in memory.
       if (!isShortage(error)) throw error;

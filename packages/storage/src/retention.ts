@@ -8,7 +8,7 @@ import { countExpired } from './log/policy.js';
  */
 export function trimOffset(log: PartitionLog, nowMs: number): number | undefined {
   const expiredCount = countExpired(log.policy, log.segments, nowMs);
-  const settled = log.flushing ? earlier(log.tail.start, log.synced) : log.synced;
+  const settled = log.writer.flushing ? earlier(log.tail.start, log.synced) : log.synced;
   const limit = Math.min(log.stableOffset, settled.offset);
   return log.segments.findLast(
     ({ end }, index) => end.offset <= limit && (index < expiredCount || end.offset <= log.deletedBelow),

@@ -10,7 +10,7 @@ import { LogStore } from './log-store.js';
 const KIB = 1024;
 
 /** So small that a few hundred batches reach every bound, roll segments and recycle the journal. */
-export const TINY_LIMITS = {
+const TINY_LIMITS = {
   ...DEFAULT_STORAGE_LIMITS,
   journalFileBytes: 64 * KIB,
   journalFiles: 4,

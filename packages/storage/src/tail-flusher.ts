@@ -78,7 +78,7 @@ export class TailFlusher {
 
   async #flush(log: PartitionLog): Promise<void> {
     try {
-      await log.flush();
+      await log.writer.flush();
     } catch (error) {
       // The tail stays in memory, where it can still be read, and in the journal.
       this.#paused = true;

@@ -179,8 +179,8 @@ describe('the index of aborts', () => {
   test('is not saved for segments that were deleted, during the checkpoint, before any was written', async () => {
     const { rig, log, append } = await opened({ limits: JOURNAL_ONLY });
     await append(...aborted(0, 1));
-    const flush = log.flush.bind(log);
-    log.flush = async (end) => {
+    const flush = log.writer.flush.bind(log.writer);
+    log.writer.flush = async (end) => {
       log.deletedBelow = 2;
       while (log.segments.length > 0) await rig.sleep(0.01);
       return flush(end);

@@ -130,7 +130,7 @@ describe('a large run', () => {
 
   test("is not acknowledged on its own sync when another's has failed", async () => {
     const { rig, log } = await permitted();
-    await rig.run(log.flush());
+    await rig.run(log.writer.flush());
     rig.drive.fail((call) => call.operation === 'sync' && call.path.endsWith('.log'));
     await expect(rig.run(log.segments[0].file.sync())).rejects.toMatchObject({ code: 'DISK_FAILED' });
     await rig.append(log, batchOf([large('b')]));
@@ -186,7 +186,7 @@ test("a checkpoint's flush ends when its limit has been cut off, and smaller bat
   const { end } = log;
   await rig.run(rig.store.truncate(log, 1));
   await rig.run(rig.appendSynced(log, batchOf(['c']), batchOf(['d'])));
-  await rig.run(log.flush(end));
+  await rig.run(log.writer.flush(end));
   expect(log.tail.start).toEqual(log.end);
 });
 

@@ -83,8 +83,8 @@ export class WriteAhead {
     try {
       await finishAll(
         runs.map(async ({ log, end }) => {
-          await log.writeAhead(end);
-          if (await log.syncSegments(end, files.commitSyncs)) hasNewFiles = true;
+          await log.writer.writeAhead(end);
+          if (await log.writer.syncSegments(end, files.commitSyncs)) hasNewFiles = true;
         }),
       );
       if (hasNewFiles) await logs.syncFolder();
@@ -95,7 +95,7 @@ export class WriteAhead {
     }
     // Headers vouch for all of their log before them, and a segment that was given up has not been synced.
     if (this.#lastRemovalSequence >= sequence) return new Set();
-    for (const { log, end } of runs) log.noteSegmentsSynced(end);
+    for (const { log, end } of runs) log.writer.noteSegmentsSynced(end);
     return new Set(runs.map(({ log }) => log.id));
   }
 }

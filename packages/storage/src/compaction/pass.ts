@@ -16,12 +16,13 @@ import {
   startsWithMarker,
 } from '@tailrace/records';
 import type { DiskSpace } from '../disk-space.js';
-import { corrupt, isShortage } from '../faults.js';
+import { corrupt, isUnreadable } from '../faults.js';
 import type { FileCache } from '../file-cache.js';
 import { EntryKind } from '../journal/entries.js';
 import type { LogPoint } from '../log/log-point.js';
 import { locate, readIntactBatches } from '../log/log-reader.js';
-import type { PartitionLog, Swap } from '../log/partition-log.js';
+import type { Swap } from '../log/log-state.js';
+import type { PartitionLog } from '../log/partition-log.js';
 import { shouldMerge } from '../log/policy.js';
 import type { Segment } from '../log/segment.js';
 import type { KeyMap } from './key-map.js';
@@ -266,12 +267,10 @@ export class Pass implements Horizon {
   }
 }
 
-/** A read that the disk refuses is damage to one log. Unlike a failed write, it does not stop the store. */
 async function reading<T>(read: Promise<T>): Promise<T> {
   try {
     return await read;
   } catch (error) {
-    const isRefused = error instanceof Error && 'code' in error && !(error instanceof TailraceError);
-    throw isRefused && !isShortage(error) ? corrupt(`It cannot be read: ${messageOf(error)}`) : error;
+    throw isUnreadable(error) ? corrupt(`It cannot be read: ${messageOf(error)}`) : error;
   }
 }

@@ -41,6 +41,8 @@ export interface JournalPoint {
   readonly position: number;
 }
 
+export const FIRST_POINT: JournalPoint = { sequence: 1, file: 0, position: FIRST_COMMIT_POSITION };
+
 export interface CommitHeader {
   readonly sequence: number;
   readonly entriesBytes: number;

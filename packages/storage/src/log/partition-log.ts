@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { invariant } from '@tailrace/errors';
 import { mustSync } from '@tailrace/platform';
 import { type EpochStart, isMarker, isTransactional, readBatchHeader, readMarker } from '@tailrace/records';
-import type { LimitFunction } from 'p-limit';
 import { type CompactionProgress, NO_PROGRESS } from '../compaction/progress.js';
 import { finishAll } from '../faults.js';
 import type { FileCache } from '../file-cache.js';
@@ -12,50 +11,13 @@ import type { Abort } from './abort-file.js';
 import { AbortIndex } from './abort-index.js';
 import { scanAborts } from './abort-scan.js';
 import { earlier, type LogPoint, partitionPoint } from './log-point.js';
+import type { Cut, LogName, LogState, Swap } from './log-state.js';
+import { LogWriter } from './log-writer.js';
 import { KEEP_EVERYTHING, type LogPolicy } from './policy.js';
-import { type ProducerState, ProducerTable } from './producer-table.js';
+import { ProducerTable } from './producer-table.js';
 import { emptySegment, Segment, type SegmentState } from './segment.js';
 import { Tail } from './tail.js';
-import { type TransactionsState, TransactionTable } from './transaction-table.js';
-
-export interface LogName {
-  readonly topicId: string;
-  readonly topic: string;
-  readonly partition: number;
-}
-
-/** What a checkpoint records. */
-export interface LogState {
-  readonly id: number;
-  readonly name: LogName;
-  readonly label: unknown;
-  readonly startOffset: number;
-  readonly highWatermark: number;
-  readonly segments: readonly SegmentState[];
-  readonly epochs: readonly EpochStart[];
-  readonly producers: readonly ProducerState[];
-  readonly transactions?: TransactionsState | undefined;
-  readonly compaction?: CompactionProgress;
-  readonly tombstoneFloor?: number;
-}
-
-/** How a log begins. */
-export type LogSeed = Pick<LogState, 'name' | 'label' | 'startOffset' | 'producers' | 'tombstoneFloor'>;
-
-/** Where a truncation ends a log. */
-export interface Cut {
-  readonly offset: number;
-  /** Of the segment that holds the offset. */
-  readonly keptBytes: number;
-}
-
-/** A compacted segment, already durable, that takes the place of those with the same offsets. */
-export interface Swap {
-  readonly segment: SegmentState;
-  /** What compaction relied on. Both are otherwise stored only now and then. */
-  readonly highWatermark: number;
-  readonly tombstoneFloor: number;
-}
+import { TransactionTable } from './transaction-table.js';
 
 /** Gives up files. It may run only once the entry that asked for it is durable. */
 export type Removal = (options: { inReplay: boolean }) => Promise<void>;
@@ -71,6 +33,7 @@ export class PartitionLog {
   /** Oldest first; none is empty. */
   readonly segments: Segment[] = [];
   readonly tail: Tail;
+  readonly writer: LogWriter;
   readonly producers: ProducerTable;
   readonly transactions: TransactionTable;
   readonly aborts = new AbortIndex((startOffset, endOffset) => scanAborts(this, startOffset, endOffset));
@@ -111,12 +74,6 @@ export class PartitionLog {
   readonly #files: FileCache;
   #epochs: readonly EpochStart[];
   #highWatermark: number;
-  /** Everything before this is durable in a segment. */
-  #segmentsSynced: LogPoint;
-  /** How far the tail may be written while a commit waits for it. */
-  #aheadEnd: LogPoint | undefined;
-  #hasFolder = false;
-  #flushing: Promise<void> | undefined;
   #removed = false;
 
   constructor(files: FileCache, parentFolder: string, state: LogState) {
@@ -133,7 +90,7 @@ export class PartitionLog {
     for (const segment of state.segments) this.end = this.#addSegment(segment).end;
     this.synced = this.end;
     this.checkpointed = this.end;
-    this.#segmentsSynced = this.end;
+    this.writer = new LogWriter(files, this);
     this.#highWatermark = state.highWatermark;
     this.compaction = state.compaction ?? NO_PROGRESS;
     this.tombstoneFloor = state.tombstoneFloor ?? 0;
@@ -181,10 +138,6 @@ export class PartitionLog {
   /** Oldest first. */
   get epochs(): readonly EpochStart[] {
     return this.#epochs;
-  }
-
-  get flushing(): Promise<void> | undefined {
-    return this.#flushing;
   }
 
   /** The leader epoch of the newest batch, or -1. */
@@ -281,7 +234,7 @@ export class PartitionLog {
     this.end = end;
     this.synced = earlier(this.synced, end);
     this.checkpointed = earlier(this.checkpointed, end);
-    this.#segmentsSynced = earlier(this.#segmentsSynced, end);
+    this.writer.noteCut(end);
     this.highWatermark = Math.min(this.highWatermark, offset);
     this.deletedBelow = Math.min(this.deletedBelow, offset);
     this.truncations++;
@@ -324,76 +277,15 @@ export class PartitionLog {
     this.damage = this.segments.find((segment) => segment.damage)?.damage;
   }
 
-  /** Writes the tail to its segments, as far as `limit`. Only `writeAhead` takes it past `synced`. */
-  async flush(limit = this.synced): Promise<void> {
-    // By position alone: a limit from before a truncation can have the lower offset and yet lie past the log's end.
-    while (!this.#removed && this.tail.start.position < Math.min(limit.position, this.#writable.position)) {
-      this.#flushing ??= this.#writeOut().finally(() => {
-        this.#flushing = undefined;
-      });
-      await this.#flushing;
-    }
-  }
-
-  /** Writes the tail to its segments as far as `end`, which the journal does not hold yet. */
-  async writeAhead(end: LogPoint): Promise<void> {
-    this.#aheadEnd = end;
-    try {
-      await this.flush(end);
-    } finally {
-      this.#aheadEnd = undefined;
-    }
-  }
-
-  /** The segments with bytes before `end` that may not be durable in their files. */
-  unsyncedSegments(end: LogPoint): Segment[] {
-    const { segments } = this;
-    const { offset } = this.#segmentsSynced;
-    if (offset >= end.offset) return [];
-    const first = partitionPoint(segments.length, (i) => (segments[i] as Segment).end.offset <= offset);
-    return segments.slice(first).filter((segment) => segment.start.offset < end.offset);
-  }
-
-  /**
-   * Syncs what has been written before `end`. Resolves with whether any file was new, in which case the log's folder
-   * may be new too, and its parent has yet to be synced.
-   */
-  async syncSegments(end: LogPoint, lane: LimitFunction): Promise<boolean> {
-    const dirty = this.unsyncedSegments(end);
-    const hasNewFile = dirty.some((segment) => segment.start.offset >= this.#segmentsSynced.offset);
-    await finishAll(dirty.map((segment) => segment.file.sync(lane)));
-    if (!hasNewFile) return false;
-    try {
-      await lane(() => mustSync(this.folder, this.#files.context.disk.syncFolder(this.folder)));
-    } catch (error) {
-      if (!this.#removed) throw error;
-    }
-    return true;
-  }
-
-  noteSegmentsSynced(end: LogPoint): void {
-    if (end.offset > this.#segmentsSynced.offset) this.#segmentsSynced = end;
-  }
-
   async removeFiles(): Promise<void> {
     this.#removed = true;
-    await Promise.allSettled([this.#flushing, this.compacting]);
+    await Promise.allSettled([this.writer.flushing, this.compacting]);
     this.tail.cut(this.tail.start);
     await finishAll(this.segments.map((segment) => segment.retire()));
     await this.#files.syncs(() => this.#files.context.disk.remove(this.folder));
   }
 
   readonly #indexAbort = (abort: Abort): void => this.aborts.add(abort, this.segmentAt(abort.markerOffset));
-
-  async #writeOut(): Promise<void> {
-    if (!this.#hasFolder) await this.#files.writes(() => this.#files.context.disk.makeFolder(this.folder));
-    this.#hasFolder = true;
-    await this.tail.writeOut(this.#writable);
-  }
-
-  get #writable(): LogPoint {
-    return this.#aheadEnd ?? this.synced;
-  }
 
   #roll(timeMs: number): Segment {
     if (this.tail.start === this.end) void this.segments.at(-1)?.saveIndexes();

@@ -1,5 +1,6 @@
 import { readBatchHeader } from '@tailrace/records';
-import type { LogName, PartitionLog } from '../log/partition-log.js';
+import type { LogName } from '../log/log-state.js';
+import type { PartitionLog } from '../log/partition-log.js';
 import { scanSegment } from './file-scan.js';
 import type { Finding } from './finding.js';
 import type { ShardView } from './shard-view.js';

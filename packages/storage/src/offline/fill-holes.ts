@@ -11,7 +11,8 @@ import {
 } from '@tailrace/records';
 import { corrupt } from '../faults.js';
 import type { FileCache } from '../file-cache.js';
-import type { LogState, PartitionLog } from '../log/partition-log.js';
+import type { LogState } from '../log/log-state.js';
+import type { PartitionLog } from '../log/partition-log.js';
 import { Segment, type SegmentState } from '../log/segment.js';
 import { epochAt, type Gap } from '../log/segment-scan.js';
 import type { PlacedTransaction } from '../log/transaction-table.js';

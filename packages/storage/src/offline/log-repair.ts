@@ -10,7 +10,8 @@ import {
 import type { StorageContext } from '../context.js';
 import { FileCache } from '../file-cache.js';
 import { type Abort, AbortFile } from '../log/abort-file.js';
-import { type LogState, PartitionLog } from '../log/partition-log.js';
+import type { LogState } from '../log/log-state.js';
+import { PartitionLog } from '../log/partition-log.js';
 import type { Segment } from '../log/segment.js';
 import { giveUp, HoleFilling } from './fill-holes.js';
 import type { Finding, Report } from './finding.js';

@@ -11,15 +11,17 @@ import {
 } from '../checkpoint-file.js';
 import type { StorageContext } from '../context.js';
 import { FileCache } from '../file-cache.js';
-import { type Entry, EntryKind, isBatch } from '../journal/entries.js';
-import { FIRST_COMMIT_POSITION, journalFilePath } from '../journal/format.js';
+import { type Entry, EntryKind, isBatch, readPayload } from '../journal/entries.js';
+import { FIRST_POINT, journalFilePath } from '../journal/format.js';
 import { intactCommits } from '../journal/intact-commits.js';
 import { createJournal } from '../journal/journal-files.js';
+import type { Cut, Swap } from '../log/log-state.js';
 import type { PartitionLog } from '../log/partition-log.js';
 import { emptySegment, Segment } from '../log/segment.js';
-import { LogSet } from '../log-set.js';
+import { type Creation, LogSet } from '../log-set.js';
 import { findShortSegments } from '../recovery.js';
 import { Replay } from '../replay.js';
+import { isCount, isCreation, isCut, isHighWatermarks, isSwap } from '../shapes.js';
 import { copyRange, scanFile } from './file-scan.js';
 import { offsetsText, placeOf, type Report } from './finding.js';
 import { redoLostSwaps } from './lost-swaps.js';
@@ -82,21 +84,21 @@ export class JournalSalvage {
 
   /** Whether the entry applies to what came before it, once any batches that are missing have been made up for. */
   async #admit(entry: Entry): Promise<boolean> {
-    const { kind, logId, payload } = entry;
+    const { kind, logId } = entry;
     const { byId } = this.#logs;
     if (kind === EntryKind.highWatermarks) {
-      const marks: [number, number][] = JSON.parse(payload.toString());
+      const marks = readPayload<[number, number][]>(entry, isHighWatermarks);
       return marks.every(([id, offset]) => offset <= (byId.get(id)?.end.offset ?? -1));
     }
     if (kind === EntryKind.create) {
-      const { replaces } = JSON.parse(payload.toString());
+      const { replaces } = readPayload<Creation>(entry, isCreation);
       if (replaces === undefined || byId.has(replaces)) return true;
     }
     const log = byId.get(logId);
     if (!log) await this.#noteUnknown(logId);
     if (!log || kind === EntryKind.delete || kind === EntryKind.label) return log !== undefined;
     if (this.#ended.has(logId)) return false;
-    if (kind === EntryKind.trim) return JSON.parse(payload.toString()) <= log.end.offset;
+    if (kind === EntryKind.trim) return readPayload<number>(entry, isCount) <= log.end.offset;
     const fits = isBatch(entry) ? await this.#reach(log, entry) : await this.#fitsChange(log, entry);
     if (!fits) this.#ended.add(logId);
     return fits;
@@ -111,14 +113,14 @@ export class JournalSalvage {
     await report({ status: 'lost', part: 'journal', file: folders.journal, message });
   }
 
-  async #fitsChange(log: PartitionLog, { kind, payload }: Entry): Promise<boolean> {
-    const change = JSON.parse(payload.toString());
-    if (kind === EntryKind.truncate) {
-      await this.#adopt(log, change.offset);
-      return change.offset >= log.start.offset && change.offset < log.end.offset;
+  async #fitsChange(log: PartitionLog, entry: Entry): Promise<boolean> {
+    if (entry.kind === EntryKind.truncate) {
+      const { offset } = readPayload<Cut>(entry, isCut);
+      await this.#adopt(log, offset);
+      return offset >= log.start.offset && offset < log.end.offset;
     }
-    if (kind !== EntryKind.swap) return true;
-    const { baseOffset, endOffset } = change.segment;
+    if (entry.kind !== EntryKind.swap) return true;
+    const { baseOffset, endOffset } = readPayload<Swap>(entry, isSwap).segment;
     const { segments } = log;
     return (
       segments.some((each) => each.baseOffset === baseOffset) &&
@@ -182,7 +184,7 @@ export class JournalSalvage {
     // A replica with peers heals from them, since it has also lost the tombstone floor that it compacted by.
     if (!isReplicated(log)) await redoLostSwaps(this.#files, log, report);
     await flush(log);
-    await log.syncSegments(log.end, this.#files.syncs);
+    await log.writer.syncSegments(log.end, this.#files.syncs);
     for (const file of log.aborts.unsavedFiles) await file.save();
     await this.#setAsideTheRest(log);
     const rest = isReplicated(log)
@@ -220,7 +222,7 @@ export class JournalSalvage {
     const journal = { ...checkpoint.journal, id: randomId(random) };
     await writeCheckpoint(disk, folders, {
       journal,
-      next: { sequence: 1, file: 0, position: FIRST_COMMIT_POSITION },
+      next: FIRST_POINT,
       nextLogId: this.#logs.nextLogId,
       logs: Array.from(this.#logs.byId.values(), (log) => log.state()),
     });
@@ -233,7 +235,7 @@ export class JournalSalvage {
 
 function flush(log: PartitionLog): Promise<void> {
   log.synced = log.end;
-  return log.flush();
+  return log.writer.flush();
 }
 
 async function moveAll(disk: Disk, names: readonly string[], from: string, to: string): Promise<void> {

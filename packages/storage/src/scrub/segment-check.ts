@@ -2,7 +2,7 @@ import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { withFile } from '@tailrace/platform';
 import type { Pacer } from '../compaction/pacer.js';
 import type { StorageContext } from '../context.js';
-import { corrupt, isShortage } from '../faults.js';
+import { corrupt, isShortage, isUnreadable } from '../faults.js';
 import type { PartitionLog } from '../log/partition-log.js';
 import type { Segment } from '../log/segment.js';
 import { describeGap, type Gap, type ReadBytes, SegmentScan } from '../log/segment-scan.js';
@@ -33,8 +33,7 @@ export class SegmentCheck {
     try {
       damage = await this.#findLastingDamage(pacer);
     } catch (error) {
-      const isRefused = error instanceof Error && 'code' in error && !(error instanceof TailraceError);
-      if (!isRefused || isShortage(error)) throw error;
+      if (!isUnreadable(error)) throw error;
       damage = `${this.#segment.file.path} is damaged: ${messageOf(error)}.`;
     }
     if (damage === undefined) return true;
