@@ -11,7 +11,7 @@ import { checkAclNames, checkCredential, checkUserName } from '@tailrace/securit
 
 /** Every shard of every broker keeps them all in memory. */
 export const MAX_COUNTS = { users: 10_000, ACLs: 50_000, quotas: 10_000 };
-export const MAX_ITEMS_PER_CALL = 1_000;
+const MAX_ITEMS_PER_CALL = 1_000;
 
 const MAX_CLIENT_ID_LENGTH = 255;
 

@@ -28,10 +28,10 @@ import {
   deriveCredential,
   SCRAM_MECHANISMS,
 } from '@tailrace/security';
-import { byName } from '../admin/descriptions.js';
 import type { BrokerManager } from '../brokers/broker-manager.js';
 import type { ControllerOptions } from '../controller-options.js';
 import type { Decision, MetadataWriter, SubmitOptions } from '../metadata/metadata-writer.js';
+import { byName } from '../orders.js';
 import { checkRequestId } from '../request-id.js';
 import { checkAcl, checkCredentials, checkItemCount, checkQuotaChange, invalid } from './access-fields.js';
 import { decideAclCreation, decideAclDeletion, matching } from './acl-decisions.js';

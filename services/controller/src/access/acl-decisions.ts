@@ -1,7 +1,7 @@
 import { type Acl, type AclFilter, AclPattern, type DeleteAclsResponse } from '@tailrace/rpc';
 import { type AccessView, EVERY, keyOfAcl } from '@tailrace/security';
-import { compareText } from '../admin/descriptions.js';
 import type { Decision } from '../metadata/metadata-writer.js';
+import { compareText } from '../orders.js';
 import { checkRoom, invalid, MAX_COUNTS } from './access-fields.js';
 import { accessUpdate } from './access-records.js';
 

@@ -1,7 +1,7 @@
 import type { AlterQuotasRequest, Quota } from '@tailrace/rpc';
 import { type AccessView, keyOfSubject } from '@tailrace/security';
-import { compareText } from '../admin/descriptions.js';
 import type { Decision } from '../metadata/metadata-writer.js';
+import { compareText } from '../orders.js';
 import { checkRoom, invalid } from './access-fields.js';
 import { accessUpdate, hasRate } from './access-records.js';
 

@@ -4,26 +4,14 @@ import {
   type ListTopicsResponse,
   minInSyncOf,
   type Partition,
-  type PartitionName,
   type PartitionSample,
 } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import { topicOf } from '../moves/moves.js';
+import { byName } from '../orders.js';
 import { existingTopic } from '../topics/look-up.js';
 
 const SAMPLE_SIZE = 100;
-
-export function compareText(a: string, b: string): number {
-  return Number(a > b) - Number(a < b);
-}
-
-export function byName(a: { name: string }, b: { name: string }): number {
-  return compareText(a.name, b.name);
-}
-
-export function byPartitionName(a: PartitionName, b: PartitionName): number {
-  return compareText(a.topic, b.topic) || a.partition - b.partition;
-}
 
 export function listTopics(state: ClusterState): ListTopicsResponse {
   return { topics: state.userTopics().sort(byName) };

@@ -1,7 +1,7 @@
 import { type TailraceError, toWireError } from '@tailrace/errors';
 import { DataCalls, type GroupInspectResponse, type ListGroupsResponse } from '@tailrace/rpc';
+import { byName } from '../orders.js';
 import { groupCoordinators } from './coordinators.js';
-import { byName } from './descriptions.js';
 import type { Sources } from './offsets.js';
 
 export async function listGroups(sources: Sources, signal: AbortSignal): Promise<ListGroupsResponse> {

@@ -9,6 +9,7 @@ import {
 } from '@tailrace/rpc';
 import pLimit from 'p-limit';
 import { checkNotBehind } from '../metadata/history.js';
+import { keyOf } from '../partitions/names.js';
 import { distinct, type Exchange, splitAnswers } from './leader-queries.js';
 import type { Sources } from './offsets.js';
 import { idOf, inspectTransaction, isUnfinished, listStatuses } from './transactions.js';
@@ -37,7 +38,8 @@ export async function judgeOpenTransactions(
   if (before.sightings.length === 0) return { transactions: [], errors: before.errors };
 
   const { ids, awaited, errors } = await askCoordinators(sources, before.sightings, signal);
-  const isAwaited = ({ partition, producerId }: Sighting) => awaited.has(keyOf(partition, producerId));
+  const isAwaited = ({ partition, producerId }: Sighting) =>
+    awaited.has(producerKeyOf(partition, producerId));
   const suspects = before.sightings.filter((each) => !isAwaited(each));
   const after = await look(sources, [...new Set(suspects.map(({ partition }) => partition))], signal);
   const stillOpen = new Set(after.sightings.map(identityOf));
@@ -95,7 +97,8 @@ async function askCoordinators(
   await pLimit(INSPECTIONS_AT_ONCE).map(concerned.filter(isUnfinished), async (listed) => {
     try {
       const status = await inspectTransaction(sources, idOf(listed), signal);
-      for (const partition of status?.partitions ?? []) awaited.add(keyOf(partition, producerIdOf(listed)));
+      for (const partition of status?.partitions ?? [])
+        awaited.add(producerKeyOf(partition, producerIdOf(listed)));
     } catch (error) {
       if (signal.aborted || !(error instanceof TailraceError)) throw error;
       errors.push(error);
@@ -109,9 +112,9 @@ function producerIdOf({ producer }: TransactionStatus): number {
 }
 
 function identityOf({ partition, producerId, firstOffset }: Sighting): string {
-  return keyOf(partition, producerId, firstOffset);
+  return `${producerKeyOf(partition, producerId)}/${firstOffset}`;
 }
 
-function keyOf({ topicId, partition }: PartitionRef, ...more: number[]): string {
-  return [topicId, partition, ...more].join('/');
+function producerKeyOf(partition: PartitionRef, producerId: number): string {
+  return `${keyOf(partition)}/${producerId}`;
 }

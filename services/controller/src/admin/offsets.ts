@@ -9,10 +9,10 @@ import {
 } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
 import { topicOf } from '../moves/moves.js';
+import { byName } from '../orders.js';
 import { canTakeOver } from '../partitions/transitions.js';
 import { isMoving } from '../placement/cluster-load.js';
 import { existingPartition, existingTopic } from '../topics/look-up.js';
-import { byName } from './descriptions.js';
 import { askOffsets, type LeaderOffsets } from './leader-offsets.js';
 import type { LeaderQueries } from './leader-queries.js';
 

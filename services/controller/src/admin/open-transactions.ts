@@ -12,8 +12,8 @@ import {
   quote,
 } from '@tailrace/rpc';
 import { type Asker, TOPIC } from '../guard/asker.js';
+import { byPartitionName } from '../orders.js';
 import { existingPartition, existingTopic } from '../topics/look-up.js';
-import { byPartitionName } from './descriptions.js';
 import { judgeOpenTransactions } from './hanging.js';
 import { type Exchange, passedOn, splitAnswers } from './leader-queries.js';
 import type { Sources } from './offsets.js';

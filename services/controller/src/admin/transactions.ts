@@ -12,8 +12,8 @@ import {
   type TransactionSummary,
 } from '@tailrace/rpc';
 import type { ControllerOptions } from '../controller-options.js';
+import { byPartitionName, compareText } from '../orders.js';
 import { transactionCoordinators } from './coordinators.js';
-import { byPartitionName, compareText } from './descriptions.js';
 import type { Sources } from './offsets.js';
 
 export interface TransactionSources extends Sources {

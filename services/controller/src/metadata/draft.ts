@@ -2,10 +2,6 @@ import type { Broker, Partition } from '@tailrace/rpc';
 import type { Change } from './change.js';
 import type { ClusterState } from './cluster-state.js';
 
-export function keyOf({ topicId, partition }: Pick<Partition, 'topicId' | 'partition'>): string {
-  return `${topicId}/${partition}`;
-}
-
 /** The state as a decision in several steps has left it so far. Each record is written once, in its last form. */
 export class Draft {
   readonly #state: ClusterState;

@@ -1,8 +1,8 @@
 import type { Partition } from '@tailrace/rpc';
 import type { ClusterRecord } from '../metadata/change.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
-import { keyOf } from '../metadata/draft.js';
 import type { Decision } from '../metadata/metadata-writer.js';
+import { keyOf } from './names.js';
 import { canTakeOver, withLeader } from './transitions.js';
 
 /** Each change of leader stalls its partition briefly, so only this many are made at once. */

@@ -1,6 +1,6 @@
 import { type Broker, type MetadataUpdate, NO_LEADER, type Partition, type ReplicaEnd } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
-import { keyOf } from '../metadata/draft.js';
+import { keyOf } from './names.js';
 import { hasReplica } from './transitions.js';
 
 export interface ReportedEnd extends ReplicaEnd {

@@ -10,10 +10,9 @@ import {
 import { epochOnDisk, UNKNOWN_DIRECTORY } from '../brokers/registration.js';
 import type { Registration } from '../metadata/change.js';
 import type { ClusterState } from '../metadata/cluster-state.js';
-import { keyOf } from '../metadata/draft.js';
 import { currentTermId, withNewTerm } from '../metadata/history.js';
 import type { Decision } from '../metadata/metadata-writer.js';
-import { someOf } from '../partitions/names.js';
+import { keyOf, someOf } from '../partitions/names.js';
 import { disqualified, withoutLeader } from '../partitions/transitions.js';
 import type { Offer } from './offers.js';
 import { survivingAccess } from './surviving-access.js';

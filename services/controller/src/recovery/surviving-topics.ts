@@ -1,6 +1,6 @@
 import type { Partition, Topic } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
-import { keyOf } from '../metadata/draft.js';
+import { keyOf } from '../partitions/names.js';
 import { Newest, type Witness } from './witnesses.js';
 
 export interface SurvivingTopic {

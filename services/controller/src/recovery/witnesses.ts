@@ -1,9 +1,8 @@
 import { TailraceError } from '@tailrace/errors';
 import type { AccessUpdate, Partition, RegisterRequest, Topic } from '@tailrace/rpc';
 import type { ClusterState } from '../metadata/cluster-state.js';
-import { keyOf } from '../metadata/draft.js';
 import { isInHistory } from '../metadata/history.js';
-import { someOf } from '../partitions/names.js';
+import { keyOf, someOf } from '../partitions/names.js';
 import type { Offer } from './offers.js';
 import { isForeign } from './signs.js';
 
