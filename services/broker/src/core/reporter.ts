@@ -4,6 +4,8 @@ import type { ReportReplicasRequest } from '@tailrace/rpc';
 export type Report = Omit<ReportReplicasRequest, 'run'>;
 
 const REPEAT_AFTER_MS = 500;
+/** It keeps a report within the 4 MiB that a controller without authentication takes in a request. */
+const MAX_SOURCES_PER_REPORT = 10_000;
 
 /**
  * Tells the controller what a shard's replicas have to say, over and over until they no longer have it to say. No
@@ -46,12 +48,21 @@ export class Reporter<Source> {
     this.#isSending = true;
     do {
       this.#hasFreshNews = false;
-      const report: Report = { inSyncChanges: [], ends: [], damage: [] };
-      for (const source of this.#sources) if (!this.#collect(source, report)) this.#sources.delete(source);
-      if (this.#sources.size === 0) break;
-      this.#sentAtMs = this.#clock.monotonic();
-      await this.#send(report);
+      const waiting = [...this.#sources];
+      while (waiting.length > 0) await this.#report(waiting.splice(0, MAX_SOURCES_PER_REPORT));
     } while (this.#hasFreshNews);
     this.#isSending = false;
+  }
+
+  async #report(sources: readonly Source[]): Promise<void> {
+    const report: Report = { inSyncChanges: [], ends: [], damage: [] };
+    let hasNews = false;
+    for (const source of sources) {
+      if (this.#collect(source, report)) hasNews = true;
+      else this.#sources.delete(source);
+    }
+    if (!hasNews) return;
+    this.#sentAtMs = this.#clock.monotonic();
+    await this.#send(report);
   }
 }
