@@ -330,6 +330,9 @@ importers:
       '@tailrace/connection':
         specifier: workspace:*
         version: link:../connection
+      '@tailrace/console':
+        specifier: workspace:*
+        version: link:../../services/console
       '@tailrace/consumer':
         specifier: workspace:*
         version: link:../consumer

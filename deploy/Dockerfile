@@ -22,7 +22,7 @@ ENV PATH=/opt/tailrace/bin:$PATH
 WORKDIR /var/lib/tailrace
 # The base image's "node" user, by number so that an orchestrator can tell that it is not root.
 USER 1000:1000
-EXPOSE 9092 9190 9290
+EXPOSE 9080 9092 9190 9290
 # No shell stands between the engine and the service, so SIGTERM reaches it.
 ENTRYPOINT ["tailrace"]
 CMD ["--help"]

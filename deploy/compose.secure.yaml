@@ -70,3 +70,15 @@ services:
   broker-1: *broker
   broker-2: *broker
   broker-3: *broker
+
+  # Its certificate is only for browsers, and gives no right in the cluster.
+  console:
+    environment:
+      TAILRACE_INSECURE: "false"
+      TAILRACE_TLS_CA: /run/tailrace/console/ca.crt
+      TAILRACE_TLS_CERT: /run/tailrace/console/console.crt
+      TAILRACE_TLS_KEY: /run/tailrace/console/console.key
+    volumes:
+      - <<: *mount
+        source: ${SECURITY_DIR}/console
+        target: /run/tailrace/console

@@ -1,6 +1,7 @@
 # docker compose -f deploy/compose.yaml up --build --wait
 #
 # From the host, use 127.0.0.1:9092. From a container on the network tailrace_default, use broker-1:9092.
+# The console is at http://127.0.0.1:9080.
 # Nobody signs in, so ports are published on loopback only. compose.secure.yaml adds TLS and users.
 name: tailrace
 
@@ -129,6 +130,18 @@ services:
       TAILRACE_EXTERNAL_ADVERTISE: 127.0.0.1:9096
     ports: ["127.0.0.1:9096-9097:19092-19093"]
     volumes: [broker-3:/var/lib/tailrace]
+
+  console:
+    <<: *tailrace
+    command: [console]
+    environment:
+      TAILRACE_BROKERS: broker-1:9092,broker-2:9092,broker-3:9092
+      TAILRACE_HOST: 0.0.0.0
+      TAILRACE_INSECURE: "true"
+    healthcheck:
+      <<: *health
+      test: [CMD, tailrace, health, console]
+    ports: ["127.0.0.1:9080:9080"]
 
 volumes:
   etcd:

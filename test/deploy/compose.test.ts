@@ -65,7 +65,7 @@ let image: Promise<Sandbox> | undefined;
 
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
-test("no container is given the authority's key, and brokers get nothing for etcd", () => {
+test("no container is given the authority's key, brokers get nothing for etcd, and the console gets no service's key", () => {
   const filesOf = (name: string) =>
     SECURE.services[name].volumes
       .filter(({ type }) => type === 'bind')
@@ -75,12 +75,13 @@ test("no container is given the authority's key, and brokers get nothing for etc
     expect(readFileSync(file, 'utf8')).not.toBe(key);
   for (const name of BROKERS)
     expect(filesOf(name).map((file) => basename(file))).toEqual(['ca.crt', 'service.crt', 'service.key']);
+  expect(filesOf('console').map((file) => basename(file))).toEqual(['ca.crt', 'console.crt', 'console.key']);
 });
 
 test.each([PLAIN, SECURE])(
   '$name: ports are published on loopback only, and every service is looked after',
   ({ services }) => {
-    expect(Object.keys(services).sort()).toEqual([...BROKERS, ...CONTROLLERS, 'etcd']);
+    expect(Object.keys(services).sort()).toEqual([...BROKERS, 'console', ...CONTROLLERS, 'etcd']);
     for (const { ports = [], restart, stop_grace_period } of Object.values(services)) {
       for (const { host_ip } of ports) expect(host_ip).toBe('127.0.0.1');
       expect({ restart, stop_grace_period }).toEqual({
@@ -175,6 +176,25 @@ describe.each([PLAIN, SECURE])('$name: the image and the services', ({ name, ser
     expect(served.text.includes('orders')).toBe(name === 'plain');
   });
 
+  test('the host reaches the cluster through the console, after logging in if it is secured', async () => {
+    const origin = `${name === 'secure' ? 'https' : 'http'}://127.0.0.1:9080`;
+    const visit = `
+      const { TAILRACE_USER: user, TAILRACE_PASSWORD: password } = process.env;
+      const headers = { origin: '${origin}', 'content-type': 'application/json' };
+      const call = (path, options) => fetch('${origin}/api/' + path, { headers, ...options });
+      const before = (await call('topics')).status;
+      const login = user && (await call('login', { method: 'POST', body: JSON.stringify({ user, password }) }));
+      if (login) headers.cookie = login.headers.get('set-cookie').split(';')[0];
+      console.log(JSON.stringify({ before, topics: await (await call('topics')).json() }));`;
+    const trust = name === 'secure' ? ['env', 'NODE_EXTRA_CA_CERTS=/run/client/ca.crt'] : [];
+    expect(
+      JSON.parse(await project.exec(HOST, [...trust, 'node', '--input-type=module'], visit)),
+    ).toMatchObject({
+      before: name === 'secure' ? 401 : 200,
+      topics: [{ name: 'orders', partitionCount: 12 }],
+    });
+  });
+
   test.runIf(name === 'secure')(
     'a stranger is refused, and the certificate is renewed in place',
     async () => {
@@ -247,7 +267,7 @@ describe.each([PLAIN, SECURE])('$name: the image and the services', ({ name, ser
   });
 
   test('SIGTERM stops every service cleanly, and the volumes keep everything', async () => {
-    for (const names of [BROKERS, CONTROLLERS]) {
+    for (const names of [['console'], BROKERS, CONTROLLERS]) {
       const codes = await Promise.all(names.map((name) => project.stop(name, 'SIGTERM')));
       expect(codes).toEqual(names.map(() => 0));
     }

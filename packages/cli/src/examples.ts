@@ -17,6 +17,7 @@ const EXAMPLES: Record<string, string[]> = {
     'tailrace broker --id 1 --controllers 127.0.0.1:9190 --data /var/lib/tailrace',
     'tailrace broker --id 2 --controllers 127.0.0.1:9190 --data broker-2 --port 9192 --shards 2',
   ],
+  console: ['tailrace console', 'tailrace console --brokers b1.example.com:9092 --tls-ca secrets/ca.crt'],
   'topic create': [
     'tailrace topic create orders --partitions 16 --config retention.ms=7d',
     'tailrace topic create accounts --config cleanup.policy=compact --if-not-exists',
@@ -120,6 +121,7 @@ const EXAMPLES: Record<string, string[]> = {
   'quota list': ['tailrace quota list'],
   'health broker': ['tailrace health broker --port 9092'],
   'health controller': ['tailrace health controller --host c1.example.com'],
+  'health console': ['tailrace health console --port 9080'],
   completion: [
     'source <(tailrace completion bash)  # in ~/.bashrc',
     'source <(tailrace completion zsh)  # in ~/.zshrc, after compinit',

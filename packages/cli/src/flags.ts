@@ -9,6 +9,7 @@ import { UsageError } from './failure.js';
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 9092;
 export const DEFAULT_ADMIN_PORT = 9190;
+export const DEFAULT_CONSOLE_PORT = 9080;
 export const DEFAULT_BROKER = `${DEFAULT_HOST}:${DEFAULT_PORT}`;
 
 /** Reads a flag's text, given what earlier uses of the same flag came to. Throws when the text is not valid. */

@@ -5,13 +5,13 @@ import { signIn } from './syntax.js';
 const leavesOf = (command) => (command.commands.length > 0 ? command.commands.flatMap(leavesOf) : [command]);
 const commands = leavesOf(buildProgram('0.0.0'));
 
-test('every command that connects to a cluster can sign in', () => {
+test('every command that connects to a cluster can sign in, but the console, whose visitors do', () => {
   const clients = commands.filter(
     ({ options, parent }) => parent.name() === 'health' || options.some(({ long }) => long === '--brokers'),
   );
   expect(clients.length).toBeGreaterThan(30);
   const lacking = clients.filter(({ options }) => signIn.some((option) => !options.includes(option)));
-  expect(lacking.map((command) => command.name())).toEqual([]);
+  expect(lacking.map((command) => command.name())).toEqual(['console']);
 });
 
 test('no flag takes a password', () => {

@@ -9,9 +9,15 @@ import { addExamples } from './examples.js';
 import * as flags from './flags.js';
 import { addGroupCommands } from './group-syntax.js';
 import { addLogCommands } from './log-syntax.js';
-import { addSecurityCommands, etcdSecurity, firstUser, serviceSecurity } from './security-syntax.js';
+import {
+  addSecurityCommands,
+  consoleSecurity,
+  etcdSecurity,
+  firstUser,
+  serviceSecurity,
+} from './security-syntax.js';
 import { parseTime } from './start-position.js';
-import { brokers, command, detach, position, adminClient as shared, signIn } from './syntax.js';
+import { admin, brokers, command, detach, position, adminClient as shared, signIn } from './syntax.js';
 import { note } from './terminal/output.js';
 import { addTransactionCommands } from './txn-syntax.js';
 
@@ -76,6 +82,11 @@ function addServices(program: Command): void {
       flags.DEFAULT_PORT,
     ),
     flag('--admin-port <port>', "the admin API's port", flags.port).default(flags.DEFAULT_ADMIN_PORT),
+    flag(
+      '--console-port <port>',
+      `the web console's port (default: ${flags.DEFAULT_CONSOLE_PORT}, or a free one)`,
+      flags.port,
+    ),
     flag('--data <dir>', 'where data is kept').default('.tailrace'),
     flag('--recover', "rebuild lost or outdated metadata from the brokers' data"),
     metricsPort,
@@ -151,6 +162,20 @@ function addServices(program: Command): void {
     logLevel('info'),
     ...serviceSecurity,
   ]).action(async (given) => (await besideThread(() => import('./commands/broker.js'))).broker(given));
+
+  command(program, 'console', 'serve the web console', [
+    brokers,
+    admin,
+    flag('--port <port>', 'the port for browsers', flags.port).default(flags.DEFAULT_CONSOLE_PORT),
+    host,
+    flag(
+      '--allowed-hosts <host,…>',
+      "names that browsers use, beside --host and the certificate's",
+      flags.hosts,
+    ),
+    logLevel('info'),
+    ...consoleSecurity,
+  ]).action(async (given) => (await import('./commands/console.js')).serveConsole(given));
 }
 
 /** Loads a server's code while a shard's thread loads its own. */
@@ -160,8 +185,12 @@ async function besideThread<T>(load: () => Promise<T>): Promise<T> {
 }
 
 function addHealthChecks(health: Command): void {
-  const ports = { broker: flags.DEFAULT_PORT, controller: flags.DEFAULT_ADMIN_PORT };
-  for (const service of ['broker', 'controller'] as const) {
+  const ports = {
+    broker: flags.DEFAULT_PORT,
+    controller: flags.DEFAULT_ADMIN_PORT,
+    console: flags.DEFAULT_CONSOLE_PORT,
+  };
+  for (const service of ['broker', 'controller', 'console'] as const) {
     command(health, service, `fail unless the ${service} is serving`, [
       flag('--host <host>', `where the ${service} listens`).default(flags.DEFAULT_HOST),
       flag('--port <port>', 'its port', integer(1, 65535)).default(ports[service]),

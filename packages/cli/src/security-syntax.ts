@@ -17,6 +17,14 @@ export const serviceSecurity = inGroup('Security:', [
   flag('--insecure', 'ask nobody to sign in, even beyond loopback'),
 ]);
 
+export const consoleSecurity = inGroup('Security:', [
+  flag('--tls', "reach the cluster by TLS, trusting the system's authorities; visitors then log in"),
+  flag('--tls-ca <file>', 'the same, trusting these authorities'),
+  flag('--tls-cert <file>', 'the certificate for browsers, which turns on HTTPS'),
+  flag('--tls-key <file>', 'its key'),
+  flag('--insecure', 'ask nobody to log in, even beyond loopback'),
+]);
+
 export const firstUser = inGroup('Security:', [
   flag('--first-user <name>', 'a user with every right, created if the cluster has no users'),
   flag('--first-password-file <file>', "that user's password"),

@@ -11,6 +11,7 @@ import {
 } from '../security/service-security.js';
 import { note } from '../terminal/output.js';
 import { TAILRACE } from '../terminal/shell.js';
+import { withConsole } from './dev-console.js';
 import { runService } from './run-service.js';
 
 export interface DevFlags extends Omit<ServiceSecurityFlags, 'host' | 'advertise'>, FirstUserFlags {
@@ -18,6 +19,7 @@ export interface DevFlags extends Omit<ServiceSecurityFlags, 'host' | 'advertise
   port: number;
   adminPort: number;
   metricsPort?: number;
+  consolePort?: number;
   data: string;
   recover?: boolean;
   logLevel: string;
@@ -43,8 +45,9 @@ export async function dev(flags: DevFlags): Promise<void> {
       autoCreateTopics: true,
     };
     const cluster = await startCluster(options).catch(nameTheFlags);
-    note(welcome(cluster, dataDirectory));
-    return cluster;
+    const running = await withConsole(cluster, { port: flags.consolePort, security: service, logger });
+    note(welcome(cluster, running.url, dataDirectory));
+    return running;
   });
 }
 
@@ -61,12 +64,17 @@ function nameTheFlags(error: unknown): never {
   throw error;
 }
 
-function welcome({ brokers, admin, metrics, clientOptions }: Cluster, dataDirectory: string): string {
+function welcome(
+  { brokers, admin, metrics, clientOptions }: Cluster,
+  consoleUrl: string,
+  dataDirectory: string,
+): string {
   const target = brokers[0] === DEFAULT_BROKER ? '' : ` --brokers ${brokers[0]}`;
   const signIn = clientOptions.tls ? ', after loading the client.env of "tailrace security init"' : '';
   return `
 Tailrace is ready.
 
+  Console  ${consoleUrl}
   Brokers  ${brokers.join(',')}
   Admin    ${admin}${metrics ? `\n  Metrics  http://${metrics}/metrics` : ''}
   Data     ${dataDirectory}

@@ -1,5 +1,6 @@
+import { once } from 'node:events';
 import { clientSettings, Router } from '@tailrace/connection';
-import { TailraceError } from '@tailrace/errors';
+import { messageOf, TailraceError } from '@tailrace/errors';
 import { formatAddress, isEveryInterface } from '@tailrace/platform';
 import { DataCalls } from '@tailrace/rpc';
 import { DEFAULT_HOST } from '../flags.js';
@@ -9,6 +10,8 @@ import { print } from '../terminal/output.js';
 const TIMEOUT_MS = 2_000;
 /** Longer than a broker waits for a stuck shard. */
 const VERDICT_TIMEOUT_MS = 4_000;
+/** Its code loads at the first request. */
+const CONSOLE_TIMEOUT_MS = 8_000;
 
 interface HealthFlags extends SignInFlags {
   host: string;
@@ -32,6 +35,24 @@ export async function controller(flags: HealthFlags): Promise<void> {
   const { checkHealth } = await import('@tailrace/rpc/grpc');
   await checkHealth(addressOf(flags), TIMEOUT_MS, await settingsOf(flags).security.tlsTerms());
   await print(`The controller at ${addressOf(flags)} is serving.`);
+}
+
+/** The console serves its pages whether or not the cluster answers. */
+export async function console(flags: HealthFlags): Promise<void> {
+  const tls = await settingsOf(flags).security.tlsTerms();
+  const url = `${tls ? 'https' : 'http'}://${addressOf(flags)}/`;
+  const { get } = await (tls ? import('node:https') : import('node:http'));
+  const request = get(url, {
+    ...tls?.credentials.current.options,
+    signal: AbortSignal.timeout(CONSOLE_TIMEOUT_MS),
+  });
+  const [{ statusCode }] = await once(request, 'response').catch((cause) => {
+    throw new TailraceError('UNREACHABLE', `No console answered at ${url}: ${messageOf(cause)}`);
+  });
+  request.destroy();
+  if (statusCode !== 200)
+    throw new TailraceError('UNAVAILABLE', `${url} answered with the status ${statusCode}.`);
+  await print(`The console at ${addressOf(flags)} is serving.`);
 }
 
 function settingsOf(flags: HealthFlags) {

@@ -7,6 +7,7 @@ import { checkUserName } from '@tailrace/security';
 import { DEFAULT_SERVICE_NAME } from '@tailrace/security/service';
 import { DEFAULT_ADMIN_PORT, DEFAULT_PORT } from '../flags.js';
 import { COMPOSE_HOSTS, COMPOSE_VARIABLES, writeComposeFiles } from '../security/compose-files.js';
+import { writeConsoleFiles } from '../security/console-files.js';
 import { randomPassword } from '../security/random-password.js';
 import {
   AUTHORITY,
@@ -44,6 +45,7 @@ export async function init(path: string, flags: InitFlags): Promise<void> {
   await folder.writePair(AUTHORITY, authority);
   await folder.write(SERVICE_AUTHORITY, authority.cert, Mode.everyone);
   await folder.writePair(SERVICE, await issueCertificate(authority, { name: serviceName, hosts, days }));
+  await writeConsoleFiles(folder, authority, { hosts, days });
   await folder.write(passwordOf(user), `${password}\n`);
   await folder.write(CLIENT_VARIABLES, clientVariables(folder, user));
   if (compose) await writeComposeFiles(folder, { user, password, serviceName });

@@ -3,7 +3,14 @@ import { resolve } from 'node:path';
 import { issueCertificate } from '@tailrace/certificates';
 import { checkUserName } from '@tailrace/security';
 import { UsageError } from '../failure.js';
-import { AUTHORITY, SERVICE, SERVICE_FOLDER, SecurityFolder } from '../security/security-folder.js';
+import { writeConsoleFiles } from '../security/console-files.js';
+import {
+  AUTHORITY,
+  CONSOLE_FOLDER,
+  SERVICE,
+  SERVICE_FOLDER,
+  SecurityFolder,
+} from '../security/security-folder.js';
 import { hostsOf, nameOf } from '../security/service-certificate.js';
 import { print } from '../terminal/output.js';
 import { shellWord, TAILRACE } from '../terminal/shell.js';
@@ -26,8 +33,9 @@ export async function issue(path: string, user: string | undefined, flags: Issue
   if (user === undefined) {
     const hosts = [...new Set([...hostsOf(current), ...(flags.hosts ?? [])])];
     await folder.writePair(SERVICE, await issueCertificate(authority, { name: serviceName, hosts, days }));
+    await writeConsoleFiles(folder, authority, { hosts, days });
     return print(`Renewed ${folder.at(`${SERVICE}.crt`)}. It lasts ${days} days, and covers ${hosts.join(', ')}.
-Copy ${SERVICE_FOLDER}/ to every service's machine. Running services take it up by themselves.`);
+Copy ${SERVICE_FOLDER}/ to every service's machine, and ${CONSOLE_FOLDER}/ to the console's. Running services take it up by themselves.`);
   }
 
   checkUserName(user, serviceName);

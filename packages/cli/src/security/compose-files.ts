@@ -1,6 +1,13 @@
 import { chmod } from 'node:fs/promises';
 import { createAuthority, issueCertificate } from '@tailrace/certificates';
-import { Mode, SERVICE, SERVICE_FOLDER, type SecurityFolder } from './security-folder.js';
+import {
+  CONSOLE,
+  CONSOLE_FOLDER,
+  Mode,
+  SERVICE,
+  SERVICE_FOLDER,
+  type SecurityFolder,
+} from './security-folder.js';
 
 /** The services of deploy/compose.yaml. */
 export const COMPOSE_HOSTS = ['controller-1', 'controller-2', 'broker-1', 'broker-2', 'broker-3'];
@@ -26,8 +33,9 @@ export async function writeComposeFiles(
   await folder.write('controller/etcd-ca.crt', authority.cert, Mode.everyone);
   await folder.writePair('controller/etcd-client', await issue('tailrace-controller'), Mode.everyone);
   await folder.write('controller/first.password', `${first.password}\n`, Mode.everyone);
-  await chmod(folder.at(`${SERVICE}.key`), Mode.everyone);
-  for (const mounted of [SERVICE_FOLDER, 'controller', 'etcd']) await chmod(folder.at(mounted), 0o755);
+  for (const pair of [SERVICE, CONSOLE]) await chmod(folder.at(`${pair}.key`), Mode.everyone);
+  for (const mounted of [SERVICE_FOLDER, CONSOLE_FOLDER, 'controller', 'etcd'])
+    await chmod(folder.at(mounted), 0o755);
 
   const variables = { SECURITY_DIR: folder.path, FIRST_USER: first.user, SERVICE_NAME: first.serviceName };
   const quoted = (value: string) => JSON.stringify(value).replaceAll('$', '\\$');

@@ -9,6 +9,8 @@ export const AUTHORITY = 'ca';
 export const SERVICE_FOLDER = 'service';
 export const SERVICE = `${SERVICE_FOLDER}/service`;
 export const SERVICE_AUTHORITY = `${SERVICE_FOLDER}/ca.crt`;
+export const CONSOLE_FOLDER = 'console';
+export const CONSOLE = `${CONSOLE_FOLDER}/console`;
 
 export const Mode = { owner: 0o600, everyone: 0o644 } as const;
 

@@ -37,17 +37,25 @@ export async function serviceSecurityOf(
   logger: Logger,
   otherHosts: readonly string[] = [],
 ): Promise<ServiceSecurity | undefined> {
-  const { host, advertise = isEveryInterface(host) ? hostname() : host, insecure } = flags;
+  const { host, advertise = isEveryInterface(host) ? hostname() : host } = flags;
   const security = readFlags(flags);
   if (security) checkServiceCertificate(security, [advertise, ...otherHosts], logger);
-  else if (!insecure) await refuseBeyondLoopback(host);
+  await checkExposure(flags, security !== undefined, logger);
+  return security;
+}
+
+/** Without a certificate, only `--insecure` lets a service listen beyond loopback. */
+export async function checkExposure(
+  { host, insecure }: Pick<ServiceSecurityFlags, 'host' | 'insecure'>,
+  hasCertificate: boolean,
+  logger: Logger,
+): Promise<void> {
   if (insecure) {
     logger.warn(
       `Authentication is off (--insecure): whoever can reach ${host} can read, change and delete everything.` +
-        (security ? '' : ' Nothing is encrypted.'),
+        (hasCertificate ? '' : ' Nothing is encrypted.'),
     );
-  }
-  return security;
+  } else if (!hasCertificate) await refuseBeyondLoopback(host);
 }
 
 export function firstUserOf({ tlsCert, firstUser: name, firstPasswordFile: file }: FirstUserFlags) {

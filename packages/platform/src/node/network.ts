@@ -37,11 +37,6 @@ export async function listenTcp(
     if (host === undefined || port === undefined) accepted.destroy();
     else onAccepted(accepted, formatAddress({ host, port }));
   });
-  return { port: await listenOn(server, address), close: () => void server.close() };
-}
-
-/** Gives the port really bound. Fails with `PORT_IN_USE`. */
-export async function listenOn(server: net.Server, address: Address): Promise<number> {
   try {
     server.listen({ host: address.host, port: address.port, backlog: BACKLOG, exclusive: true });
     await once(server, 'listening');
@@ -50,7 +45,7 @@ export async function listenOn(server: net.Server, address: Address): Promise<nu
   }
   // Failing to accept, as when descriptors run out, costs that one client its connection, and it tries again.
   server.on('error', () => {});
-  return (server.address() as net.AddressInfo).port;
+  return { port: (server.address() as net.AddressInfo).port, close: () => void server.close() };
 }
 
 export async function startOnceOpen(

@@ -36,8 +36,7 @@ export async function createApp(
       return c.json(failure, status);
     });
   return {
-    // The process may be an application's, or hold a whole cluster.
-    listener: getRequestListener(app.fetch, { overrideGlobalObjects: false }),
+    listener: getRequestListener(app.fetch),
     close: () => sessions.close(),
   };
 }

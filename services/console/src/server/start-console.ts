@@ -1,9 +1,8 @@
-import { once } from 'node:events';
-import { createServer, type RequestListener, type Server } from 'node:http';
+import type { Socket } from 'node:net';
 import { deferred, formatAddress, isEveryInterface } from '@tailrace/platform';
-import { listenOn, nodeClock, nodeRandom } from '@tailrace/platform/node';
-import type { App } from './app.js';
+import { listenTcp, nodeClock, nodeRandom } from '@tailrace/platform/node';
 import type { ConsoleOptions } from './options.js';
+import type { WebServer } from './web-server.js';
 
 const MAX_CONNECTIONS = 1024;
 
@@ -14,32 +13,31 @@ export interface RunningConsole {
   close(): Promise<void>;
 }
 
-/** Only opens the port. The rest loads at the first request, so that a console which nobody opens costs nothing. */
+/** Only opens the port. The rest loads at the first connection, so that a console which nobody opens costs nothing. */
 export async function startConsole(options: ConsoleOptions): Promise<RunningConsole> {
   const { host, https } = options;
   const stopped = deferred();
-  let app: Promise<App> | undefined;
-  const serve: RequestListener = (request, response) => {
-    app ??= import('./app.js').then(({ createApp }) =>
-      createApp(options, { clock: nodeClock, random: nodeRandom }),
-    );
-    app.then(({ listener }) => listener(request, response), stopped.reject);
-  };
-  const server: Server = https
-    ? (await import('./https-server.js')).createHttpsServer(https, options.logger, serve)
-    : createServer(serve);
-  server.maxConnections = MAX_CONNECTIONS;
-  const port = await listenOn(server, options);
-  const closed = once(server, 'close');
+  const sockets = new Set<Socket>();
+  let server: Promise<WebServer> | undefined;
 
+  const listener = await listenTcp(options, (socket) => {
+    if (sockets.size >= MAX_CONNECTIONS) return void socket.destroy();
+    sockets.add(socket);
+    socket.on('close', () => sockets.delete(socket)).on('error', () => socket.destroy());
+    server ??= import('./web-server.js').then(({ createWebServer }) =>
+      createWebServer(options, { clock: nodeClock, random: nodeRandom }),
+    );
+    server.then(({ serve }) => socket.destroyed || serve(socket)).catch(stopped.reject);
+  });
+
+  const address = { host: isEveryInterface(host) ? 'localhost' : host, port: listener.port };
   return {
-    url: `${https ? 'https' : 'http'}://${formatAddress({ host: isEveryInterface(host) ? 'localhost' : host, port })}`,
+    url: `${https ? 'https' : 'http'}://${formatAddress(address)}`,
     stopped: stopped.promise,
     async close() {
-      server.close();
-      server.closeAllConnections();
-      await closed;
-      (await app)?.close();
+      listener.close();
+      for (const socket of sockets) socket.destroy();
+      (await server)?.close();
       stopped.resolve();
     },
   };
