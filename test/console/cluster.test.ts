@@ -25,11 +25,11 @@ test('the overview shows a healthy cluster and its writes, also in a narrow wind
 
   await page.setViewportSize({ width: 390, height: 800 });
   await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  await inspect(page, 'narrow');
   await button(page, 'Dark theme').click();
   await page.reload();
   await row(page, 'Broker 1').waitFor();
   expect(await page.locator('html').getAttribute('data-theme')).toBe('dark');
-  await inspect(page, 'narrow');
 });
 
 test('a topic is created, changed and deleted by keyboard alone', async () => {

@@ -1,11 +1,11 @@
 import { defineConfig } from 'vitest/config';
 import everyday from '../../vitest.config.js';
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
     ...everyday.test,
-    include: ['test/console/*.test.ts'],
+    include: [mode === 'picture' ? 'test/console/picture.ts' : 'test/console/*.test.ts'],
     exclude: [],
     expect: { poll: { timeout: 20_000 } },
   },
-});
+}));

@@ -27,6 +27,9 @@ async function serveWith(cwd, [command, ...args]) {
 
   const hints = log.match(/^ {2}.*npx tailrace (produce|consume) .*$/gm);
   expect(await sh(cwd, hints.join(' && '))).toBe('hello\n');
+  const [, consoleUrl] = /Console {2}(\S+)/.exec(log);
+  expect((await fetch(`${consoleUrl}/main.js`)).headers.get('content-type')).toContain('javascript');
+  expect(await (await fetch(`${consoleUrl}/api/topics`)).text()).toContain('greetings');
   return { dev, closed };
 }
 

@@ -1,5 +1,6 @@
 import type { TopicSummary } from '@tailrace/admin';
 import { hasCode } from '@tailrace/errors';
+import { TOPIC_SETTINGS } from '@tailrace/rpc';
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { valid } from '../failures.js';
@@ -13,6 +14,9 @@ const counts = { partitions: z.number().optional(), replicas: z.number().optiona
 const spec = z.strictObject({ name: z.string(), ...counts, config: z.record(z.string(), z.string()) });
 const changes = z.strictObject({ ...counts, config: z.record(z.string(), z.string().nullable()).optional() });
 
+const MEANINGS = Object.fromEntries(
+  [...TOPIC_SETTINGS].map(([name, { meaning, reason }]) => [name, meaning ?? reason]),
+);
 const WORST_FIRST: readonly PartitionHealth[] = ['offline', 'under-replicated', 'moving', 'healthy'];
 
 /** Gives each topic the health of its worst partition, or null if the user may not describe the cluster. */
@@ -53,7 +57,7 @@ export const topics = new Hono<SessionEnv>()
       ...each,
       health: healthOf(each, topic.replicaCount),
     }));
-    return c.json({ ...topic, partitions });
+    return c.json({ ...topic, partitions, meanings: MEANINGS });
   })
   .patch('/:name', valid('json', changes), async (c) =>
     c.json(await c.var.session.admin.alterTopic(c.req.param('name'), c.req.valid('json'))),

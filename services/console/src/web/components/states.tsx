@@ -1,7 +1,7 @@
 import { printable } from '@tailrace/errors';
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, Inbox, Info, Lock, type LucideIcon, SearchX, Unplug } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { ApiError } from '../api.js';
 import type { Tone } from './page.js';
 
@@ -36,6 +36,19 @@ function explain(error: Error): Explanation {
   return known ?? { title: 'Something went wrong', Icon: CircleAlert };
 }
 
+/** The cluster's messages put commands between backticks. */
+function withCode(text: string): ReactNode {
+  const [, before, code, after = ''] = /^([^`]*)`([^`]+)`(.*)$/s.exec(text) ?? [];
+  if (code === undefined) return text;
+  return (
+    <>
+      {before}
+      <code>{code}</code>
+      {after}
+    </>
+  );
+}
+
 interface EmptyProps {
   title: string;
   Icon?: LucideIcon;
@@ -66,7 +79,7 @@ export function ErrorState({ error }: { error: Error }) {
   return (
     <div role="alert">
       <Empty title={title} Icon={Icon}>
-        {printable(error.message)}
+        {withCode(printable(error.message))}
       </Empty>
     </div>
   );
@@ -84,7 +97,7 @@ export function Notice({ tone = 'info', children }: { tone?: Tone; children: Rea
 
 /** Why a change failed, if it did. */
 export function ErrorNotice({ error }: { error: Error | null }) {
-  return error && <Notice tone="bad">{printable(error.message)}</Notice>;
+  return error && <Notice tone="bad">{withCode(printable(error.message))}</Notice>;
 }
 
 /** Shows a query's data, or why there is none. While the cluster is away, the last data stays under a warning. */
@@ -95,7 +108,11 @@ export function Loaded<T>({
   query: UseQueryResult<T>;
   children: (data: T) => ReactNode;
 }) {
-  const { data, error, dataUpdatedAt } = query;
+  const { data, dataUpdatedAt } = query;
+  // A query with no data drops its error at each new attempt, which would make the page flicker.
+  const lastError = useRef(query.error);
+  if (query.error || !query.isPending || query.errorUpdateCount === 0) lastError.current = query.error;
+  const error = lastError.current;
   if (error && (data === undefined || !explain(error).isPassing)) return <ErrorState error={error} />;
   if (data === undefined) return <Loading />;
   return (

@@ -161,13 +161,7 @@ function WriteChart({ throughput }: { throughput: Throughput | undefined }) {
 }
 
 function Busiest({ topics }: { topics: Throughput['busiest'] }) {
-  if (topics.length === 0) {
-    return (
-      <Empty title="No writes right now" Icon={Activity}>
-        Try <code>tailrace bench</code>.
-      </Empty>
-    );
-  }
+  if (topics.length === 0) return <Empty title="No writes right now" Icon={Activity} />;
   return (
     <ol className="card-body ranking">
       {topics.map(({ name, perSecond }) => (

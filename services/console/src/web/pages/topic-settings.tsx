@@ -8,25 +8,13 @@ import { type Column, Table } from '../components/table.js';
 import { formatBytes, formatDuration } from '../format.js';
 import { type Described, useAlterTopic } from './topic-api.js';
 
-const MEANINGS: Readonly<Record<string, string>> = {
-  'retention.ms': 'Age past which records are deleted',
-  'retention.bytes': 'Size past which a partition loses its oldest records',
-  'segment.ms': 'Age at which a new segment starts',
-  'segment.bytes': 'Size at which a new segment starts',
-  'max.message.bytes': 'Largest record batch',
-  'cleanup.policy': 'delete, compact, or both',
-  'delete.retention.ms': 'How long compaction keeps a tombstone',
-  'min.compaction.lag.ms': 'Age below which a record is not compacted',
-  'max.compaction.lag.ms': 'Age at which a record must be compacted',
-  'min.cleanable.dirty.ratio': 'Share that must be new before compacting again',
-  'min.insync.replicas': 'Fewest replicas in sync that take writes',
-};
 const DELETES_RECORDS = /retention|compaction|^cleanup/;
 
 interface Setting {
   readonly name: string;
   readonly value: string;
   readonly isSet: boolean;
+  readonly meaning: string;
 }
 
 function readable({ name, value }: Setting): string {
@@ -48,7 +36,14 @@ const COLUMNS: readonly Column<Setting>[] = [
     widthPx: 110,
     cell: ({ isSet }) => (isSet ? <Badge tone="info">Set</Badge> : <Badge>Default</Badge>),
   },
-  { header: 'Meaning', cell: ({ name }) => <span className="muted">{MEANINGS[name]}</span> },
+  {
+    header: 'Meaning',
+    cell: ({ meaning }) => (
+      <span className="muted" title={meaning}>
+        {meaning}
+      </span>
+    ),
+  },
 ];
 
 export function TopicSettings({ topic }: { topic: Described }) {
@@ -57,6 +52,7 @@ export function TopicSettings({ topic }: { topic: Described }) {
     name,
     value,
     isSet: name in topic.config,
+    meaning: topic.meanings[name] ?? '',
   }));
   const editColumn: Column<Setting> = {
     header: 'Action',
@@ -93,7 +89,7 @@ export function TopicSettings({ topic }: { topic: Described }) {
 }
 
 function EditSetting({ topic, setting, onClose }: { topic: string; setting: Setting; onClose(): void }) {
-  const { name, value, isSet } = setting;
+  const { name, value, isSet, meaning } = setting;
   const alter = useAlterTopic(topic);
   const [text, setText] = useState(isSet ? value : '');
   const [isConfirming, setConfirming] = useState(false);
@@ -121,7 +117,7 @@ function EditSetting({ topic, setting, onClose }: { topic: string; setting: Sett
           value={text}
           onChange={(event) => setText(event.target.value)}
           placeholder={isSet ? 'The default' : readable(setting)}
-          hint={`${MEANINGS[name] ?? 'Its value'}${units}. Leave it empty for the default.`}
+          hint={`${meaning.replace(/\.$/, '')}${units}. Leave it empty for the default.`}
         />
       </FormDialog>
       {isConfirming && (

@@ -103,7 +103,7 @@ function CreateTopic({ onClose }: { onClose(): void }) {
         <Field label="Partitions" name="partitions" type="number" min={1} defaultValue={1} required />
         <Field label="Replicas" name="replicas" type="number" min={1} placeholder="The cluster's default" />
       </div>
-      <Field label="Keep records for" name="retention" placeholder="Ever" hint="Such as 12h or 7d." />
+      <Field label="Keep records for" name="retention" placeholder="No limit" hint="Such as 12h or 7d." />
       <label className="row">
         <input type="checkbox" name="compact" /> Compact it, keeping the last record of each key
       </label>
