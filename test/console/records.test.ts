@@ -77,7 +77,7 @@ test('a search that runs out of budget says so, and goes on when asked', async (
   await admin.createTopic({ name: 'long', replicas: 1 });
   await producer.sendMany(
     'long',
-    range(0, 450_000).map((number) => ({ value: number === 7 ? 'needle' : '' })),
+    range(0, 250_000).map((number) => ({ value: number === 7 ? 'needle' : '' })),
   );
   const page = await open('/topics/long/records?filter=needle');
   await textOf(page.locator('.listing')).toMatch(

@@ -2,7 +2,7 @@ import type { Replay, ReplaySpec } from '@tailrace/admin';
 import { printable } from '@tailrace/errors';
 import { useQuery } from '@tanstack/react-query';
 import { MailCheck, RotateCcw } from 'lucide-react';
-import { useId, useState } from 'react';
+import { useEffect, useId, useState } from 'react';
 import { Link } from 'wouter';
 import { api, useChange } from '../api.js';
 import { Confirm, FormDialog } from '../components/dialog.js';
@@ -74,7 +74,12 @@ function ReplayDialog({ from, origins, onReplayed, onClose }: ReplayProps) {
   const [spec, setSpec] = useState<ReplaySpec & { startOver: boolean }>();
   const [source, setSource] = useState(origins[0] ?? '');
   const [destination, setDestination] = useState<string>();
-  const replay = useChange((json: NonNullable<typeof spec>) => api['dead-letters'].replay.$post({ json }));
+  // Closing the dialog stops a replay after the batch under way.
+  const [closing] = useState(() => new AbortController());
+  useEffect(() => () => closing.abort(), [closing]);
+  const replay = useChange((json: NonNullable<typeof spec>) =>
+    api['dead-letters'].replay.$post({ json }, { init: { signal: closing.signal } }),
+  );
 
   if (spec) {
     const { to, sourceTopic, startOver } = spec;

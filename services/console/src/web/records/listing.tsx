@@ -36,7 +36,7 @@ export function PagedRecords({ topic, view, columns, whenEmpty }: ListingProps &
     if (onward) {
       return (
         <Empty title={isSearching ? 'Searching…' : 'Nothing found so far'} Icon={SearchX}>
-          <p>One scan stops after a few seconds, and the topic goes on.</p>
+          <p>A scan stops after a few seconds, and there is more to look through.</p>
           <button type="button" className="button" onClick={() => setSearching(!isSearching)}>
             {isSearching ? 'Stop searching' : 'Keep searching'}
           </button>
@@ -54,7 +54,13 @@ export function PagedRecords({ topic, view, columns, whenEmpty }: ListingProps &
       {(page) => (
         <div className="listing">
           <Gaps page={page} view={view} />
-          <Records key={page.start} page={page} view={view} columns={columns} empty={emptyState(page)} />
+          <Records
+            key={page.records.length > 0 ? page.start : ''}
+            page={page}
+            view={view}
+            columns={columns}
+            empty={emptyState(page)}
+          />
           <Footer view={view} status={isFetching && !isSearching ? 'Reading…' : statusOf(page, view)}>
             <button
               type="button"
