@@ -1,6 +1,6 @@
 // The text of docs/configuration.md, from the command's flags and the table of topic settings.
-import { buildProgram } from '../packages/cli/dist/program.js';
-import { admin, brokers, signIn } from '../packages/cli/dist/syntax.js';
+import { buildProgram } from '../packages/cli/dist/syntax/program.js';
+import { admin, brokers, signIn } from '../packages/cli/dist/syntax/shared.js';
 import { TOPIC_SETTINGS } from '../packages/rpc/dist/setting-table.js';
 
 /**

@@ -1,9 +1,9 @@
 import { closeSync, fstatSync, openSync, readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { CommanderError } from 'commander';
-import { checkEnvironment } from './environment.js';
 import { ExitCode, explain } from './failure.js';
-import { buildProgram } from './program.js';
+import { checkEnvironment } from './syntax/environment.js';
+import { buildProgram } from './syntax/program.js';
 import { note } from './terminal/output.js';
 
 // A failed write is reported to its caller. Losing the log must not stop a service.

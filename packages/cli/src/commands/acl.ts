@@ -1,7 +1,7 @@
 import type { Acl, AclOperation, AclResourceType } from '@tailrace/admin';
 import { quote } from '@tailrace/rpc';
 import { UsageError } from '../failure.js';
-import { OPERATIONS_ON } from '../resource-operations.js';
+import { OPERATIONS_ON } from '../syntax/resource-operations.js';
 import { formatCount, formatTable } from '../terminal/format.js';
 import { note, print, printJson } from '../terminal/output.js';
 import { type AdminFlags, withAdmin } from './with-admin.js';

@@ -4,9 +4,9 @@ import { AdminServiceDefinition } from '@tailrace/rpc';
 import { connectControl, connectService } from '@tailrace/rpc/grpc';
 import { serviceTls } from '@tailrace/security';
 import { UsageError } from '../failure.js';
-import { checkTogether } from '../flags.js';
 import { serviceLogger } from '../logging.js';
 import { type ServiceSecurityFlags, serviceSecurityOf } from '../security/service-security.js';
+import { checkTogether } from '../syntax/flags.js';
 import { type MetricsFlags, runMonitored } from './run-monitored.js';
 
 export interface BrokerFlags extends ServiceSecurityFlags, MetricsFlags {

@@ -1,10 +1,10 @@
 import { X509Certificate } from 'node:crypto';
 import { startConsole } from '@tailrace/console';
 import { TlsCredentials } from '@tailrace/platform/tls';
-import { checkTogether } from '../flags.js';
 import { serviceLogger } from '../logging.js';
 import { hostsOf } from '../security/service-certificate.js';
 import { checkExposure } from '../security/service-security.js';
+import { checkTogether } from '../syntax/flags.js';
 import { runService } from './run-service.js';
 
 export interface ConsoleFlags {

@@ -3,7 +3,7 @@ import type { Cluster } from '@tailrace/embedded';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import type { ServiceSecurity } from '@tailrace/security';
 import type { Logger } from 'pino';
-import { DEFAULT_CONSOLE_PORT, DEFAULT_HOST } from '../flags.js';
+import { DEFAULT_CONSOLE_PORT, DEFAULT_HOST } from '../syntax/flags.js';
 import type { RunningService } from './run-service.js';
 
 interface DevConsoleOptions {

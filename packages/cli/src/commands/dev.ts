@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { type Cluster, startCluster } from '@tailrace/embedded';
 import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
-import { DEFAULT_BROKER, DEFAULT_HOST } from '../flags.js';
 import { readableLogger } from '../logging.js';
 import {
   type FirstUserFlags,
@@ -9,6 +8,7 @@ import {
   type ServiceSecurityFlags,
   serviceSecurityOf,
 } from '../security/service-security.js';
+import { DEFAULT_BROKER, DEFAULT_HOST } from '../syntax/flags.js';
 import { note } from '../terminal/output.js';
 import { TAILRACE } from '../terminal/shell.js';
 import { withConsole } from './dev-console.js';

@@ -3,8 +3,8 @@ import { clientSettings, Router } from '@tailrace/connection';
 import { messageOf, TailraceError } from '@tailrace/errors';
 import { formatAddress, isEveryInterface } from '@tailrace/platform';
 import { DataCalls } from '@tailrace/rpc';
-import { DEFAULT_HOST } from '../flags.js';
 import { clientOptionsOf, type SignInFlags } from '../security/client-options.js';
+import { DEFAULT_HOST } from '../syntax/flags.js';
 import { print } from '../terminal/output.js';
 
 const TIMEOUT_MS = 2_000;

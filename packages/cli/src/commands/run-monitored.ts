@@ -2,7 +2,7 @@ import type { Monitored } from '@tailrace/metrics';
 import type { ServiceSecurity } from '@tailrace/security';
 import type { Logger } from 'pino';
 import { UsageError } from '../failure.js';
-import { DEFAULT_HOST } from '../flags.js';
+import { DEFAULT_HOST } from '../syntax/flags.js';
 import { type RunningService, runService } from './run-service.js';
 
 export interface MetricsFlags {

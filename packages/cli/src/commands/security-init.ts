@@ -5,7 +5,6 @@ import { createAuthority, issueCertificate } from '@tailrace/certificates';
 import { TailraceError } from '@tailrace/errors';
 import { checkUserName } from '@tailrace/security';
 import { DEFAULT_SERVICE_NAME } from '@tailrace/security/service';
-import { DEFAULT_ADMIN_PORT, DEFAULT_PORT } from '../flags.js';
 import { COMPOSE_HOSTS, COMPOSE_VARIABLES, writeComposeFiles } from '../security/compose-files.js';
 import { writeConsoleFiles } from '../security/console-files.js';
 import { randomPassword } from '../security/random-password.js';
@@ -17,6 +16,7 @@ import {
   SERVICE_FOLDER,
   SecurityFolder,
 } from '../security/security-folder.js';
+import { DEFAULT_ADMIN_PORT, DEFAULT_PORT } from '../syntax/flags.js';
 import { print } from '../terminal/output.js';
 import { shellWord, TAILRACE } from '../terminal/shell.js';
 

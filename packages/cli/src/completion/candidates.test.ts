@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { buildProgram } from '../program.js';
+import { buildProgram } from '../syntax/program.js';
 import { candidates } from './candidates.js';
 
 const NAMES = { topic: ['orders', 'orders.dead'], group: ['billing', 'bad $(name)', 'b\u001b[2J'] };

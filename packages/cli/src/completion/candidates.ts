@@ -1,6 +1,6 @@
 import { TOPIC_SETTINGS } from '@tailrace/rpc';
 import { type Argument, type Command, Option } from 'commander';
-import { choicesOf } from '../flags.js';
+import { choicesOf } from '../syntax/flags.js';
 import { type Cursor, locate } from './cursor.js';
 
 export type NameKind = 'topic' | 'group';

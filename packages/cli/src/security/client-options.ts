@@ -1,7 +1,7 @@
 import type { ClientOptions } from '@tailrace/connection';
-import { PASSWORD_VARIABLE } from '../environment.js';
 import { UsageError } from '../failure.js';
-import { checkTogether } from '../flags.js';
+import { PASSWORD_VARIABLE } from '../syntax/environment.js';
+import { checkTogether } from '../syntax/flags.js';
 
 export interface SignInFlags {
   tls?: boolean;

@@ -2,7 +2,7 @@ import { readPassword } from '@tailrace/connection';
 import type { EtcdStoreOptions } from '@tailrace/controller';
 import { logReloads } from '@tailrace/security';
 import type { Logger } from 'pino';
-import { checkTogether } from '../flags.js';
+import { checkTogether } from '../syntax/flags.js';
 
 export interface EtcdSecurityFlags {
   etcdCa?: string;

@@ -6,7 +6,7 @@ import { isLoopback } from '@tailrace/platform/node';
 import type { ServiceSecurity } from '@tailrace/security';
 import type { Logger } from 'pino';
 import { UsageError } from '../failure.js';
-import { checkTogether } from '../flags.js';
+import { checkTogether } from '../syntax/flags.js';
 import { checkServiceCertificate } from './service-certificate.js';
 
 export interface ServiceSecurityFlags {

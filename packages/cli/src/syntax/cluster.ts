@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { brokerId, flag } from './flags.js';
-import { command, detach, adminClient as shared } from './syntax.js';
+import { command, detach, adminClient as shared } from './shared.js';
 
 const acceptDataLoss = flag('--accept-data-loss', 'go ahead although acknowledged records may be lost');
 
@@ -14,15 +14,15 @@ function addInspection(cluster: Command): void {
   command(cluster, 'status', 'show the brokers, and the partitions that need attention', [
     flag('--check', 'fail unless every broker is live and every replica is in sync'),
     ...shared,
-  ]).action(async (given) => (await import('./commands/cluster-status.js')).status(given));
+  ]).action(async (given) => (await import('../commands/cluster-status.js')).status(given));
 
   command(cluster, 'watch', 'print changes to brokers, topics and partitions as they happen', shared).action(
-    async (given) => (await import('./commands/cluster-watch.js')).watch(given),
+    async (given) => (await import('../commands/cluster-watch.js')).watch(given),
   );
 }
 
 function addMoves(cluster: Command): void {
-  const load = () => import('./commands/moves.js');
+  const load = () => import('../commands/moves.js');
 
   command(cluster, 'rebalance', 'even out replicas and leaders over the brokers', [detach, ...shared]).action(
     async (given) => (await load()).rebalance(given),
@@ -48,7 +48,7 @@ function addMoves(cluster: Command): void {
 }
 
 function addDisasters(cluster: Command): void {
-  const load = () => import('./commands/disasters.js');
+  const load = () => import('../commands/disasters.js');
 
   command(cluster, 'remove <broker>', 'forget a dead or drained broker, and replace its replicas', [
     acceptDataLoss,

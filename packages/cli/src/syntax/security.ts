@@ -1,7 +1,7 @@
 import { DEFAULT_SERVICE_NAME } from '@tailrace/security/service';
 import type { Command } from 'commander';
 import { flag, hosts, inGroup, integer } from './flags.js';
-import { command } from './syntax.js';
+import { command } from './shared.js';
 
 const serviceName = () =>
   flag('--service-name <name>', "the common name in every service's certificate").default(
@@ -47,13 +47,13 @@ export function addSecurityCommands(security: Command): void {
     flag('--compose', 'also make what deploy/compose.secure.yaml needs'),
     serviceName(),
     days,
-  ]).action(async (folder, given) => (await import('./commands/security-init.js')).init(folder, given));
+  ]).action(async (folder, given) => (await import('../commands/security-init.js')).init(folder, given));
 
   command(security, 'issue <dir> [user]', "make a user's certificate, or renew the services'", [
     flag('--service', "renew the services' certificate"),
     flag('--hosts <host,…>', 'names and addresses to add to it', hosts),
     days,
   ]).action(async (folder, user, given) =>
-    (await import('./commands/security-issue.js')).issue(folder, user, given),
+    (await import('../commands/security-issue.js')).issue(folder, user, given),
   );
 }

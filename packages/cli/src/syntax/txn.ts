@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { flag, integer } from './flags.js';
-import { command, adminClient as shared } from './syntax.js';
+import { command, adminClient as shared } from './shared.js';
 
 export function addTransactionCommands(txn: Command): void {
-  const load = () => import('./commands/txn.js');
+  const load = () => import('../commands/txn.js');
 
   command(txn, 'list', "list each transactional id's latest transaction, and any that hang", [
     flag('--unfinished', 'only those that are open, committing or aborting'),

@@ -3,8 +3,8 @@ import { didYouMean, messageOf } from '@tailrace/errors';
 import { formatAddress, isEveryInterface, parseAddress } from '@tailrace/platform';
 import { parseDurationMs, parseSizeBytes } from '@tailrace/rpc/units';
 import { type Argument, InvalidArgumentError, Option } from 'commander';
+import { UsageError } from '../failure.js';
 import { VARIABLE_PREFIX } from './environment.js';
-import { UsageError } from './failure.js';
 
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 9092;

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { flag, integer } from './flags.js';
-import { command, position, adminClient as shared } from './syntax.js';
+import { command, position, adminClient as shared } from './shared.js';
 
 export function addGroupCommands(group: Command): void {
-  const load = () => import('./commands/group.js');
+  const load = () => import('../commands/group.js');
 
   command(group, 'list', 'list the groups', shared).action(async (given) => (await load()).list(given));
 
   command(group, 'describe <name>', "show a group's members, lag and stuck partitions", shared).action(
-    async (name, given) => (await import('./commands/group-describe.js')).describe(name, given),
+    async (name, given) => (await import('../commands/group-describe.js')).describe(name, given),
   );
 
   command(group, 'reset <name>', "preview or move a group's offsets", [

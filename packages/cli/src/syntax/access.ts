@@ -1,7 +1,7 @@
 import type { Command, Option } from 'commander';
 import * as flags from './flags.js';
 import { OPERATIONS } from './resource-operations.js';
-import { command, adminClient as shared } from './syntax.js';
+import { command, adminClient as shared } from './shared.js';
 
 const { flag } = flags;
 
@@ -12,7 +12,7 @@ export function addAccessCommands(program: Command): void {
 }
 
 function addUserCommands(user: Command): void {
-  const load = () => import('./commands/user.js');
+  const load = () => import('../commands/user.js');
   const password = [
     flag(
       '--new-password-file <file>',
@@ -45,7 +45,7 @@ function aclFlag<T>(syntax: string, description: string, parse?: flags.Parser<T>
 }
 
 function addAclCommands(acl: Command): void {
-  const load = () => import('./commands/acl.js');
+  const load = () => import('../commands/acl.js');
   const repeated: flags.Parser<string[]> = (text, earlier = []) => [...earlier, text];
   const operations = flags.offering<string[]>(OPERATIONS, (text, earlier = []) => [
     ...earlier,
@@ -83,7 +83,7 @@ function addAclCommands(acl: Command): void {
 }
 
 function addQuotaCommands(quota: Command): void {
-  const load = () => import('./commands/quota.js');
+  const load = () => import('../commands/quota.js');
   const subject = [
     flag('--for-user <name>', 'a user, or * for each that has no quota of its own'),
     flag('--for-client <id>', 'a client id, or * for each that has no quota of its own'),

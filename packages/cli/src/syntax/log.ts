@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { flag, integer } from './flags.js';
-import { command } from './syntax.js';
+import { command } from './shared.js';
 
 const shared = [
   flag('--topic <name>', 'only this topic'),
@@ -10,7 +10,7 @@ const shared = [
 ];
 
 export function addLogCommands(log: Command): void {
-  const load = () => import('./commands/log.js');
+  const load = () => import('../commands/log.js');
 
   command(log, 'verify <dir>', 'check every file and batch, and change nothing', shared).action(
     async (path, given) => (await load()).verify(path, given),

@@ -1,7 +1,7 @@
 import { didYouMean } from '@tailrace/errors';
 import type { Command, Option } from 'commander';
-import { UsageError } from './failure.js';
-import { note } from './terminal/output.js';
+import { UsageError } from '../failure.js';
+import { note } from '../terminal/output.js';
 
 export const VARIABLE_PREFIX = 'TAILRACE_';
 /** It has no flag, since other users of a machine can see a command's arguments. */

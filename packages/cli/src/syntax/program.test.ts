@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { buildProgram } from './program.js';
-import { signIn } from './syntax.js';
+import { signIn } from './shared.js';
 
 const leavesOf = (command) => (command.commands.length > 0 ? command.commands.flatMap(leavesOf) : [command]);
 const commands = leavesOf(buildProgram('0.0.0'));

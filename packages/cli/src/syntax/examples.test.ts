@@ -56,7 +56,7 @@ test.each(withDescendants(program).map((command) => [pathOf(command), command]))
 );
 
 test("the commands on the manual's page parse", () => {
-  const page = readFileSync(new URL('../../../docs/cli.md', import.meta.url), 'utf8');
+  const page = readFileSync(new URL('../../../../docs/cli.md', import.meta.url), 'utf8');
   const calls = page.match(/(?<=```sh\n)[^`]*/g).flatMap((block) => block.split('\n').flatMap(callsIn));
   expect(calls.length).toBeGreaterThan(5);
   for (const args of calls) expect(parse(args)).toMatch(`tailrace ${args[0]}`);
