@@ -11,8 +11,8 @@ export const MAX_LAG_SERIES = 500;
 const GROUPS_AT_ONCE = 8;
 /** A scrape waits this long for a new measurement, and then takes the last one. */
 const WAIT_MS = 500;
-/** Measuring takes a tenth of the time at most, unless that would mean a longer rest than the limit. */
-const REST = { perMsMeasured: 9, maxMs: 60_000 };
+/** Between two measurements, so that many groups do not keep the controller and the shards busy. */
+const REST = { perGroupMs: 20, maxMs: 60_000 };
 
 export interface Lag {
   readonly group: string;
@@ -47,14 +47,17 @@ export class GroupLags {
   async #measure(): Promise<void> {
     const startedMs = this.#clock.monotonic();
     const { signal, end } = this.#sources.calls.begin(undefined);
-    this.#latest = await measureLags(this.#sources, signal).finally(end);
-    const nowMs = this.#clock.monotonic();
+    const { samples, groupCount } = await measureLags(this.#sources, signal).finally(end);
+    this.#latest = samples;
     this.#measuredAtMs = startedMs;
-    this.#restsUntilMs = nowMs + Math.min(REST.maxMs, REST.perMsMeasured * (nowMs - startedMs));
+    this.#restsUntilMs = this.#clock.monotonic() + Math.min(REST.maxMs, REST.perGroupMs * groupCount);
   }
 }
 
-async function measureLags(sources: GroupSources, signal: AbortSignal): Promise<Sample[]> {
+async function measureLags(
+  sources: GroupSources,
+  signal: AbortSignal,
+): Promise<{ samples: Sample[]; groupCount: number }> {
   const { groups, failures } = await listGroups(sources, signal);
   let isComplete = failures.length === 0;
   const lags = await pLimit(GROUPS_AT_ONCE).map(groups, async ({ name }) => {
@@ -68,10 +71,11 @@ async function measureLags(sources: GroupSources, signal: AbortSignal): Promise<
       return [];
     }
   });
-  return [
+  const samples = [
     ...samplesOf({}, { tailrace_cluster_groups: groups.length, tailrace_cluster_lag_complete: isComplete }),
     ...lagSamples(lags.flat()),
   ];
+  return { samples, groupCount: groups.length };
 }
 
 function lagsByTopic(group: string, partitions: readonly PartitionLag[]): Lag[] {
