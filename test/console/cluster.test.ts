@@ -138,7 +138,7 @@ test('a broker goes down, a move waits for it and is cancelled, and the broker c
   await textOf(row(page, 'single')).toBe('single 0 Follower Out of sync');
   await inspect(page, 'broker');
   await go('orders');
-  await textOf(page.getByRole('row').nth(1)).toContain('Under-replicated');
+  await textOf(page.getByRole('table', { name: 'Partitions' })).toContain('Under-replicated');
   expect(await page.getByRole('link', { name: 'Broker 3, out of sync' }).count()).toBe(6);
   await inspect(page, 'topic');
 

@@ -36,7 +36,8 @@ export async function createApp(
       return c.json(failure, status);
     });
   return {
-    listener: getRequestListener(app.fetch),
+    // The process may hold a whole cluster.
+    listener: getRequestListener(app.fetch, { overrideGlobalObjects: false }),
     close: () => sessions.close(),
   };
 }

@@ -29,7 +29,8 @@ function subscribe(listener: () => void): () => void {
 }
 
 export function useTheme(): Theme {
-  return useSyncExternalStore(subscribe, currentTheme);
+  // Reading the media query here would use up its change in Chromium, before the listener has heard of it.
+  return useSyncExternalStore(subscribe, () => document.documentElement.dataset.theme as Theme);
 }
 
 systemIsDark.addEventListener('change', applyTheme);
