@@ -27,7 +27,8 @@ describe.each(setNumbers())('set %i', (number) => {
     const errors = [];
     const logger = pino({ level: 'error' }, { write: (line) => errors.push(line) });
     await using cluster = await startCluster({ dataDirectory: set.cluster, security: {}, logger });
-    const as = (user) => ({ ...cluster.clientOptions, auth: { user, password: PASSWORDS[user] } });
+    const patient = { ...cluster.clientOptions, connectTimeoutMs: 30_000 };
+    const as = (user) => ({ ...patient, auth: { user, password: PASSWORDS[user] } });
     await using admin = new Admin(as('admin'));
     await eventually(async () => expect(await admin.describeCluster()).toMatchObject({ healthy: true }));
     expect(await survey(as('admin'))).toMatchObject(contents);

@@ -24,15 +24,21 @@ const byJson = (a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1);
 export async function survey(clientOptions) {
   await using admin = new Admin(clientOptions);
   const metadata = await surveyMetadata(admin);
-  const each = (list, describe) => Promise.all(list.map(({ name }) => describe(name)));
   return plain({
     metadata,
-    logs: await each(metadata.topics, (name) => surveyTopic(admin, clientOptions, name)),
-    groups: await each(await admin.listGroups(), (name) => surveyGroup(admin, name)),
+    logs: await inTurn(metadata.topics, (name) => surveyTopic(admin, clientOptions, name)),
+    groups: await inTurn(await admin.listGroups(), (name) => surveyGroup(admin, name)),
     transactions: (await admin.listTransactions()).map((transaction) =>
       pick(transaction, 'transactionalId', 'state', 'producerId', 'epoch', 'timeoutMs', 'startedMs'),
     ),
   });
+}
+
+/** All at once, the clients' handshakes could miss their deadline on a busy machine. */
+async function inTurn(list, describe) {
+  const descriptions = [];
+  for (const { name } of list) descriptions.push(await describe(name));
+  return descriptions;
 }
 
 async function surveyTopic(admin, clientOptions, name) {
