@@ -20,7 +20,8 @@ export async function deployBroker(lab: Lab, { budgetBytes, syncDelayMs, tls }: 
   const { ca, flags } = tls ? await encryption(lab) : { ca: undefined, flags: [] };
   const { etcd, url } = startEtcd(lab, etcdPort, peerPort);
   await etcd.listening();
-  const command = [process.execPath, CLI, 'controller', `--etcd=${url}`, `--port=${adminPort}`, ...flags];
+  const command = [process.execPath, CLI, 'controller', `--etcd=${url}`, `--port=${adminPort}`];
+  command.push('--default-replicas=1', ...flags);
   await new Server(lab, { name: 'the controller', command }, adminPort).listening();
 
   const broker = lab.start({

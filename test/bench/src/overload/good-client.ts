@@ -1,59 +1,59 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Consumer } from '@tailrace/consumer';
-import { Producer, type ProducerOptions } from '@tailrace/producer';
+import { deferred } from '@tailrace/platform';
 import type { Percentiles } from '../drivers/commands.js';
 import { Latencies } from '../drivers/latencies.js';
+import { CONNECT, type Reach } from './clients.js';
+import type { Protocol } from './requests.js';
 
 const INTERVAL_MS = 10;
 const RECORDS_PER_STEP = 10;
-const PADDING = randomBytes(100);
+const PADDING = randomBytes(1000);
 
-export type Reach = Pick<ProducerOptions, 'brokers' | 'tls'>;
+export interface Visit {
+  readonly protocol: Protocol;
+  readonly topic: string;
+  readonly seconds: number;
+}
 
 export interface Experience {
-  /** From each send until the consumer had the record. */
+  readonly topic: string;
+  /** Until it could send. Our own clients connect behind their first send, so that counts in its latency. */
+  readonly joinSeconds: number;
+  /** From when each record was due to be sent until the consumer had it. */
   readonly latencies: Percentiles;
-  /** What the clients logged as warnings or errors. */
   readonly complaints: readonly string[];
 }
 
-/** Sends 100 KB a second, less than an even share of the disk, and reads it back. Fails if a record is refused, lost or repeated. */
-export async function behaveWell(reach: Reach, topic: string, seconds: number): Promise<Experience> {
+/** Connects, sends 1 MB a second, and reads it back. Fails if a record is lost or repeated. */
+export async function behaveWell(reach: Reach, { protocol, topic, seconds }: Visit): Promise<Experience> {
   const complaints: string[] = [];
-  const complain = (_fields: object, message: string) => void complaints.push(message);
-  const logger = { debug() {}, info() {}, warn: complain, error: complain };
-  await using producer = new Producer({ ...reach, logger, compression: 'none' });
-  await using consumer = new Consumer({ ...reach, logger, topics: [topic] });
-  const total = ((seconds * 1000) / INTERVAL_MS) * RECORDS_PER_STEP;
-  const sentAtMs: number[] = [];
   const latencies = new Latencies();
+  const steps = (seconds * 1000) / INTERVAL_MS;
+  const allRead = deferred();
+  let readCount = 0;
+  const dueMs = (step: number) => startMs + step * INTERVAL_MS;
+
+  const joinMs = performance.now();
+  await using clients = await CONNECT[protocol](reach, topic, {
+    complain: (trouble) => void complaints.push(String(trouble)),
+    onRecord(key) {
+      if (Number(key) !== readCount)
+        allRead.reject(new Error(`Record ${key} of ${topic} arrived in place of record ${readCount}.`));
+      latencies.record(performance.now() - dueMs(Math.floor(readCount / RECORDS_PER_STEP)));
+      if (++readCount === steps * RECORDS_PER_STEP) allRead.resolve();
+    },
+  });
+  const startMs = performance.now();
 
   async function send(): Promise<void> {
-    const startMs = performance.now();
-    const sends: Promise<unknown>[] = [];
-    for (let step = 0; sentAtMs.length < total; step++) {
-      await sleep(Math.max(0, startMs + step * INTERVAL_MS - performance.now()));
-      const records = Array.from({ length: RECORDS_PER_STEP }, () => ({
-        key: String(sentAtMs.push(performance.now()) - 1),
-        value: PADDING,
-      }));
-      sends.push(producer.sendMany(topic, records).catch((error) => complaints.push(String(error))));
-    }
-    await Promise.all(sends);
-  }
-
-  async function receive(): Promise<void> {
-    let next = 0;
-    for await (const batch of consumer.batches()) {
-      for (const { key } of batch) {
-        if (Number(key) !== next) throw new Error(`Record ${key} arrived in place of record ${next}.`);
-        latencies.record(performance.now() - (sentAtMs[next++] as number));
-      }
-      if (next === total) return;
+    for (let step = 0; step < steps; step++) {
+      while (performance.now() < dueMs(step)) await sleep(dueMs(step) - performance.now());
+      const keys = Array.from({ length: RECORDS_PER_STEP }, (_, index) => step * RECORDS_PER_STEP + index);
+      clients.send(keys.map((key) => ({ key: String(key), value: PADDING })));
     }
   }
 
-  await Promise.all([send(), receive()]);
-  return { latencies: latencies.take(), complaints };
+  await Promise.all([send(), allRead.promise]);
+  return { topic, joinSeconds: (startMs - joinMs) / 1000, latencies: latencies.take(), complaints };
 }
