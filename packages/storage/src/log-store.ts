@@ -26,6 +26,8 @@ import { WriteAhead } from './write-ahead.js';
 
 /** As large as any entry that compaction makes. */
 const COMPACTION_ENTRY_BYTES = 2048;
+/** Enough to keep the disk busy through a hiccup. */
+const MAX_BACKLOG_MS = 100;
 
 export interface LogStoreOptions {
   readonly disk: Disk;
@@ -159,6 +161,11 @@ export class LogStore {
       bufferShare: this.#pool.usedShare,
       ...this.#space.measured,
     };
+  }
+
+  /** Whether more appends would only lengthen everyone's wait. If so, `roomChanged` follows. */
+  get isBehind(): boolean {
+    return this.#journal.backlogMs >= MAX_BACKLOG_MS;
   }
 
   /** Whether a journal sync hangs, or appends are held up by segments that make no progress. */

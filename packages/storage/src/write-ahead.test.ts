@@ -50,6 +50,15 @@ async function eraseJournalAfterPermit(rig) {
 }
 
 describe('a large run', () => {
+  test('goes through the journal where a second sync would cost more than a second write', async () => {
+    const rig = new Rig(1, LIMITS);
+    rig.drive.latencyMs = 100;
+    await rig.run(rig.open());
+    const log = await rig.run(rig.create('a'));
+    await rig.run(rig.appendSynced(log, batchOf([large('a')]), batchOf([large('b')])));
+    expect(journalHolds(rig, large('b'))).toBe(true);
+  });
+
   test('is written once, and survives a power cut with the small ones around it', async () => {
     const { rig, log } = await permitted({ segmentBytes: 25_000 });
     const other = await rig.run(rig.create('b'));

@@ -7,6 +7,8 @@ import type { PartitionLog } from './log/partition-log.js';
 
 /** Writing ahead adds a second sync to a commit's wait, which is repaid only by this many times the least run. */
 const MIN_RUNS = 8;
+/** That is for a sync of up to this long. A slower one takes more bytes to repay, in proportion. */
+const QUICK_SYNC_MS = 4;
 
 /** The batches that one commit adds to one log. */
 export interface Run {
@@ -35,7 +37,8 @@ export class WriteAhead {
   }
 
   isWorthwhile(sizeBytes: number): boolean {
-    return sizeBytes >= MIN_RUNS * this.#context.limits.writeAheadBytes;
+    const slowness = Math.max(1, this.#parts.journal.syncMs / QUICK_SYNC_MS);
+    return sizeBytes >= slowness * MIN_RUNS * this.#context.limits.writeAheadBytes;
   }
 
   /** For the commit that is written next. Resolves with the ids of the logs whose runs are durable in their segments. */

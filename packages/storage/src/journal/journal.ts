@@ -15,6 +15,10 @@ import type { JournalFiles } from './journal-files.js';
 
 /** The share of the last usable file that is kept for deletions, so that they can be journaled on a full disk. */
 const RESERVED_SHARE = 1 / 8;
+/** Those who heed the backlog fill a commit this far, which leaves the rest to those who need not. */
+const NEARLY_FULL = 29 / 32;
+/** The end of a file is passed over if it is under this share of the last commit, since it would cost a sync of its own. */
+const WORTHWHILE_REST = 1 / 4;
 
 interface Commit extends JournalPoint {
   readonly chunk: Chunk;
@@ -58,6 +62,8 @@ export class Journal {
   #chunk: Chunk | undefined;
   #chunkUsedBytes = 0;
   #lastCommitBytes = 0;
+  #lastCommitMs = 0;
+  #fastestCommitMs: number | undefined;
   #busySinceMs: number | undefined;
   #writing: Promise<void> | undefined;
   #stopped: Error | undefined;
@@ -78,6 +84,18 @@ export class Journal {
   /** How long the commit in flight has taken so far. */
   get stalledMs(): number {
     return this.#busySinceMs === undefined ? 0 : this.#context.clock.monotonic() - this.#busySinceMs;
+  }
+
+  /** About how much longer a new entry waits than it would in the next commit. One that is nearly full counts as full. */
+  get backlogMs(): number {
+    const isNearlyFull = (this.#open?.sizeBytes ?? 0) >= this.#context.limits.chunkBytes * NEARLY_FULL;
+    const extraCommits = this.#commits.length - (isNearlyFull ? 1 : 2);
+    return extraCommits > 0 ? extraCommits * Math.max(this.#lastCommitMs, this.stalledMs) : 0;
+  }
+
+  /** What a sync costs on this disk however little it writes, as far as is known. */
+  get syncMs(): number {
+    return this.#fastestCommitMs ?? 0;
   }
 
   /** The sequence of the first commit that has no entry yet. */
@@ -157,7 +175,11 @@ export class Journal {
     }
 
     const neededBytes = wholeBlocks(COMMIT_HEADER_BYTES + entryBytes);
-    if (this.cut().position + neededBytes > fileBytes) {
+    const restBytes = fileBytes - this.cut().position;
+    if (
+      neededBytes > restBytes ||
+      (restBytes < this.#lastCommitBytes * WORTHWHILE_REST && this.#files.hasSpare)
+    ) {
       // A batch larger than a whole file makes its file grow.
       this.#next = { ...this.#next, file: this.#files.takeSpare(), position: FIRST_COMMIT_POSITION };
     }
@@ -235,6 +257,8 @@ export class Journal {
 
   #written(commit: Commit): void {
     this.syncs.add(this.stalledMs);
+    this.#lastCommitMs = this.stalledMs;
+    this.#fastestCommitMs = Math.min(this.#fastestCommitMs ?? Infinity, this.#lastCommitMs);
     this.#writing = undefined;
     this.#busySinceMs = undefined;
     if (this.#stopped) return;
