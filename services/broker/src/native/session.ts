@@ -68,6 +68,7 @@ export class Session implements FrontEnd {
       mayStart: ({ type }) =>
         this.#requests.unanswered - this.#holds.size < MAX_UNANSWERED &&
         (this.#listingCount < MAX_LISTINGS_AT_ONCE || !LISTINGS.has(type)),
+      isReplication: ({ type }) => type === FrameType.replicate,
       start: (frame) => this.#start(frame),
     });
     this.#guard = core.guardFor(principalOf(link.peer));

@@ -1,33 +1,38 @@
-import type { Clock } from '@tailrace/platform';
 import type { LogStore } from '@tailrace/storage';
+import { type Turn, Turns } from './turns.js';
 
-/** A request lets smaller ones that come later go first, for as long as it would take at this rate, up to a limit. */
-const YIELD_BYTES_PER_MS = 256;
-const MAX_YIELD_MS = 10_000;
+/** A leader's batches have had their turn at the leader, and its window bounds them. */
+export const REPLICATION_TURN: Turn = { place: -Number.MAX_VALUE, sizeBytes: 0, excessBytes: 0 };
 
-/** Orders the requests that wait for the disk, so that a light producer does not queue behind all the heavy ones. */
+type Store = Pick<LogStore, 'isBehind' | 'roomChanged'>;
+
+/**
+ * Shares a disk that is behind evenly among connections. The journal is first come, first served, so those who want more
+ * than their share wait here, where others can pass them.
+ */
 export class DiskQueue {
-  readonly #store: Pick<LogStore, 'roomChanged'>;
-  readonly #clock: Clock;
-  #waiting: { readonly turnMs: number; readonly goOn: () => void }[] = [];
+  readonly turns = new Turns();
+  readonly #store: Store;
+  #waiting: { readonly turn: Turn; readonly goOn: () => void }[] = [];
 
-  constructor(store: Pick<LogStore, 'roomChanged'>, clock: Clock) {
+  constructor(store: Store) {
     this.#store = store;
-    this.#clock = clock;
+  }
+
+  /** Whether a request may add a batch to the journal. None needs a turn while the disk keeps up. */
+  admits(turn: Turn | undefined): boolean {
+    if (!this.#store.isBehind) return true;
+    return turn !== undefined && (turn.excessBytes === 0 || this.turns.isOverdue(turn));
   }
 
   /** A request keeps its turn through all its waits. */
-  turnFor(sizeBytes: number): number {
-    return this.#clock.monotonic() + Math.min(sizeBytes / YIELD_BYTES_PER_MS, MAX_YIELD_MS);
-  }
-
-  wait(turnMs: number, goOn: () => void): void {
+  wait(turn: Turn, goOn: () => void): void {
     const changed = this.#store.roomChanged();
-    if (this.#waiting.push({ turnMs, goOn }) === 1) void changed.then(this.#wake);
+    if (this.#waiting.push({ turn, goOn }) === 1) void changed.then(this.#wake);
   }
 
   readonly #wake = (): void => {
-    const waiting = this.#waiting.sort((a, b) => a.turnMs - b.turnMs);
+    const waiting = this.#waiting.sort((a, b) => a.turn.place - b.turn.place);
     this.#waiting = [];
     for (const { goOn } of waiting) goOn();
   };

@@ -2,9 +2,10 @@ import { TailraceError } from '@tailrace/errors';
 import type { Clock, Socket, Timer } from '@tailrace/platform';
 import type { Scratch } from '@tailrace/protocol';
 import { footprintOf } from './body-pool.js';
-import type { Account } from './memory/account.js';
+import { type Account, LIGHT_BYTES } from './memory/account.js';
 import { HELD_FOR, type Hold, PATIENCE_MS } from './memory/hold.js';
 import { type Meter, RECHECK_MS } from './quotas/meter.js';
+import type { ReadPacer } from './read-pacer.js';
 import type { Seat } from './seats.js';
 
 /** While others wait, a request has to arrive at this rate, or at one that completes it in this time if that is higher. */
@@ -36,6 +37,7 @@ export interface InletParts {
   readonly account: Account;
   readonly seat: Seat;
   readonly meter: Meter;
+  readonly pacer: ReadPacer;
 }
 
 /** Lets a connection's requests in one at a time, as its quota and the shard's memory allow, by pausing its socket. */
@@ -48,6 +50,7 @@ export class Inlet {
   #timer: Timer | undefined;
   #isWaiting = false;
   #hasBacklog = false;
+  #isYielding = false;
   #isPaused = false;
   #isClosed = false;
 
@@ -66,8 +69,8 @@ export class Inlet {
     const isPeer = traffic === 'peer';
     seat.confirm(isPeer);
     if (!this.#granted && traffic === 'metered' && meter.waitMs > 0) return this.#waitForQuota();
-    const hold = this.#granted ?? account.tryHold(footprintOf(sizeBytes), isPeer);
-    if (!hold) return this.#waitForMemory(footprintOf(sizeBytes), isPeer);
+    const hold = this.#granted ?? account.tryHold(footprintOf(sizeBytes), isPeer, sizeBytes);
+    if (!hold) return this.#waitForMemory(sizeBytes, isPeer);
     this.#granted = undefined;
     const patienceMs = isPeer ? PEER_PATIENCE_MS : PATIENCE_MS;
     hold.blame(HELD_FOR.arrival, patienceMs);
@@ -82,6 +85,10 @@ export class Inlet {
     const { hold, body, patienceMs } = this.#arriving;
     const earnedMs = count / Math.max(MIN_ARRIVAL_BYTES_PER_MS, body.length / MAX_ARRIVAL_MS);
     hold.patienceMs = Math.min(hold.patienceMs + earnedMs, patienceMs);
+    const { account, pacer } = this.#parts;
+    if (body.length <= LIGHT_BYTES || !account.budget.isShort || this.#isYielding) return;
+    this.#isYielding = pacer.mustPauseAfter(count, this.#stopYielding);
+    this.#steer();
   }
 
   /** The request is whole. The caller now owns its body and its hold. */
@@ -118,7 +125,7 @@ export class Inlet {
   }
 
   #waitForMemory(sizeBytes: number, isPeer: boolean): undefined {
-    void this.#parts.account.hold(sizeBytes, isPeer).then((hold) => {
+    void this.#parts.account.hold(footprintOf(sizeBytes), isPeer, sizeBytes).then((hold) => {
       if (this.#isClosed) return hold?.release();
       this.#granted = hold;
       this.#retry();
@@ -139,8 +146,13 @@ export class Inlet {
     this.#steer();
   }
 
+  readonly #stopYielding = (): void => {
+    this.#isYielding = false;
+    this.#steer();
+  };
+
   #steer(): void {
-    const isPaused = this.#isWaiting || this.#hasBacklog;
+    const isPaused = this.#isWaiting || this.#hasBacklog || this.#isYielding;
     if (isPaused === this.#isPaused) return;
     this.#isPaused = isPaused;
     if (isPaused) this.#parts.socket.pause();

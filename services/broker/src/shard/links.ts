@@ -9,6 +9,7 @@ import { Account } from './memory/account.js';
 import type { Budget } from './memory/budget.js';
 import { Ledger, newLedgerMemory } from './quotas/ledger.js';
 import { Meter, type MeterContext } from './quotas/meter.js';
+import { ReadPacer } from './read-pacer.js';
 import type { Link } from './request-queue.js';
 import { DEFAULT_MAX_CONNECTIONS, Seats } from './seats.js';
 
@@ -26,6 +27,7 @@ export class Links {
   readonly #budget: Budget;
   readonly #seats: Seats;
   readonly #diskQueue: DiskQueue;
+  readonly #pacer: ReadPacer;
   readonly #metering: MeterContext;
   #nextLogMs = 0;
 
@@ -33,10 +35,11 @@ export class Links {
     const { access, clock } = core;
     this.#core = core;
     this.#budget = budget;
-    this.#diskQueue = new DiskQueue(core.store, clock);
     this.#seats = new Seats(maxConnections ?? DEFAULT_MAX_CONNECTIONS, (refusal) =>
       this.#noteRefusal(refusal),
     );
+    this.#diskQueue = new DiskQueue(core.store);
+    this.#pacer = new ReadPacer(clock);
     this.#metering = { access, clock, ledger: new Ledger(ledgerMemory, clock) };
   }
 
@@ -47,7 +50,7 @@ export class Links {
     const seat = this.#seats.enter();
     const quotaIn = new Meter(this.#metering, peer, 'inBytesPerSecond');
     const quotaOut = new Meter(this.#metering, peer, 'outBytesPerSecond');
-    const inlet = new Inlet({ clock: core.clock, socket, account, seat, meter: quotaIn });
+    const inlet = new Inlet({ clock: core.clock, socket, account, seat, meter: quotaIn, pacer: this.#pacer });
     return {
       core,
       socket,

@@ -3,13 +3,14 @@ import { Queue, type SendPart, type Socket } from '@tailrace/platform';
 import type { Core } from '../core/core.js';
 import type { Intake } from '../core/intake.js';
 import type { ListenerName } from '../core/routes.js';
-import type { DiskQueue } from './disk-queue.js';
+import { type DiskQueue, REPLICATION_TURN } from './disk-queue.js';
 import type { Inlet } from './inlet.js';
 import { type Account, lengthOf, SMALL_BYTES } from './memory/account.js';
 import type { Hold } from './memory/hold.js';
 import type { Peer } from './peer.js';
 import type { Meter } from './quotas/meter.js';
 import type { Seat } from './seats.js';
+import type { Turn } from './turns.js';
 
 /** Requests whose replies have not left yet. At this many the socket is not read, so a client that never reads stalls. */
 export const MAX_UNANSWERED = 256;
@@ -37,6 +38,7 @@ export type Taking = Pick<Intake<unknown>, 'advance' | 'pending'>;
 
 export interface RequestRules<Request> {
   mayStart(request: Request): boolean;
+  isReplication?(request: Request): boolean;
   /** The body is reused once this has returned, or its intake has finished. A `TailraceError` closes the connection. */
   start(request: Request): Taking | undefined;
 }
@@ -54,7 +56,7 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
   /** The request at the front of the queue, while it waits for the disk or for its turn. */
   #taking: Taking | undefined;
   /** Its place among those that wait for the disk, once it has had to. */
-  #diskTurnMs: number | undefined;
+  #diskTurn: Turn | undefined;
   #unanswered = 0;
   #unsentBytes = 0;
   /** Whether the request that started last has batches for the logs. */
@@ -110,7 +112,7 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
     this.#ending = true;
     // The rest of a half-taken request is dropped with the connection, and the client sends it again.
     if (this.#taking) this.#unanswered--;
-    this.#taking = undefined;
+    this.#stopTaking();
     this.work();
   }
 
@@ -154,22 +156,32 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
     if (!this.#taking && !(this.#isReadingReplies && this.#rules.mayStart(request))) return false;
     this.#taking ??= this.#rules.start(request);
     this.#isWriting = this.#taking !== undefined;
-    if (this.#taking?.advance(this.#hasTime) ?? true) {
-      this.#taking = this.#diskTurnMs = undefined;
+    if (this.#advance(request)) {
+      this.#stopTaking();
       return true;
     }
     const { core, diskQueue } = this.#link;
     const pending = this.#taking?.pending;
     this.#isHeldUp = true;
-    if (!this.#hasTime()) {
-      core.clock.defer(this.#beginSlice);
-    } else if (pending) {
-      void pending.then(this.#goOn);
-    } else {
-      this.#diskTurnMs ??= diskQueue.turnFor(request.body.length);
-      diskQueue.wait(this.#diskTurnMs, this.#goOn);
-    }
+    if (!this.#hasTime()) core.clock.defer(this.#beginSlice);
+    else if (pending) void pending.then(this.#goOn);
+    else diskQueue.wait(this.#diskTurn as Turn, this.#goOn);
     return false;
+  }
+
+  /** A request takes a turn when it is first held up, and that may let it go on at once. */
+  #advance(request: Request): boolean {
+    if (this.#taking?.advance(this.#mayWrite) ?? true) return true;
+    if (this.#diskTurn || this.#taking?.pending) return false;
+    this.#diskTurn = this.#rules.isReplication?.(request)
+      ? REPLICATION_TURN
+      : this.#link.diskQueue.turns.take(this, request.body.length);
+    return this.#advance(request);
+  }
+
+  #stopTaking(): void {
+    if (this.#diskTurn) this.#link.diskQueue.turns.end(this.#diskTurn);
+    this.#taking = this.#diskTurn = undefined;
   }
 
   get #isReadingReplies(): boolean {
@@ -178,6 +190,8 @@ export class RequestQueue<Request extends { readonly body: Buffer }> {
   }
 
   readonly #hasTime = (): boolean => this.#link.core.clock.monotonic() < this.#sliceEndMs;
+
+  readonly #mayWrite = (): boolean => this.#hasTime() && this.#link.diskQueue.admits(this.#diskTurn);
 
   readonly #beginSlice = (): void => {
     this.#sliceLeftMs = SLICE_MS;

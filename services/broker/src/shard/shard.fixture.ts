@@ -8,7 +8,7 @@ import { pino } from 'pino';
 import { Shard } from './shard.js';
 
 export const TOPIC_ID = 'ab'.repeat(16);
-const LIMITS = {
+export const LIMITS = {
   ...DEFAULT_STORAGE_LIMITS,
   journalFileBytes: 2 ** 20,
   bufferBytes: 2 ** 18,

@@ -5,13 +5,18 @@ import type { Budget } from './budget.js';
 import { HELD_FOR, Hold, PATIENCE_MS } from './hold.js';
 import type { Claim, Share } from './share.js';
 
-/** A request or a reply of up to this size never waits for memory. */
+/** A request or a reply of up to this size does not wait for memory, until such fill their part of the budget. */
 export const SMALL_BYTES = 16 * 1024;
-/** The modest share takes claims of up to this part of itself, and from a connection that is not proven, of this size. */
-const MODEST_BYTES = 256 * 1024;
-const MODEST_PART = 1 / 8;
+/** A connection can have this much even then, so that it can always be heard. */
+const OWN_BYTES = 1024;
+/** The modest share takes claims of up to this part of the budget, and from a connection that is not proven, of this size. */
+const MODEST_BYTES = 2 ** 20;
+const MODEST_PART = 1 / 32;
 /** A connection that has moved this much has shown that it finishes what it starts. */
 const PROVEN_BYTES = 256 * 1024;
+/** The reserve is for connections that want no more than this at a time, and have let no memory linger for this long. */
+export const LIGHT_BYTES = 2 * 2 ** 20;
+const LINGERING_MEMORY_MS = 10_000;
 /** A socket does not tell how much of a reply has left, so a reader is given the time that this rate would take. */
 const MIN_READ_BYTES_PER_MS = 2048;
 /** A range takes no memory, but keeps a file open. This bounds how many do. */
@@ -48,6 +53,7 @@ export class Account {
   #smallBytes = 0;
   #unsentBytes = 0;
   #movedBytes = 0;
+  #promptAgainMs = -Infinity;
   #isClosed = false;
 
   constructor(budget: Budget, socket: Socket) {
@@ -65,12 +71,23 @@ export class Account {
     if (!this.isProven) this.#movedBytes += sizeBytes;
   }
 
-  /** Undefined if it would have to wait. */
-  tryHold(sizeBytes: number, isPeer = false): Hold | undefined {
-    if (sizeBytes <= SMALL_BYTES) return new Hold(this, undefined, sizeBytes);
-    const { general } = this.budget;
-    const share = general.hasRoomFor(sizeBytes) ? general : this.#shareFor(sizeBytes, isPeer);
-    return share.hasRoomFor(sizeBytes) ? new Hold(this, share, sizeBytes) : undefined;
+  noteLingering(): void {
+    this.#promptAgainMs = this.budget.clock.monotonic() + LINGERING_MEMORY_MS;
+  }
+
+  /** Undefined if it would have to wait. `demandBytes` is all that the connection wants now, of which this may be a part. */
+  tryHold(
+    sizeBytes: number,
+    isPeer = false,
+    likelyBytes = sizeBytes,
+    demandBytes = likelyBytes,
+  ): Hold | undefined {
+    if (this.#isSmall(sizeBytes)) return new Hold(this, undefined, sizeBytes);
+    const { general, modest } = this.budget;
+    const share = general.hasRoomFor(sizeBytes) ? general : this.#shareFor(sizeBytes, isPeer, likelyBytes);
+    const mayHave =
+      share.hasRoomFor(sizeBytes) || (share === modest && this.#mayUseReserve(sizeBytes, demandBytes));
+    return mayHave ? new Hold(this, share, sizeBytes) : undefined;
   }
 
   /** Waits its turn, after `tryHold` has failed. Undefined means that the connection has closed. */
@@ -79,6 +96,7 @@ export class Account {
       if (this.#isClosed) return resolve(undefined);
       const share = this.#shareFor(sizeBytes, isPeer, likelyBytes);
       const claim: Claim = {
+        owner: this,
         sizeBytes,
         likelyBytes,
         grant: () => {
@@ -99,7 +117,8 @@ export class Account {
   /** While memory is short, the room is for a smaller reply, and may have to be waited for. Undefined as for `hold`. */
   roomFor({ maxBytes, readyBytes, firstBatchBytes }: Wish): Room | Promise<Room | undefined> {
     const wantedBytes = Math.min(maxBytes, readyBytes);
-    const whole = this.tryHold(this.#worstCostOf(Math.max(wantedBytes, firstBatchBytes)));
+    const wholeBytes = Math.max(wantedBytes, firstBatchBytes);
+    const whole = this.tryHold(this.#worstCostOf(wholeBytes), false, wholeBytes);
     if (whole) return { hold: whole, maxBytes };
     // A wish can be larger than even an idle share. Taking half of what is spare leaves room for the next reader.
     const { general } = this.budget;
@@ -108,7 +127,7 @@ export class Account {
       return { hold: new Hold(this, general, this.#worstCostOf(partBytes)), maxBytes: partBytes };
     const shortBytes = Math.min(wantedBytes, SHORT_GATHER_BYTES);
     const sizeBytes = this.#worstCostOf(Math.max(shortBytes, firstBatchBytes));
-    const hold = this.tryHold(sizeBytes);
+    const hold = this.tryHold(sizeBytes, false, shortBytes, readyBytes);
     if (hold) return { hold, maxBytes: shortBytes };
     return this.hold(sizeBytes, false, shortBytes).then(
       (granted) => granted && { hold: granted, maxBytes: shortBytes },
@@ -143,7 +162,7 @@ export class Account {
       hold.resize(costBytes);
     } else {
       hold?.release();
-      const isSmall = this.#smallBytes + costBytes <= SMALL_BYTES;
+      const isSmall = this.#smallBytes + costBytes <= SMALL_BYTES && this.#isSmall(costBytes);
       hold = new Hold(this, isSmall ? undefined : this.budget.general, costBytes);
     }
     this.#unsentBytes += sizeBytes;
@@ -174,11 +193,23 @@ export class Account {
     this.budget.serveSoon();
   }
 
-  #shareFor(sizeBytes: number, isPeer: boolean, likelyBytes = sizeBytes): Share {
-    const { general, modest, peers } = this.budget;
+  #isSmall(sizeBytes: number): boolean {
+    if (sizeBytes > SMALL_BYTES) return false;
+    return this.budget.hasRoomForSmall(sizeBytes) || this.#smallBytes + sizeBytes <= OWN_BYTES;
+  }
+
+  /** Those who are not proven get half, so that new connections which stall cannot keep the others out. */
+  #mayUseReserve(sizeBytes: number, demandBytes: number): boolean {
+    const { modest, clock } = this.budget;
+    if (demandBytes > LIGHT_BYTES || clock.monotonic() < this.#promptAgainMs) return false;
+    return modest.hasReserveFor(sizeBytes, this.isProven ? 1 : 1 / 2);
+  }
+
+  #shareFor(sizeBytes: number, isPeer: boolean, likelyBytes: number): Share {
+    const { general, modest, peers, limitBytes } = this.budget;
     if (isPeer) return peers;
     const isLight = this.isProven || likelyBytes <= MODEST_BYTES;
-    return isLight && sizeBytes <= modest.sizeBytes * MODEST_PART ? modest : general;
+    return isLight && sizeBytes <= limitBytes * MODEST_PART ? modest : general;
   }
 
   /** The pool rounds sizes up, at worst to double, and TLS makes a copy. */

@@ -1,10 +1,11 @@
+import { Connection } from '@tailrace/connection';
 import { encodeFrame, encodePreface, encodeProduceRequest, FrameType } from '@tailrace/protocol';
 import { Credit, DataCalls, encodeMessage } from '@tailrace/rpc';
-import { expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect as connectAsKafka } from '../../kafka/session.fixture.js';
 import { Trio } from '../../replication/trio.fixture.js';
-import { batchOf, ShardRig, TOPIC_ID, topicUpdate } from '../shard.fixture.js';
-import { Account } from './account.js';
+import { batchOf, LIMITS, ShardRig, TOPIC_ID, topicUpdate } from '../shard.fixture.js';
+import { Account, lengthOf } from './account.js';
 
 const KIB = 1024;
 const BUDGET_BYTES = 4096 * KIB;
@@ -141,21 +142,63 @@ test('a slow disk is not held against producers', async () => {
   expect(new Set((await rig.run(Promise.all(sent))).flat()).size).toBe(12);
 });
 
-test('a light producer does not queue behind heavy ones for the disk', async () => {
-  const rig = await ShardRig.start();
-  const light = await rig.connect();
-  const heavy = [];
-  for (let count = 0; count < 12; count++) heavy.push(await rig.connect());
+test('a request larger than its share is not closed while nobody waits', async () => {
+  const rig = await start();
+  const slow = await halfSend(rig, 4096 * KIB);
+  await rig.simulation.runFor(10_000);
+  expect(rig.shard.budget.general.isShort).toBe(true);
+  expect(slow.closed).toBe(false);
+});
+
+test('small requests stay within the budget however many stall, and others are still heard', async () => {
+  const rig = await ShardRig.start(topicUpdate(), { memoryBudgetBytes: 1024 * KIB });
+  for (let count = 0; count < 100; count++) await halfSend(rig, 16 * KIB);
+  await rig.run((await rig.connect(200)).connection.call(DataCalls.ping, {}));
+  expect(await rig.run((await rig.connect(10_000)).produce([batchOf(10_000)]))).toEqual([0]);
+  expect(rig.shard.budget.peakBytes).toBeLessThanOrEqual(1024 * KIB);
+});
+
+describe('while stalled clients hold all the memory that they can', () => {
+  async function clog(rig) {
+    await halfSend(rig, 2048 * KIB);
+    for (let count = 0; count < 40; count++) await halfSend(rig, 32 * KIB);
+  }
   const batch = batchOf(30_000);
-  rig.machine.drive.latencyMs = 20;
-  let doneCount = 0;
-  for (const { produce } of [...heavy, ...heavy])
-    void produce(Array(8).fill(batch), { partition: 1 }).then(() => doneCount++);
-  await rig.simulation.runFor(200);
-  const doneBefore = doneCount;
-  await rig.run(light.produce([batch]));
-  expect(doneCount - doneBefore).toBeLessThan(4);
-  expect(doneCount).toBeLessThan(12);
+
+  test('a light client neither writes nor reads any later, however much it has moved', async () => {
+    const rig = await start(SMALL_BATCHES);
+    const good = await rig.connect(200);
+    await good.subscribe([0]);
+    good.grant(1e9);
+    await rig.run(good.produce(Array(10).fill(batch)));
+    await clog(rig);
+    for (let offset = 10; offset < 100; offset++)
+      expect(await rig.run(good.produce([batch]))).toEqual([offset]);
+    await rig.simulation.runFor(50);
+    expect(good.frames.flat().at(-1).endOffset).toBe(100);
+    expect(rig.shard.budget.modest.isWaitedFor).toBe(true);
+    expect(evictions(rig)).toEqual([]);
+  });
+
+  test('a new client does not wait behind large requests either', async () => {
+    const rig = await ShardRig.start();
+    for (let count = 0; count < 33; count++) await halfSend(rig, 4096 * KIB);
+    expect(await rig.run((await rig.connect(200)).produce([batchOf(900_000)]))).toEqual([0]);
+  });
+
+  test('one whose memory has lingered waits its turn', async () => {
+    const rig = await start();
+    const { connection, produce } = await rig.connect();
+    rig.machine.drive.latencyMs = 2000;
+    const slow = produce(Array(20).fill(batch));
+    await rig.simulation.runFor(1000);
+    rig.machine.drive.latencyMs = 1;
+    await rig.run(slow);
+    await rig.run(connection.call(DataCalls.ping, {}));
+    await clog(rig);
+    await rig.run(produce([batch]));
+    expect(evictions(rig).length).toBeGreaterThan(0);
+  });
 });
 
 test('a request that waits behind a held fetch cannot keep the memory', async () => {
@@ -201,4 +244,24 @@ test('replication goes on while clients hold all the memory that they can', asyn
     expect(rig.shard.budget.general.isShort && rig.shard.budget.modest.isShort).toBe(true);
     expect(evictions(rig)).toEqual([]);
   }
+});
+
+test('a leader keeps no more than its window for a follower that has stopped', async () => {
+  const limits = { ...LIMITS, bufferBytes: 8192 * KIB, chunkBytes: 2048 * KIB };
+  const trio = await Trio.start(
+    { replicas: [1, 2].map((brokerId) => ({ brokerId, shard: 0 })), inSync: [1, 2] },
+    {},
+    { limits },
+  );
+  const leader = trio.brokers[1];
+  const { produce } = await leader.connect();
+  const request = vi.spyOn(Connection.prototype, 'request');
+  onTestFinished(() => request.mockRestore());
+  trio.cutOff(2);
+  const batch = batchOf(900_000);
+  for (let count = 0; count < 45; count++) await leader.run(produce([batch], { acks: 'leader' }));
+  const pushes = request.mock.calls.filter(([type]) => type === FrameType.replicate);
+  const pushedMib = lengthOf(pushes.flatMap(([, body]) => body)) / 1024 / KIB;
+  expect(pushedMib).toBeGreaterThan(30);
+  expect(pushedMib).toBeLessThan(35);
 });

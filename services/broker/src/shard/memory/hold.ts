@@ -20,6 +20,8 @@ export class Hold {
   /** Undefined while the broker is gathering a reply in it. */
   reason: string | undefined;
   patienceMs = 0;
+  /** How often the budget has looked at it since it has had a reason. */
+  ageTicks = 0;
 
   constructor(account: Account, share: Share | undefined, sizeBytes: number) {
     this.account = account;

@@ -1,7 +1,9 @@
+import { type Turn, Turns } from '../turns.js';
 import type { Hold } from './hold.js';
 
 /** A wait for memory. */
 export interface Claim {
+  readonly owner: object;
   readonly sizeBytes: number;
   /** What it expects to use, which decides its turn. */
   readonly likelyBytes: number;
@@ -11,23 +13,29 @@ export interface Claim {
 
 /**
  * A part of the budget that runs out by itself, so that what fills one part keeps nobody out of another. Those who wait
- * are served as if all were being given bytes at one rate: small claims go first, and large ones are not starved.
+ * take turns: a connection that asks for little goes first, and one that asks for much is not starved.
  */
 export class Share {
   readonly sizeBytes: number;
   readonly holds = new Set<Hold>();
   usedBytes = 0;
+  /** Beyond its size, for those who take little and soon give it back. */
+  readonly #reserveBytes: number;
+  readonly #turns = new Turns();
   /** The next to be served is last. */
-  readonly #waiting: { readonly claim: Claim; readonly turn: number }[] = [];
-  /** The bytes that one who had always waited would have been given. */
-  #turn = 0;
+  readonly #waiting: { readonly claim: Claim; readonly turn: Turn }[] = [];
 
-  constructor(sizeBytes: number) {
+  constructor(sizeBytes: number, reserveBytes = 0) {
     this.sizeBytes = sizeBytes;
+    this.#reserveBytes = reserveBytes;
+  }
+
+  get isWaitedFor(): boolean {
+    return this.#waiting.length > 0;
   }
 
   get isShort(): boolean {
-    return this.#waiting.length > 0 || this.usedBytes > this.sizeBytes;
+    return this.isWaitedFor || this.usedBytes > this.sizeBytes;
   }
 
   /** What can be had without waiting. */
@@ -39,22 +47,28 @@ export class Share {
     return sizeBytes <= this.spareBytes;
   }
 
+  /** Whether it fits with this part of the reserve, whoever waits. */
+  hasReserveFor(sizeBytes: number, part: number): boolean {
+    return this.usedBytes + sizeBytes <= this.sizeBytes + this.#reserveBytes * part;
+  }
+
   enqueue(claim: Claim): void {
-    const turn = this.#turn + claim.likelyBytes;
-    this.#waiting.splice(this.#waiting.findLastIndex((other) => other.turn > turn) + 1, 0, { claim, turn });
+    const turn = this.#turns.take(claim.owner, claim.likelyBytes);
+    const index = this.#waiting.findLastIndex((other) => other.turn.place > turn.place) + 1;
+    this.#waiting.splice(index, 0, { claim, turn });
   }
 
   withdraw(claim: Claim): void {
     const index = this.#waiting.findIndex((each) => each.claim === claim);
-    if (index >= 0) this.#waiting.splice(index, 1);
+    if (index >= 0) for (const { turn } of this.#waiting.splice(index, 1)) this.#turns.end(turn);
   }
 
   /** A claim that is larger than the whole share has it alone. */
   serve(): void {
     for (let next = this.#waiting.at(-1); next; next = this.#waiting.at(-1)) {
-      const { claim } = next;
+      const { claim, turn } = next;
       if (this.usedBytes > 0 && this.usedBytes + claim.sizeBytes > this.sizeBytes) return;
-      this.#turn += claim.likelyBytes / this.#waiting.length;
+      this.#turns.end(turn);
       this.#waiting.pop();
       claim.grant();
     }
