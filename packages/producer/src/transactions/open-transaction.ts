@@ -99,9 +99,9 @@ export class OpenTransaction<K, V> implements Transaction<K, V>, TransactionScop
     return quiet(this.#tools.intake.sendMany(topic, records, options));
   }
 
-  async ready(options?: WaitOptions): Promise<void> {
-    await this.#tools.intake.ready(options);
-    if (this.doom || this.#isSealed) await this.#reject(this.#refusal);
+  ready(options?: WaitOptions): Promise<void> {
+    const room = this.#tools.intake.ready(options);
+    return quiet(room.then(() => (this.doom || this.#isSealed ? this.#reject(this.#refusal) : undefined)));
   }
 
   commitOffsets(offsets: GroupOffsets): Promise<void> {

@@ -1,6 +1,6 @@
 import { deferred, sleep } from '@tailrace/platform';
 import { SeededRandom } from '@tailrace/platform/simulated';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { numbered, simulate } from '../model-broker.fixture.js';
 import { Producer } from '../producer.js';
 import { SendError } from '../send-error.js';
@@ -23,6 +23,15 @@ const put = (tx, value, more = {}) => tx.send({ topic: 't', value, ...more });
 const writing = (value) => async (tx) => void (await put(tx, value));
 const batchesOf = (broker) => broker.requests.flatMap(({ batches }) => batches);
 const never = () => new Promise(() => {});
+
+/** Collects what would end the application's process. */
+function watchUnhandled() {
+  const reasons = [];
+  const note = (reason) => reasons.push(reason);
+  process.on('unhandledRejection', note);
+  onTestFinished(() => void process.off('unhandledRejection', note));
+  return () => new Promise(setImmediate).then(() => reasons);
+}
 
 function offsetsOf(...partitions) {
   const commits = partitions.map((partition) => ({
@@ -483,6 +492,18 @@ test.each([1, 2, 3])('under random faults, each result tells the truth (seed %i)
   expect(stored.length).toBeGreaterThan(100);
 });
 
+test('a ready() that nobody awaits is no unhandled rejection', async () => {
+  const { attempt } = await transactional();
+  const unhandled = watchUnhandled();
+  const body = (tx) => {
+    void put(tx, 5);
+    void tx.ready();
+  };
+  expect(await attempt(body)).toMatchObject({ code: 'INVALID_ARGUMENT' });
+  await attempt(writing('a'));
+  expect(await unhandled()).toEqual([]);
+});
+
 describe('a transaction that is to come after another', () => {
   test('runs its body while that one commits, and sends nothing until it has', async () => {
     const { producer, broker, coordinator, run } = await transactional();
@@ -535,6 +556,29 @@ describe('a transaction that is to come after another', () => {
       ['a', 'c'],
       ['a', 'c'],
     ]);
+  });
+
+  test.each([
+    { awaited: [], unhandledCount: 1 },
+    { awaited: [0], unhandledCount: 0 },
+    { awaited: [1], unhandledCount: 0 },
+    { awaited: [2], unhandledCount: 0 },
+  ])('leaves $unhandledCount rejections unhandled if $awaited of a failed chain is awaited', async (row) => {
+    const { producer, run, pause } = await transactional();
+    const unhandled = watchUnhandled();
+    const chain = [producer.transaction(() => pause(50).then(() => Promise.reject(new Error('No'))))];
+    for (const value of 'bc') chain.push(producer.transaction(writing(value), { after: chain.at(-1) }));
+    await run(Promise.allSettled([...row.awaited.map((index) => chain[index]), pause(500)]));
+    expect(await unhandled()).toHaveLength(row.unhandledCount);
+  });
+
+  test('does not reject before that one has ended, which a loop is still awaiting', async () => {
+    const { producer, broker, run, start } = await transactional();
+    broker.replyDelayMs = () => 50;
+    const first = producer.transaction((tx) => void put(tx, 'a'));
+    const second = start(() => Promise.reject('second'), { after: first });
+    expect(await run(Promise.race([first.then(() => 'first'), second]))).toBe('first');
+    expect(await run(second)).toBe('second');
   });
 
   test("must name one of its producer's", async () => {

@@ -6,10 +6,11 @@ import type { RecordSerdes } from '@tailrace/serde';
 import { PRODUCER_EVENTS } from '../events.js';
 import { Intake } from '../intake.js';
 import { type ProducerSettings, signalOf, type TransactionOptions, type WaitOptions } from '../options.js';
-import { quiet } from '../quiet.js';
+import { ignore } from '../quiet.js';
 import { Sender } from '../sender.js';
 import { Coordinator, type Ending } from './coordinator.js';
 import { OpenTransaction, type TransactionTools } from './open-transaction.js';
+import { TransactionResult } from './result.js';
 import type { TransactionBody } from './transaction.js';
 import { Turns } from './turns.js';
 import { abortError, commitError, type Thrown } from './verdict.js';
@@ -27,7 +28,7 @@ export class Transactor<K, V> {
   readonly #turns: Turns;
   /** Resolves when the transaction that had the last turn has no more use for the epoch. */
   #lastEnd: Promise<unknown> = Promise.resolve();
-  readonly #results = new WeakSet<Promise<unknown>>();
+  readonly #results = new WeakSet<object>();
   /** Each aborts a transaction whose body or sends are running, without waiting for the body. */
   readonly #interrupts = new Set<(reason: unknown) => void>();
   /** While a body is on the stack, which is until its first `await`. */
@@ -48,10 +49,10 @@ export class Transactor<K, V> {
   }
 
   run<Result>(body: TransactionBody<K, V, Result>, options: TransactionOptions = {}): Promise<Result> {
-    const result = this.#run(body, options);
+    const given = options?.after;
+    const after = given instanceof TransactionResult && this.#results.has(given) ? given : undefined;
+    const result = new TransactionResult(this.#runInOrder(body, options, after), after);
     this.#results.add(result);
-    // The caller has the earlier failure to hear of.
-    if (options?.after && this.#results.has(options.after)) options.after.catch(() => void quiet(result));
     return result;
   }
 
@@ -82,14 +83,32 @@ export class Transactor<K, V> {
     }
   }
 
-  async #run<Result>(body: TransactionBody<K, V, Result>, options: TransactionOptions): Promise<Result> {
+  async #runInOrder<Result>(
+    body: TransactionBody<K, V, Result>,
+    options: TransactionOptions,
+    after: TransactionResult<unknown> | undefined,
+  ): Promise<Result> {
     this.#check(body, options);
-    const { signal, after } = options;
+    const { signal } = options;
+    try {
+      return await this.#run(body, signal, after);
+    } catch (error) {
+      // A caller that is still awaiting the earlier one has no handler on this one yet.
+      if (after) await abortable(after.failure(), signal).catch(ignore);
+      throw error;
+    }
+  }
+
+  async #run<Result>(
+    body: TransactionBody<K, V, Result>,
+    signal: AbortSignal | undefined,
+    after: TransactionResult<unknown> | undefined,
+  ): Promise<Result> {
     await this.#turns.take(signal);
     const earlier = this.#lastEnd;
     const end = deferred();
     this.#lastEnd = end.promise;
-    const epoch = this.#epochAfter(earlier, options);
+    const epoch = this.#epochAfter(earlier, after, signal);
     // The next body waits for this one, and for its epoch, so that at most two transactions hold records.
     const bodyEnd = deferred();
     void Promise.allSettled([earlier, epoch, bodyEnd.promise]).then(() => this.#turns.pass());
@@ -137,13 +156,15 @@ export class Transactor<K, V> {
 
   async #epochAfter(
     earlier: Promise<unknown>,
-    { after, signal }: TransactionOptions,
+    after: TransactionResult<unknown> | undefined,
+    signal: AbortSignal | undefined,
   ): Promise<TransactionalProducer> {
     await abortable(earlier, signal);
-    await after?.catch((cause) => {
+    const failure = await after?.failure();
+    if (failure) {
       const message = 'The transaction was aborted, since the one that it was to follow failed.';
-      throw new TailraceError('TRANSACTION_ABORTED', message, { cause });
-    });
+      throw new TailraceError('TRANSACTION_ABORTED', message, { cause: failure.thrown });
+    }
     if (this.#hasGivenUp) throw this.#closed;
     return this.#coordinator.begin(signal);
   }
