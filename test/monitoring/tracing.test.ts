@@ -6,7 +6,7 @@ import { startCluster } from '@tailrace/embedded';
 import { Producer } from '@tailrace/producer';
 import { afterAll, expect, test } from 'vitest';
 
-const TOPICS = ['early', 'ways', 'headers', 'callback', 'work', 'dead', 'in', 'out', 'dead-once'];
+const TOPICS = ['early', 'ways', 'headers', 'callback', 'lazy', 'work', 'dead', 'in', 'out', 'dead-once'];
 const cluster = await startCluster({ topics: TOPICS });
 const { brokers } = cluster;
 const producer = new Producer({ brokers });
@@ -94,6 +94,16 @@ test("a send's callback runs in the context of its send", async () => {
   const send = () =>
     new Promise((resolve) => producer.send({ topic: 'callback' }, () => resolve(seen.push(activeIds()))));
   expect(await Promise.all([inSpan(send), inSpan(send)])).toEqual(seen);
+});
+
+test("a query that a handler returns, and that starts when awaited, runs in its record's context", async () => {
+  const ids = await inSpan(() => producer.send({ topic: 'lazy' }));
+  const seen = [];
+  // biome-ignore lint/suspicious/noThenProperty: as the queries of Prisma and Knex have.
+  const query = { then: (resolve) => resolve(seen.push(activeIds())) };
+  await using consumer = new Consumer({ brokers, topics: ['lazy'] });
+  await inSpan(() => consumer.run(() => query, { untilEnd: true }));
+  expect(seen).toEqual([ids]);
 });
 
 test("a handler's spans are children of the sender's, through retries, a dead letter and its replay", async () => {

@@ -1,4 +1,4 @@
-import { currentTracing } from '@tailrace/connection';
+import { currentTracing, type Tracing } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import { Attempt, Context } from './attempt.js';
 import { RunError } from './errors.js';
@@ -96,9 +96,7 @@ export class Slots<Input> {
         const input = decode(task.record);
         isDecoded = true;
         const context = new Context(attempt, this.#job);
-        const result = tracing
-          ? tracing.within(task.record.headers, handler.bind(undefined, input, context))
-          : handler(input, context);
+        const result = tracing ? this.#callTraced(tracing, task, input, context) : handler(input, context);
         if (result !== undefined) await result;
         while (attempt.output && !attempt.aborted) {
           const lookUp = outputs?.check(attempt.output, attempt);
@@ -122,6 +120,15 @@ export class Slots<Input> {
       }
     }
     this.#remove(slot);
+  }
+
+  #callTraced(tracing: Tracing, { record }: Task, input: Input, context: Context): unknown {
+    const { handler } = this.#job;
+    return tracing.within(record.headers, () => {
+      const result = handler(input, context);
+      // Some libraries' queries start only when they are awaited, and take the context that is active then.
+      return result === undefined ? undefined : Promise.resolve(result);
+    });
   }
 
   #remove({ index }: Slot): void {
