@@ -53,7 +53,10 @@ test('seekMany and until read a range of each partition', async () => {
   await expect(consumer.seekMany([at(0, 0), at(1, 21)])).rejects.toMatchObject({
     code: 'OFFSET_OUT_OF_RANGE',
   });
+  await consumer.seekMany([]);
+  expect((await outcomeOf(consumer.batches({ until: [] }))).records).toEqual([]);
   expect(await consumer.positions()).toEqual([at(0, 7), at(1, 0), at(2, 20)]);
+  await expect(consumer.seekMany([null])).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
   expect(() => consumer.batches({ until: [at(0, -1)] })).toThrow('The offset must be');
   expect(() => consumer.batches({ until: [at(0, 1)], untilEnd: true })).toThrow(
     'cannot be used with untilEnd',

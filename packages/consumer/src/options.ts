@@ -8,6 +8,7 @@ import {
   clientSettings,
   is,
   MAX_DELAY_MS,
+  type Rule,
   type Rules,
   SEEK_TARGET_RULE,
   SERDES_RULE,
@@ -101,7 +102,10 @@ export const DEFAULT_DRAIN_MS = 8000;
 
 const MIB = 1024 * 1024;
 const naturalNumber = is.integer(0);
-const POSITIONS_RULE = is.listOf({ ...is.object, expected: '{ topic, partition, offset }' });
+const POSITIONS_RULE: Rule = {
+  expected: 'an array of { topic, partition, offset }',
+  accepts: (value) => Array.isArray(value) && [...value].every(is.object.accepts),
+};
 
 export const CALL_RULES: Rules<ConsumerCallOptions> = { signal: is.signal };
 export const READ_RULES: Rules<ReadOptions> = { ...CALL_RULES, untilEnd: is.boolean };

@@ -35,7 +35,7 @@ export class Reading {
   readonly #repairs: Repairs;
   readonly #closing = new AbortController();
   #hasNewRoutes = false;
-  /** Set for `untilEnd`. */
+  /** Set for `untilEnd` and `until`. */
   readonly #ends: ReadonlyMap<Cursor, number> | undefined;
   /** The cursors that this loop is waiting for. One that has been paused from the start is not among them. */
   readonly #unfinished = new Set<Cursor>();
@@ -150,7 +150,7 @@ export class Reading {
     });
   }
 
-  /** Under `untilEnd`, a partition without an end is not read. */
+  /** In a loop with ends, a partition without one is not read. */
   #stopOffsetOf(cursor: Cursor): number {
     return this.#ends ? (this.#ends.get(cursor) ?? UNPLACED) : Infinity;
   }

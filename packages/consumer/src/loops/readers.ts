@@ -26,10 +26,6 @@ export class Readers {
     return this.#tap?.hasEnded ? undefined : this.#tap;
   }
 
-  throwIfClosing(): void {
-    if (this.#isClosing) throw new TailraceError('CLOSED', 'The client has been closed.');
-  }
-
   /**
    * A loop opens when it is first iterated, but `'latest'` and `untilEnd` refer to the time of this call. The function
    * that this returns opens it, unless the consumer has begun to close.
@@ -132,7 +128,7 @@ export class Readers {
   }
 
   #prepare({ untilEnd, until, signal }: BatchesOptions): Promise<FinishLine | undefined> {
-    this.throwIfClosing();
+    if (this.#isClosing) throw new TailraceError('CLOSED', 'The client has been closed.');
     const { assignment, group } = this.#source;
     const line = untilEnd
       ? FinishLine.measure(assignment, signal)

@@ -29,7 +29,7 @@ export interface Source {
 
 export interface TapOptions {
   readonly worker: Worker;
-  /** Resolves when reading can begin: under `untilEnd`, with where it ends. */
+  /** Resolves when reading can begin: under `untilEnd` or `until`, with where it ends. */
   readonly prepared: Promise<FinishLine | undefined>;
   readonly signal: AbortSignal | undefined;
   readonly commitsByItself: boolean;
