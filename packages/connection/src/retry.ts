@@ -20,12 +20,17 @@ export function worthRetrying(error: unknown): error is TailraceError {
   return error instanceof TailraceError && error.retriable && !(error instanceof NeverReachedError);
 }
 
-/** The wait after `failures` failures in a row. Its second half is random so that clients spread out. */
+/** The wait after `failures` failures in a row. */
 export function backoffMs(failures: number, random: Random): number {
   const ceilingMs =
     failures <= FAILOVER_FAILURES
       ? Math.min(FAILOVER_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (failures - 1))
       : Math.min(MAX_BACKOFF_MS, FAILOVER_BACKOFF_MS * 2 ** (failures - FAILOVER_FAILURES));
+  return jitteredMs(ceilingMs, random);
+}
+
+/** From half of the ceiling to all of it, so that those who failed together do not come back together. */
+export function jitteredMs(ceilingMs: number, random: Random): number {
   return (ceilingMs * (1 + random.fraction())) / 2;
 }
 

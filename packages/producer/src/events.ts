@@ -1,4 +1,7 @@
-import type { EventType } from '@tailrace/connection';
+import { type EventType, failureFields } from '@tailrace/connection';
+import type { TailraceError } from '@tailrace/errors';
+import type { Batch } from './batch.js';
+import type { ProducerSettings } from './options.js';
 
 export const PRODUCER_EVENTS = {
   acknowledged: { name: 'batch-acknowledged', level: 'debug', message: 'A batch was acknowledged.' },
@@ -14,3 +17,26 @@ export const PRODUCER_EVENTS = {
     message: 'Batches go uncompressed until their codec loads.',
   },
 } as const satisfies Record<string, EventType>;
+
+export function reportWritten(
+  { diagnostics, platform, deliveryTimeoutMs }: ProducerSettings,
+  { outcome, sizeBytes }: Batch,
+  baseOffset: number,
+): void {
+  diagnostics.report(PRODUCER_EVENTS.acknowledged, () => ({
+    topic: outcome.topic,
+    partition: outcome.partition,
+    baseOffset,
+    recordCount: outcome.count,
+    sizeBytes,
+    latencyMs: platform.clock.monotonic() - (outcome.deadlineMs - deliveryTimeoutMs),
+  }));
+}
+
+export function reportRetry(
+  { diagnostics }: ProducerSettings,
+  place: { readonly topic: string; readonly partition?: number },
+  cause: TailraceError,
+): void {
+  diagnostics.report(PRODUCER_EVENTS.retry, () => ({ ...place, ...failureFields(cause) }));
+}

@@ -1,11 +1,11 @@
-import { failureFields, worthRetrying } from '@tailrace/connection';
+import { worthRetrying } from '@tailrace/connection';
 import { hasCode, TailraceError } from '@tailrace/errors';
 import { Queue } from '@tailrace/platform';
 import type { ProduceEntry } from '@tailrace/protocol';
 import type { RecordDraft } from '@tailrace/records';
 import { Batch } from './batch.js';
 import { CompressionBackoff } from './compressor.js';
-import { PRODUCER_EVENTS } from './events.js';
+import { reportRetry, reportWritten } from './events.js';
 import type { LagQuery } from './lag.js';
 import type { BatchSource, Lane, Lanes } from './lane.js';
 import type { Outcome } from './outcome.js';
@@ -162,7 +162,7 @@ export class PartitionQueue implements BatchSource {
     }
     if (!batch.outcome.isSettled) {
       batch.outcome.succeed(baseOffset);
-      this.#reportWritten(batch, baseOffset);
+      reportWritten(this.#sender.settings, batch, baseOffset);
       this.#onAnswered(batch);
     }
     this.#onAttemptEnded(batch);
@@ -371,24 +371,8 @@ export class PartitionQueue implements BatchSource {
     this.#onStall(this);
   }
 
-  #reportWritten({ outcome, sizeBytes }: Batch, baseOffset: number): void {
-    const { diagnostics, platform, deliveryTimeoutMs } = this.#sender.settings;
-    diagnostics.report(PRODUCER_EVENTS.acknowledged, () => ({
-      topic: this.#topic,
-      partition: this.#partition,
-      baseOffset,
-      recordCount: outcome.count,
-      sizeBytes,
-      latencyMs: platform.clock.monotonic() - (outcome.deadlineMs - deliveryTimeoutMs),
-    }));
-  }
-
   #reportRetry(cause: TailraceError): void {
-    this.#sender.settings.diagnostics.report(PRODUCER_EVENTS.retry, () => ({
-      topic: this.#topic,
-      partition: this.#partition,
-      ...failureFields(cause),
-    }));
+    reportRetry(this.#sender.settings, { topic: this.#topic, partition: this.#partition }, cause);
   }
 
   #actOn(setback: TailraceError): void {

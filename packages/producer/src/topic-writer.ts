@@ -1,6 +1,5 @@
 import {
   checkValue,
-  failureFields,
   is,
   leaderOf,
   RetryTimer,
@@ -19,7 +18,7 @@ import {
   RecordDraft,
 } from '@tailrace/records';
 import { Batch } from './batch.js';
-import { PRODUCER_EVENTS } from './events.js';
+import { reportRetry } from './events.js';
 import { HeldRecords } from './held-records.js';
 import type { Partitioner } from './options.js';
 import type { Outcome } from './outcome.js';
@@ -297,8 +296,7 @@ export class TopicWriter {
       this.#lookUpFailureCount++;
       if (hasCode(error, 'UNKNOWN_TOPIC')) this.#forget();
       if (worthRetrying(error)) {
-        const describe = () => ({ topic: this.name, ...failureFields(error) });
-        this.#sender.settings.diagnostics.report(PRODUCER_EVENTS.retry, describe);
+        reportRetry(this.#sender.settings, { topic: this.name }, error);
         return;
       }
       this.#held.failAll(error);

@@ -1,3 +1,4 @@
+import { jitteredMs } from '@tailrace/connection';
 import { sleep } from '@tailrace/platform';
 import type { Attempt } from './attempt.js';
 import type { Backlog } from './backlog.js';
@@ -93,8 +94,7 @@ export class Outcomes<Input> {
   #backOff(task: Task): void {
     const { settings, platform, diagnostics } = this.#job;
     const ceilingMs = Math.min(settings.maxBackoffMs, settings.backoffMs * 2 ** (task.attempts - 1));
-    // The second half is random, so that records which failed together do not come back together.
-    const delayMs = Math.ceil((ceilingMs * (1 + platform.random.fraction())) / 2);
+    const delayMs = Math.ceil(jitteredMs(ceilingMs, platform.random));
     const { backoffs } = task.lane;
     const timer = platform.clock.after(delayMs, () => {
       backoffs.delete(timer);

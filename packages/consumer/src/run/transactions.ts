@@ -1,4 +1,4 @@
-import { failureFields } from '@tailrace/connection';
+import { failureFields, jitteredMs } from '@tailrace/connection';
 import { hasCode, TailraceError } from '@tailrace/errors';
 import { randomId, sleep } from '@tailrace/platform';
 import type { GroupOffsets, Producer, Transaction } from '@tailrace/producer';
@@ -67,7 +67,7 @@ export class Transactions implements Courier {
 
   #backoffMs(failures: number): number {
     const ceilingMs = Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (failures - 1));
-    return (ceilingMs * (1 + this.#settings.platform.random.fraction())) / 2;
+    return jitteredMs(ceilingMs, this.#settings.platform.random);
   }
 
   /** A `Rewind`, or the error that stops the run. */

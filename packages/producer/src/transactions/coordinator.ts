@@ -1,4 +1,4 @@
-import { CoordinatorRoute, failureFields, Router, worthRetrying } from '@tailrace/connection';
+import { CoordinatorRoute, Router, worthRetrying } from '@tailrace/connection';
 import { fromWireError, hasCode, TailraceError } from '@tailrace/errors';
 import { randomId } from '@tailrace/platform';
 import { violation } from '@tailrace/protocol';
@@ -10,7 +10,7 @@ import {
   type TransactionalProducer,
   type TransactionOutcome,
 } from '@tailrace/rpc';
-import { PRODUCER_EVENTS } from '../events.js';
+import { reportRetry } from '../events.js';
 import type { ProducerSettings } from '../options.js';
 
 /** What came of asking to end a transaction. An error is doubtful if the request may have had its effect all the same. */
@@ -122,9 +122,9 @@ export class Coordinator {
   }
 
   #routeTo(topic: string, name: string): CoordinatorRoute {
-    return new CoordinatorRoute(this.#router, topic, name, (error) => {
-      this.#settings.diagnostics.report(PRODUCER_EVENTS.retry, () => ({ topic, ...failureFields(error) }));
-    });
+    return new CoordinatorRoute(this.#router, topic, name, (error) =>
+      reportRetry(this.#settings, { topic }, error),
+    );
   }
 
   #replaced(cause: unknown): TailraceError {
