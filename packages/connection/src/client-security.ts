@@ -2,13 +2,12 @@ import { readFileSync } from 'node:fs';
 import { messageOf, TailraceError } from '@tailrace/errors';
 import type { Network, TlsOptions } from '@tailrace/platform';
 import type { TlsClientTerms } from '@tailrace/platform/tls';
-import { DataCalls, type Password } from '@tailrace/rpc';
+import { DataCalls, MAX_CLIENT_ID_BYTES, type Password } from '@tailrace/rpc';
 import { checkOptions, is, type Rule, type Rules } from './check-options.js';
 import type { Connection, Introduction } from './connection.js';
 import type { SignIn } from './sign-in.js';
 
 const MECHANISMS = ['SCRAM-SHA-256', 'SCRAM-SHA-512', 'PLAIN'] as const;
-const MAX_CLIENT_ID_BYTES = 255;
 
 export interface AuthOptions {
   readonly user: string;

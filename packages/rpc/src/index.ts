@@ -5,6 +5,7 @@ import type { Service } from './service.js';
 export * from './bodies.js';
 export * from './call-scope.js';
 export * from './candidates.js';
+export * from './client-id.js';
 export * from './cluster-view.js';
 export * from './data-calls.js';
 export * from './generated/tailrace/v1/access.js';

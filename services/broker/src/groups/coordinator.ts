@@ -23,6 +23,7 @@ import { MAX_GROUPS_PER_COORDINATOR, outgrown } from './limits.js';
 import { type Caller, type Expiry, MemberSession } from './member-session.js';
 import { heartbeat, holderOfInstance, removeMember, sendAway } from './membership.js';
 import type { Store } from './offsets.js';
+import { OverdueOffsets } from './overdue-offsets.js';
 import { advance, awaitsEnd, followTopics, reconcile, targetOf } from './reconcile.js';
 import { type GroupRecord, put } from './records.js';
 import type { Group, GroupTable } from './state.js';
@@ -33,7 +34,7 @@ const RETRY_MS = 500;
 /** After this long, the groups that are left wait for a later turn of the event loop. */
 const SETTLE_SLICE_MS = 5;
 /** A departure is kept for between one and two of these: far longer than a request can be on its way. */
-const DEPARTURE_SWEEP_MS = 5 * 60 * 1000;
+const SWEEP_MS = 5 * 60 * 1000;
 const MAX_BLOCKAGES = 1000;
 const MAX_ERROR_LENGTH = 1000;
 
@@ -88,7 +89,11 @@ export class Coordinator implements Service {
       write: (records) => this.#write(records),
       tryWrite: (records) => this.#tryWrite(records),
     });
-    this.#sweeper = repeat(context.clock, DEPARTURE_SWEEP_MS, () => this.#sweepDepartures());
+    const overdue = new OverdueOffsets(context.logger);
+    this.#sweeper = repeat(context.clock, SWEEP_MS, () => {
+      this.#sweepDepartures();
+      overdue.sweep(table.groups.values(), context.clock.monotonic());
+    });
     for (const group of table.groups.values()) {
       for (const id of group.membership.terms.keys()) this.#followMember(group.name, id);
       this.#unsettle(group.name);

@@ -39,6 +39,10 @@ export class PendingOffsets {
     return [...(this.#byProducer.get(producerId)?.values() ?? [])];
   }
 
+  *values(): Generator<PendingOffset> {
+    for (const offsets of this.#byProducer.values()) yield* offsets.values();
+  }
+
   partitions(): Iterable<PartitionId> {
     return this.#byPartition.keys();
   }

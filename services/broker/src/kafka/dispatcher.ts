@@ -25,6 +25,7 @@ import { RefusedBatches } from './data/refused-batches.js';
 import { decodeWithinLimit } from './entry-limit.js';
 import type { RawRequest } from './framing.js';
 import type { Handler } from './handler.js';
+import { labelOf } from './label.js';
 import { kindOfApi } from './request-kinds.js';
 import { throttleTimeOf } from './throttle-time.js';
 
@@ -76,7 +77,7 @@ export class Dispatcher implements RequestRules<RawRequest> {
   start({ body }: RawRequest): Taking | undefined {
     const request = decodeRequestHeader(body);
     const { api, apiKey, apiVersion, correlationId } = request;
-    this.#link.peer.clientId = request.clientId ?? '';
+    this.#link.peer.clientId = labelOf(request.clientId ?? '');
     if (api?.name === 'Produce') return this.#produce(request);
     const handler = api && (HANDLERS[api.name] as Handler<ApiName, DataContext> | undefined);
     if (api && handler && apiVersion >= handler.versions[0] && apiVersion <= handler.versions[1]) {

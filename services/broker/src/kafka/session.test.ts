@@ -15,6 +15,17 @@ test('produce requests that overlap share a sync', async () => {
   expect(rig.machine.drive.callCount - callsBefore).toBeLessThan(20);
 });
 
+test('a client id is cut to the length that a quota can name', async () => {
+  const rig = await ShardRig.start();
+  await rig.apply({
+    access: { quotas: [{ subject: { clientId: 'é'.repeat(127) }, inBytesPerSecond: 1000 }] },
+  });
+  const client = await connect(rig, 'é'.repeat(5000));
+  client.produce(batchOf(50_000));
+  await rig.simulation.runFor(1000);
+  expect(decodeResponse('Produce', VERSION, client.replies[0]).response.throttleTimeMs).toBeGreaterThan(0);
+});
+
 test('a slow disk stops the socket being read, and then everything goes through in order', async () => {
   const rig = await ShardRig.start();
   const client = await connect(rig);

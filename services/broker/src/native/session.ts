@@ -1,5 +1,5 @@
+import { setMaxListeners } from 'node:events';
 import { TailraceError } from '@tailrace/errors';
-import { sleep } from '@tailrace/platform';
 import {
   decodeDeliver,
   decodeProduceRequest,
@@ -25,6 +25,7 @@ import {
 } from '@tailrace/rpc';
 import type { Core } from '../core/core.js';
 import type { Guard } from '../core/guard.js';
+import { inTurns } from '../core/in-turns.js';
 import type { Intake } from '../core/intake.js';
 import { produce } from '../core/produce.js';
 import type { ListenerName } from '../core/routes.js';
@@ -39,8 +40,6 @@ import { refusalOfFrame, serveIfAllowed } from './rights.js';
 import { Subscription } from './subscription.js';
 import { LISTINGS, throttleNotifier, trafficOf } from './traffic.js';
 
-/** A long request lets others have the shard this often. */
-const QUERIES_PER_TURN = 1000;
 /** Each is built before its size is known. */
 const MAX_LISTINGS_AT_ONCE = 16;
 
@@ -55,6 +54,7 @@ export class Session implements FrontEnd {
   readonly #holds = new Set<() => void>();
   readonly #guard: Guard;
   readonly #groups: GroupCalls;
+  readonly #ending = new AbortController();
   #listingCount = 0;
   #inbound: Inbound | undefined;
   #subscription: Subscription | undefined;
@@ -64,6 +64,7 @@ export class Session implements FrontEnd {
     this.#core = core;
     this.#link = link;
     this.#listener = listener;
+    setMaxListeners(0, this.#ending.signal);
     this.#requests = new RequestQueue(link, {
       mayStart: ({ type }) =>
         this.#requests.unanswered - this.#holds.size < MAX_UNANSWERED &&
@@ -87,6 +88,7 @@ export class Session implements FrontEnd {
   end(): void {
     this.#subscription?.close();
     this.#requests.end();
+    this.#ending.abort(new TailraceError('UNAVAILABLE', 'The connection is closing.'));
     for (const answerNow of this.#holds) answerNow();
   }
 
@@ -137,10 +139,9 @@ export class Session implements FrontEnd {
       case FrameType.offsets:
         return this.#call(frame, DataCalls.offsets, async (request) => {
           const partitions: OffsetsAnswer[] = [];
-          for (const query of request.partitions) {
-            if (partitions.push(await core.offsets(query, guard)) % QUERIES_PER_TURN === 0)
-              await sleep(core.clock, 0);
-          }
+          // One by one, since each may read the disk.
+          for await (const part of inTurns(core.clock, request.partitions, this.#ending.signal))
+            for (const query of part) partitions.push(await core.offsets(query, guard));
           return { partitions };
         });
       case FrameType.groupHeartbeat:

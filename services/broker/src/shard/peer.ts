@@ -1,7 +1,6 @@
 import { invariant, TailraceError } from '@tailrace/errors';
+import { MAX_CLIENT_ID_BYTES } from '@tailrace/rpc';
 import type { Principal } from '@tailrace/security';
-
-const MAX_CLIENT_ID_BYTES = 255;
 
 /** Who is at the other end of a connection. */
 export interface Peer {

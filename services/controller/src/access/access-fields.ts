@@ -1,6 +1,7 @@
 import { TailraceError } from '@tailrace/errors';
 import {
   type Acl,
+  MAX_CLIENT_ID_BYTES,
   Operation,
   type QuotaChange,
   ResourceType,
@@ -12,8 +13,6 @@ import { checkAclNames, checkCredential, checkUserName } from '@tailrace/securit
 /** Every shard of every broker keeps them all in memory. */
 export const MAX_COUNTS = { users: 10_000, ACLs: 50_000, quotas: 10_000 };
 const MAX_ITEMS_PER_CALL = 1_000;
-
-const MAX_CLIENT_ID_LENGTH = 255;
 
 export function invalid(field: string, message: string): TailraceError {
   return new TailraceError('INVALID_ARGUMENT', message, { field });
@@ -54,8 +53,8 @@ export function checkQuotaChange(change: QuotaChange, serviceName: string): void
   if ((user ?? clientId) === undefined)
     throw invalid('subject', 'A quota is for a user, a client id or both.');
   if (user) checkUserName(user, serviceName);
-  if (clientId && clientId.length > MAX_CLIENT_ID_LENGTH)
-    throw invalid('subject', `A client id has at most ${MAX_CLIENT_ID_LENGTH} characters.`);
+  if (clientId && Buffer.byteLength(clientId) > MAX_CLIENT_ID_BYTES)
+    throw invalid('subject', `A client id has at most ${MAX_CLIENT_ID_BYTES} bytes.`);
   for (const rate of [change.inBytesPerSecond, change.outBytesPerSecond]) {
     if (rate !== undefined && rate !== 0 && !(rate >= 1 && rate <= Number.MAX_VALUE))
       throw invalid('rate', `A quota is at least 1 byte a second, not ${rate}.`);

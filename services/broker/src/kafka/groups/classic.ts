@@ -1,7 +1,7 @@
 import { KafkaError, type ResponseInput } from '@tailrace/kafka-protocol';
 import type { Group } from '../../groups/state.js';
 import type { Handler, RequestContext } from '../handler.js';
-import { assignedTopics, labelOf } from './clients.js';
+import { assignedTopics } from './clients.js';
 import { atCoordinator } from './failures.js';
 
 const FIRST_VERSION_TO_TAKE_AN_OFFER = 4;
@@ -20,8 +20,7 @@ export const joinGroup: Handler<'JoinGroup'> = {
   versions: [0, 9],
   handle(request, context) {
     const { groupId, memberId, protocolType, sessionTimeoutMs, rebalanceTimeoutMs } = request;
-    const { core, version, remote, signal } = context;
-    const clientId = labelOf(context.clientId);
+    const { core, version, clientId, remote, signal } = context;
     const terms = {
       instanceId: request.groupInstanceId ?? '',
       clientId,

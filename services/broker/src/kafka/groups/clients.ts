@@ -1,13 +1,6 @@
 import { TailraceError } from '@tailrace/errors';
 import { consumerAssignment, consumerSubscription } from '@tailrace/kafka-protocol';
 import type { SharedTopic } from '@tailrace/rpc';
-import { MAX_NAME_BYTES } from '../../groups/limits.js';
-
-/** A label is no reason to refuse a member, so a long one is cut. */
-export function labelOf(text: string): string {
-  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(MAX_NAME_BYTES));
-  return text.slice(0, read);
-}
 
 /** Kafka shows a client's address as `/127.0.0.1`. */
 export function clientHostOf(address: string | undefined): string {

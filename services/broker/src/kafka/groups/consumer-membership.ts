@@ -18,11 +18,11 @@ import type { GroupRecord } from '../../groups/records.js';
 import type { Group, Member } from '../../groups/state.js';
 import type { TopicCatalog } from '../../groups/topic-catalog.js';
 import type { Decision } from '../../machines/state-log.js';
+import { labelOf } from '../label.js';
 import { KafkaRefusal } from '../refusal.js';
-import { labelOf } from './clients.js';
 
 export const JOIN_EPOCH = 0;
-export const LEAVE_EPOCH = -1;
+const LEAVE_EPOCH = -1;
 export const STATIC_LEAVE_EPOCH = -2;
 /** Kafka's default. Under this protocol the client has no say. */
 const SESSION_TIMEOUT_MS = 45_000;
@@ -95,7 +95,7 @@ function termsOf(beat: Beat, topics: TopicCatalog, before: MemberTerms): MemberT
     topics: names ? [...new Set(names)].sort() : before.topics,
     patterns: subscribedTopicRegex === null ? before.patterns : patternsOf(regex, topics),
     instanceId: before.instanceId,
-    clientId: labelOf(beat.clientId),
+    clientId: beat.clientId,
     sessionTimeoutMs: SESSION_TIMEOUT_MS,
     releaseTimeoutMs:
       rebalanceTimeoutMs < 0

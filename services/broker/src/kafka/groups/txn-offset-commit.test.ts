@@ -67,6 +67,23 @@ test.each([0, 1, 2, 3, 4, 5, 6])(
   },
 );
 
+test('offsets that stay pending for longer than a transaction can last are logged, once', async () => {
+  const { rig, anyone } = alone();
+  const minutes = (count) => rig.wait(count * 60_000);
+  for (const serial of [1, 2]) {
+    rig.answerEnlistment = async () => ({ serial });
+    await commit(anyone, 0, serial);
+    await minutes(14);
+    await end(rig, { serial });
+  }
+  rig.answerEnlistment = async () => ({ serial: 3 });
+  for (const partition of [0, 1]) await commit(anyone, partition, 5);
+  await minutes(15);
+  expect(rig.logged).toEqual([]);
+  await minutes(60);
+  expect(rig.logged).toEqual([expect.stringMatching(/"billing".*producer 7.*marker was lost/)]);
+});
+
 test('a reader that requires stable offsets is refused only those that are pending', async () => {
   const { rig, anyone } = alone();
   for (const partition of [0, 1]) await anyone.commit(partition, 1);

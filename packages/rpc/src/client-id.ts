@@ -1,0 +1,1 @@
+export const MAX_CLIENT_ID_BYTES = 255;
