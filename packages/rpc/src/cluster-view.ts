@@ -1,6 +1,6 @@
 import type { Broker, Partition, Topic } from './generated/tailrace/v1/cluster.js';
 import type { MetadataUpdate } from './generated/tailrace/v1/control.js';
-import { isInternalTopic } from './internal-topics.js';
+import { coordinatingPartition, isInternalTopic } from './internal-topics.js';
 
 export const NO_LEADER = -1;
 
@@ -40,6 +40,12 @@ export class ClusterView {
   topicNamed(name: string): TopicView | undefined {
     const id = this.#topicIdsByName.get(name);
     return id === undefined ? undefined : this.#topics.get(id);
+  }
+
+  /** The partition of an internal topic whose leader coordinates this group or transactional id. */
+  partitionCoordinating(topic: string, name: string): Partition | undefined {
+    const view = this.topicNamed(topic);
+    return view?.partitions[coordinatingPartition(name, view.topic.partitionCount)];
   }
 
   apply(update: MetadataUpdate): void {

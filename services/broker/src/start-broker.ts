@@ -20,15 +20,15 @@ export interface StartBrokerOptions extends BrokerOptions {
 export function startBroker(options: StartBrokerOptions): Promise<RunningBroker> {
   // Half of the process's descriptors are left for sockets.
   const descriptors = openFileLimit();
-  const openFiles = options.storage?.openFiles ?? Math.min(descriptors / 2, MAX_OPEN_FILES);
+  const forStorage = Math.min(descriptors / 2, MAX_OPEN_FILES);
+  const openFiles = options.storage?.openFiles ?? forStorage;
   const poolThreads = Number(process.env.UV_THREADPOOL_SIZE) || 4;
   return Broker.start(options, {
     platform: serverPlatform(),
     defaultShards: Math.max(1, Math.floor(availableParallelism() / 2)),
     hostname: hostname(),
     createShard: spawnShardThread,
-    connectionsAllowed: (shards) =>
-      Math.floor(((descriptors - Math.min(descriptors / 2, MAX_OPEN_FILES)) * CLIENTS_SHARE) / shards),
+    connectionsAllowed: (shards) => Math.floor(((descriptors - forStorage) * CLIENTS_SHARE) / shards),
     limits: (shards) => ({
       ...DEFAULT_STORAGE_LIMITS,
       openFiles: Math.min(DEFAULT_STORAGE_LIMITS.openFiles, Math.floor(openFiles / shards)),

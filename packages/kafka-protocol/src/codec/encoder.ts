@@ -28,7 +28,7 @@ export function compileEncoder(spec: FieldSpec, dialect: Dialect): Encode {
   };
 }
 
-export function encodeToBuffer(encode: Encode, value: unknown): Buffer {
+function encodeToBuffer(encode: Encode, value: unknown): Buffer {
   const writer = new Writer();
   encode(writer, value);
   return writer.finishAsBuffer();

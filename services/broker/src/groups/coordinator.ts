@@ -11,6 +11,7 @@ import type {
 } from '@tailrace/rpc';
 import type { Logger } from 'pino';
 import { setOrDelete } from '../core/maps.js';
+import { attempt } from '../machines/attempt.js';
 import type { Service } from '../machines/machine.js';
 import type { Decision, StateLog } from '../machines/state-log.js';
 import type { Target } from './assignment/assign.js';
@@ -26,13 +27,11 @@ import type { Store } from './offsets.js';
 import { OverdueOffsets } from './overdue-offsets.js';
 import { advance, awaitsEnd, followTopics, reconcile, targetOf } from './reconcile.js';
 import { type GroupRecord, put } from './records.js';
+import { Settler } from './settler.js';
 import type { Group, GroupTable } from './state.js';
 import type { TopicCatalog } from './topic-catalog.js';
 import { endTransaction } from './transactions.js';
 
-const RETRY_MS = 500;
-/** After this long, the groups that are left wait for a later turn of the event loop. */
-const SETTLE_SLICE_MS = 5;
 /** A departure is kept for between one and two of these: far longer than a request can be on its way. */
 const SWEEP_MS = 5 * 60 * 1000;
 const MAX_BLOCKAGES = 1000;
@@ -67,20 +66,15 @@ export class Coordinator implements Service {
   readonly #sessions = new Map<string, Map<string, MemberSession>>();
   /** By group. One is dropped when members or topics change. */
   readonly #targets = new Map<string, Target>();
-  /** Groups whose assignments may be out of date. */
-  readonly #unsettled = new Set<string>();
-  /** Those whose last change could not be written, until the next try. */
-  readonly #refused = new Set<string>();
+  readonly #settler: Settler;
   readonly #sweeper: Timer;
   #oldDepartures: GroupRecord[] = [];
-  #retry: Timer | undefined;
-  #settlesSoon = false;
-  #stopped = false;
 
   constructor(context: CoordinatorContext, table: GroupTable, log: StateLog<GroupRecord>) {
     this.#context = context;
     this.#table = table;
     this.#log = log;
+    this.#settler = new Settler(context.clock, (name) => this.#settle(name));
     this.#enlistments = new Enlistments(context.askToEnlist);
     this.classic = new ClassicGroups({
       ...context,
@@ -96,7 +90,7 @@ export class Coordinator implements Service {
     });
     for (const group of table.groups.values()) {
       for (const id of group.membership.terms.keys()) this.#followMember(group.name, id);
-      this.#unsettle(group.name);
+      this.#settler.add(group.name);
     }
   }
 
@@ -192,15 +186,14 @@ export class Coordinator implements Service {
     for (const group of this.#table.groups.values()) {
       if (!concerns(group)) continue;
       this.#targets.delete(group.name);
-      this.#unsettle(group.name);
+      this.#settler.add(group.name);
     }
   }
 
   stop(): void {
-    this.#stopped = true;
+    this.#settler.stop();
     this.classic.stop();
     this.#sweeper.cancel();
-    this.#retry?.cancel();
     for (const sessions of this.#sessions.values()) for (const session of sessions.values()) session.close();
   }
 
@@ -234,31 +227,20 @@ export class Coordinator implements Service {
     for (const { kind, group, id, partition, value } of records) {
       if (kind === 'terms') this.#targets.delete(group);
       if (kind === 'assignment') this.#followMember(group, id);
-      if (kind === 'terms' || kind === 'assignment' || (kind === 'offset' && !value)) this.#unsettle(group);
+      if (kind === 'terms' || kind === 'assignment' || (kind === 'offset' && !value))
+        this.#settler.add(group);
       if (
         kind === 'pendingOffset' &&
         !value &&
         awaitsEnd(this.#table.group(group), { topicId: id, partition })
       )
-        this.#unsettle(group);
+        this.#settler.add(group);
     }
     if (first && records.some(isClassic)) this.classic.follow(first.group);
   }
 
-  /** Writes a change that no request waits for. False if it should be tried again. */
   #tryWrite(records: readonly GroupRecord[]): boolean {
-    return this.#attempt(records[0]?.group, () => this.#write(records));
-  }
-
-  #attempt(group: string | undefined, write: () => void): boolean {
-    try {
-      write();
-      return true;
-    } catch (error) {
-      if (!(error instanceof TailraceError)) throw error;
-      if (!error.retriable) this.#context.logger.error({ group }, error.message);
-      return false;
-    }
+    return attempt(this.#context.logger, { group: records[0]?.group }, () => this.#write(records));
   }
 
   #sessionOf(group: string, memberId: string): MemberSession | undefined {
@@ -292,37 +274,9 @@ export class Coordinator implements Service {
     );
   }
 
-  #unsettle(group: string): void {
-    this.#unsettled.add(group);
-    if (this.#settlesSoon) return;
-    this.#settlesSoon = true;
-    this.#context.clock.defer(this.#settleAll);
-  }
-
-  readonly #settleAll = (): void => {
-    if (this.#stopped) return;
-    const { clock } = this.#context;
-    const startMs = clock.monotonic();
-    for (const group of this.#unsettled) {
-      if (!this.#settle(group)) this.#refused.add(group);
-      this.#unsettled.delete(group);
-      if (clock.monotonic() - startMs >= SETTLE_SLICE_MS) break;
-    }
-    this.#settlesSoon = this.#unsettled.size > 0;
-    if (this.#settlesSoon) clock.defer(this.#settleAll);
-    if (this.#refused.size > 0)
-      this.#retry ??= clock.after(RETRY_MS, this.#settleAgain, { background: true });
-  };
-
-  readonly #settleAgain = (): void => {
-    this.#retry = undefined;
-    for (const group of this.#refused) this.#unsettle(group);
-    this.#refused.clear();
-  };
-
   #settle(name: string): boolean {
     const group = this.#table.group(name);
-    return this.#attempt(name, () => {
+    return attempt(this.#context.logger, { group: name }, () => {
       if (group.membership.terms.size > 0) this.#write(reconcile(group, this.#targetOf(group)));
       else this.#write(followTopics(group, this.#context.topics));
     });

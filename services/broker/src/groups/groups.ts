@@ -1,7 +1,6 @@
 import { TailraceError } from '@tailrace/errors';
 import type { Marker } from '@tailrace/records';
 import {
-  coordinatingPartition,
   GROUPS_TOPIC,
   type GroupCommitRequest,
   type GroupCommitResponse,
@@ -124,7 +123,7 @@ export class Groups {
 
   coordinatorOf(group: string): Coordinator {
     checkName("a group's name", group);
-    return this.#coordinators.serviceOf(coordinatingPartition(group, this.#coordinators.partitionCount));
+    return this.#coordinators.serviceFor(group);
   }
 }
 

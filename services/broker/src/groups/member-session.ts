@@ -2,10 +2,9 @@ import { type Clock, deferred, type Timer } from '@tailrace/platform';
 import type { Blockage } from '@tailrace/rpc';
 import type { Sighting } from './descriptions.js';
 import type { Member } from './state.js';
+import { checkAfter, RETRY_MS } from './timing.js';
 
 const MAX_HEARTBEAT_INTERVAL_MS = 1000;
-/** How soon an expiry that could not be written is tried again. */
-const RETRY_MS = 500;
 
 /** The connection that a heartbeat came in by. */
 export interface Caller {
@@ -123,10 +122,7 @@ export class MemberSession implements Sighting {
 
   #wakeIn(delayMs: number): void {
     this.#timer?.cancel();
-    // After a pause of this process, the heartbeats that wait in its sockets are read first.
-    this.#timer = this.#clock.after(Math.ceil(delayMs), () => this.#clock.defer(this.#check), {
-      background: true,
-    });
+    this.#timer = checkAfter(this.#clock, delayMs, this.#check);
   }
 
   readonly #check = (): void => {

@@ -11,7 +11,7 @@ import { eraseGeneration } from './classic/rebalance.js';
 import { checkCount, checkDepartureCount, checkTerms } from './limits.js';
 import { keepBlockages } from './offsets.js';
 import { type GroupRecord, put } from './records.js';
-import type { Group, GroupTable, Member } from './state.js';
+import { type Group, type GroupTable, keptOf, type Member } from './state.js';
 import type { TopicCatalog } from './topic-catalog.js';
 
 /** The records for a heartbeat. Assignments are left to `reconcile`, which runs once for all of a turn's heartbeats. */
@@ -72,7 +72,7 @@ export function removeMember(group: Group, id: string): GroupRecord[] {
 
 /** Keeps a static member's partitions for its successor. */
 export function sendAway(group: Group, { id, epoch, spells }: Member): GroupRecord[] {
-  const kept = spells.filter(({ revokedEpoch }) => revokedEpoch === 0);
+  const kept = keptOf(spells);
   return [assignmentRecord(group, id, { epoch, away: true, spells: kept })];
 }
 

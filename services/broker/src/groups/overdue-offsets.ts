@@ -39,6 +39,6 @@ function overdue(group: string, producerId: number): string {
   return (
     `The group ${quote(group)} has had offsets pending for producer ${producerId} for longer than a transaction can ` +
     "last. Unless `tailrace txn list` shows that one as unfinished, its marker was lost: stop the group's members, and " +
-    'reset the partitions that nobody is given.'
+    'reset the partitions that are held up.'
   );
 }

@@ -5,7 +5,7 @@ import { dropOffsets } from './offsets.js';
 import { withinLimits } from './overflow.js';
 import { type PartitionId, PartitionMap } from './partition-map.js';
 import { type GroupRecord, put } from './records.js';
-import type { Group, Member } from './state.js';
+import { type Group, keptOf, type Member } from './state.js';
 import type { Interest, TopicCatalog } from './topic-catalog.js';
 
 /** Who should hold what. It is not stored: a new coordinator works it out again from what the members hold. */
@@ -21,7 +21,7 @@ export function targetOf({ membership }: Group, topics: TopicCatalog): Target & 
     membership.members().map(({ id, terms, spells }) => ({
       id,
       topics: topicsOf(terms),
-      held: spells.filter(({ revokedEpoch }) => revokedEpoch === 0),
+      held: keptOf(spells),
     })),
   );
   return { ...assign(subscribers), leftOutCount };
@@ -97,8 +97,7 @@ export function polls({ terms, away }: Member): boolean {
 export function advance(group: Group, target: Target, member: Member): GroupRecord[] {
   const { id, revoked, spellAt } = member;
   const epoch = group.membership.epoch + 1;
-  const kept =
-    revoked.length > 0 ? member.spells.filter(({ revokedEpoch }) => revokedEpoch === 0) : member.spells;
+  const kept = revoked.length > 0 ? keptOf(member.spells) : member.spells;
   const spells = revoke({ ...member, spells: kept }, target, epoch);
   const isFree = (at: PartitionId) => !group.membership.holders.get(at) || spellAt.get(at)?.revokedEpoch;
   const granted = (target.partitionsOf.get(id) ?? []).filter(isFree).map((at) => newSpell(at, epoch));

@@ -124,6 +124,11 @@ export class GroupTable implements State<GroupRecord> {
   }
 }
 
+/** Those that have not been taken away. */
+export function keptOf(spells: readonly StoredSpell[]): StoredSpell[] {
+  return spells.filter(({ revokedEpoch }) => revokedEpoch === 0);
+}
+
 function indexed({ epoch, away, spells }: StoredAssignment): Assignment {
   const revoked = spells.filter(({ revokedEpoch }) => revokedEpoch > 0);
   return { epoch, away, spells, revoked, spellAt: PartitionMap.of(spells) };

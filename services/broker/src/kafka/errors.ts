@@ -76,6 +76,14 @@ export interface KafkaFailure {
   readonly errorMessage: string;
 }
 
+export function failure(name: KafkaErrorName, errorMessage: string): KafkaFailure {
+  return { errorCode: KafkaError[name], errorMessage };
+}
+
+export function isFailure<T extends object>(found: T | KafkaFailure): found is KafkaFailure {
+  return 'errorCode' in found;
+}
+
 /** Anything but a `TailraceError` is our own bug, and is thrown again. */
 export function kafkaFailure(error: unknown, names?: ErrorNames): KafkaFailure {
   if (!(error instanceof TailraceError)) throw error;

@@ -1,5 +1,6 @@
 import { TailraceError } from '@tailrace/errors';
 import type { Clock } from '@tailrace/platform';
+import { coordinatingPartition } from '@tailrace/rpc';
 import type { Leader } from '../core/leader.js';
 import type { Partitions } from '../core/partitions.js';
 import { Machine, type MachineDefinition, type Service } from './machine.js';
@@ -18,9 +19,9 @@ export class Machines<Entry, S extends State<Entry>, Served extends Service> {
     this.#clock = clock;
   }
 
-  /** Fails with `NOT_LEADER` while the shard has not heard of the topic. */
-  get partitionCount(): number {
-    return this.#topic().partitionCount;
+  /** Of the partition that this group or transactional id belongs to. It fails as `serviceOf` does. */
+  serviceFor(name: string): Served {
+    return this.serviceOf(coordinatingPartition(name, this.#topic().partitionCount));
   }
 
   /** Fails unless this shard leads the partition and has replayed it. */

@@ -14,6 +14,7 @@ import {
   type TransactionStatus,
 } from '@tailrace/rpc';
 import type { Logger } from 'pino';
+import { attempt } from '../machines/attempt.js';
 import type { Service } from '../machines/machine.js';
 import type { Decision, StateLog } from '../machines/state-log.js';
 import * as decide from './decisions.js';
@@ -211,7 +212,7 @@ export class TransactionCoordinator implements Service {
   #tick(): void {
     const { clock, logger, surroundings } = this.#context;
     for (const ending of [...this.#unconfirmed]) this.#sendOnceCommitted(ending);
-    this.#attempt(() => {
+    attempt(logger, {}, () => {
       for (const id of this.#endings.keys()) this.#completeIfMarked(id);
       const nowMs = clock.monotonic();
       for (const [id, deadlineMs] of this.#deadlinesMs) {
@@ -225,21 +226,11 @@ export class TransactionCoordinator implements Service {
 
   #forgetIdleIds(): void {
     const beforeMs = this.#context.clock.now() - ID_LIFETIME_MS;
-    this.#attempt(() => {
+    attempt(this.#context.logger, {}, () => {
       for (const [id, head] of this.#table.heads) {
         if (head.changedMs < beforeMs && !isOpen(head) && !isEnding(head))
           this.#log.write([{ id, part: 0, head: undefined }]);
       }
     });
-  }
-
-  /** For changes that no request waits for. The timer that asked for them asks again. */
-  #attempt(write: () => void): void {
-    try {
-      write();
-    } catch (error) {
-      if (!(error instanceof TailraceError)) throw error;
-      if (!error.retriable) this.#context.logger.error(error.message);
-    }
   }
 }

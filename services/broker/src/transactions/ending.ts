@@ -22,10 +22,6 @@ export class Ending {
     }
   }
 
-  get isSending(): boolean {
-    return this.#isSending;
-  }
-
   get isMarked(): boolean {
     return this.#isSending && this.#left.size === 0;
   }

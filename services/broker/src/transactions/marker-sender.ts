@@ -1,7 +1,6 @@
 import { backoffMs } from '@tailrace/connection';
 import { TailraceError } from '@tailrace/errors';
 import {
-  coordinatingPartition,
   GROUPS_TOPIC,
   type MarkerDelivery,
   type Partition,
@@ -9,6 +8,7 @@ import {
   type TransactionMarkResponse,
 } from '@tailrace/rpc';
 import type { Logger } from 'pino';
+import { append } from '../core/maps.js';
 import type { LinkContext, ShardLinks } from './shard-links.js';
 
 const MAX_MARKERS_PER_REQUEST = 10_000;
@@ -58,10 +58,7 @@ export class MarkerSender {
         errand.onDone();
         continue;
       }
-      const address = partition && links.leaderOf(partition);
-      const errands = byLeader.get(address) ?? [];
-      errands.push(errand);
-      byLeader.set(address, errands);
+      append(byLeader, partition && links.leaderOf(partition), errand);
     }
 
     for (const [address, errands] of byLeader) {
@@ -76,10 +73,10 @@ export class MarkerSender {
   #partitionOf({ partition, group }: MarkerDelivery): Partition | undefined {
     const { cluster, createGroupsTopic } = this.#context;
     if (partition) return cluster.topics.get(partition.topicId)?.partitions[partition.partition];
-    const groups = cluster.topicNamed(GROUPS_TOPIC);
+    const ofGroup = cluster.partitionCoordinating(GROUPS_TOPIC, group);
     // Kafka's older clients can add a group before anything has asked for its coordinator.
-    if (!groups) void createGroupsTopic();
-    return groups?.partitions[coordinatingPartition(group, groups.topic.partitionCount)];
+    if (!ofGroup) void createGroupsTopic();
+    return ofGroup;
   }
 
   async #deliver(address: string, errands: readonly Errand[]): Promise<void> {

@@ -1,7 +1,6 @@
 import { retry } from '@tailrace/connection';
 import { hasCode, TailraceError } from '@tailrace/errors';
 import {
-  coordinatingPartition,
   DataCalls,
   GROUPS_TOPIC,
   type OpenTransactionsRequest,
@@ -137,8 +136,7 @@ export class Transactions {
     const links = this.#enlistLinks;
     try {
       return await retry(this.#platform, { timeoutMs: ENLIST_RETRY_MS }, () => {
-        const view = cluster.topicNamed(TRANSACTIONS_TOPIC);
-        const partition = view?.partitions[coordinatingPartition(id, view.topic.partitionCount)];
+        const partition = cluster.partitionCoordinating(TRANSACTIONS_TOPIC, id);
         const address = partition && links.leaderOf(partition);
         if (address === undefined) throw new TailraceError('UNAVAILABLE', 'It has none.');
         return links.call(address, { ...request, metadataVersion: cluster.version });
@@ -155,7 +153,7 @@ export class Transactions {
 
   #coordinatorOf(id: string): TransactionCoordinator {
     checkName('a transactional id', id);
-    return this.#coordinators.serviceOf(coordinatingPartition(id, this.#coordinators.partitionCount));
+    return this.#coordinators.serviceFor(id);
   }
 }
 

@@ -1,12 +1,12 @@
 import type { Clock, Timer } from '@tailrace/platform';
 import type { GroupRecord } from '../records.js';
 import type { Group } from '../state.js';
+import { checkAfter, RETRY_MS } from '../timing.js';
 import { completeJoin, forceJoin, removeMembers } from './rebalance.js';
 import { type ClassicMember, JOINING, STABLE, SYNCING } from './state.js';
 
 /** A group that was empty waits this long after each newcomer, so that members started together rebalance once. */
 const GATHER_MS = 100;
-const RETRY_MS = 500;
 
 export interface RoundContext {
   readonly clock: Clock;
@@ -116,10 +116,8 @@ export class Round {
   }
 
   #wakeIn(delayMs: number): void {
-    const { clock } = this.#context;
     this.#timer?.cancel();
-    // After a pause of this process, the heartbeats that wait in its sockets are read first.
-    this.#timer = clock.after(Math.ceil(delayMs), () => clock.defer(this.#check), { background: true });
+    this.#timer = checkAfter(this.#context.clock, delayMs, this.#check);
   }
 
   readonly #check = (): void => {

@@ -1,15 +1,17 @@
 import type { Acl } from '@tailrace/rpc';
 import { type CallController, excessOf, withController } from '../admin/changes.js';
-import { type KafkaFailure, KafkaRefusal, kafkaFailure } from '../errors.js';
+import { failure, type KafkaFailure, kafkaFailure } from '../errors.js';
 import type { Handler, RequestContext } from '../handler.js';
 import { fromKafkaAcl, fromKafkaFilter, type KafkaAcl, Permission, toKafkaAcl } from './acl-terms.js';
 
 /** MirrorMaker and UIs ask, and go on without ACLs only when given this code. */
-const DISABLED = kafkaFailure(
-  new KafkaRefusal('SECURITY_DISABLED', 'This cluster runs without authentication, so ACLs do not apply.'),
+const DISABLED = failure(
+  'SECURITY_DISABLED',
+  'This cluster runs without authentication, so ACLs do not apply.',
 );
-const WOULD_WIDEN = kafkaFailure(
-  new KafkaRefusal('INVALID_REQUEST', 'An ACL that denies was refused, so none in its request was created.'),
+const WOULD_WIDEN = failure(
+  'INVALID_REQUEST',
+  'An ACL that denies was refused, so none in its request was created.',
 );
 
 export const describeAcls: Handler<'DescribeAcls'> = {

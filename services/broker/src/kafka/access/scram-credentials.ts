@@ -2,7 +2,7 @@ import type { RequestOf } from '@tailrace/kafka-protocol';
 import { quote, ScramMechanism } from '@tailrace/rpc';
 import { credentialFromSalted } from '@tailrace/security';
 import { type CallController, changeAll, withController } from '../admin/changes.js';
-import { type ErrorNames, KafkaRefusal, kafkaFailure } from '../errors.js';
+import { type ErrorNames, failure, KafkaRefusal, kafkaFailure } from '../errors.js';
 import type { Handler } from '../handler.js';
 import { onePerKey } from '../lists.js';
 
@@ -34,10 +34,8 @@ export const describeUserScramCredentials: Handler<'DescribeUserScramCredentials
   },
 };
 
-const REPEATED = kafkaFailure(
-  new KafkaRefusal('DUPLICATE_RESOURCE', 'The request names this user more than once.'),
-);
-const MISSING = kafkaFailure(new KafkaRefusal('RESOURCE_NOT_FOUND', 'No user of this name has a password.'));
+const REPEATED = failure('DUPLICATE_RESOURCE', 'The request names this user more than once.');
+const MISSING = failure('RESOURCE_NOT_FOUND', 'No user of this name has a password.');
 
 export const alterUserScramCredentials: Handler<'AlterUserScramCredentials'> = {
   versions: [0, 0],

@@ -7,7 +7,7 @@ import type { Principal } from '@tailrace/security';
 import pLimit from 'p-limit';
 import type { AdminMethod, AdminRequest, AdminResponse } from '../../core/admin-call.js';
 import type { Core } from '../../core/core.js';
-import { type KafkaFailure, KafkaRefusal, kafkaFailure } from '../errors.js';
+import { failure, type KafkaFailure, KafkaRefusal, kafkaFailure } from '../errors.js';
 import type { RequestContext } from '../handler.js';
 
 /** For a request that has no timeout, or gives 0. */
@@ -68,7 +68,7 @@ export function changeAll<Item, Result>(
 export function excessOf(changes: readonly unknown[]): KafkaFailure | undefined {
   if (changes.length <= MAX_CHANGES_PER_REQUEST) return undefined;
   const message = `A request makes at most ${MAX_CHANGES_PER_REQUEST} changes.`;
-  return kafkaFailure(new KafkaRefusal('POLICY_VIOLATION', message));
+  return failure('POLICY_VIOLATION', message);
 }
 
 /** The calls share one deadline. */

@@ -1,9 +1,8 @@
-import { KafkaError, type KafkaErrorName } from '@tailrace/kafka-protocol';
 import type { Core } from '../../core/core.js';
 import type { Act } from '../../core/guard.js';
 import type { Leader } from '../../core/leader.js';
 import type { ListenerName } from '../../core/routes.js';
-import { type ErrorNames, type KafkaFailure, kafkaFailure } from '../errors.js';
+import { type ErrorNames, failure, type KafkaFailure, kafkaFailure } from '../errors.js';
 import type { RequestContext } from '../handler.js';
 import { type KafkaNode, NO_NODE, Nodes } from '../nodes.js';
 
@@ -16,10 +15,6 @@ export const PARTITION_ERRORS: ErrorNames = { UNAVAILABLE: 'NOT_LEADER_OR_FOLLOW
 export interface TopicRef {
   readonly name: string;
   readonly id?: string | undefined;
-}
-
-export function failure(name: KafkaErrorName, errorMessage: string): KafkaFailure {
-  return { errorCode: KafkaError[name], errorMessage };
 }
 
 // Values and not exceptions, since one request can meet them for every partition that it names.
@@ -56,10 +51,6 @@ export function findLeader(
   } catch (error) {
     return kafkaFailure(error, PARTITION_ERRORS);
   }
-}
-
-export function isFailure<T extends object>(found: T | KafkaFailure): found is KafkaFailure {
-  return 'errorCode' in found;
 }
 
 /** Tells a client that asked the wrong node where to go, which saves it a Metadata request. One serves one response. */

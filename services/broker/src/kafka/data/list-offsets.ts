@@ -1,10 +1,10 @@
 import { KafkaError, type RequestOf } from '@tailrace/kafka-protocol';
 import type { Leader } from '../../core/leader.js';
 import { newestRecord, recordAtTime, type TimedOffset } from '../../core/record-time.js';
-import { kafkaFailure } from '../errors.js';
+import { isFailure, kafkaFailure } from '../errors.js';
 import type { Handler, RequestContext } from '../handler.js';
 import { readsCommitted } from './isolation.js';
-import { findLeader, isFailure, NO_EPOCH } from './leaders.js';
+import { findLeader, NO_EPOCH } from './leaders.js';
 
 type Query = RequestOf<'ListOffsets'>['topics'][number]['partitions'][number];
 type Found = Partial<TimedOffset> & { readonly leaderEpoch?: number };

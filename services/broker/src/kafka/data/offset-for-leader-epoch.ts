@@ -1,6 +1,7 @@
 import type { Leader } from '../../core/leader.js';
+import { isFailure } from '../errors.js';
 import type { Handler } from '../handler.js';
-import { findLeader, isFailure, NO_EPOCH } from './leaders.js';
+import { findLeader, NO_EPOCH } from './leaders.js';
 
 export interface EpochEnd {
   readonly epoch: number;

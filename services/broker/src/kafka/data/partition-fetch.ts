@@ -2,17 +2,9 @@ import type { RequestOf } from '@tailrace/kafka-protocol';
 import type { Guard } from '../../core/guard.js';
 import type { Leader } from '../../core/leader.js';
 import { LogStream, type StreamRun } from '../../core/log-stream.js';
-import { type KafkaFailure, kafkaFailure } from '../errors.js';
+import { failure, isFailure, type KafkaFailure, kafkaFailure } from '../errors.js';
 import type { RequestContext } from '../handler.js';
-import {
-  failure,
-  findLeader,
-  isFailure,
-  NO_EPOCH,
-  PARTITION_ERRORS,
-  TOPIC_REFUSED,
-  type TopicRef,
-} from './leaders.js';
+import { findLeader, NO_EPOCH, PARTITION_ERRORS, TOPIC_REFUSED, type TopicRef } from './leaders.js';
 import { type EpochEnd, endOfEpoch } from './offset-for-leader-epoch.js';
 
 type Wanted = RequestOf<'Fetch'>['topics'][number]['partitions'][number];

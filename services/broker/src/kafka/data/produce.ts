@@ -7,9 +7,9 @@ import { Intake, type IntakeStep } from '../../core/intake.js';
 import type { Appended, Leader } from '../../core/leader.js';
 import type { Settle } from '../../core/waiters.js';
 import { Admission, type AdmissionTerms, type Candidate } from '../../transactions/admission.js';
-import { type KafkaFailure, kafkaFailure } from '../errors.js';
+import { failure, isFailure, type KafkaFailure, kafkaFailure } from '../errors.js';
 import type { RequestContext } from '../handler.js';
-import { failure, findLeader, isFailure, LeaderHints, PARTITION_ERRORS, type TopicRef } from './leaders.js';
+import { findLeader, LeaderHints, PARTITION_ERRORS, type TopicRef } from './leaders.js';
 import {
   admissionErrors,
   admitBatch,

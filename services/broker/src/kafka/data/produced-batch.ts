@@ -15,8 +15,8 @@ import {
   writeInt64,
 } from '@tailrace/records';
 import type { AdmissionTerms } from '../../transactions/admission.js';
-import { type ErrorNames, type KafkaFailure, kafkaFailure } from '../errors.js';
-import { failure, PARTITION_ERRORS } from './leaders.js';
+import { type ErrorNames, failure, type KafkaFailure, kafkaFailure } from '../errors.js';
+import { PARTITION_ERRORS } from './leaders.js';
 
 const FIRST_ZSTD_VERSION = 7;
 const FIRST_ABORTABLE_VERSION = 11;

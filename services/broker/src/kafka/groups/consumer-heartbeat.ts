@@ -4,6 +4,7 @@ import { quote } from '@tailrace/rpc';
 import type { GroupView } from '../../groups/descriptions.js';
 import { checkName } from '../../groups/limits.js';
 import { hasReached } from '../../groups/reconcile.js';
+import { keptOf } from '../../groups/state.js';
 import type { Handler } from '../handler.js';
 import { KafkaRefusal } from '../refusal.js';
 import { type Beat, hear, JOIN_EPOCH, STATIC_LEAVE_EPOCH } from './consumer-membership.js';
@@ -91,9 +92,7 @@ function reply({ group, target }: GroupView, beat: Beat): Response {
   // A client says everything again when it may have missed something.
   const isFull = beat.rebalanceTimeoutMs >= 0 && beat.topicPartitions !== null;
   const assignment =
-    isFull || member.epoch !== memberEpoch
-      ? { topicPartitions: byTopic(member.spells.filter(({ revokedEpoch }) => revokedEpoch === 0)) }
-      : null;
+    isFull || member.epoch !== memberEpoch ? { topicPartitions: byTopic(keptOf(member.spells)) } : null;
   const heartbeatIntervalMs = target && hasReached(target, member) ? SETTLED_INTERVAL_MS : MOVING_INTERVAL_MS;
   return { memberId, memberEpoch: member.epoch, heartbeatIntervalMs, assignment };
 }

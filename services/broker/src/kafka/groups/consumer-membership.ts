@@ -15,7 +15,7 @@ import {
 } from '../../groups/membership.js';
 import type { PartitionId } from '../../groups/partition-map.js';
 import type { GroupRecord } from '../../groups/records.js';
-import type { Group, Member } from '../../groups/state.js';
+import { type Group, keptOf, type Member } from '../../groups/state.js';
 import type { TopicCatalog } from '../../groups/topic-catalog.js';
 import type { Decision } from '../../machines/state-log.js';
 import { labelOf } from '../label.js';
@@ -67,7 +67,7 @@ function enter(group: Group, topics: TopicCatalog, beat: Beat): GroupRecord[] {
   const terms = termsOf(beat, topics, MemberTerms.create({ instanceId: beat.instanceId ?? '' }));
   if (!group.membership.member(beat.memberId)) return join(group, topics, beat.memberId, terms);
   const { id, spells, terms: before } = identify(group, beat);
-  const kept = spells.filter(({ revokedEpoch }) => revokedEpoch === 0);
+  const kept = keptOf(spells);
   return [
     ...changeTerms(group, topics, id, { ...terms, instanceId: before.instanceId }),
     assignmentRecord(group, id, { epoch: 0, away: false, spells: kept }),

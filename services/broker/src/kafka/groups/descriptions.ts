@@ -4,7 +4,7 @@ import type { Guard } from '../../core/guard.js';
 import { CONSUMER_PROTOCOL_TYPE, JOINING, STABLE, SYNCING } from '../../groups/classic/state.js';
 import { type GroupView, summarize } from '../../groups/descriptions.js';
 import type { PartitionId } from '../../groups/partition-map.js';
-import type { Group } from '../../groups/state.js';
+import { type Group, keptOf } from '../../groups/state.js';
 import { KafkaRefusal } from '../refusal.js';
 import { clientHostOf } from './clients.js';
 import { ASSIGNOR } from './consumer-heartbeat.js';
@@ -83,7 +83,7 @@ function consumerMembers({ group, topics, target, sightingOf }: GroupView, guard
     );
   };
   return group.membership.members().map(({ id, terms, epoch, away, spells }) => {
-    const kept = spells.filter(({ revokedEpoch }) => revokedEpoch === 0);
+    const kept = keptOf(spells);
     const wanted = target ? (target.partitionsOf.get(id) ?? []) : kept;
     return {
       memberId: id,

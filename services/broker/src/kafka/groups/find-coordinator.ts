@@ -1,5 +1,5 @@
 import { KafkaError } from '@tailrace/kafka-protocol';
-import { coordinatingPartition, GROUPS_TOPIC, TRANSACTIONS_TOPIC } from '@tailrace/rpc';
+import { GROUPS_TOPIC, TRANSACTIONS_TOPIC } from '@tailrace/rpc';
 import { kafkaFailure } from '../errors.js';
 import type { Handler, RequestContext } from '../handler.js';
 import { type KafkaNode, NO_NODE, Nodes } from '../nodes.js';
@@ -40,10 +40,9 @@ async function locator(keyType: number, { core, guard, listener }: RequestContex
   const { cluster } = core.partitions;
   const failures = await core.createMissing([topic], guard);
   if (failures.size > 0) throw failures.get(topic);
-  const view = cluster.topicNamed(topic);
   const nodes = new Nodes(cluster, listener);
   return (key: string) => {
-    const partition = view?.partitions[coordinatingPartition(key, view.topic.partitionCount)];
+    const partition = cluster.partitionCoordinating(topic, key);
     return describe(topic, partition && nodes.leaderOf(partition));
   };
 }

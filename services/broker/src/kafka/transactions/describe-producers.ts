@@ -1,6 +1,7 @@
 import { advanceSequence, NO_SERIAL } from '@tailrace/records';
 import type { Leader } from '../../core/leader.js';
-import { findLeader, isFailure } from '../data/leaders.js';
+import { findLeader } from '../data/leaders.js';
+import { isFailure } from '../errors.js';
 import type { Handler } from '../handler.js';
 import { answerInTurns, onePerKey } from '../lists.js';
 

@@ -1,6 +1,7 @@
 import { KafkaError } from '@tailrace/kafka-protocol';
 import { type CallController, changeAll } from '../admin/changes.js';
-import { findLeader, isFailure } from '../data/leaders.js';
+import { findLeader } from '../data/leaders.js';
+import { isFailure } from '../errors.js';
 import type { Handler, RequestContext } from '../handler.js';
 
 interface Ending {
