@@ -18,7 +18,8 @@ export function readInto(stream: TLSSocket, { buffer, callback }: net.OnReadOpts
       space === SPILL ? stream.push(Buffer.copyBytesFrom(SPILL, 0, count)) : callback(count, space),
   );
   return stream.on('data', (spilled: Buffer) => {
-    for (let at = 0; at < spilled.length; ) {
+    // A stream goes on emitting what it holds after it has been destroyed, when the reader has no space any more.
+    for (let at = 0; at < spilled.length && !stream.destroyed; ) {
       const space = nextSpace();
       const count = spilled.copy(space, 0, at);
       at += count;

@@ -74,6 +74,22 @@ test('buffers of any sizes arrive whole and before the end, wherever the server 
   );
 });
 
+test('what waited during a pause is not reported once the server has destroyed the socket', async () => {
+  const { client, server } = await connectPeers(networkOf(service));
+  let readCount = 0;
+  server.onReceived = async () => {
+    if (++readCount > 1) return server.socket.destroy();
+    server.socket.pause();
+    await setImmediate();
+    server.socket.resume();
+  };
+  const sent = randomBytes(60_000);
+  client.socket.send([sent]);
+  await server.whenClosed;
+  expect(server.bytes.equals(sent.subarray(0, server.receivedBytes))).toBe(true);
+  expect(readCount).toBe(2);
+});
+
 test('a send of several pieces leaves in one turn of the event loop', async () => {
   const { client, server } = await connectPeers(networkOf(service));
   await Promise.all([client.send('!'), server.receive(1)]);
