@@ -19,6 +19,9 @@ export const MAX_PASSWORD_BYTES = 1024;
 const MAX_SALT_BYTES = 256;
 const SALT_BITS = 130;
 
+/** From when a sign-in was taken up, so that the time of a refusal does not tell what work led to it. */
+export const REFUSAL_DELAY_MS = 250;
+
 const { SCRAM_MECHANISM_SHA_256: SHA_256 } = ScramMechanism;
 /** For each credential, a quick hash of the password that has matched it. It goes when the credential does. */
 const matched = new WeakMap<ScramCredential, Buffer>();

@@ -1,6 +1,7 @@
 import { TailraceError } from '@tailrace/errors';
 import type { Timer } from '@tailrace/platform';
 import type { ByteSink } from '@tailrace/protocol';
+import { REFUSAL_DELAY_MS } from '@tailrace/security';
 import type { FrontEnd } from '../shard/connection.js';
 import type { Link } from '../shard/request-queue.js';
 import { Authenticator, failed } from './authenticator.js';
@@ -10,8 +11,6 @@ import type { RefusalLog } from './refusal-log.js';
 const MAX_MESSAGE_BYTES = 4096;
 const MAX_TOTAL_BYTES = 16_384;
 const DEADLINE_MS = 10_000;
-/** From when the message was taken up, so that the time of a refusal does not tell what work led to it. */
-const REFUSAL_DELAY_MS = 250;
 
 export interface GateOptions {
   readonly refusals: RefusalLog;

@@ -1,4 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
+import type { Clock } from '@tailrace/platform';
 import { type CallOptions, type Password, quote, type RemoteCaller } from '@tailrace/rpc';
 import {
   type AccessView,
@@ -8,15 +9,18 @@ import {
   type ServiceSecurity,
   verifyPassword,
 } from '@tailrace/security';
+import { PasswordChecks } from './password-checks.js';
 
 /** Finds out whom a call is for. */
 export class Authenticator {
   readonly #security: ServiceSecurity | undefined;
   readonly #access: AccessView;
+  readonly #checks: PasswordChecks;
 
-  constructor(security: ServiceSecurity | undefined, access: AccessView) {
+  constructor(security: ServiceSecurity | undefined, access: AccessView, clock: Clock) {
     this.#security = security;
     this.#access = access;
+    this.#checks = new PasswordChecks(clock);
   }
 
   /** Who made the call in the first place. Undefined for this process. A standby adds nothing of its own to a caller. */
@@ -26,10 +30,13 @@ export class Authenticator {
     return origin ?? { remote: caller.remote, certifiedName: undefined, login: undefined };
   }
 
-  async principalOf(options: CallOptions): Promise<Principal> {
+  async principalOf(options: CallOptions, signal: AbortSignal): Promise<Principal> {
     if (!this.#security?.authenticates) return ANYONE;
     const origin = this.originOf(options);
-    const sender = origin?.login ? await this.#byPassword(origin.login) : this.#byCertificate(origin);
+    const login = origin?.login;
+    const sender = login
+      ? await this.#checks.inTurn(origin.remote, signal, () => this.#byPassword(login))
+      : this.#byCertificate(origin);
     const { onBehalfOf } = options;
     if (onBehalfOf === undefined) return sender;
     if (sender.kind !== 'service')

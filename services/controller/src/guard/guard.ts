@@ -43,7 +43,7 @@ export class Guard {
 
   constructor({ security, platform, logger }: ControllerOptions, state: ClusterState) {
     this.#state = state;
-    this.#authenticator = new Authenticator(security, state.access);
+    this.#authenticator = new Authenticator(security, state.access, platform.clock);
     this.#log = new AuditLog(logger, platform.clock);
   }
 
@@ -87,7 +87,7 @@ export class Guard {
 
   async #identify<Request, Response>(call: Call<Request, Response>): Promise<Asker> {
     try {
-      return new Asker(await this.#authenticator.principalOf(call.options), this.#state.access);
+      return new Asker(await this.#authenticator.principalOf(call.options, call.signal), this.#state.access);
     } catch (error) {
       if (hasCode(error, 'AUTHENTICATION_FAILED', 'NOT_AUTHORIZED'))
         this.#log.stranger(this.#sourceOf(call), error);
