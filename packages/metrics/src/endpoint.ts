@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
-import { type AddressInfo, isIP } from 'node:net';
-import { hasCode, messageOf } from '@tailrace/errors';
-import { type Address, cannotListen, formatAddress, portInUse, type TlsOptions } from '@tailrace/platform';
-import { isLoopback } from '@tailrace/platform/node';
+import { isIP } from 'node:net';
+import { messageOf } from '@tailrace/errors';
+import { type Address, cannotListen, formatAddress, type TlsOptions } from '@tailrace/platform';
+import { isLoopback, listenOn } from '@tailrace/platform/node';
 import { TlsCredentials } from '@tailrace/platform/tls';
 import { NAME_LABELS } from './catalog.js';
 import { processSamples } from './process-samples.js';
@@ -36,7 +36,7 @@ interface Reply {
 
 /** Serves `/metrics`, `/livez` and `/readyz` over HTTP. */
 export async function openEndpoint(options: EndpointOptions): Promise<Endpoint> {
-  const { host, port } = options;
+  const { host } = options;
   const isLocal = await isLoopback(host).catch((cause) => Promise.reject(cannotListen(options, cause)));
   const pages = new Pages(options, isLocal);
   const timeouts = { requestTimeout: IDLE_TIMEOUT_MS, connectionsCheckingInterval: 1000 };
@@ -48,13 +48,8 @@ export async function openEndpoint(options: EndpointOptions): Promise<Endpoint> 
   });
   server.maxConnections = MAX_CONNECTIONS;
   server.setTimeout(IDLE_TIMEOUT_MS);
-  await once(server.listen({ host, port, exclusive: true }), 'listening').catch((cause) => {
-    throw hasCode(cause, 'EADDRINUSE') ? portInUse(options) : cannotListen(options, cause);
-  });
-  // Failing to accept costs one scrape.
-  server.on('error', () => {});
   return {
-    address: formatAddress({ host, port: (server.address() as AddressInfo).port }),
+    address: formatAddress({ host, port: await listenOn(server, options) }),
     async close() {
       server.close().closeAllConnections();
       await once(server, 'close');

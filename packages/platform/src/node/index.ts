@@ -8,7 +8,7 @@ import { tcpNetwork } from './network.js';
 import { NodeSocket } from './socket.js';
 
 export { isLoopback } from './loopback.js';
-export { listenTcp } from './network.js';
+export { listenOn, listenTcp } from './network.js';
 export { nodeClock, nodeDisk };
 
 export const nodeRandom: Random = { fraction: Math.random, bytes: (count) => randomBytes(count) };

@@ -37,6 +37,11 @@ export async function listenTcp(
     if (host === undefined || port === undefined) accepted.destroy();
     else onAccepted(accepted, formatAddress({ host, port }));
   });
+  return { port: await listenOn(server, address), close: () => void server.close() };
+}
+
+/** Resolves to the port really bound. Fails with `PORT_IN_USE` or `INVALID_ARGUMENT`. */
+export async function listenOn(server: net.Server, address: Address): Promise<number> {
   try {
     server.listen({ host: address.host, port: address.port, backlog: BACKLOG, exclusive: true });
     await once(server, 'listening');
@@ -45,7 +50,7 @@ export async function listenTcp(
   }
   // Failing to accept, as when descriptors run out, costs that one client its connection, and it tries again.
   server.on('error', () => {});
-  return { port: (server.address() as net.AddressInfo).port, close: () => void server.close() };
+  return (server.address() as net.AddressInfo).port;
 }
 
 export async function startOnceOpen(

@@ -1,9 +1,8 @@
-import { once } from 'node:events';
-import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { createServer, type Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import type { ChannelOptions, Server } from '@grpc/grpc-js';
-import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
-import { type Address, deferred, formatAddress } from '@tailrace/platform';
+import { type Address, deferred } from '@tailrace/platform';
+import { listenOn } from '@tailrace/platform/node';
 import { commonNameOf, TlsAcceptor, type TlsServerTerms } from '@tailrace/platform/tls';
 import type { Service, ServiceDefinition } from '../service.js';
 import { PUBLIC_OPTIONS, PublicConnections } from './public-connections.js';
@@ -78,14 +77,9 @@ export async function serveServices(
     if (acceptor) acceptor.accept(socket);
     else void serve(socket);
   });
-  try {
-    await once(listener.listen(address), 'listening');
-  } catch (cause) {
-    throw listenFailure(address, cause);
-  }
 
   return {
-    port: (listener.address() as AddressInfo).port,
+    port: await listenOn(listener, address),
     add,
     close: () =>
       new Promise((resolve) => {
@@ -115,17 +109,4 @@ async function loadServers(isEmbedded: boolean, hasPublic: boolean) {
   };
   if (!hasPublic) return [load(false, {})];
   return [load(false, { 'grpc.max_receive_message_length': MAX_MESSAGE_BYTES }), load(true, PUBLIC_OPTIONS)];
-}
-
-function listenFailure(address: Address, cause: unknown): TailraceError {
-  const where = formatAddress(address);
-  return hasCode(cause, 'EADDRINUSE')
-    ? new TailraceError(
-        'PORT_IN_USE',
-        `${where} is in use. Stop what listens there, or choose another port.`,
-        {
-          cause,
-        },
-      )
-    : new TailraceError('INVALID_ARGUMENT', `Cannot listen on ${where}: ${messageOf(cause)}`, { cause });
 }
