@@ -1,3 +1,5 @@
+import { homedir } from 'node:os';
+import type { Option } from 'commander';
 import { type AdminFlags, withSilentAdmin } from '../commands/with-admin.js';
 import type { NameKind } from './candidates.js';
 import type { Cursor } from './cursor.js';
@@ -9,7 +11,7 @@ const TIMEOUT_MS = 1500;
 export async function clusterNames(kind: NameKind, { command, given }: Cursor): Promise<string[]> {
   for (const option of command.options) {
     const text = given.get(option) ?? (option.envVar && process.env[option.envVar]);
-    if (text) command.setOptionValue(option.attributeName(), option.parseArg?.(text, undefined) ?? true);
+    if (text) command.setOptionValue(option.attributeName(), parsed(option, text));
   }
   const flags = command.opts<AdminFlags>();
   if (!flags.brokers) return [];
@@ -19,4 +21,10 @@ export async function clusterNames(kind: NameKind, { command, given }: Cursor): 
     kind === 'topic' ? admin.listTopics(options) : admin.listGroups(options),
   );
   return listed.map(({ name }) => name);
+}
+
+/** The shell has not yet expanded a `~`. */
+function parsed({ parseArg }: Option, text: string | true): unknown {
+  if (text === true || !parseArg) return true;
+  return parseArg(text.startsWith('~/') ? homedir() + text.slice(1) : text, undefined);
 }

@@ -3,8 +3,8 @@ import type { Argument, Command, Option } from 'commander';
 /** What the words before the cursor come to. */
 export interface Cursor {
   readonly command: Command;
-  /** The text of each flag that has been given one. */
-  readonly given: ReadonlyMap<Option, string>;
+  /** The flags so far, each with its text, or `true` for a switch. */
+  readonly given: ReadonlyMap<Option, string | true>;
   /** What the word at the cursor gives a value to. */
   readonly target: Option | Argument | undefined;
   /** The start of that word that is no part of the value, as in `--from=`. */
@@ -16,7 +16,7 @@ export function locate(program: Command, before: readonly string[], word: string
   let command = program;
   let awaitingValue: Option | undefined;
   let argumentCount = 0;
-  const given = new Map<Option, string>();
+  const given = new Map<Option, string | true>();
 
   for (const each of before) {
     if (awaitingValue) {
@@ -24,8 +24,8 @@ export function locate(program: Command, before: readonly string[], word: string
       awaitingValue = undefined;
     } else if (each.startsWith('--')) {
       const { option, value } = readFlag(command, each);
-      if (value === undefined) awaitingValue = option;
-      else if (option) given.set(option, value);
+      if (option?.required && value === undefined) awaitingValue = option;
+      else if (option) given.set(option, value ?? true);
     } else if (command.commands.length > 0) {
       command = command.commands.find((child) => child.name() === each) ?? command;
     } else {
@@ -38,12 +38,11 @@ export function locate(program: Command, before: readonly string[], word: string
     return { command, given, target, prefix: '' };
   }
   const { option, value } = readFlag(command, word);
-  const target = value === undefined ? undefined : option;
+  const target = option?.required && value !== undefined ? option : undefined;
   return { command, given, target, prefix: target ? `${target.long}=` : '' };
 }
 
-/** A switch has no `option` here, since it takes no value. */
 function readFlag(command: Command, word: string): { option: Option | undefined; value: string | undefined } {
   const [name, value] = word.split(/=(.*)/s);
-  return { option: command.options.find(({ long, required }) => required && long === name), value };
+  return { option: command.options.find(({ long }) => long === name), value };
 }

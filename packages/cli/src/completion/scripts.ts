@@ -5,9 +5,9 @@
 export const SCRIPTS = {
   bash: `_tailrace() {
   local line=\${COMP_LINE:0:COMP_POINT} words kind candidate rest
-  # COMP_WORDS would split host:port and --flag=value.
-  read -ra words <<<"$line"
-  [[ $line == *[[:space:]] ]] && words+=('')
+  # COMP_WORDS would split host:port and --flag=value. Without -r, an escaped space stays in its word.
+  read -a words <<<"$line"
+  [[ $line == *[^\\\\][[:space:]] ]] && words+=('')
   local word=\${words[\${#words[@]}-1]}
   # Bash replaces only $2, which is the part of the word after such a split.
   local kept=\${word%"$2"}
@@ -43,7 +43,8 @@ compdef _tailrace tailrace`,
     set -l word (commandline -ct)
     set -l lines (command $words[1] __complete -- $words[2..] "$word" 2>/dev/null </dev/null)
     if test "$lines[1]" = files
-        __fish_complete_path (string replace -r -- '^--[^=]*=' '' "$word")
+        # What fish offers for a command that it does not know.
+        complete -C "'' $word"
     else
         string join \\n -- $lines[2..]
     end
