@@ -2,8 +2,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { importsOf } from './imports.js';
 import { ROOT } from './pnpm.js';
-import { CLIENTS, importsOf, packageOf, readManifest, readWorkspace, SCOPE } from './workspace.js';
+import { CLIENTS, packageOf, readManifest, readWorkspace, SCOPE } from './workspace.js';
 
 /** A package imports only those before it, which also rules out cycles. Biome finds cycles between files. */
 const ORDER = [

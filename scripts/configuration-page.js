@@ -14,6 +14,8 @@ const UNITS = {
   bytes: { GiB: 2 ** 30, MiB: 2 ** 20, KiB: 2 ** 10 },
 };
 
+const FLAG_COLUMNS = ['Flag', 'Variable', 'Default', 'Meaning'];
+
 export function configurationPage() {
   return `<!-- Made by "npm run docs:configuration". Edit scripts/configuration-page.js, the flags or the settings. -->
 
@@ -40,7 +42,7 @@ Every command that connects to a cluster takes these, and those that manage it t
 own flags, which have variables too. \`TAILRACE_PASSWORD\` has no flag, since other users of a machine can see a command's
 arguments. In a password's file, a byte-order mark and a last LF or CRLF are no part of the password.
 
-${table(['Flag', 'Variable', 'Default', 'Meaning'], [brokers, admin, ...signIn].map(flagRow))}
+${table(FLAG_COLUMNS, [brokers, admin, ...signIn].map(flagRow))}
 
 ## Topic settings
 
@@ -72,10 +74,9 @@ function serviceSections() {
   const services = buildProgram('0').commands.filter(({ options }) =>
     options.some(({ long }) => long === '--log-level'),
   );
-  const heading = ['Flag', 'Variable', 'Default', 'Meaning'];
   const own = services.map((service) => {
     const rows = service.options.filter((option) => !option.helpGroupHeading).map(flagRow);
-    return `### ${service.name()}\n\n${table(heading, rows)}`;
+    return `### ${service.name()}\n\n${table(FLAG_COLUMNS, rows)}`;
   });
 
   const grouped = [...new Set(services.flatMap(({ options }) => options))].filter(
@@ -88,7 +89,7 @@ function serviceSections() {
         ...flagRow(option),
         services.flatMap((service) => (service.options.includes(option) ? service.name() : [])).join(', '),
       ]);
-    return `### ${title?.replace(/:$/, '')}\n\n${table([...heading, 'Taken by'], rows)}`;
+    return `### ${title?.replace(/:$/, '')}\n\n${table([...FLAG_COLUMNS, 'Taken by'], rows)}`;
   });
   return [...own, ...shared];
 }

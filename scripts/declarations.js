@@ -1,8 +1,9 @@
 // Ships the type declarations of a bundle's entries.
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { importsOf } from './imports.js';
 import { ROOT } from './pnpm.js';
-import { compiledFileOf, importsOf, readWorkspace, SCOPE } from './workspace.js';
+import { compiledFileOf, readWorkspace, SCOPE } from './workspace.js';
 
 /** The declarations mention `Buffer` and `AsyncDisposable`, whatever the user's tsconfig loads. */
 const TYPE_REFERENCES = '/// <reference types="node" />\n/// <reference lib="esnext.disposable" />\n';

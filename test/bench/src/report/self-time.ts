@@ -33,7 +33,7 @@ function describeFrame({ functionName, url, lineNumber }: Runtime.CallFrame): st
 }
 
 /** A profile's clock is the machine's monotonic one, in microseconds. */
-export function selfTimes(profile: Profiler.Profile, spans: readonly Span[]): SelfTimes {
+function selfTimes(profile: Profiler.Profile, spans: readonly Span[]): SelfTimes {
   const { nodes, startTime, samples = [], timeDeltas = [] } = profile;
   const names = new Map(nodes.map(({ id, callFrame }) => [id, describeFrame(callFrame)]));
   const times: SelfTimes = new Map();

@@ -1,4 +1,4 @@
-export const WIDTH = 760;
+const WIDTH = 760;
 export const MARGIN = 16;
 
 export function svgDocument(title: string, height: number, elements: readonly string[]): string {
