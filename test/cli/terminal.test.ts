@@ -19,15 +19,16 @@ test.each([
   { shell: 'fish --no-config', setUp: 'tailrace completion fish | source' },
 ])('Tab completes commands, topics, files and values in $shell', async ({ shell, setUp }) => {
   const terminal = onTerminal(shell);
-  writeFileSync(join(terminal.folder, 'input.txt'), '');
+  for (const file of ['my input.txt', 'root.crt']) writeFileSync(join(terminal.folder, file), '');
   const brokers = `--brokers ${cluster.brokers}`;
   terminal.type(`${setUp}\n`);
   // Ctrl-A goes to the start of the line, so that the shell prints what it has completed.
-  terminal.type(`tailrace prod\t${brokers} ord\tinp\t--compression=sn\t\x01echo > line.txt \n`);
+  terminal.type(`tailrace prod\t${brokers} ord\tmy\\ inp\t--compression=sn\t--tls-ca=ro\t`);
+  terminal.type('\x01echo > line.txt \n');
   terminal.type('echo fini""shed\n');
   await terminal.shows('finished');
   expect(readFileSync(join(terminal.folder, 'line.txt'), 'utf8')).toBe(
-    `tailrace produce ${brokers} orders input.txt --compression=snappy\n`,
+    `tailrace produce ${brokers} orders my input.txt --compression=snappy --tls-ca=root.crt\n`,
   );
 });
 
@@ -62,4 +63,20 @@ test('commands end quietly when their output has no reader', async () => {
   const runs = commands.map((words) => new TailraceProcess(words.split(' '), { env }));
   for (const { child } of runs) child.stdout.destroy();
   for (const { exited } of runs) expect(await exited).toMatchObject({ code: 0, stderr: '' });
+});
+
+test.each([[[]], [['--json']]])(
+  'a generated password that nothing reads is an error, with %j',
+  async (flags) => {
+    const run = new TailraceProcess(['user', 'create', `unread${flags.length}`, ...flags], { env });
+    run.child.stdout.destroy();
+    expect(await run.exited).toMatchObject({ code: 1, stderr: expect.stringContaining('user passwd') });
+  },
+);
+
+test('an interrupted bench says so by its exit code, though Ctrl-C ended its reader too', async () => {
+  const run = new TailraceProcess(['bench', '--volume=1KiB', '--duration=1m', '--partitions=1'], { env });
+  run.child.stdout.destroy();
+  await run.printed(/Measuring/);
+  expect((await run.stop('SIGINT')).code).toBe(130);
 });

@@ -12,7 +12,7 @@ import type { BenchRun, Phase } from '../bench/run.js';
 import { Consuming, Producing } from '../bench/throughput.js';
 import { clientOptionsOf } from '../security/client-options.js';
 import { shutdownSignal } from '../signals.js';
-import { note, printJson, write } from '../terminal/output.js';
+import { note, printJson, unlessClosed, write } from '../terminal/output.js';
 import { type AdminFlags, withSilentAdmin } from './with-admin.js';
 
 /** A fast cluster would otherwise get more than its disks have room for. */
@@ -48,7 +48,7 @@ export async function bench(flags: BenchFlags): Promise<void> {
         )),
       };
       const inColour = process.stdout.isTTY && process.stdout.hasColors();
-      await (flags.json ? printJson(result) : write(formatResult(result, inColour)));
+      await (flags.json ? printJson(result) : write(formatResult(result, inColour)).catch(unlessClosed));
       if (result.interrupted) throw interrupted.reason;
     }),
   );

@@ -1,10 +1,11 @@
 import { text } from 'node:stream/consumers';
 import { readPassword } from '@tailrace/connection';
+import { messageOf, TailraceError } from '@tailrace/errors';
 import { quote } from '@tailrace/rpc';
 import { UsageError } from '../failure.js';
 import { randomPassword } from '../security/random-password.js';
 import { formatCount, formatTable } from '../terminal/format.js';
-import { note, print, printJson } from '../terminal/output.js';
+import { jsonText, note, OutputClosed, print, printJson, writeLines } from '../terminal/output.js';
 import { type AdminFlags, withAdmin } from './with-admin.js';
 
 interface PasswordFlags extends AdminFlags {
@@ -72,7 +73,13 @@ async function report(
   password: string | undefined,
   { json }: AdminFlags,
 ): Promise<void> {
-  if (json) return printJson({ ...user, password });
-  note(password === undefined ? news : `${news} The password is shown only this once.`);
-  if (password !== undefined) await print(password);
+  if (password === undefined) return json ? printJson(user) : note(news);
+  if (!json) note(`${news} The password is shown only this once.`);
+  await writeLines(json ? jsonText({ ...user, password }) : password).catch((error) => {
+    const reason = error instanceof OutputClosed ? 'nothing reads the output' : messageOf(error);
+    throw new TailraceError(
+      'CLOSED',
+      `The new password is set, but could not be shown: ${reason}. "tailrace user passwd" makes another.`,
+    );
+  });
 }

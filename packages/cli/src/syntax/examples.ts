@@ -98,7 +98,7 @@ const EXAMPLES: Record<string, string[]> = {
   ],
   'user list': ['tailrace user list --tls-ca ca.crt --user admin --password-file admin.password'],
   'user passwd': [
-    'tailrace user passwd billing > billing.password',
+    'tailrace user passwd billing > new.password',
     'tailrace user passwd billing --new-password-file chosen.password',
   ],
   'user delete': ['tailrace user delete billing'],

@@ -36,14 +36,20 @@ export function writeLines(text: string): Promise<void> {
 }
 
 /** Writes the lines of a report. With no reader the command goes on, to finish its work and give its true exit code. */
-export async function print(text: string): Promise<void> {
-  await writeLines(text).catch((error) => {
-    if (!(error instanceof OutputClosed)) throw error;
-  });
+export function print(text: string): Promise<void> {
+  return writeLines(text).catch(unlessClosed);
+}
+
+export function unlessClosed(error: unknown): void {
+  if (!(error instanceof OutputClosed)) throw error;
 }
 
 export function printJson(value: unknown): Promise<void> {
-  return print(JSON.stringify(value, undefined, 2));
+  return print(jsonText(value));
+}
+
+export function jsonText(value: unknown): string {
+  return JSON.stringify(value, undefined, 2);
 }
 
 /** Tells the user something on standard error. */
