@@ -1,10 +1,10 @@
 import { invariant } from '@tailrace/errors';
-import type { SendPart } from '@tailrace/platform';
+import { lengthOf, type SendPart } from '@tailrace/platform';
 import { APIS, type Api, type ApiName, apiByKey, hasVersion } from './apis.js';
 import { Codec } from './codec/codec.js';
 import { Reader } from './codec/reader.js';
 import { type Decoded, type Encodable, int16, int32, string, struct } from './codec/schema.js';
-import { sizeOf, Writer } from './codec/writer.js';
+import { Writer } from './codec/writer.js';
 
 /**
  * A message is an int32 size, a header and a body. Encoders write all three. Decoders take what follows the size,
@@ -118,6 +118,6 @@ function startMessage(): Writer {
 function finishMessage(writer: Writer): SendPart[] {
   const parts = writer.finish();
   invariant(Buffer.isBuffer(parts[0]), 'a message starts with room for its size');
-  parts[0].writeInt32BE(sizeOf(parts) - SIZE_PREFIX_BYTES);
+  parts[0].writeInt32BE(lengthOf(parts) - SIZE_PREFIX_BYTES);
   return parts;
 }

@@ -15,6 +15,12 @@ export interface FileRange {
 
 export type SendPart = Buffer | FileRange;
 
+export function lengthOf(parts: readonly SendPart[]): number {
+  let sizeBytes = 0;
+  for (const part of parts) sizeBytes += 'file' in part ? part.lengthBytes : part.length;
+  return sizeBytes;
+}
+
 /** Owns the memory that a socket reads into. */
 export interface Receiver {
   /** Where the next bytes go; never empty. It is asked for again after each `received`. */

@@ -1,9 +1,9 @@
 import { invariant, TailraceError } from '@tailrace/errors';
-import type { SendPart } from '@tailrace/platform';
+import { lengthOf, type SendPart } from '@tailrace/platform';
 import { type Dialect, fieldsIn } from './dialect.js';
 import { MAX_BYTES_PER_CHARACTER, MAX_STRING_BYTES } from './limits.js';
 import type { FieldSpec, WireType } from './schema.js';
-import { sizeOf, Writer } from './writer.js';
+import { Writer } from './writer.js';
 
 /** The schema's static type vouches for the value, so each closure names the type that it takes. */
 export type Encode<Value = unknown> = { encode(writer: Writer, value: Value): void }['encode'];
@@ -76,7 +76,7 @@ function compileValue(type: WireType, dialect: Dialect, writeLength: Encode<numb
     case 'records':
       return (writer, value: Buffer | readonly SendPart[]) => {
         const parts = Buffer.isBuffer(value) ? [value] : value;
-        const sizeBytes = sizeOf(parts);
+        const sizeBytes = lengthOf(parts);
         writeLength(writer, sizeBytes);
         if (sizeBytes > 0) writer.splice(parts);
       };

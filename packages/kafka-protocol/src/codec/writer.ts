@@ -4,12 +4,6 @@ import type { SendPart } from '@tailrace/platform';
 const FIRST_CHUNK_BYTES = 256;
 const MAX_CHUNK_BYTES = 64 * 1024;
 
-export function sizeOf(parts: readonly SendPart[]): number {
-  let sizeBytes = 0;
-  for (const part of parts) sizeBytes += 'lengthBytes' in part ? part.lengthBytes : part.length;
-  return sizeBytes;
-}
-
 /** Builds a list of parts. It takes a new chunk when one is full, so nothing written is ever moved. */
 export class Writer {
   private readonly parts: SendPart[] = [];

@@ -1,11 +1,11 @@
 import { TailraceError } from '@tailrace/errors';
-import { Queue, type SendPart, type Socket } from '@tailrace/platform';
+import { lengthOf, Queue, type SendPart, type Socket } from '@tailrace/platform';
 import type { Core } from '../core/core.js';
 import type { Intake } from '../core/intake.js';
 import type { ListenerName } from '../core/routes.js';
 import { type DiskQueue, REPLICATION_TURN } from './disk-queue.js';
 import type { Inlet } from './inlet.js';
-import { type Account, lengthOf, SMALL_BYTES } from './memory/account.js';
+import { type Account, SMALL_BYTES } from './memory/account.js';
 import type { Hold } from './memory/hold.js';
 import type { Peer } from './peer.js';
 import type { Meter } from './quotas/meter.js';

@@ -1,5 +1,5 @@
 import type { TailraceError } from '@tailrace/errors';
-import type { SendPart, Socket } from '@tailrace/platform';
+import { lengthOf, type SendPart, type Socket } from '@tailrace/platform';
 import { footprintOf } from '../body-pool.js';
 import type { Budget } from './budget.js';
 import { HELD_FOR, Hold, PATIENCE_MS } from './hold.js';
@@ -230,10 +230,4 @@ export class Account {
     }
     return costBytes + (this.#isEncrypted ? Math.min(rangeBytes, TLS_RANGE_BYTES) : 0);
   }
-}
-
-export function lengthOf(parts: readonly SendPart[]): number {
-  let sizeBytes = 0;
-  for (const part of parts) sizeBytes += 'file' in part ? part.lengthBytes : part.length;
-  return sizeBytes;
 }

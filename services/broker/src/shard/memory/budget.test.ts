@@ -1,11 +1,12 @@
 import { Connection } from '@tailrace/connection';
+import { lengthOf } from '@tailrace/platform';
 import { encodeFrame, encodePreface, encodeProduceRequest, FrameType } from '@tailrace/protocol';
 import { Credit, DataCalls, encodeMessage } from '@tailrace/rpc';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect as connectAsKafka } from '../../kafka/session.fixture.js';
 import { Trio } from '../../replication/trio.fixture.js';
 import { batchOf, LIMITS, ShardRig, TOPIC_ID, topicUpdate } from '../shard.fixture.js';
-import { Account, lengthOf } from './account.js';
+import { Account } from './account.js';
 
 const KIB = 1024;
 const BUDGET_BYTES = 4096 * KIB;

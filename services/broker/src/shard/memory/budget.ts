@@ -5,7 +5,7 @@ import { BodyPool } from '../body-pool.js';
 import { HELD_FOR, type Hold, PATIENCE_MS } from './hold.js';
 import { Share } from './share.js';
 
-export const DEFAULT_BUDGET_BYTES = 256 * 2 ** 20;
+const DEFAULT_BUDGET_BYTES = 256 * 2 ** 20;
 /** What is read at a time from a connection that may have to wait, and so what it then keeps. */
 const CAUTIOUS_READ_BYTES = 4 * 1024;
 const TICK_MS = 250;
