@@ -78,7 +78,7 @@ export function* schedule(seed: number): Generator<Round, never> {
 
 function* deal(random: SeededRandom, kinds: Kinds): Generator<Fault, never> {
   for (;;) {
-    for (const [kind, choose] of shuffled(random, Object.entries(kinds))) {
+    for (const [kind, choose] of random.shuffled(Object.entries(kinds))) {
       const holdMs = HOLD_MS.least + random.below(HOLD_MS.most - HOLD_MS.least);
       yield { kind, effect: choose(random), delayMs: random.below(1500), holdMs };
     }
@@ -96,12 +96,7 @@ function cut(random: SeededRandom, side: readonly string[], others: readonly str
 
 /** From one to `most` of the names. */
 function some(random: SeededRandom, names: readonly string[], most: number): string[] {
-  return shuffled(random, names).slice(0, 1 + random.below(most));
-}
-
-function shuffled<T>(random: SeededRandom, items: readonly T[]): T[] {
-  const left = [...items];
-  return items.flatMap(() => left.splice(random.below(left.length), 1));
+  return random.shuffled(names).slice(0, 1 + random.below(most));
 }
 
 export function isOneWay(links: readonly Link[]): boolean {

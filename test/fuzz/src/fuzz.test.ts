@@ -24,6 +24,11 @@ test.each([
   });
 });
 
+test('a target that refuses every input fails', async () => {
+  const job = { module: built('planted.js'), target: 'stale samples', seed: 3, caps: CAPS };
+  expect((await runJob({ ...job, firstIndex: 0, count: 1000 })).report).toMatch(/refused every input/);
+});
+
 test('an index replays its input alone', async () => {
   const job = { module: built('planted.js'), target: 'an undeclared error', seed: 3, count: 1, caps: CAPS };
   expect((await runJob({ ...job, firstIndex: plantedIndex })).report).toMatch(/^Input: 00\n.*Planted/s);

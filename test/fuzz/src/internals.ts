@@ -4,6 +4,7 @@ export type { FieldSpec } from '../../../packages/kafka-protocol/dist/codec/sche
 export { FILE_DESCRIPTORS_BASE64 } from '../../../packages/rpc/dist/generated/descriptors.js';
 export { type Checkpoint, readCheckpoint } from '../../../packages/storage/dist/checkpoint-file.js';
 export { FileCache } from '../../../packages/storage/dist/file-cache.js';
+export { FORMAT_VERSIONS } from '../../../packages/storage/dist/format-versions.js';
 export * from '../../../packages/storage/dist/journal/entries.js';
 export * from '../../../packages/storage/dist/journal/format.js';
 export { type Abort, AbortFile } from '../../../packages/storage/dist/log/abort-file.js';

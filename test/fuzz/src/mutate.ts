@@ -1,5 +1,4 @@
 import type { SeededRandom } from '@tailrace/platform/simulated';
-import { oneOf } from './samples.js';
 
 const NOISE_SHARE = 0.03;
 const MAX_NOISE_BYTES = 128;
@@ -29,10 +28,10 @@ function inPlace(change: (byte: number, random: SeededRandom) => number): Edit {
 /** These keep the layout, so that the decoder goes on past them. */
 const OVERWRITES: Edit[] = [
   inPlace((byte, random) => byte ^ (1 << random.below(8))),
-  inPlace((byte, random) => byte + oneOf(random, [-2, -1, 1, 2])),
+  inPlace((byte, random) => byte + random.pick([-2, -1, 1, 2])),
   inPlace((_, random) => random.below(256)),
   (bytes, at, random) => {
-    oneOf(random, EDGES).copy(bytes, at);
+    random.pick(EDGES).copy(bytes, at);
     return bytes;
   },
 ];
@@ -40,7 +39,7 @@ const OVERWRITES: Edit[] = [
 const SHIFTS: Edit[] = [
   (bytes, at) => bytes.subarray(0, at),
   (bytes, at, random) => splice(bytes, at, 1 + random.below(16), Buffer.alloc(0)),
-  (bytes, at, random) => splice(bytes, at, 1, oneOf(random, VARINTS)),
+  (bytes, at, random) => splice(bytes, at, 1, random.pick(VARINTS)),
   (bytes, at, random) => splice(bytes, at, 0, random.bytes(1 + random.below(8))),
   (bytes, at, random) => splice(bytes, at, 0, bytes.subarray(at, at + 1 + random.below(64))),
 ];
@@ -50,14 +49,14 @@ export function mutate(random: SeededRandom, valid: Buffer): Buffer {
   if (random.chance(NOISE_SHARE)) return random.bytes(random.below(MAX_NOISE_BYTES));
   let bytes: Buffer = Buffer.from(valid);
   do {
-    const edit = oneOf(random, random.chance(0.75) ? OVERWRITES : SHIFTS);
+    const edit = random.pick(random.chance(0.75) ? OVERWRITES : SHIFTS);
     bytes = edit(bytes, random.below(bytes.length), random);
   } while (random.chance(0.4));
   return bytes;
 }
 
 export function mutantsOf(corpus: readonly Buffer[]): (random: SeededRandom) => Buffer {
-  return (random) => mutate(random, oneOf(random, corpus));
+  return (random) => mutate(random, random.pick(corpus));
 }
 
 const WILD_NUMBERS = [0, 1, 2, 3, 5, 61, 4096, -1, 0.5, 2 ** 31, 2 ** 53 - 1, 1e300];
@@ -74,10 +73,10 @@ export function mutateJson(random: SeededRandom, valid: Buffer): Buffer {
 
 function mutateValue(random: SeededRandom, value: unknown): unknown {
   if (typeof value === 'number' && random.chance(0.8))
-    return random.chance(0.5) ? value + oneOf(random, [-1, 1]) : oneOf(random, WILD_NUMBERS);
-  if (typeof value !== 'object' || value === null || random.chance(0.05)) return oneOf(random, WILD_VALUES);
+    return random.chance(0.5) ? value + random.pick([-1, 1]) : random.pick(WILD_NUMBERS);
+  if (typeof value !== 'object' || value === null || random.chance(0.05)) return random.pick(WILD_VALUES);
   if (!Array.isArray(value)) {
-    const [key, field] = oneOf(random, Object.entries(value)) ?? ['extra', 0];
+    const [key, field] = random.pick(Object.entries(value)) ?? ['extra', 0];
     return { ...value, [key]: mutateValue(random, field) };
   }
   const at = random.below(value.length);

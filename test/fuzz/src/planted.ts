@@ -1,4 +1,4 @@
-// Decoders with a fault at one input in a hundred, which the harness must catch.
+// Decoders with faults, most at one input in a hundred, which the harness must catch.
 import { TailraceError } from '@tailrace/errors';
 import type { Targets } from './target.js';
 
@@ -28,4 +28,11 @@ export const TARGETS: Targets = {
   'a growing heap': planted(forever(() => new Array(10_000).fill(0.5))),
   'growing buffers': planted(forever(() => Buffer.alloc(2 ** 20, 1))),
   'a huge buffer that is never touched': planted(() => Buffer.allocUnsafe(2 ** 30)),
+  'stale samples': () => ({
+    refusals: ['CORRUPT_DATA'],
+    generate: () => Buffer.of(0),
+    decode() {
+      throw new TailraceError('CORRUPT_DATA', 'Planted.');
+    },
+  }),
 };

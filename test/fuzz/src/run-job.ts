@@ -10,9 +10,11 @@ import { readProgress } from './progress.js';
 import type { Job, Tally } from './target.js';
 
 const CHILD = fileURLToPath(new URL('../dist/child.js', import.meta.url));
+/** Every sound target accepts some of this many inputs. */
+const ENOUGH_INPUTS = 1000;
 
 export interface Finding {
-  /** Undefined if the target failed before its first input. */
+  /** Undefined if no one input is to blame. */
   readonly index: number | undefined;
   readonly report: string;
 }
@@ -32,11 +34,17 @@ export async function runJob(job: Job): Promise<Tally | Finding> {
       text(child.stderr as Readable),
       once(child, 'close'),
     ]);
-    if (code === 0) return JSON.parse(tally);
+    if (code === 0) return judge(JSON.parse(tally));
     const report = `${errors.trim()}\nThe process ended with ${signal ?? `code ${code}`}.`;
     return { index: readProgress(progress.fd), report };
   } finally {
     await progress.close();
     await rm(folder, { recursive: true });
   }
+}
+
+/** When a format changes, its target's inputs may all fail the decoder's first check, and so test nothing. */
+function judge(tally: Tally): Tally | Finding {
+  if (tally.accepted > 0 || tally.refused < ENOUGH_INPUTS) return tally;
+  return { index: undefined, report: 'It refused every input, so its samples are not valid.' };
 }

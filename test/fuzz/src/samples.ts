@@ -3,16 +3,12 @@ import { type BuildOptions, buildBatch } from '@tailrace/records';
 
 export const TOPIC_ID = '0123456789abcdef'.repeat(2);
 
-export function oneOf<T>(random: SeededRandom, choices: readonly T[]): T {
-  return choices[random.below(choices.length)] as T;
-}
-
 export function times<T>(count: number, make: (index: number) => T): T[] {
   return Array.from({ length: count }, (_, index) => make(index));
 }
 
 export function someText(random: SeededRandom): string {
-  return oneOf(random, ['', 'a', 'orders', 'été 😀', '__proto__', TOPIC_ID]);
+  return random.pick(['', 'a', 'orders', 'été 😀', '__proto__', TOPIC_ID]);
 }
 
 /** Its values repeat themselves, so that every codec finds matches in them. */

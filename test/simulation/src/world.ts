@@ -69,12 +69,7 @@ export class World {
   }
 
   pick<T>(choices: readonly T[]): T {
-    return this.random.pick(choices as [T, ...T[]]);
-  }
-
-  shuffled<T>(items: readonly T[]): T[] {
-    const left = [...items];
-    return items.flatMap(() => left.splice(this.random.below(left.length), 1));
+    return this.random.pick(choices);
   }
 
   /** A logger for one process. An error in it fails the run unless the faults explain it. */

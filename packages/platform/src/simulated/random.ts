@@ -31,8 +31,13 @@ export class SeededRandom implements Random {
     return this.fraction() < probability;
   }
 
-  pick<T>(choices: readonly [T, ...T[]]): T {
+  pick<T>(choices: readonly T[]): T {
     return choices[this.below(choices.length)] as T;
+  }
+
+  shuffled<T>(items: readonly T[]): T[] {
+    const left = [...items];
+    return items.flatMap(() => left.splice(this.below(left.length), 1));
   }
 
   /** Around `typicalMs`, and now and then many times that. */

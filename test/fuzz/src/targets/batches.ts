@@ -19,7 +19,7 @@ import {
 } from '@tailrace/records';
 import { admitBatch } from '../internals.js';
 import { mutate } from '../mutate.js';
-import { oneOf, someBatch, times } from '../samples.js';
+import { someBatch, times } from '../samples.js';
 import type { Target, Targets } from '../target.js';
 
 /** Makes the length and the checksum agree with the bytes, as a hostile producer would. */
@@ -61,10 +61,10 @@ const batches: Targets[string] = (random) => {
   return {
     refusals: ['INVALID_BATCH', 'CORRUPT_DATA'],
     generate(choices) {
-      const batch = mutate(choices, oneOf(choices, corpus));
+      const batch = mutate(choices, choices.pick(corpus));
       return choices.chance(0.95) ? repaired(batch) : batch;
     },
-    decode: (batch, choices) => oneOf(choices, USES)(batch),
+    decode: (batch, choices) => choices.pick(USES)(batch),
   };
 };
 
@@ -108,7 +108,7 @@ function compressed(random: SeededRandom, compression: Compression): Target {
   return {
     refusals: ['CORRUPT_DATA'],
     generate(choices) {
-      const { header, body } = oneOf(choices, corpus);
+      const { header, body } = choices.pick(corpus);
       return repaired(Buffer.concat([header, mutate(choices, body)]));
     },
     decode: (batch, choices) => (choices.chance(0.02) ? filter(batch) : readRecords(batch)),

@@ -13,7 +13,7 @@ import type { SeededRandom } from '@tailrace/platform/simulated';
 import { violation } from '@tailrace/protocol';
 import type { FieldSpec } from '../internals.js';
 import { mutantsOf } from '../mutate.js';
-import { oneOf, someText, TOPIC_ID, times } from '../samples.js';
+import { someText, TOPIC_ID, times } from '../samples.js';
 import type { Targets } from '../target.js';
 
 function someValue(
@@ -40,7 +40,7 @@ function someValue(
     case 'records':
       return random.bytes(random.below(12));
     default:
-      return oneOf(random, [-1, 0, 1, 100]);
+      return random.pick([-1, 0, 1, 100]);
   }
 }
 
@@ -70,13 +70,13 @@ export const KAFKA_TARGETS: Targets = {
   'kafka-consumer'(random) {
     const codecs = [consumerSubscription, consumerAssignment];
     const corpus = times(200, (index) => {
-      const [codec, version] = [oneOf(random, codecs), index % 4];
+      const [codec, version] = [random.pick(codecs), index % 4];
       return codec.encode(version, someValue(random, codec.schema.spec, version) as never);
     });
     return {
       refusals: ['PROTOCOL_VIOLATION'],
       generate: mutantsOf(corpus),
-      decode: (bytes, choices) => oneOf(choices, codecs).decode(bytes),
+      decode: (bytes, choices) => choices.pick(codecs).decode(bytes),
     };
   },
 };

@@ -22,7 +22,7 @@ import {
 import { buildMarker, readBatchHeader, stampBatch } from '@tailrace/records';
 import { DeliveryReader } from '../internals.js';
 import { mutantsOf } from '../mutate.js';
-import { oneOf, someBatch, someText, TOPIC_ID, times } from '../samples.js';
+import { someBatch, someText, TOPIC_ID, times } from '../samples.js';
 import type { Targets } from '../target.js';
 
 const ERROR = new TailraceError('NOT_LEADER', 'Ask another.');
@@ -46,7 +46,7 @@ function readInChunks(stream: Buffer, random: SeededRandom, spare: Buffer): void
     agreeOnVersion(preface);
     return new FrameDecoder(onFrame, (sizeBytes) => spare.subarray(0, sizeBytes));
   });
-  const maxChunkBytes = oneOf(random, [3, 20, 20, 1000]);
+  const maxChunkBytes = random.pick([3, 20, 20, 1000]);
   for (let at = 0; at < stream.length; ) {
     const count = stream.copy(gate.space(), 0, at, at + 1 + random.below(maxChunkBytes));
     gate.received(count);
@@ -62,7 +62,7 @@ function someProduceRequest(random: SeededRandom): Buffer {
     partition,
     leaderEpoch: 1,
     batch: random.bytes(random.below(12)),
-    expectedOffset: oneOf(random, [undefined, 5]),
+    expectedOffset: random.pick([undefined, 5]),
   }));
   return Buffer.concat(encodeProduceRequest({ acks: 'all', transactionalId: someText(random), entries }));
 }
@@ -124,7 +124,7 @@ export const NATIVE_TARGETS: Targets = {
   }),
 
   replies(random) {
-    const result = () => ({ baseOffset: random.below(100), error: oneOf(random, [undefined, ERROR]) });
+    const result = () => ({ baseOffset: random.below(100), error: random.pick([undefined, ERROR]) });
     const replies = times(20, () => encodeProduceReply(times(random.below(4), result)));
     return {
       refusals: ['PROTOCOL_VIOLATION'],

@@ -19,7 +19,7 @@ import {
   TransactionTable,
 } from '../internals.js';
 import { mutate } from '../mutate.js';
-import { oneOf, someText, times } from '../samples.js';
+import { someText, times } from '../samples.js';
 import type { Targets } from '../target.js';
 
 function allMessages(): DescMessage[] {
@@ -49,7 +49,7 @@ function writeField(random: SeededRandom, writer: BinaryWriter, field: DescField
   else if (scalar === ScalarType.STRING || scalar === ScalarType.BYTES) delimited().string(someText(random));
   else if (scalar === ScalarType.DOUBLE) writer.tag(field.number, WireType.Bit64).double(random.fraction());
   else if (fieldKind === 'list') delimited().fork().uint32(1).uint32(300).join();
-  else writer.tag(field.number, WireType.Varint).uint32(oneOf(random, [0, 1, 2, 3, 300]));
+  else writer.tag(field.number, WireType.Varint).uint32(random.pick([0, 1, 2, 3, 300]));
 }
 
 /** An input is the number of a message's type, in two bytes, and then the message. */
@@ -61,7 +61,7 @@ const protobuf: Targets[string] = (random) => {
     refusals: ['PROTOCOL_VIOLATION'],
     generate(choices) {
       const number = choices.below(types.length);
-      const body = mutate(choices, oneOf(choices, corpus[number] as Buffer[]));
+      const body = mutate(choices, choices.pick(corpus[number] as Buffer[]));
       return Buffer.concat([Buffer.of(number >> 8, number), body]);
     },
     decode: (input) =>
@@ -116,7 +116,7 @@ function internalTopic<Entry>(
   return {
     refusals: ['CORRUPT_DATA'],
     generate(random) {
-      let { key, value } = oneOf(random, corpus);
+      let { key, value } = random.pick(corpus);
       if (random.chance(0.3)) key = mutate(random, key);
       else value = mutate(random, value);
       return Buffer.concat([Buffer.of(key.length), key, value]);
@@ -125,7 +125,7 @@ function internalTopic<Entry>(
       const key = input.subarray(1, 1 + input.readUInt8());
       const entry = decode(key, input.subarray(1 + key.length));
       const table = newTable();
-      for (const each of [oneOf(random, valid), entry, oneOf(random, valid), decode(key, null)])
+      for (const each of [random.pick(valid), entry, random.pick(valid), decode(key, null)])
         table.apply(each);
     },
   };

@@ -15,6 +15,7 @@ import {
   EntryKind,
   emptySegment,
   FIRST_COMMIT_POSITION,
+  FORMAT_VERSIONS,
   fileHeader,
   isBatch,
   journalFilePath,
@@ -29,7 +30,7 @@ import {
 } from '../internals.js';
 import { memoryDisk } from '../memory-disk.js';
 import { mutate, mutateJson } from '../mutate.js';
-import { oneOf, TOPIC_ID } from '../samples.js';
+import { TOPIC_ID } from '../samples.js';
 import type { Targets } from '../target.js';
 import { stateFile, withStorage } from './storage.js';
 
@@ -134,12 +135,12 @@ function encodeEntries(entries: readonly Entry[]): Buffer {
 
 /** One entry's payload is changed, or one from another history is put in, or the bytes of them all are edited. */
 function mutateHistory(random: SeededRandom): Buffer {
-  const history = oneOf(random, HISTORIES);
+  const history = random.pick(HISTORIES);
   const index = random.below(history.length);
   const old = history[index] as Entry;
   if (random.chance(0.25) || old.payload.length === 0) return mutate(random, encodeEntries(history));
   if (random.chance(0.2))
-    return encodeEntries(history.toSpliced(index, random.below(2), oneOf(random, oneOf(random, HISTORIES))));
+    return encodeEntries(history.toSpliced(index, random.below(2), random.pick(random.pick(HISTORIES))));
   const payload = (isBatch(old) ? mutate : mutateJson)(random, old.payload);
   return encodeEntries(history.with(index, { ...old, payload }));
 }
@@ -158,7 +159,7 @@ function fillJournal(file: Buffer, entries: Buffer, commitCount: number): Buffer
 
 const segmentPath = (name: string) => `/data/logs/t-0.${TOPIC_ID}.1/${'0'.repeat(19)}${name}.log`;
 const SEGMENT_BYTES = Buffer.concat([batchAt(0), batchAt(1)]);
-const CHECKPOINT_TITLE = 'checkpoint 3';
+const CHECKPOINT_TITLE = `checkpoint ${FORMAT_VERSIONS.checkpoint}`;
 
 /** A whole start takes ten times as long as its decoding, so only this share of the inputs get one. */
 const START_SHARE = 0.05;
@@ -219,12 +220,12 @@ export const RECOVERY_TARGETS: Targets = {
     return {
       refusals,
       generate(random) {
-        const body = oneOf(random, corpus);
+        const body = random.pick(corpus);
         if (random.chance(0.05)) return mutate(random, stateFile(CHECKPOINT_TITLE, body));
         return stateFile(CHECKPOINT_TITLE, mutateJson(random, body));
       },
       decode: (checkpoint, random) =>
-        random.chance(START_SHARE) ? start(checkpoint, oneOf(random, journals)) : openLogs(checkpoint),
+        random.chance(START_SHARE) ? start(checkpoint, random.pick(journals)) : openLogs(checkpoint),
     };
   },
 };

@@ -1,7 +1,7 @@
 import { BLOCK_BYTES } from '@tailrace/platform';
 import { crc32c } from '@tailrace/records';
 import { DataDirectory, DEFAULT_STORAGE_LIMITS, type DirectoryIdentity } from '@tailrace/storage';
-import { jsonPayload, openFileStore } from '../internals.js';
+import { FORMAT_VERSIONS, jsonPayload, openFileStore } from '../internals.js';
 import { memoryDisk } from '../memory-disk.js';
 import { mutate, mutateJson } from '../mutate.js';
 import { TOPIC_ID } from '../samples.js';
@@ -31,7 +31,7 @@ export const STATE_FILE_TARGETS: Targets = {
   identity: () => ({
     refusals: ['CORRUPT_DATA', 'WRONG_DATA_DIRECTORY', 'UNSUPPORTED_VERSION'],
     generate(random) {
-      const [title, body] = ['data-directory 1', jsonPayload(IDENTITY)];
+      const [title, body] = [`data-directory ${FORMAT_VERSIONS.identity}`, jsonPayload(IDENTITY)];
       return random.chance(0.2)
         ? mutate(random, stateFile(title, body))
         : stateFile(title, mutateJson(random, body));

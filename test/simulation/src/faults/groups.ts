@@ -116,7 +116,11 @@ const COORDINATOR_FAULTS: Record<string, GroupFault> = {
   /** One member goes on talking to a coordinator that has been replaced, while the others find the new one. */
   async deposedCoordinator(stage, group) {
     const { world, cluster } = stage;
-    const others = [...cluster.brokers, ...cluster.controllers, ...world.shuffled(group.members).slice(1)];
+    const others = [
+      ...cluster.brokers,
+      ...cluster.controllers,
+      ...world.random.shuffled(group.members).slice(1),
+    ];
     const until = world.hold(4000).then(() => aSession(stage, group));
     await stage.separate([group.coordinator.machine], machinesOf(others), until);
   },

@@ -25,7 +25,7 @@ const BANK_RECOVERY_MS = 3000;
 function chooseFaults({ world, cluster }: Stage, group: Group | undefined): [string, Fault][][] {
   const { victim, bank, racers } = world.plan;
   const some = (faults: Record<string, Fault>, least: number, most: number) =>
-    world.shuffled(Object.entries(faults)).slice(0, least + world.random.below(most - least + 1));
+    world.random.shuffled(Object.entries(faults)).slice(0, least + world.random.below(most - least + 1));
   const general = [
     ...some(PROCESS_FAULTS, 1, 3),
     ...some(NETWORK_FAULTS, 0, 2),

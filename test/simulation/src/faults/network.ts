@@ -17,7 +17,7 @@ export const NETWORK_FAULTS: Record<string, Fault> = {
 
   split(stage) {
     const { world, cluster } = stage;
-    const machines = world.shuffled([
+    const machines = world.random.shuffled([
       ...machinesOf([...cluster.brokers, ...cluster.controllers]),
       ...cluster.clients,
     ]);

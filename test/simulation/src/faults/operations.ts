@@ -42,7 +42,7 @@ export const OPERATIONS: Record<string, Fault> = {
     const { world, cluster } = stage;
     const { partition, replicas, target } = stage.partition();
     const ids = cluster.brokers.map(({ id }) => id);
-    const brokerIds = world.shuffled(ids).slice(0, target.length || replicas.length);
+    const brokerIds = world.random.shuffled(ids).slice(0, target.length || replicas.length);
     await attempt(cluster, `reassign ${partition} to ${brokerIds}`, () =>
       cluster.admin.reassign({ topic: TOPIC, partition, brokerIds }),
     );

@@ -28,7 +28,7 @@ export const PROCESS_FAULTS: Record<string, Fault> = {
     );
   },
 
-  powerCutOfSome: (stage) => cutPower(stage, stage.world.shuffled(stage.cluster.brokers).slice(0, 2)),
+  powerCutOfSome: (stage) => cutPower(stage, stage.world.random.shuffled(stage.cluster.brokers).slice(0, 2)),
 
   /** It comes as a broker is writing, so that commits are torn. */
   async powerCutOfAll(stage) {

@@ -46,7 +46,7 @@ export class Stage {
   followers(partition: Partition): BrokerNode[] {
     const { replicas, leader } = this.current(partition);
     const ids = replicas.map(({ brokerId }) => brokerId).filter((id) => id !== leader);
-    return this.world.shuffled(ids).map((id) => this.cluster.broker(id));
+    return this.world.random.shuffled(ids).map((id) => this.cluster.broker(id));
   }
 
   /** Leaders get more than their share. */
