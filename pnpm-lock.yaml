@@ -851,9 +851,6 @@ importers:
       '@tailrace/certificates':
         specifier: workspace:*
         version: link:../packages/certificates
-      '@tailrace/checker':
-        specifier: workspace:*
-        version: link:checker
       '@tailrace/cli':
         specifier: workspace:*
         version: link:../packages/cli

@@ -42,7 +42,10 @@ async function allInSync(cluster: Cluster, topic: string, signal: AbortSignal): 
   for (;;) {
     const described = await cluster.tailrace('topic', 'describe', topic, '--json');
     const partitions: PartitionState[] = JSON.parse(described).partitions;
-    const behind = partitions.filter(({ replicas, inSync }) => inSync.length < replicas.length);
+    // The end is null while the leader cannot be asked.
+    const behind = partitions.filter(
+      ({ replicas, inSync, endOffset }) => inSync.length < replicas.length || endOffset === null,
+    );
     if (behind.length === 0) return partitions;
     if (deadline.aborted) {
       throw new Violation('no progress', `replicas stay out of sync: ${JSON.stringify(behind)}`);

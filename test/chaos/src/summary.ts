@@ -6,7 +6,7 @@ export function summary(seed: number, { load, faults, failure }: Outcome): strin
   // A run stops at its first violation, so only one that passed has counted to the end.
   const found = (kind: ViolationKind) => {
     if (failure instanceof Violation && failure.kind === kind) return 'FOUND';
-    return load?.endOffsets ? 0 : 'not fully checked';
+    return failure ? 'not fully checked' : 0;
   };
   const rows: [string, unknown][] = [
     ['Seed', seed],

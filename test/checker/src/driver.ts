@@ -96,6 +96,21 @@ export class Driver {
     return records;
   }
 
+  /**
+   * Reads the topics until they hold all that is awaited. A new client may first ask a deposed leader that has not
+   * heard of its successor, and be told an old end.
+   */
+  async readUntil(
+    topics: readonly string[],
+    isWhole: (records: readonly ConsumerRecord[]) => boolean,
+  ): Promise<ConsumerRecord[]> {
+    for (;;) {
+      const records = (await Promise.all(topics.map((topic) => this.readAll(topic)))).flat();
+      if (isWhole(records)) return records;
+      await this.sleep(RETRY_PAUSE_MS);
+    }
+  }
+
   /** Throws unless the faults explain the error. */
   tolerate(error: unknown, who: string): void {
     if (error instanceof Violation) throw error;

@@ -9,7 +9,9 @@ test('a cluster that never answers fails for lack of progress', async () => {
     brokers: ['nowhere:9092'],
     topic: 't',
     partitions: 1,
+    burstRecords: 50,
     pauseMs: 500,
+    observeIntervalMs: 100,
   });
   await simulation.runFor(1000);
   await expect(simulation.run(workload.finish(10_000))).rejects.toMatchObject({ kind: 'no progress' });

@@ -17,19 +17,15 @@ export interface WorkloadOptions extends DriverOptions {
   /** It must exist, be empty, and have no other writer. */
   readonly topic: string;
   readonly partitions: number;
-  /** Default: 3. */
-  readonly producers?: number;
-  /** Default: 2. */
-  readonly consumers?: number;
-  /** Each producer sends up to `burstRecords` at once, then rests for about `pauseMs`. Defaults: 50 and 5. */
-  readonly burstRecords?: number;
-  readonly pauseMs?: number;
+  /** Each producer sends up to `burstRecords` at once, then rests for about `pauseMs`. */
+  readonly burstRecords: number;
+  readonly pauseMs: number;
   /** Default: 200. */
   readonly maxValueBytes?: number;
   /** A producer with this many unanswered records waits. Default: 5,000. */
   readonly maxPendingRecords?: number;
-  /** How often the end offsets are asked for. Default: 100. */
-  readonly observeIntervalMs?: number;
+  /** How often the end offsets are asked for. */
+  readonly observeIntervalMs: number;
   readonly producerOptions?: Pick<ProducerOptions, 'deliveryTimeoutMs' | 'batchBytes' | 'maxInFlight'>;
   /** What it throws fails the workload. */
   readonly onAcknowledged?: (receipt: Receipt, value: Buffer) => void;
@@ -43,6 +39,8 @@ export interface WorkloadCounts {
   consumed: number;
 }
 
+const PRODUCERS = 3;
+const CONSUMERS = 2;
 /** Producers wait while this many acknowledged records of one partition are unread, which bounds the history. */
 const MAX_UNREAD_RECORDS = 100_000;
 
@@ -65,14 +63,12 @@ export class Workload {
     this.#driver = new Driver(options);
     this.growTo(options.partitions);
     const firstCodec = this.#driver.below(COMPRESSIONS.length);
-    this.#producers = Array.from({ length: options.producers ?? 3 }, (_, index) => {
+    this.#producers = Array.from({ length: PRODUCERS }, (_, index) => {
       const compression = COMPRESSIONS[(firstCodec + index) % COMPRESSIONS.length] as Compression;
       const client = this.#driver.client(`producer-${index}`);
       return new Producer({ ...client, ...options.producerOptions, acks: 'all', compression });
     });
-    this.#readers = Array.from({ length: options.consumers ?? 2 }, (_, index) =>
-      this.#reader(`consumer-${index}`),
-    );
+    this.#readers = Array.from({ length: CONSUMERS }, (_, index) => this.#reader(`consumer-${index}`));
     this.#observer = new Router(clientSettings(this.#driver.client('observer')));
 
     for (const index of this.#producers.keys()) this.#driver.watch(this.#produce(index));
@@ -127,12 +123,11 @@ export class Workload {
     try {
       return await this.#driver.within(timeoutMs, () => step, settle());
     } finally {
-      await this.close();
+      await this.#close();
     }
   }
 
-  /** Stops every client at once, and checks nothing more. */
-  async close(): Promise<void> {
+  async #close(): Promise<void> {
     this.#driver.close();
     this.#observer.close();
     await Promise.allSettled([
@@ -142,7 +137,7 @@ export class Workload {
   }
 
   async #produce(producer: number): Promise<void> {
-    const { burstRecords = 50, pauseMs = 5, maxPendingRecords = 5000 } = this.#options;
+    const { burstRecords, pauseMs, maxPendingRecords = 5000 } = this.#options;
     let pending = 0;
     const settled = () => pending--;
     while (this.#isProducing) {
@@ -206,7 +201,7 @@ export class Workload {
   }
 
   async #observe(): Promise<void> {
-    const { topic, observeIntervalMs = 100 } = this.#options;
+    const { topic, observeIntervalMs } = this.#options;
     while (!this.#observer.closing.aborted) {
       const lookups = this.#histories.map((_, partition) => ({ topic, partition }));
       await this.#driver.persist('the observer', async () => {

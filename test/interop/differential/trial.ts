@@ -32,7 +32,6 @@ export class Trial {
   readonly kafka: Broker;
   readonly tailrace: Broker;
   readonly differencesSeen = new Set<string>();
-  requestCount = 0;
   readonly #advertised: readonly [kafka: Advertised, tailrace: Advertised];
   readonly #covered = new Set<string>();
   /** The first of each sort. */
@@ -84,7 +83,6 @@ export class Trial {
   }
 
   count({ api, version, mistake }: Sent, succeeded: boolean): void {
-    this.requestCount++;
     this.#covered.add(`${api} v${version}`);
     if (mistake) this.#covered.add(`${api} mistaken`);
     else if (succeeded) this.#covered.add(`${api} succeeding`);

@@ -114,8 +114,6 @@ function startWorkload(cluster: Cluster, clients: DriverOptions): Workload {
     ...clients,
     topic: TOPIC,
     partitions,
-    producers: 3,
-    consumers: 2,
     burstRecords: 6,
     pauseMs: world.plan.bank ? 1000 : 250,
     maxValueBytes,

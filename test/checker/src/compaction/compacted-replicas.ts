@@ -25,7 +25,7 @@ export async function readStoredRecords(
 
 /**
  * Each replica compacts in its own time, so their bytes differ. But an offset that two still hold is the same record,
- * and all leave each key with the same record or with none. Throws a `Violation` otherwise.
+ * and all leave each key with the same record or with none. Throws a `Violation` otherwise, or if no key has a value.
  */
 export function compareCompactedLogs(name: string, logs: StoredRecords): void {
   const diverged = (problem: string) => new Violation('diverged', `${name}: ${problem}.`);
@@ -44,7 +44,9 @@ export function compareCompactedLogs(name: string, logs: StoredRecords): void {
     }
     return { replica, live: new Set(live.values()) };
   });
-  if (states.length === 0) throw diverged('it has no replica');
+  if (states.every(({ live }) => live.size === 0)) {
+    throw new Violation('lost', `${name}: no replica stores a value.`);
+  }
   for (const one of states) {
     for (const other of states) {
       const offset = [...one.live].find((each) => !other.live.has(each));

@@ -1,7 +1,6 @@
-import type { ConsumerRecord } from '@tailrace/consumer';
 import { Producer, SendError } from '@tailrace/producer';
 import { COMPRESSIONS } from '@tailrace/records';
-import { Driver, type DriverOptions, RETRY_PAUSE_MS } from '../driver.js';
+import { Driver, type DriverOptions } from '../driver.js';
 import { encodePayload } from '../payload.js';
 import { KeyHistory, WRITE_HEADER } from './key-history.js';
 
@@ -58,7 +57,10 @@ export class CompactedWorkload {
         const offset = await this.#send('last', false);
         if (offset !== undefined) {
           step = `${this.#topic} cannot be read to its end`;
-          const records = await this.#readThrough(offset);
+          const records = await this.#driver.readUntil(
+            [this.#topic],
+            (read) => (read.at(-1)?.offset ?? -1) >= offset,
+          );
           this.history.check(this.#topic, records);
           if (records.length <= offset) return offset + 1;
           step = `${this.#topic} has not been compacted`;
@@ -110,15 +112,6 @@ export class CompactedWorkload {
       return undefined;
     } finally {
       this.#pendingCount--;
-    }
-  }
-
-  /** A new client may first ask a deposed leader that has not heard of its successor, and be told an old end. */
-  async #readThrough(lastOffset: number): Promise<ConsumerRecord[]> {
-    for (;;) {
-      const records = await this.#driver.readAll(this.#topic);
-      if ((records.at(-1)?.offset ?? -1) >= lastOffset) return records;
-      await this.#driver.sleep(RETRY_PAUSE_MS);
     }
   }
 }

@@ -49,6 +49,7 @@ test.each([
   ['resurrected', [1, 2]],
   ['reordered', [2, 0]],
   ['phantom', [2, 6]],
+  ['duplicated', [2, 5, record(5, { offset: 6 })]],
   ['misplaced', [record(2, { offset: 9 })]],
   ['damaged', [record(2, { value: null })]],
   ['damaged', [2, record(3, { value: Buffer.alloc(0) })]],
@@ -59,6 +60,10 @@ test.each([
 function compareWithWholeLog(entries) {
   compareCompactedLogs('t', new Map(Object.entries({ a: log([0, 1, 2, 3]), b: log(entries) })));
 }
+
+test('replicas in which nothing was found do not pass as alike', () => {
+  expect(() => compareCompactedLogs('t', new Map(Object.entries({ a: [], b: [] })))).toThrow('lost');
+});
 
 test('replicas may have compacted differently', () => {
   expect(() => compareWithWholeLog([2])).not.toThrow();

@@ -33,6 +33,7 @@ export class KeyHistory {
   check(name: string, records: readonly BatchRecord[]): void {
     const fail = (kind: ViolationKind, problem: string) => new Violation(kind, `${name}: ${problem}.`);
     const found = new Map<string, { readonly write: Write; readonly offset: number }>();
+    const seen = new Set<Write>();
     let lastOffset = -1;
     for (const { offset, key, value, headers } of records) {
       const write = this.#writes[Number(headers.find((header) => header.key === WRITE_HEADER)?.value)];
@@ -44,6 +45,8 @@ export class KeyHistory {
       if (write.fate !== 'may have been written' && write.fate !== offset) {
         throw fail('misplaced', `the write acknowledged at offset ${write.fate} is at ${offset}`);
       }
+      if (seen.has(write)) throw fail('duplicated', `offset ${offset} holds a write a second time`);
+      seen.add(write);
       found.set(write.key, { write, offset });
       lastOffset = offset;
     }

@@ -59,13 +59,8 @@ export class Race {
         while ((await this.#bid(writer, this.#history.knownEnd)) !== 'won')
           await driver.sleep(RETRY_PAUSE_MS);
       }
-      for (;;) {
-        const records = await driver.readAll(this.#topic);
-        if (records.length >= this.#history.knownEnd) {
-          return this.#history.finish(records.map(({ value }) => decodePayload(value) ?? -1));
-        }
-        await driver.sleep(RETRY_PAUSE_MS);
-      }
+      const records = await driver.readUntil([this.#topic], ({ length }) => length >= this.#history.knownEnd);
+      return this.#history.finish(records.map(({ value }) => decodePayload(value) ?? -1));
     };
     try {
       const obstacle = () => `${this.#topic} cannot be written or read at ${this.#history.knownEnd}`;

@@ -2,15 +2,8 @@ import { clientSettings, lookUpOffsets, Router } from '@tailrace/connection';
 import { DEAD_LETTER_HEADERS } from '@tailrace/consumer';
 import { hasCode, TailraceError } from '@tailrace/errors';
 import { Producer, SendError } from '@tailrace/producer';
-import {
-  coordinatingPartition,
-  type DataCall,
-  DataCalls,
-  GROUPS_TOPIC,
-  type GroupInspectResponse,
-  GroupState,
-} from '@tailrace/rpc';
-import { callPartition } from '../call-partition.js';
+import { type DataCall, DataCalls, GROUPS_TOPIC, type GroupInspectResponse, GroupState } from '@tailrace/rpc';
+import { callCoordinator } from '../call-partition.js';
 import { Driver, type DriverOptions } from '../driver.js';
 import { encodePayload } from '../payload.js';
 import type { GroupEvent } from './events.js';
@@ -230,9 +223,13 @@ export class GroupWorkload {
     call: DataCall<Request, Response>,
     request: Request,
   ): Promise<Response> {
-    const { partitions } = await router.topic(GROUPS_TOPIC);
-    const partition = coordinatingPartition(this.#options.group, partitions.length);
-    const { leader, response } = await callPartition(router, GROUPS_TOPIC, partition, call, request);
+    const { leader, response } = await callCoordinator(
+      router,
+      GROUPS_TOPIC,
+      this.#options.group,
+      call,
+      request,
+    );
     this.coordinator = leader;
     return response;
   }

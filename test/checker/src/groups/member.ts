@@ -167,6 +167,7 @@ export class Member {
   }
 }
 
-function isLoss(error: unknown): boolean {
+/** Whether a member was told that it has lost a partition, or its place in the group. */
+export function isLoss(error: unknown): boolean {
   return hasCode(error, 'PARTITION_REVOKED', 'UNKNOWN_MEMBER');
 }

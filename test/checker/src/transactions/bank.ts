@@ -1,8 +1,8 @@
 import { clientSettings, Router } from '@tailrace/connection';
 import { Consumer, type ConsumerRecord } from '@tailrace/consumer';
 import { hasCode } from '@tailrace/errors';
-import { coordinatingPartition, DataCalls, TRANSACTIONS_TOPIC } from '@tailrace/rpc';
-import { callPartition } from '../call-partition.js';
+import { DataCalls, TRANSACTIONS_TOPIC } from '@tailrace/rpc';
+import { callCoordinator } from '../call-partition.js';
 import { Driver, type DriverOptions, RETRY_PAUSE_MS } from '../driver.js';
 import { BankHistory, type Pass, type TransferCounts } from './bank-history.js';
 import { Clerk } from './clerk.js';
@@ -17,6 +17,7 @@ export interface BankOptions extends DriverOptions {
 
 export const BANK_TOPICS = [LEDGER, BALANCES, STATEMENTS];
 
+const TOPIC_NAMES = BANK_TOPICS.map(({ topic }) => topic);
 const BROWSE_INTERVAL_MS = 700;
 /** A browser starts at most this many of the follower's records back. */
 const BROWSE_DEPTH_RECORDS = 100;
@@ -47,7 +48,7 @@ export class Bank {
     );
     this.#follower = new Consumer({
       ...driver.client('bank-follower'),
-      topics: BANK_TOPICS.map(({ topic }) => topic),
+      topics: TOPIC_NAMES,
     });
     driver.watch(
       driver.persist('the follower of the bank', () => this.#read(this.#follower, this.#followed, false)),
@@ -92,7 +93,11 @@ export class Bank {
         });
       }
       obstacle = 'the bank cannot be read';
-      return this.#history.finish(await this.#readThrough(last));
+      const records = await driver.readUntil(
+        TOPIC_NAMES,
+        (read) => holdings(read.map(sightingOf), last) >= LAST_TRANSFER_RECORDS,
+      );
+      return this.#history.finish(records.map(sightingOf));
     };
     try {
       return await driver.within(timeoutMs, () => String(obstacle), audit());
@@ -148,9 +153,7 @@ export class Bank {
       if (this.#isAuditing) return;
       if (!transactionalId) continue;
       try {
-        const { partitions } = await this.#router.topic(TRANSACTIONS_TOPIC);
-        const partition = coordinatingPartition(transactionalId, partitions.length);
-        await callPartition(this.#router, TRANSACTIONS_TOPIC, partition, DataCalls.transactionAbort, {
+        await callCoordinator(this.#router, TRANSACTIONS_TOPIC, transactionalId, DataCalls.transactionAbort, {
           transactionalId,
         });
       } catch (error) {
@@ -185,16 +188,6 @@ export class Bank {
       transfer,
     );
     return count < LAST_TRANSFER_RECORDS ? `only ${count} records of ${transfer} have been read` : undefined;
-  }
-
-  /** A new client may first ask a deposed leader that has not heard of its successor, and be told an old end. */
-  async #readThrough(transfer: string): Promise<Sighting[]> {
-    for (;;) {
-      const topics = await Promise.all(BANK_TOPICS.map(({ topic }) => this.#driver.readAll(topic)));
-      const all = topics.flat().map(sightingOf);
-      if (holdings(all, transfer) >= LAST_TRANSFER_RECORDS) return all;
-      await this.#driver.sleep(POLL_INTERVAL_MS);
-    }
   }
 }
 

@@ -1,8 +1,8 @@
 import { Consumer } from '@tailrace/consumer';
-import { hasCode } from '@tailrace/errors';
 import { sleep } from '@tailrace/platform';
 import { FrameType } from '@tailrace/protocol';
 import { RETRY_PAUSE_MS } from '../driver.js';
+import { isLoss } from '../groups/member.js';
 import type { Life } from '../life.js';
 import { CLERKS_GROUP, type Entry, LEDGER, STATEMENTS, statementPartitionOf } from './events.js';
 import { Staff, type StaffOptions } from './staff.js';
@@ -70,7 +70,7 @@ export class Clerk extends Staff<ClerkOptions> {
   }
 
   #tolerate(error: unknown): void {
-    if (hasCode(error, 'PARTITION_REVOKED', 'UNKNOWN_MEMBER')) return;
+    if (isLoss(error)) return;
     this.driver.tolerate(error, this.options.name);
   }
 }

@@ -119,7 +119,7 @@ export function fetchOffsets(
   return s.call('OffsetFetch', request, { mistake, version });
 }
 
-export function deleteOffsets(s: Sequence, group: Group) {
+function deleteOffsets(s: Sequence, group: Group) {
   const [groupMistake, [groupId]] = someGroupIds(s, group);
   const [mistake = groupMistake, places] = somePlaces(s, group, groupMistake ? 0 : 0.25);
   const topics = byTopic(places, (place) => ({ partitionIndex: place.partition }));
