@@ -195,7 +195,12 @@ export class Admin implements AsyncDisposable {
     checkTopicName(topic);
     const ask = (api: AdminApi) =>
       api.listOffsets(
-        { topic, partitions: [...(options.partitions ?? [])], timestamp: options.timestamp },
+        {
+          topic,
+          partitions: [...(options.partitions ?? [])],
+          timestamp: options.timestamp,
+          withTimestampBound: options.withTimestampBound,
+        },
         options,
       );
     return (await this.#call('listOffsets', options, ask, OFFSETS_RULES)).partitions.map(offsetsOf);

@@ -45,10 +45,14 @@ export interface OffsetsDescription {
   readonly stableOffset?: number;
   /** Given a timestamp: the first record at or after it, or the end offset when there is none. */
   readonly offsetAtTime?: number;
+  /** On request: no record has a later timestamp. One that is uncommitted or deleted may be what set it. */
+  readonly timestampBound?: number;
   readonly error?: string;
 }
 
-export interface PartitionDescription extends PartitionState, Omit<OffsetsDescription, 'offsetAtTime'> {}
+export interface PartitionDescription
+  extends PartitionState,
+    Omit<OffsetsDescription, 'offsetAtTime' | 'timestampBound'> {}
 
 /** Protobuf makes every nested message optional. */
 export function present<T>(part: T | undefined): T {
@@ -89,7 +93,7 @@ export function partitionStateOf(state: Partition | undefined): PartitionState {
 }
 
 export function offsetsOf(offsets: PartitionOffsets): OffsetsDescription {
-  const { partition, failure, startOffset, endOffset, stableOffset, offsetAtTime } = offsets;
+  const { partition, failure, startOffset, endOffset, stableOffset, offsetAtTime, timestampBound } = offsets;
   if (failure) return { partition, startOffset: null, endOffset: null, error: failure.message };
   return {
     partition,
@@ -97,5 +101,6 @@ export function offsetsOf(offsets: PartitionOffsets): OffsetsDescription {
     endOffset,
     ...(stableOffset !== undefined && { stableOffset }),
     ...(offsetAtTime !== undefined && { offsetAtTime }),
+    ...(timestampBound !== undefined && { timestampBound }),
   };
 }

@@ -31,7 +31,9 @@ export interface MemberDescription {
   readonly partitions: readonly PartitionName[];
 }
 
-export interface GroupPartition extends PartitionName, Omit<OffsetsDescription, 'offsetAtTime'> {
+export interface GroupPartition
+  extends PartitionName,
+    Omit<OffsetsDescription, 'offsetAtTime' | 'timestampBound'> {
   /** A member's id. */
   readonly owner: string | null;
   /** The next record to handle, or null when the group has committed nothing here. */

@@ -43,6 +43,8 @@ export interface OffsetsOptions extends AdminCallOptions {
   readonly partitions?: readonly number[] | undefined;
   /** Also finds the first record at or after this time, in milliseconds since 1970. */
   readonly timestamp?: number | undefined;
+  /** Also gives each partition's `timestampBound`. */
+  readonly withTimestampBound?: boolean | undefined;
 }
 
 export interface RecordDeletion extends PartitionName {
@@ -142,6 +144,7 @@ export const OFFSETS_RULES: Rules<OffsetsOptions> = {
   ...CALL_RULES,
   partitions: is.listOf(PARTITION),
   timestamp: is.integer(0),
+  withTimestampBound: is.boolean,
 };
 
 export const TRANSACTION_LIST_RULES: Rules<TransactionListOptions> = {

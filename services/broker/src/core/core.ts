@@ -22,7 +22,7 @@ import { Guard } from './guard.js';
 import { Partitions, type PartitionsOptions } from './partitions.js';
 import { ProducerIds } from './producer-ids.js';
 import { asReadFailure } from './read-failure.js';
-import { timestampFrom } from './record-time.js';
+import { timestampBoundOf, timestampFrom } from './record-time.js';
 import { failedRoutes, type ListenerName, refusalToRoute, routesOf } from './routes.js';
 
 const MAX_TOPICS_PER_REQUEST = 10_000;
@@ -193,7 +193,15 @@ export class Core {
   }
 
   async offsets(
-    { topicId, partition, leaderEpoch, timestamp, startOnly, timeFromOffset }: OffsetsQuery,
+    {
+      topicId,
+      partition,
+      leaderEpoch,
+      timestamp,
+      startOnly,
+      timeFromOffset,
+      withTimestampBound,
+    }: OffsetsQuery,
     guard: Guard,
   ): Promise<OffsetsAnswer> {
     try {
@@ -216,6 +224,7 @@ export class Core {
         stableOffset,
         offsetAtTime,
         recordTimestamp,
+        timestampBound: withTimestampBound ? timestampBoundOf(leader) : undefined,
         replicas,
       };
     } catch (error) {

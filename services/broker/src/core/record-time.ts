@@ -37,14 +37,16 @@ export async function recordAtTime(
   return timestamp === undefined ? undefined : { offset, timestamp };
 }
 
-/**
- * The first of the committed records that have the greatest timestamp. Segments know only a bound, since they also
- * count records that are uncommitted or deleted, so it is searched for. One of the first guesses is nearly always right.
- */
+/** No record is later. It is only a bound, since segments also count records that are uncommitted or deleted. */
+export function timestampBoundOf({ log }: Leader): number {
+  return log.segments.reduce((bound, { maxTimestamp }) => Math.max(bound, maxTimestamp), -1);
+}
+
+/** The first of the committed records that have the greatest timestamp. One of the first guesses is nearly always right. */
 export async function newestRecord(leader: Leader): Promise<TimedOffset | undefined> {
-  const { endOffset, log } = leader;
+  const { endOffset } = leader;
   let low = 0;
-  let high = log.segments.reduce((bound, { maxTimestamp }) => Math.max(bound, maxTimestamp), -1);
+  let high = timestampBoundOf(leader);
   const last = (await timestampFrom(leader, endOffset - 1)) ?? 0;
   const guesses = [high, last, last + 1];
   let newest: TimedOffset | undefined;

@@ -12,7 +12,9 @@ export async function askOffsets(
   leaders: LeaderQueries,
   partitions: readonly Partition[],
   signal: AbortSignal,
-  lookUpOf?: (partition: Partition) => Pick<OffsetsQuery, 'timestamp' | 'timeFromOffset'>,
+  lookUpOf?: (
+    partition: Partition,
+  ) => Pick<OffsetsQuery, 'timestamp' | 'timeFromOffset' | 'withTimestampBound'>,
 ): Promise<LeaderOffsets[]> {
   const exchange: Exchange<OffsetsAnswer> = async (connection, some) => {
     const queries = some.map((each) => {

@@ -23,7 +23,7 @@ export interface Sources {
 
 export async function listOffsets(
   { state, leaders }: Sources,
-  { topic, partitions: numbers, timestamp }: ListOffsetsRequest,
+  { topic, partitions: numbers, timestamp, withTimestampBound }: ListOffsetsRequest,
   signal: AbortSignal,
 ): Promise<ListOffsetsResponse> {
   if (numbers.length > MAX_PARTITIONS) {
@@ -34,13 +34,21 @@ export async function listOffsets(
     numbers.length > 0
       ? numbers.map((partition) => existingPartition(state, { topic, partition }))
       : existingTopic(state, topic).partitions;
-  const answers = await askOffsets(leaders, wanted, signal, () => ({ timestamp }));
+  const answers = await askOffsets(leaders, wanted, signal, () => ({ timestamp, withTimestampBound }));
   return { partitions: answers.map(partitionOffsetsOf) };
 }
 
 export function partitionOffsetsOf(answer: LeaderOffsets): PartitionOffsets {
-  const { partition, failure, startOffset, endOffset, stableOffset, offsetAtTime } = answer;
-  return { partition: partition.partition, failure, startOffset, endOffset, stableOffset, offsetAtTime };
+  const { partition, failure, startOffset, endOffset, stableOffset, offsetAtTime, timestampBound } = answer;
+  return {
+    partition: partition.partition,
+    failure,
+    startOffset,
+    endOffset,
+    stableOffset,
+    offsetAtTime,
+    timestampBound,
+  };
 }
 
 export async function listReassignments(
