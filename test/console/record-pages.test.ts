@@ -1,10 +1,11 @@
 import { Admin } from '@tailrace/admin';
 import { startConsole } from '@tailrace/console';
+import { Consumer } from '@tailrace/consumer';
 import { startCluster } from '@tailrace/embedded';
 import { Producer } from '@tailrace/producer';
 import fc from 'fast-check';
 import pino from 'pino';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { range } from '../consumer/topics.fixture.js';
 
 const cluster = await startCluster();
@@ -152,18 +153,49 @@ test('a tail gives what is new, in added partitions too, and counts what it skip
   expect((await page({ ...query, floor: next.start })).values).toEqual([]);
 });
 
-test('the newest of 1,000 partitions are found, and no group is made', async () => {
-  const timeOf = (partition) => (partition * 7) % 1000;
-  const records = range(0, 1000).map((partition) => ({
-    partition,
-    timestamp: timeOf(partition),
-    value: `${timeOf(partition)}`,
+test('pages of 500 partitions are exact, read from few of them, and make no group', async () => {
+  const records = range(0, 1000).map((time) => ({
+    partition: (time * 7) % 500,
+    timestamp: time,
+    value: `${time}`,
   }));
-  const topic = await topicWith('wide', records, { partitions: 1000 });
-  expect((await page({ topic, direction: 'backward' })).values.map(Number)).toEqual(
-    range(900, 1000).reverse(),
-  );
+  const topic = await topicWith('wide', records, { partitions: 500 });
+  const seeks = vi.spyOn(Consumer.prototype, 'seekMany');
+  onTestFinished(() => seeks.mockRestore());
+  const readCount = () => seeks.mock.calls.flatMap(([positions]) => positions).length;
+
+  for (const direction of ['backward', 'forward']) {
+    const wanted = direction === 'forward' ? records : records.toReversed();
+    let from: unknown;
+    for (const first of range(0, 9).map((number) => number * 10)) {
+      seeks.mockClear();
+      const { values, end } = await page({ topic, direction, from, count: 10 });
+      expect(values).toEqual(wanted.slice(first, first + 10).map(({ value }) => value));
+      // Nothing but a read tells how old a partition's first record is.
+      if (from || direction === 'backward')
+        expect(readCount()).toSatisfy((count) => count > 0 && count <= 60);
+      from = { bookmark: end };
+    }
+  }
   expect(await admin.listGroups()).toEqual([]);
+});
+
+test('a topic that is made again is not ordered by what the old one held', async () => {
+  const oldestOf = async (timestamps) => {
+    const records = timestamps.map((timestamp, partition) => ({
+      partition,
+      timestamp,
+      value: `${timestamp}`,
+    }));
+    const { name: topic } = await admin.createTopic({ name: 'remade', partitions: 3 });
+    const fresh = new Producer({ brokers });
+    await fresh.sendMany(topic, records).finally(() => fresh.close());
+    const { values } = await page({ topic, direction: 'forward', count: 1 });
+    await admin.deleteTopic(topic);
+    return values;
+  };
+  expect(await oldestOf([10, 20, 30])).toEqual(['10']);
+  expect(await oldestOf([3, 2, 1])).toEqual(['1']);
 });
 
 test.each([

@@ -2,6 +2,7 @@ import type { GroupDescription } from '@tailrace/admin';
 import { hasCode, TailraceError } from '@tailrace/errors';
 import { repeat } from '@tailrace/platform';
 import type { Session } from './session.js';
+import { setLatest } from './set-latest.js';
 
 export const LAG_LIMITS = {
   /** Of groups with a history, and of those that are followed. The one that was seen longest ago gives way. */
@@ -72,10 +73,4 @@ export class LagHistory {
     if (hasCode(error, 'UNKNOWN_GROUP', 'NOT_AUTHORIZED')) this.forget(name);
     else if (!(error instanceof TailraceError && error.retriable)) this.#followed.delete(name);
   }
-}
-
-function setLatest<Value>(map: Map<string, Value>, key: string, value: Value, maxSize: number): void {
-  map.delete(key);
-  map.set(key, value);
-  if (map.size > maxSize) map.delete(map.keys().next().value as string);
 }

@@ -4,8 +4,9 @@ import { z } from 'zod';
 import type { Session } from '../session.js';
 import { bookmarkSchema, formatBookmark, placeIn } from './bookmark.js';
 import { filterSchema, matcherOf } from './filter.js';
+import { Heads } from './heads.js';
 import { Readings } from './readings.js';
-import { hasMore, Scan, type ScanOutcome, type Stretch } from './scan.js';
+import { type Head, hasMore, Scan, type ScanOutcome, type Stretch } from './scan.js';
 import { type RecordRow, rowOf } from './views.js';
 
 const BUDGET = { maxRecords: 200_000, maxMs: 3000 };
@@ -62,7 +63,14 @@ export async function readPage(session: Session, query: PageQuery, signal: Abort
   const timestamp =
     from && 'timestamp' in from ? from.timestamp + Number(direction === 'backward') : undefined;
   const partitions = partition === undefined ? undefined : [partition];
-  const listed = await session.reader.listOffsets(topic, { partitions, timestamp, signal });
+  // Finding a time reads from each partition, which in thousands of them takes longer than `reader` waits.
+  const admin = timestamp === undefined ? session.reader : session.admin;
+  const listed = await admin.listOffsets(topic, {
+    partitions,
+    timestamp,
+    withTimestampBound: direction === 'backward',
+    signal,
+  });
   const extents = listed.map((offsets, index) => extentOf(offsets, index, query));
   const stretches = extents.filter((extent) => extent !== undefined);
   const { picked, positions, isOutOfBudget } = await scan(session, query, stretches, signal);
@@ -91,7 +99,7 @@ export async function readPage(session: Session, query: PageQuery, signal: Abort
 }
 
 function extentOf(offsets: OffsetsDescription, index: number, query: PageQuery): Extent | undefined {
-  const { partition, startOffset, endOffset, stableOffset, offsetAtTime } = offsets;
+  const { partition, startOffset, endOffset, stableOffset, offsetAtTime, timestampBound } = offsets;
   if (startOffset === null || endOffset === null) return undefined;
   const { from, floor, direction, isolation } = query;
   const isBackward = direction === 'backward';
@@ -104,31 +112,35 @@ function extentOf(offsets: OffsetsDescription, index: number, query: PageQuery):
   if (from && 'offset' in from) wanted = from.offset + Number(isBackward);
   if (from && 'bookmark' in from) wanted = placeIn(from.bookmark, index) ?? undefined;
   const position = clamp(wanted ?? origin, low, high);
-  return { partition, origin, position, limit, heldBackCount: Math.max(0, endOffset - high) };
+  return { partition, origin, position, limit, timestampBound, heldBackCount: Math.max(0, endOffset - high) };
 }
 
 async function scan(
   session: Session,
-  { topic, direction, filter, isolation, count }: PageQuery,
+  query: PageQuery,
   stretches: readonly Stretch[],
   signal: AbortSignal,
 ): Promise<ScanOutcome<RecordRow>> {
-  const partitions = stretches.filter(hasMore).map(({ partition }) => partition);
-  if (partitions.length === 0)
-    return { picked: [], positions: stretches.map(({ position }) => position), isOutOfBudget: false };
+  const { topic, direction, filter, isolation, count } = query;
+  // With no more than this, a scan reads from them all anyway.
+  const isWide = stretches.filter(hasMore).length > count;
+  const heads = isWide ? await session.part(Heads).of(query) : new Map<number, Head>();
   const matches = filter && matcherOf(filter);
   const pick = (record: ConsumerRecord) => (!matches || matches(record) ? rowOf(record) : undefined);
   const plan = {
     ...BUDGET,
     topic,
     stretches,
+    heads,
     isBackward: direction === 'backward',
     wantedCount: count,
     pick,
   };
-  return session
-    .part(Readings)
-    .use({ topic, partitions, isolation }, (consumer) => new Scan(consumer, session.clock, plan).run(signal));
+  const readings = session.part(Readings);
+  return new Scan(session.clock, plan).run(
+    (partitions, read) => readings.use({ topic, partitions, isolation }, read),
+    signal,
+  );
 }
 
 function clamp(value: number, low: number, high: number): number {

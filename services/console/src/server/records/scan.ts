@@ -14,11 +14,24 @@ export interface Stretch {
   readonly partition: number;
   readonly position: number;
   readonly limit: number;
+  /** Going backward: no record is later. */
+  readonly timestampBound: number | undefined;
 }
+
+/** The timestamp of the record that comes next from a position. */
+export interface Head {
+  readonly position: number;
+  readonly timestamp: number;
+}
+
+/** Lends a consumer of these partitions. */
+type Lender = (partitions: readonly number[], read: (consumer: Consumer) => Promise<void>) => Promise<void>;
 
 export interface ScanPlan<T> {
   readonly topic: string;
   readonly stretches: readonly Stretch[];
+  /** By partition, from earlier scans that went the same way. This one adds those that it finds. */
+  readonly heads: Map<number, Head>;
   readonly isBackward: boolean;
   readonly wantedCount: number;
   /** What to keep of a record that is wanted. It must hold none of the record's buffers. */
@@ -35,9 +48,9 @@ export interface ScanOutcome<T> {
   readonly isOutOfBudget: boolean;
 }
 
-interface Lane extends Stretch {
+interface Lane extends Omit<Stretch, 'timestampBound'> {
   position: number;
-  /** The furthest timestamp read so far, negated going backward. Nothing still unread can rank before it. */
+  /** The furthest timestamp known or read so far, negated going backward. Nothing still unread can rank before it. */
   rank: number;
   widthOffsets: number;
 }
@@ -67,7 +80,6 @@ interface Window<T> {
  * forward, so it goes in rounds, each of which reads a window of the partitions that could still improve the result.
  */
 export class Scan<T> {
-  readonly #consumer: Consumer;
   readonly #clock: Clock;
   readonly #plan: ScanPlan<T>;
   readonly #sign: number;
@@ -75,32 +87,52 @@ export class Scan<T> {
   /** In order, and no more than are wanted between rounds. */
   readonly #finds: Find<T>[] = [];
   #readCount = 0;
+  /** How many lanes of known rank a round reads, the best first. A record from each would fill the page. */
+  #breadth: number;
 
-  constructor(consumer: Consumer, clock: Clock, plan: ScanPlan<T>) {
-    this.#consumer = consumer;
+  constructor(clock: Clock, plan: ScanPlan<T>) {
     this.#clock = clock;
     this.#plan = plan;
     this.#sign = plan.isBackward ? -1 : 1;
+    this.#breadth = plan.wantedCount;
     const widthOffsets = Math.ceil((2 * plan.wantedCount) / plan.stretches.filter(hasMore).length);
-    this.#lanes = plan.stretches.map((stretch) => ({ ...stretch, rank: -Infinity, widthOffsets }));
+    this.#lanes = plan.stretches.map((stretch) => {
+      const { partition, position, limit } = stretch;
+      return { partition, position, limit, rank: this.#firstRankOf(stretch), widthOffsets };
+    });
   }
 
-  async run(signal: AbortSignal): Promise<ScanOutcome<T>> {
+  async run(lend: Lender, signal: AbortSignal): Promise<ScanOutcome<T>> {
     const { maxMs, maxRecords, stretches } = this.#plan;
     const deadlineMs = this.#clock.monotonic() + maxMs;
     let windows = this.#nextWindows();
-    while (windows.length > 0) {
-      await this.#read(windows, signal);
-      this.#keepBest();
-      windows = this.#nextWindows();
-      const isSpent = this.#readCount >= maxRecords || this.#clock.monotonic() >= deadlineMs;
-      if (isSpent && this.#lanes.some((lane, index) => lane.position !== stretches[index]?.position)) break;
+    const goesOn = () =>
+      windows.length > 0 &&
+      ((this.#readCount < maxRecords && this.#clock.monotonic() < deadlineMs) ||
+        this.#lanes.every((lane, index) => lane.position === stretches[index]?.position));
+    while (goesOn()) {
+      // A consumer pays for each of its partitions, read or not, so it gets only those of its first round.
+      const partitions = new Set(windows.map(({ lane }) => lane.partition));
+      await lend([...partitions], async (consumer) => {
+        do {
+          await this.#read(consumer, windows, signal);
+          this.#keepBest();
+          this.#breadth *= WIDENING;
+          windows = this.#nextWindows();
+        } while (goesOn() && windows.every(({ lane }) => partitions.has(lane.partition)));
+      });
     }
     return {
       picked: this.#finds.map(({ picked }) => picked),
       positions: this.#lanes.map(({ position }) => position),
       isOutOfBudget: windows.length > 0,
     };
+  }
+
+  #firstRankOf({ partition, position, timestampBound }: Stretch): number {
+    const head = this.#plan.heads.get(partition);
+    const timestamp = head?.position === position ? head.timestamp : timestampBound;
+    return timestamp === undefined ? -Infinity : this.#sign * timestamp;
   }
 
   readonly #order = (a: Lane | Find<T>, b: Lane | Find<T>): number =>
@@ -111,7 +143,9 @@ export class Scan<T> {
     const open = this.#lanes.filter((lane) => hasMore(lane) && (!last || this.#order(lane, last) < 0));
     const windows: Window<T>[] = [];
     let roomRecords = ROUND_RECORDS;
+    let roomLanes = this.#breadth;
     for (const lane of open.sort(this.#order)) {
+      if (lane.rank > -Infinity && roomLanes-- <= 0) break;
       const width = Math.min(lane.widthOffsets, Math.abs(lane.limit - lane.position));
       roomRecords -= Math.min(width, WIDENING * WINDOW_RECORDS);
       if (roomRecords < 0) break;
@@ -121,11 +155,11 @@ export class Scan<T> {
     return windows;
   }
 
-  async #read(windows: readonly Window<T>[], signal: AbortSignal): Promise<void> {
+  async #read(consumer: Consumer, windows: readonly Window<T>[], signal: AbortSignal): Promise<void> {
     const { topic, pick, maxMs } = this.#plan;
     const at = ({ partition }: Lane, offset: number) => ({ topic, partition, offset });
     const byPartition = new Map(windows.map((window) => [window.lane.partition, window]));
-    await this.#consumer.seekMany(
+    await consumer.seekMany(
       windows.map(({ lane, startOffset }) => at(lane, startOffset)),
       { signal },
     );
@@ -133,7 +167,7 @@ export class Scan<T> {
     const until = windows.map(({ lane, endOffset }) => at(lane, endOffset));
     const cutOffMs = this.#clock.monotonic() + maxMs;
     const cutOffCount = this.#readCount + 2 * ROUND_RECORDS;
-    for await (const batch of this.#consumer.batches({ until, signal })) {
+    for await (const batch of consumer.batches({ until, signal })) {
       for (const record of batch) {
         const { partition, offset, timestamp } = record;
         byPartition.get(partition)?.seen.push({ offset, timestamp, picked: pick(record) });
@@ -141,7 +175,7 @@ export class Scan<T> {
       this.#readCount += batch.length;
       if (this.#readCount >= cutOffCount || this.#clock.monotonic() >= cutOffMs) break;
     }
-    for (const { partition, offset } of await this.#consumer.positions({ signal })) {
+    for (const { partition, offset } of await consumer.positions({ signal })) {
       const window = byPartition.get(partition);
       if (window) this.#pass(window, offset);
     }
@@ -167,12 +201,14 @@ export class Scan<T> {
 
   /** A lane goes back to before the first of its finds that is let go. It then ranks too late to be read again. */
   #keepBest(): void {
-    const { wantedCount, isBackward } = this.#plan;
-    for (const { lane, offset } of this.#finds.sort(this.#order).splice(wantedCount).reverse())
+    const { wantedCount, isBackward, heads } = this.#plan;
+    for (const { lane, offset, timestamp } of this.#finds.sort(this.#order).splice(wantedCount).reverse()) {
       lane.position = isBackward ? offset + 1 : offset;
+      heads.set(lane.partition, { position: lane.position, timestamp });
+    }
   }
 }
 
-export function hasMore({ position, limit }: Stretch): boolean {
+export function hasMore({ position, limit }: Pick<Stretch, 'position' | 'limit'>): boolean {
   return position !== limit;
 }
