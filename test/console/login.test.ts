@@ -71,6 +71,23 @@ test("a user sees and does only what its rights allow, even after another's sess
   expect(await statusOf(page, 'topics')).toBe(401);
 });
 
+test('a tab drops what it shows when another tab changes the user, and a new password ends the session', async () => {
+  const BOB = { user: 'bob', password: 'the password of bob' };
+  await admin.createUser({ name: BOB.user, password: BOB.password });
+  await admin.createTopic({ name: 'salaries.dlq' });
+  const page = await open('/dead-letters');
+  await logIn(page, ROOT);
+  await page.getByRole('link', { name: 'salaries.dlq' }).waitFor();
+
+  await page.request.post('/api/login', { data: BOB, headers: { origin: served.url } });
+  await page.getByRole('button', { name: 'Log out bob' }).waitFor();
+  await page.getByText('No dead letters found').waitFor();
+
+  await admin.alterUser(BOB.user, { password: 'another password' });
+  await expect.poll(() => statusOf(page, 'topics')).toBe(401);
+  await page.getByRole('heading', { name: 'Log in' }).waitFor();
+});
+
 function sessionsAt(monotonic: () => number) {
   const { brokers, tls } = cluster.clientOptions;
   const platform = { clock: { ...nodeClock, monotonic }, random: nodeRandom };

@@ -52,7 +52,9 @@ export function limitBody(maxBytes: number): MiddlewareHandler {
     if (c.req.header('transfer-encoding'))
       throw new HTTPException(411, { message: 'A request to the console must state its Content-Length.' });
     if (Number(c.req.header('content-length')) > maxBytes)
-      throw new HTTPException(413, { message: `A request to the console holds at most ${maxBytes} bytes.` });
+      throw new HTTPException(413, {
+        message: `This request to the console holds at most ${maxBytes} bytes.`,
+      });
     return next();
   };
 }

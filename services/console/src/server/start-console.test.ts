@@ -72,10 +72,11 @@ test.each([
   });
 });
 
-test('a large body is refused by its stated length', async () => {
-  expect((await ask('POST', '/api/login', { origin: served.url, 'content-length': 2 ** 30 })).status).toBe(
-    413,
-  );
+test.each([
+  ['/api/login', 10_000],
+  ['/api/records', 2 ** 30],
+])('a large body for %s is refused by its stated length', async (path, length) => {
+  expect((await ask('POST', path, { origin: served.url, 'content-length': length })).status).toBe(413);
 });
 
 test('any other path gives the page, which may load only its own files', async () => {

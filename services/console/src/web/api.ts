@@ -4,7 +4,7 @@ import type { Api } from '../server/api.js';
 import type { Failure } from '../server/failures.js';
 
 export const POLL_MS = 2000;
-export const LOGIN_KEY = 'login';
+const LOGIN_KEY = 'login';
 
 export const api = hc<Api>('/api');
 
@@ -48,6 +48,20 @@ export function useChange<A extends Answer, Input = void>(call: (input: Input) =
   return useMutation({
     mutationFn: (input: Input) => bodyOf(call(input)),
     onSuccess: () => void queryClient.invalidateQueries(),
+  });
+}
+
+/** Who is logged in. Another tab can change that, and the next user must see nothing of the last one's. */
+export function useLogin() {
+  return useQuery({
+    queryKey: [LOGIN_KEY],
+    refetchInterval: POLL_MS,
+    queryFn: async ({ queryKey }) => {
+      const login = await bodyOf(api.login.$get());
+      if (login.user !== queryClient.getQueryData<typeof login>(queryKey)?.user)
+        queryClient.removeQueries({ predicate: (query) => query.queryKey[0] !== LOGIN_KEY });
+      return login;
+    },
   });
 }
 

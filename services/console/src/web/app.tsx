@@ -1,6 +1,5 @@
-import { useQuery } from '@tanstack/react-query';
 import { Link, Route, Switch } from 'wouter';
-import { api, bodyOf, LOGIN_KEY } from './api.js';
+import { useLogin } from './api.js';
 import { Page } from './components/page.js';
 import { Shell } from './components/shell.js';
 import { Empty, Loaded } from './components/states.js';
@@ -16,12 +15,12 @@ import { Topic } from './pages/topic.js';
 import { Topics } from './pages/topics.js';
 
 export function App() {
-  const login = useQuery({ queryKey: [LOGIN_KEY], queryFn: () => bodyOf(api.login.$get()) });
+  const login = useLogin();
   if (!login.data) return <Loaded query={login}>{() => null}</Loaded>;
   const { authenticates, user } = login.data;
   if (authenticates && user === null) return <Login />;
   return (
-    <Shell user={user}>
+    <Shell key={user} user={user}>
       <Switch>
         <Route path="/" component={Overview} />
         <Route path="/brokers" component={Brokers} />

@@ -3,11 +3,14 @@ import { hasCode, messageOf, TailraceError } from '@tailrace/errors';
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { z } from 'zod';
-import { valid } from '../failures.js';
+import { limitBody, valid } from '../failures.js';
 import { isRead } from '../guards.js';
 import type { ConsoleOptions } from '../options.js';
 import { type SessionEnv, sessionEnded } from '../session.js';
 import type { Sessions } from '../sessions.js';
+
+/** Anybody can send one, so it gets no more room than the longest credentials take in escapes. */
+const MAX_LOGIN_BYTES = 8 * 1024;
 
 const credentials = z.object({ user: z.string().min(1).max(128), password: z.string().min(1).max(1024) });
 
@@ -16,7 +19,7 @@ export function loginRoutes(sessions: Sessions, options: ConsoleOptions) {
   const attributes = { httpOnly: true, sameSite: 'Strict', secure: https !== undefined, path: '/' } as const;
   return new Hono()
     .get('/', (c) => c.json({ authenticates, user: sessions.find(tokenOf(c, options))?.user ?? null }))
-    .post('/', valid('json', credentials), async (c) => {
+    .post('/', limitBody(MAX_LOGIN_BYTES), valid('json', credentials), async (c) => {
       const { user, password } = c.req.valid('json');
       const from = getConnInfo(c).remote.address;
       // Brokers log refusals, at a bounded rate.

@@ -1,13 +1,10 @@
-import { useEffect } from 'react';
-import { api, LOGIN_KEY, queryClient, useChange } from '../api.js';
+import { api, useChange } from '../api.js';
 import { Field, submitted } from '../components/form.js';
 import { Brand } from '../components/shell.js';
 import { ErrorNotice } from '../components/states.js';
 
 export function Login() {
   const login = useChange((json: { user: string; password: string }) => api.login.$post({ json }));
-  // The next user must see nothing of the last one's.
-  useEffect(() => queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== LOGIN_KEY }), []);
   return (
     <main className="login">
       <Brand />
