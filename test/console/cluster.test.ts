@@ -28,7 +28,7 @@ test('the overview shows a healthy cluster and its writes, also in a narrow wind
   await inspect(page, 'narrow');
   await button(page, 'Dark theme').click();
   await page.reload();
-  await row(page, 'Broker 1').waitFor();
+  await page.getByRole('table', { name: 'Brokers' }).waitFor();
   expect(await page.locator('html').getAttribute('data-theme')).toBe('dark');
 });
 
