@@ -14,7 +14,7 @@ export interface Source extends Pick<ConsumerOptions, 'isolation'> {
   readonly partitions: readonly number[];
 }
 
-/** A session's consumers. Each lasts for one request, and none is in a group. */
+/** A session's consumers. None outlasts its request, or is in a group. */
 export class Readings {
   readonly #session: Session;
   #count = 0;
