@@ -233,8 +233,6 @@ export class Segment {
 
   /** A point before which no record has this timestamp or a later one. */
   async pointBeforeTime(timestamp: number): Promise<LogPoint> {
-    // The index has no entry yet, and opening it would cost more than the walk.
-    if (this.sizeBytes <= INDEX_INTERVAL_BYTES) return this.start;
     return this.#startOf(await this.#openIndexes().times.last((entry) => entry.key < timestamp));
   }
 
