@@ -2,7 +2,6 @@ import { invariant, TailraceError } from '@tailrace/errors';
 import { type Clock, type Random, repeat, type Timer } from '@tailrace/platform';
 import type { Marker } from '@tailrace/records';
 import type {
-  Blockage,
   GroupCommitRequest,
   GroupCommitResponse,
   GroupForgetResponse,
@@ -20,7 +19,7 @@ import { isClassic } from './classic/state.js';
 import { commit, forget } from './commit.js';
 import { type GroupView, heartbeatReply } from './descriptions.js';
 import { type AskToEnlist, type Enlistment, Enlistments } from './enlistments.js';
-import { MAX_GROUPS_PER_COORDINATOR, outgrown } from './limits.js';
+import { boundedBlockages, MAX_GROUPS_PER_COORDINATOR, outgrown } from './limits.js';
 import { type Caller, type Expiry, MemberSession } from './member-session.js';
 import { heartbeat, holderOfInstance, removeMember, sendAway } from './membership.js';
 import type { Store } from './offsets.js';
@@ -34,8 +33,6 @@ import { endTransaction } from './transactions.js';
 
 /** A departure is kept for between one and two of these: far longer than a request can be on its way. */
 const SWEEP_MS = 5 * 60 * 1000;
-const MAX_BLOCKAGES = 1000;
-const MAX_ERROR_LENGTH = 1000;
 
 export interface CoordinatorContext {
   readonly clock: Clock;
@@ -102,7 +99,11 @@ export class Coordinator implements Service {
       );
     try {
       if (!request.leave) checkReads();
-      this.#hear({ ...request, blockages: shortened(request.blockages) }, caller);
+      const blockages = boundedBlockages(
+        request.blockages,
+        (id) => this.#context.topics.topic(id) !== undefined,
+      );
+      this.#hear({ ...request, blockages }, caller);
     } catch (error) {
       return this.#log.answer(() => {
         throw error;
@@ -310,12 +311,4 @@ export class Coordinator implements Service {
       `A coordinator has at most ${MAX_GROUPS_PER_COORDINATOR} groups. Remove unused ones with \`tailrace group delete\`.`,
     );
   }
-}
-
-/** Blockages only inform, so too much of them is no reason to refuse a heartbeat. */
-function shortened(blockages: readonly Blockage[]): Blockage[] {
-  return blockages.slice(0, MAX_BLOCKAGES).map((each) => ({
-    ...each,
-    lastError: Buffer.from(each.lastError.slice(0, MAX_ERROR_LENGTH)).toString(),
-  }));
 }

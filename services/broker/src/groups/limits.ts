@@ -1,5 +1,5 @@
 import { TailraceError } from '@tailrace/errors';
-import { checkTopicName, type MemberTerms, quote } from '@tailrace/rpc';
+import { type Blockage, checkTopicName, type MemberTerms, quote } from '@tailrace/rpc';
 
 export const MAX_NAME_BYTES = 255;
 const HOUR_MS = 60 * 60 * 1000;
@@ -34,6 +34,23 @@ export function checkDepartureCount(count: number): void {
     `${count} members have left this coordinator's groups in the last minutes, and it takes no new ones until it has ` +
       'forgotten some. Look for a consumer that restarts in a loop.',
   );
+}
+
+const MAX_BLOCKAGES = 1000;
+const MAX_ERROR_LENGTH = 1000;
+
+/** Blockages only inform, so too much of them is no reason to refuse a heartbeat. Only a real topic's id has a known length. */
+export function boundedBlockages(
+  blockages: readonly Blockage[],
+  isTopic: (id: string) => boolean,
+): Blockage[] {
+  return blockages
+    .slice(0, MAX_BLOCKAGES)
+    .filter(({ topicId }) => isTopic(topicId))
+    .map((each) => ({
+      ...each,
+      lastError: Buffer.from(each.lastError.slice(0, MAX_ERROR_LENGTH)).toString(),
+    }));
 }
 
 export function outgrown(group: string, leftOutCount: number): string {
