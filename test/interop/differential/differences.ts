@@ -151,7 +151,7 @@ export const DIFFERENCES: readonly Difference[] = [
         [found.within, found.kafka, found.tailrace].every((each) => (each as Tree)?.source !== TOPIC_SOURCE)),
   },
   {
-    name: 'Some values of [settings](admin.md#settings) get `INVALID_CONFIG`',
+    name: 'Some values of [settings](configuration.md#topic-settings) get `INVALID_CONFIG`',
     reason:
       'A value that would not be honoured is refused, as is a `min.insync.replicas` with which no write could succeed',
     explains: (found) =>
