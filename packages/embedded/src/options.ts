@@ -45,6 +45,8 @@ export interface ClusterOptions {
   security?: SecurityOptions | undefined;
   /** Silent by default. */
   logger?: Logger | undefined;
+  /** How fast each broker copies to replicas that are out of sync. 64 MiB by default. */
+  catchUpBytesPerSecond?: number | undefined;
   /** Sizes of journals and buffers. A temporary cluster has small ones by default. */
   storage?: Partial<StorageLimits> | undefined;
 }
@@ -61,6 +63,7 @@ const RULES: Rules<ClusterOptions> = {
   recover: is.boolean,
   security: is.secret(is.object),
   logger: is.object,
+  catchUpBytesPerSecond: is.integer(2 ** 10, 2 ** 40),
   storage: is.object,
 };
 

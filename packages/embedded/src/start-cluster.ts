@@ -171,7 +171,7 @@ class EmbeddedCluster implements Cluster {
   }
 
   #slotFor(id: number, { control, admin, address }: RunningController): BrokerSlot {
-    const { port: firstPort = 0, shards = 1, storage } = this.#options;
+    const { port: firstPort = 0, shards = 1, catchUpBytesPerSecond, storage } = this.#options;
     const ownPort = firstPort === 0 ? 0 : firstPort + (id - 1) * shards;
     // When all brokers stop there is nobody to hand over to, and each keeps its place for the next start.
     const unregister: typeof control.unregister = async (request, options) =>
@@ -190,6 +190,7 @@ class EmbeddedCluster implements Cluster {
         logger: this.#logger,
         monitored: this.#monitored,
         signal: this.#cannotStart.signal,
+        catchUpBytesPerSecond,
         storage: { ...(this.#folder.temporary && SMALL_STORAGE_LIMITS), ...storage },
       });
       broker.stopped.catch(this.#stopped.reject);
