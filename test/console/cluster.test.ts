@@ -1,7 +1,11 @@
+import { randomBytes } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { inspect, startWorld, textOf } from './browser.fixture.js';
 
-const { cluster, admin, producer, open } = await startWorld({ topics: [{ name: 'orders', partitions: 6 }] });
+const { cluster, admin, producer, open } = await startWorld({
+  topics: [{ name: 'orders', partitions: 6 }],
+  catchUpBytesPerSecond: 2 ** 20,
+});
 
 const stat = (page, label) =>
   page.locator('.stat', { has: page.getByText(label, { exact: true }) }).locator('.stat-value');
@@ -53,6 +57,8 @@ test('a topic is created, changed and deleted by keyboard alone', async () => {
   await keyboard.type('no spaces\n');
   await textOf(dialog.getByRole('alert')).toContain('no spaces');
   await inspect(page, 'topic-create');
+  await keyboard.type('!');
+  await textOf(dialog.getByRole('alert')).toBe('');
   await keyboard.press('Escape');
   await focused(page).toBe('Create topic');
   await keyboard.press('Enter');
@@ -163,6 +169,25 @@ test('a broker goes down, a move waits for it and is cancelled, and the broker c
   await textOf(page.getByRole('status')).toContain('The rebalance set');
   await go('Overview');
   await textOf(page.locator('.page-header')).toContain('Overview Healthy');
+});
+
+test('a move shows how far it has come, until it is done', async () => {
+  await admin.createTopic({ name: 'large', replicas: 1 });
+  await admin.waitForMoves();
+  const page = await open('/reassignments');
+  await page.getByText('Nothing is moving').waitFor();
+  await producer.sendMany(
+    'large',
+    Array.from({ length: 800 }, () => ({ value: randomBytes(10_000) })),
+  );
+  const [{ leader }] = (await admin.describeTopic('large')).partitions;
+  const target = (leader % 3) + 1;
+  await admin.reassign({ topic: 'large', partition: 0, replicas: [target] });
+
+  await textOf(row(page, 'large/0')).toMatch(/ [1-9]\d?% \d+ records to go/);
+  await inspect(page, 'moving');
+  await page.getByText('Nothing is moving').waitFor();
+  expect((await admin.describeTopic('large')).partitions[0].replicas).toEqual([target]);
 });
 
 test('when the cluster is gone, what was known stays under a warning', async () => {

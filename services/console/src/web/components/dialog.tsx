@@ -37,11 +37,17 @@ interface FormDialogProps extends DialogProps {
 
 export function FormDialog(props: FormDialogProps) {
   const { title, action, change, onSubmit, onClose, isDestructive, isDisabled, children } = props;
+  // An error speaks of the fields as they were when it came.
+  const [outdated, setOutdated] = useState<Error | null>(null);
   return (
     <Dialog title={title} onClose={onClose}>
-      <form className="form" onSubmit={submitted((field) => change.isPending || onSubmit(field))}>
+      <form
+        className="form"
+        onChange={() => setOutdated(change.error)}
+        onSubmit={submitted((field) => change.isPending || onSubmit(field))}
+      >
         {children}
-        <ErrorNotice error={change.error} />
+        <ErrorNotice error={change.error === outdated ? null : change.error} />
         <footer className="row">
           <button type="button" className="button" onClick={onClose}>
             Cancel

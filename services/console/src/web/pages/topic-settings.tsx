@@ -39,7 +39,7 @@ const COLUMNS: readonly Column<Setting>[] = [
   {
     header: 'Meaning',
     cell: ({ meaning }) => (
-      <span className="muted" title={meaning}>
+      <span className="muted two-lines" title={meaning}>
         {meaning}
       </span>
     ),
