@@ -83,7 +83,7 @@ describe('writing', () => {
     expect(writes).toEqual([]);
   });
 
-  test('recovery reads no segment', async () => {
+  test('recovery reads only a few of the segments', async () => {
     const rig = await opened();
     await rig.run(rig.appendSynced(await rig.create('a', { segmentBytes: 50 * KIB }), ...fillers(200)));
     rig.machine.powerCut();

@@ -125,9 +125,10 @@ test("gRPC's own refusals, and a server of another kind, are told apart", async 
 
 test('a deadline, an abort and a close each fail the call and cancel the handler', async () => {
   const late = hanging();
-  await expect(connect([await serve(late)], { timeoutMs: 500 }).ask('?')).rejects.toMatchObject({
+  await expect(connect([await serve(late)], { timeoutMs: 2000 }).ask('?')).rejects.toMatchObject({
     code: 'TIMEOUT',
   });
+  await late.cancelled;
 
   const aborted = hanging();
   const abort = new AbortController();

@@ -12,10 +12,11 @@ const batch = batchOf(16_000);
 function slowDown({ machine: { drive } }) {
   const commits = { count: 0 };
   drive.latencyMs = 500;
-  drive.when(
-    ({ operation, path }) => operation === 'write' && path.endsWith('.journal'),
-    () => void commits.count++,
-  );
+  // An action runs only once, so the counting is done by a match that never succeeds.
+  drive.when(({ operation, path }) => {
+    if (operation === 'write' && path.endsWith('.journal')) commits.count++;
+    return false;
+  }, expect.unreachable);
   return commits;
 }
 
@@ -44,6 +45,7 @@ test('a light producer of either protocol passes heavy ones, with all the reques
 
   expect(new Set((await rig.run(Promise.all(heavy))).flat()).size).toBe(450);
   // Full commits, so that holding the heavy ones back has cost the disk little.
+  expect(commits.count).toBeGreaterThanOrEqual((450 * batch.length) / limits.chunkBytes);
   expect(commits.count).toBeLessThan(40);
 });
 
