@@ -1,7 +1,7 @@
 import { TailraceError } from '@tailrace/errors';
 import { COMPRESSIONS, compressBatch } from '@tailrace/records';
 import { expect, test, vi } from 'vitest';
-import { numbered, simulate } from './model-broker.fixture.js';
+import { batchesOf, numbered, simulate } from './model-broker.fixture.js';
 
 vi.mock('@tailrace/records', async (original) => {
   const records = await original();
@@ -9,8 +9,7 @@ vi.mock('@tailrace/records', async (original) => {
 });
 
 const LZ4 = COMPRESSIONS.indexOf('lz4');
-const codecsUsed = (broker) =>
-  broker.requests.flatMap(({ batches }) => batches.map((batch) => batch.attributes));
+const codecsUsed = (broker) => batchesOf(broker).map((batch) => batch.attributes);
 
 test('batches that are compressed apart from the caller keep their order among quicker ones, through retries', async () => {
   const { broker, run, send } = await simulate({ batchBytes: 1 });

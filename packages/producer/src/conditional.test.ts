@@ -1,11 +1,10 @@
 import { partitionOfKey } from '@tailrace/records';
 import { expect, test } from 'vitest';
-import { numbered, simulate } from './model-broker.fixture.js';
+import { batchesOf, numbered, simulate } from './model-broker.fixture.js';
 import { SendError, SendManyError } from './send-error.js';
 
 const recordsOf = (...values) => values.map((value) => ({ value }));
 const caught = (promise) => promise.catch((error) => error);
-const batchesOf = (broker) => broker.requests.flatMap(({ batches }) => batches);
 
 test.each(['unknown', 'known'])(
   'a conflict fails only its own send, and uses no sequence number, when the routes are %s',

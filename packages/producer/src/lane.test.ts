@@ -1,9 +1,7 @@
 import { sleep } from '@tailrace/platform';
 import { COMPRESSIONS } from '@tailrace/records';
 import { expect, test } from 'vitest';
-import { numbered, simulate } from './model-broker.fixture.js';
-
-const batchesOf = (broker) => broker.requests.flatMap((request) => request.batches);
+import { batchesOf, numbered, simulate } from './model-broker.fixture.js';
 
 test('auto linger sends at once when idle, and gathers while a request is in flight', async () => {
   const { broker, simulation, send } = await simulate({ acks: 'leader' });

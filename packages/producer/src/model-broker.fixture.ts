@@ -19,7 +19,7 @@ import { ModelCoordinator, modelError } from './transactions/model-coordinator.f
 const refusal = (code) => ({ baseOffset: -1, error: modelError(code) });
 
 /** Shards that share their logs, keep the protocol's rules, and can be told to give any answer that those allow. */
-export class ModelBroker {
+class ModelBroker {
   topics = new Map();
   coordinator = new ModelCoordinator();
   /** Every produce request: its time, its size, and the header of each batch. */
@@ -229,5 +229,7 @@ export async function simulate({ seed = 1, partitions = 1, maxMessageBytes = und
     send: (value, more = {}) => producer.send({ topic: 't', value, ...more }).catch((error) => error),
   };
 }
+
+export const batchesOf = (broker) => broker.requests.flatMap(({ batches }) => batches);
 
 export const numbered = (count) => Array.from({ length: count }, (_, index) => String(index));

@@ -123,17 +123,17 @@ test.each(numbered(40))('what the producer reports is true under random faults, 
   const hasFatalFaults = Number(seed) % 2 === 1;
   const world = await simulate({ seed: Number(seed), partitions: 3, batchBytes: 100, maxInFlight: 8 });
   const { broker, simulation, server, client, run, send } = world;
-  const pick = (choices) => choices[Math.floor(simulation.random.fraction() * choices.length)];
+  const { random } = simulation;
   const faults = [{ refuse: 'NOT_LEADER' }, { hide: 'TIMEOUT' }, ...Array(30)];
   if (hasFatalFaults) faults.push({ refuse: 'DISK_FULL' });
-  broker.fault = () => pick(faults);
-  broker.replyDelayMs = () => pick([0, 1, 20]);
+  broker.fault = () => random.pick(faults);
+  broker.replyDelayMs = () => random.pick([0, 1, 20]);
 
   const sends = [];
   for (const value of numbered(300)) {
     sends.push(send(value, { key: value }));
-    if (simulation.random.fraction() < 0.2) await run(sleep(simulation.clock, pick([1, 5, 50])));
-    if (simulation.random.fraction() < 0.02) server.resetConnectionsWith(client);
+    if (random.chance(0.2)) await run(sleep(simulation.clock, random.pick([1, 5, 50])));
+    if (random.chance(0.02)) server.resetConnectionsWith(client);
   }
   const results = await run(Promise.all(sends));
 

@@ -31,11 +31,11 @@ class Workload {
       const live = this.topics.filter((topic) => topic.deletion === undefined);
       const roll = this.random.fraction();
       if (live.length < 3) await this.#create();
-      else if (roll < 0.03) await this.#delete(this.#pick(live));
+      else if (roll < 0.03) await this.#delete(this.random.pick(live));
       else if (roll < 0.06) void this.rig.store.checkpoint();
-      else if (roll < 0.12) await this.#truncate(this.#pick(live));
+      else if (roll < 0.12) await this.#truncate(this.random.pick(live));
       else if (roll < 0.22) await this.rig.sleep(this.random.fraction() * 40);
-      else await this.#produce(this.#pick(live));
+      else await this.#produce(this.random.pick(live));
     }
     await this.rig.close();
   }
@@ -77,7 +77,7 @@ class Workload {
     const floor = Math.max(topic.floor, topic.log.highWatermark);
     const cuttable = topic.batches.slice(-MAX_IN_FLIGHT).filter((batch) => batch.offset >= floor);
     if (cuttable.length === 0) return;
-    topic.cut = this.#pick(cuttable).offset;
+    topic.cut = this.random.pick(cuttable).offset;
     await this.rig.store.truncate(topic.log, topic.cut);
     this.#noteCut(topic);
   }
@@ -99,8 +99,8 @@ class Workload {
     const last = topic.batches.at(-1);
     const offset = last ? last.offset + last.values.length : 0;
     // Now and then a batch larger than a chunk, or than a whole journal file.
-    const valueBytes = this.#pick([10, 10, 100, 100, 100, 1000, 1000, 3000, 3000, 3000, 3000, 30_000]);
-    const values = Array.from({ length: this.#pick([1, 2, 3]) }, (_, index) =>
+    const valueBytes = this.random.pick([10, 10, 100, 100, 100, 1000, 1000, 3000, 3000, 3000, 3000, 30_000]);
+    const values = Array.from({ length: this.random.pick([1, 2, 3]) }, (_, index) =>
       `${topic.name}@${offset + index}/${topic.epoch}`.padEnd(valueBytes, `.${offset}`),
     );
     const bytes = batchOf(values, { producerId: 7, producerEpoch: 0, baseSequence: offset });
@@ -150,10 +150,6 @@ class Workload {
       this.#adopt(topic, log);
     }
     expect(rig.files(/set-aside/)).toEqual([]);
-  }
-
-  #pick(items) {
-    return items[Math.floor(this.random.fraction() * items.length)];
   }
 }
 

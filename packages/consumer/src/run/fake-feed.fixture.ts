@@ -5,7 +5,7 @@ import { Engine } from './engine.js';
 import { runSettings } from './options.js';
 
 /** Feeds partitions that are given as lists of keys, and commits as a member would. */
-export class FakeFeed {
+class FakeFeed {
   doubt = undefined;
   isEnded = false;
   #change = deferred();

@@ -1,7 +1,7 @@
 import { deferred, sleep } from '@tailrace/platform';
 import { SeededRandom } from '@tailrace/platform/simulated';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { numbered, simulate } from '../model-broker.fixture.js';
+import { batchesOf, numbered, simulate } from '../model-broker.fixture.js';
 import { Producer } from '../producer.js';
 import { SendError } from '../send-error.js';
 
@@ -21,7 +21,6 @@ async function transactional(options = {}) {
 
 const put = (tx, value, more = {}) => tx.send({ topic: 't', value, ...more });
 const writing = (value) => async (tx) => void (await put(tx, value));
-const batchesOf = (broker) => broker.requests.flatMap(({ batches }) => batches);
 const never = () => new Promise(() => {});
 
 /** Collects what would end the application's process. */

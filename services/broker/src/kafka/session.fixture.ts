@@ -3,12 +3,15 @@ import { MessageDecoder } from '@tailrace/protocol';
 import { expect, vi } from 'vitest';
 
 export const VERSION = 9;
-const FRAMING = { headerBytes: 4, begin: (bytes, at) => ({ body: Buffer.alloc(bytes.readInt32BE(at)) }) };
+export const KAFKA_FRAMING = {
+  headerBytes: 4,
+  begin: (bytes, at) => ({ body: Buffer.alloc(bytes.readInt32BE(at)) }),
+};
 
 /** A client of a `ShardRig` that speaks Kafka's protocol. */
 export async function connect(rig, clientId = null) {
   const client = { replies: [], sentCount: 0 };
-  const sink = new MessageDecoder(FRAMING, ({ body }) => client.replies.push(body));
+  const sink = new MessageDecoder(KAFKA_FRAMING, ({ body }) => client.replies.push(body));
   const receiver = { space: () => sink.space(), received: (count) => sink.received(count), closed() {} };
   client.socket = await rig.run(rig.clientProcess.network.connect(rig.address, () => receiver));
   const send = (name, request) =>

@@ -159,7 +159,8 @@ test('a leader that finds a flipped byte gives way, and keeps its copy until it 
   const damaged = await trio.storedBytes(1);
 
   await verify(0);
-  expect(await trio.outcomeAfter(100, trio.brokers[1].reports)).toEqual([]);
+  await trio.simulation.runFor(100);
+  expect(trio.brokers[1].reports).toEqual([]);
   expect(await verify(1)).toEqual({ retry: true });
   await trio.simulation.runFor(100);
   expect(trio.lastReport(1).damage).toEqual([{ topicId: TOPIC_ID, partition: 0, partitionEpoch: 1 }]);

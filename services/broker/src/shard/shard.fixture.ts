@@ -139,15 +139,13 @@ export class ShardRig {
     };
   }
 
-  /** A socket that reads only when told to. */
+  /** A socket that speaks no protocol, and drops what it receives. */
   async rawSocket() {
-    const raw = { receivedBytes: 0, closed: false };
+    const raw = { closed: false };
     const space = Buffer.alloc(65_536);
     const receiver = {
       space: () => space,
-      received: (count) => {
-        raw.receivedBytes += count;
-      },
+      received() {},
       closed: () => {
         raw.closed = true;
       },

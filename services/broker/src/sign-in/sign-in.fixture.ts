@@ -12,13 +12,10 @@ import {
 import { DataCalls, encodeMessage, Operation, ResourceType } from '@tailrace/rpc';
 import { deriveCredential, SCRAM_MECHANISMS, ScramClient, verifyPassword } from '@tailrace/security';
 import { vi } from 'vitest';
+import { KAFKA_FRAMING } from '../kafka/session.fixture.js';
 import { ShardRig, topicUpdate } from '../shard/shard.fixture.js';
 
 export const PASSWORD = 'open sesame';
-const KAFKA_FRAMING = {
-  headerBytes: 4,
-  begin: (bytes, at) => ({ body: Buffer.alloc(bytes.readInt32BE(at)) }),
-};
 
 export async function userWith(name, password, id = name) {
   const derive = (mechanism) => deriveCredential(password, mechanism, { random });
