@@ -1,12 +1,11 @@
-import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
-import { promisify } from 'node:util';
 import { Admin } from '@tailrace/admin';
 import { startCluster } from '@tailrace/embedded';
 import { Producer } from '@tailrace/producer';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { freePorts } from '../support/ports.js';
+import { runProgram } from '../support/programs.js';
 
 let cluster: Awaited<ReturnType<typeof startCluster>>;
 beforeAll(async () => {
@@ -155,10 +154,6 @@ test('a program loads the other clients only for a replay, and exits after closi
     await admin.close();
     session.disconnect();
     console.log(before, loaded());`;
-  const output = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], {
-    cwd: import.meta.dirname,
-    timeout: 20_000,
-    env: {},
-  });
+  const output = await runProgram(script, { env: {} });
   expect(output).toEqual({ stdout: 'false true\n', stderr: '' });
 });

@@ -3,7 +3,8 @@ import { Consumer } from '@tailrace/consumer';
 import { startCluster } from '@tailrace/embedded';
 import { Producer } from '@tailrace/producer';
 import { coordinatingPartition, GROUPS_TOPIC } from '@tailrace/rpc';
-import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { eventually } from '../support/eventually.js';
 
 const HOUR_MS = 3_600_000;
 const cluster = await startCluster({ size: 2 });
@@ -16,7 +17,6 @@ afterAll(async () => {
 });
 
 const failure = (code, message = '') => ({ code, message: expect.stringContaining(message) });
-const eventually = (attempt) => vi.waitFor(attempt, { timeout: 20_000, interval: 50 });
 const move = (group, topic, to, partition?) =>
   admin.resetGroup({ group, topic, partition, to, execute: true });
 const committed = async (group) =>

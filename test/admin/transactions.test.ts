@@ -3,9 +3,10 @@ import { startCluster } from '@tailrace/embedded';
 import { Producer } from '@tailrace/producer';
 import { TRANSACTIONS_TOPIC } from '@tailrace/rpc';
 import { afterAll, expect, test } from 'vitest';
-import { eventually, read, run, runJson } from '../cli/cluster.fixture.js';
+import { read, run, runJson } from '../cli/cluster.fixture.js';
 import { simulated } from '../consumer/simulated-group.fixture.js';
 import { abortAsKafkasTool } from '../kafka/transactions.fixture.js';
+import { eventually } from '../support/eventually.js';
 import { begin } from './transactions.fixture.js';
 
 const cluster = await startCluster({ size: 2 });

@@ -7,8 +7,8 @@ import { Consumer } from '@tailrace/consumer';
 import { startCluster } from '@tailrace/embedded';
 import { Producer } from '@tailrace/producer';
 import { afterAll, expect, test } from 'vitest';
+import { eventually } from '../support/eventually.js';
 import { TailraceProcess, tailrace, temporaryFolder } from '../support/processes.js';
-import { eventually } from './cluster.fixture.js';
 
 const cluster = await startCluster();
 const { brokers } = cluster;

@@ -1,11 +1,10 @@
 import { Admin } from '@tailrace/admin';
 import { Consumer } from '@tailrace/consumer';
 import { Producer } from '@tailrace/producer';
-import { expect, onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { startEtcd } from '../support/etcd.js';
+import { eventually } from '../support/eventually.js';
 import { startBroker, startController, tailrace } from '../support/processes.js';
-
-export const eventually = (attempt) => vi.waitFor(attempt, { timeout: 30_000, interval: 100 });
 
 /** Runs a command, and gives its output as text. */
 export async function run(args, env) {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { eventually, read, run, runJson, send, startProcesses, valuesOf } from './cluster.fixture.js';
+import { eventually } from '../support/eventually.js';
+import { read, run, runJson, send, startProcesses, valuesOf } from './cluster.fixture.js';
 
 const WAITING = { needsRecovery: true, waitingBrokers: [1, 2, 3] };
 

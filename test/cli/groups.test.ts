@@ -5,8 +5,9 @@ import { Consumer } from '@tailrace/consumer';
 import { startCluster } from '@tailrace/embedded';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { begin } from '../admin/transactions.fixture.js';
+import { eventually } from '../support/eventually.js';
 import { TailraceProcess, tailrace, temporaryFolder } from '../support/processes.js';
-import { eventually, read, run, runJson, send, valuesOf } from './cluster.fixture.js';
+import { read, run, runJson, send, valuesOf } from './cluster.fixture.js';
 
 const cluster = await startCluster();
 const { brokers } = cluster;

@@ -1,9 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startEtcd } from '../support/etcd.js';
+import { eventually } from '../support/eventually.js';
 import { probe, scrape } from '../support/metrics.js';
 import { freePorts } from '../support/ports.js';
 import { startController, TailraceProcess, temporaryFolder } from '../support/processes.js';
-import { eventually, run } from './cluster.fixture.js';
+import { run } from './cluster.fixture.js';
 
 const OK = { status: 200, body: 'OK' };
 const endpointOf = async (service) => (await service.printed(/"address":"([^"]+)","msg":"metrics ready"/))[1];

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { eventually } from '../support/eventually.js';
 import { startController } from '../support/processes.js';
-import { eventually, read, run, runJson, send, startProcesses, valuesOf } from './cluster.fixture.js';
+import { read, run, runJson, send, startProcesses, valuesOf } from './cluster.fixture.js';
 
 test('producing and consuming go on without the active controller, without etcd, and without any controller', async () => {
   const { etcd, controllers, brokers, addresses, admin, reaches } = await startProcesses({

@@ -6,6 +6,7 @@ import { connect } from 'node:tls';
 import { Producer } from '@tailrace/producer';
 import { expect, onTestFinished, test } from 'vitest';
 import { startEtcd } from '../support/etcd.js';
+import { eventually } from '../support/eventually.js';
 import { freePorts } from '../support/ports.js';
 import {
   startBroker,
@@ -14,7 +15,7 @@ import {
   tailrace,
   temporaryFolder,
 } from '../support/processes.js';
-import { eventually, run, runJson } from './cluster.fixture.js';
+import { run, runJson } from './cluster.fixture.js';
 
 async function init(...args) {
   const folder = join(temporaryFolder(), "Ann's secrets");

@@ -8,8 +8,9 @@ import { Consumer } from '@tailrace/consumer';
 import { deferred } from '@tailrace/platform';
 import { Producer } from '@tailrace/producer';
 import { expect, test } from 'vitest';
-import { eventually, read, send, startProcesses, valuesOf } from '../cli/cluster.fixture.js';
+import { read, send, startProcesses, valuesOf } from '../cli/cluster.fixture.js';
 import { survey } from '../stored/survey.fixture.js';
+import { eventually } from '../support/eventually.js';
 import { codeBlocks, readPage, section } from '../support/pages.js';
 import { LAUNCHER, startController, startDev, temporaryFolder } from '../support/processes.js';
 

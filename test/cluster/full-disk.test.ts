@@ -4,15 +4,15 @@ import { Admin } from '@tailrace/admin';
 import { SMALL_STORAGE_LIMITS } from '@tailrace/broker';
 import { startCluster } from '@tailrace/embedded';
 import { Producer } from '@tailrace/producer';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { Committer } from '../../services/broker/src/kafka/groups/members.fixture.js';
 import { consumerOf, numbered, numbersOf, range, readToEnd, write } from '../consumer/topics.fixture.js';
 import { WireClient } from '../kafka/wire-client.fixture.js';
+import { eventually } from '../support/eventually.js';
 import { temporaryFolder } from '../support/processes.js';
 import { canMount, smallDisk } from '../support/small-disk.js';
 
 const MIB = 2 ** 20;
-const eventually = (attempt) => vi.waitFor(attempt, { timeout: 20_000, interval: 50 });
 
 /** Gives how many records were acknowledged. */
 async function fillWithRecords({ brokers }) {

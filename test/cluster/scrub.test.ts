@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { SMALL_STORAGE_LIMITS } from '@tailrace/broker';
 import { startCluster } from '@tailrace/embedded';
 import { pino } from 'pino';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { consumerOf, numbered, numbersOf, range, readToEnd, write } from '../consumer/topics.fixture.js';
+import { eventually } from '../support/eventually.js';
 import { temporaryFolder } from '../support/processes.js';
 
-const eventually = (attempt) => vi.waitFor(attempt, { timeout: 30_000, interval: 50 });
 const GROUPS = range(0, 3).map((number) => numbered(number, number + 1, { sizeBytes: 20_000 }));
 
 function segmentsOf(dataDirectory, topic, count) {

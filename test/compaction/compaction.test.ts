@@ -2,11 +2,10 @@ import { Admin } from '@tailrace/admin';
 import { type Cluster, startCluster } from '@tailrace/embedded';
 import { Producer } from '@tailrace/producer';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { consumerOf, outcomeOf, range, readToEnd, write } from '../consumer/topics.fixture.js';
+import { consumerOf, offsetsOf, outcomeOf, range, readToEnd, write } from '../consumer/topics.fixture.js';
 
 const COMPACT = { 'cleanup.policy': 'compact', 'max.compaction.lag.ms': '100ms', 'delete.retention.ms': '0' };
 const at = { topic: 'holes', partition: 0 };
-const offsetsOf = (records) => records.map(({ offset }) => offset);
 const keyed = (...keys) => keys.map((key) => ({ key, value: 'value' }));
 
 let cluster: Cluster;

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { simulated } from './simulated-group.fixture.js';
-import { outcomeOf, range } from './topics.fixture.js';
+import { offsetsOf, outcomeOf, range } from './topics.fixture.js';
 
-const offsetsOf = (records) => records.map(({ offset }) => offset);
 const offsetsIn = (partition, ...members) =>
   offsetsOf(members.flatMap(({ seen }) => seen).filter((each) => each.partition === partition)).sort(
     (a, b) => a - b,

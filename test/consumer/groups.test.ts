@@ -1,16 +1,16 @@
-import { execFile } from 'node:child_process';
 import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { promisify } from 'node:util';
 import { Admin } from '@tailrace/admin';
 import { PartitionRevokedError } from '@tailrace/consumer';
 import { type Cluster, startCluster } from '@tailrace/embedded';
 import { serdes } from '@tailrace/serde';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { runProgram } from '../support/programs.js';
 import {
   consumerOf,
   numbered,
   numbersOf,
+  offsetsOf,
   outcomeOf,
   range,
   readToEnd,
@@ -41,8 +41,6 @@ async function setUp(records, { partitions = 1, name = `topic-${++topicCount}` }
   const committed = async () => (await member().committed()).map(({ offset }) => offset);
   return { topic: name, member, committed };
 }
-
-const offsetsOf = (records) => records.map(({ offset }) => offset);
 
 describe('commits', () => {
   test('a successor goes on from the end of an untilEnd loop, whatever its from says', async () => {
@@ -232,12 +230,7 @@ describe('membership', () => {
       await new Promise(setImmediate);
       await new Promise(setImmediate);
       console.log(JSON.stringify(process.getActiveResourcesInfo().filter((name) => /TCP|Timeout/.test(name))));`;
-    const options = { cwd: import.meta.dirname, timeout: 25_000 };
-    const { stdout } = await promisify(execFile)(
-      process.execPath,
-      ['--input-type=module', '-e', script],
-      options,
-    );
+    const { stdout } = await runProgram(script);
     expect(stdout).toBe('[]\n');
     expect(await admin.describeGroup(topic)).toMatchObject({ state: 'empty', lag: 0 });
   });

@@ -1,12 +1,11 @@
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { promisify } from 'node:util';
 import { Admin } from '@tailrace/admin';
 import { OffsetLostError } from '@tailrace/consumer';
 import { type Cluster, startCluster } from '@tailrace/embedded';
 import { Producer } from '@tailrace/producer';
 import { COMPRESSIONS } from '@tailrace/records';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { runProgram } from '../support/programs.js';
 import {
   consumerOf,
   numbered,
@@ -348,12 +347,7 @@ describe('loops', () => {
       } catch (error) {
         console.log(error.name, (await consumer.positions()).length);
       }`;
-    const options = { cwd: import.meta.dirname, timeout: 25_000 };
-    const { stdout } = await promisify(execFile)(
-      process.execPath,
-      ['--input-type=module', '-e', script],
-      options,
-    );
+    const { stdout } = await runProgram(script);
     expect(stdout).toBe('TimeoutError 1\n');
   });
 });

@@ -1,8 +1,6 @@
 import { expect, test } from 'vitest';
 import { BATCH, scriptedLog } from './scripted-log.fixture.js';
-import { outcomeOf, range, take } from './topics.fixture.js';
-
-const offsetsOf = (records) => records.map(({ offset }) => offset);
+import { offsetsOf, outcomeOf, range, take } from './topics.fixture.js';
 
 test('a slow application is sent no more than its window, however often it reconnects', async () => {
   const { consumer, log, run, simulation, client } = await scriptedLog(100_000, {

@@ -22,6 +22,8 @@ export function numbered(from, to, { partition = 0, sizeBytes = 0 } = {}) {
   return range(from, to).map((number) => ({ partition, value: String(number).padEnd(sizeBytes) }));
 }
 
+export const offsetsOf = (records) => records.map(({ offset }) => offset);
+
 export const numbersOf = (records) => records.map(({ value }) => Number(value.toString()));
 
 /** What a loop yields before it ends, and the error that ends it. */

@@ -1,11 +1,10 @@
-import { execFile } from 'node:child_process';
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { SMALL_STORAGE_LIMITS } from '@tailrace/broker';
 import { startCluster } from '@tailrace/embedded';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { runProgram } from '../support/programs.js';
 
 let folder = '';
 
@@ -28,10 +27,7 @@ function run(body) {
     import { startCluster } from '@tailrace/embedded';
     import { Producer } from '@tailrace/producer';
     ${body}`;
-  const options = { cwd: import.meta.dirname, timeout: 50_000 };
-  return promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], options).catch(
-    (error) => error,
-  );
+  return runProgram(script, { timeout: 50_000 }).catch((error) => error);
 }
 
 test('a start loads no gRPC, etcd or codec', async () => {
@@ -49,7 +45,7 @@ test.runIf(process.platform === 'linux')(
     const { stdout, stderr } = await run(`
     async function use() {
       const cluster = await startCluster({ topics: ['t'] });
-      const [producer, admin] = [new Producer(({ brokers: cluster.brokers })), new Admin({ brokers: cluster.brokers })];
+      const [producer, admin] = [new Producer({ brokers: cluster.brokers }), new Admin({ brokers: cluster.brokers })];
       const { offset } = await producer.send({ topic: 't', value: 'a' });
       await admin.listTopics();
       await Promise.all([producer.close(), admin.close()]);

@@ -1,4 +1,4 @@
-// Replies that the differential test found to be unlike Kafka's.
+// Fine points of Kafka's replies, checked here without the real Kafka that the differential test needs.
 import { ZERO_UUID } from '@tailrace/kafka-protocol';
 import { BatchField, writeInt64 } from '@tailrace/records';
 import { afterAll, beforeAll, expect, test } from 'vitest';

@@ -33,6 +33,8 @@ test('a Metadata request that would create too many topics creates none', async 
   const topics = Array.from({ length: 10_001 }, (_, index) => ({ name: `name-${index}` }));
   const reply = await rig.client.call('Metadata', { topics, allowAutoTopicCreation: true });
   expect(new Set(reply.topics.map(errorOf))).toEqual(new Set(['INVALID_REQUEST']));
+  const all = await rig.client.call('Metadata', { topics: null });
+  expect(all.topics.filter(({ name }) => name.startsWith('name-'))).toEqual([]);
 });
 
 test('a request may list more entries as the cluster gains partitions, and past that loses its connection', async () => {

@@ -1,11 +1,10 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { Admin } from '@tailrace/admin';
 import { Consumer } from '@tailrace/consumer';
 import { startCluster } from '@tailrace/embedded';
 import { Producer, partitionOfKey } from '@tailrace/producer';
 import { COMPRESSIONS } from '@tailrace/records';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { runProgram } from '../support/programs.js';
 import { startCuttingProxy } from './cutting-proxy.fixture.js';
 
 let cluster: Awaited<ReturnType<typeof startCluster>>;
@@ -142,9 +141,6 @@ test.each([
     const producer = new Producer({ brokers: '${cluster.brokers[0]}', lingerMs: 50 });
     producer.send({ topic: '${topic}', value: 'sent' });
     ${ending}`;
-  await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program], {
-    cwd: import.meta.dirname,
-    timeout: 30_000,
-  });
+  await runProgram(program);
   expect(await readAll(topic)).toEqual([['sent']]);
 });

@@ -45,7 +45,7 @@ export async function startWorld() {
       },
     };
   }
-  return { cluster, admin, scene };
+  return { admin, scene };
 }
 
 export function notesOf({ headers }) {

@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-import { connect } from 'node:tls';
 import { Connection, clientSettings } from '@tailrace/connection';
 import { startCluster } from '@tailrace/embedded';
 import { parseAddress } from '@tailrace/platform';
@@ -91,11 +89,7 @@ export function useRights() {
   const rig = {
     native: (tls = rig.tls) => NativeClient.connect(rig.cluster.brokers[0], tls),
 
-    async kafka(tls = rig.tls) {
-      const socket = connect({ ...parseAddress(rig.cluster.brokers[0]), ...tls }).setNoDelay();
-      await once(socket, 'secureConnect');
-      return new WireClient(socket, 'test');
-    },
+    kafka: (tls = rig.tls) => WireClient.connect(rig.cluster.brokers[0], 'test', tls),
 
     get clientOptions() {
       return { brokers: rig.cluster.brokers, tls: rig.tls };

@@ -100,7 +100,7 @@ test.concurrent.for([
   expect(inspect(error, { depth: 20 }) + logged.join()).not.toMatch(/hunter2|open sesame|PRIVATE KEY/);
 });
 
-test('a wrong password is final though another broker is down', async () => {
+test('a wrong password is final though another broker cannot be reached', async () => {
   const producer = make(Producer, {
     brokers: [...open.brokers, ...cluster.brokers],
     auth: { ...auth, password: 'hunter2' },

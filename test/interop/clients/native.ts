@@ -1,14 +1,13 @@
 // The Tailrace side of the tests: our own clients, and what the brokers say of themselves.
 import { Consumer } from '@tailrace/consumer';
 import type { Producer } from '@tailrace/producer';
-import { COMPRESSIONS } from '@tailrace/records';
+import { CODEC_BITS, COMPRESSIONS } from '@tailrace/records';
 import { vi } from 'vitest';
 import { WireClient } from '../../kafka/wire-client.fixture.js';
 import type { Tailrace } from '../harness/tailrace.js';
 import { storedBatches } from '../harness/wire.js';
 import type { Isolation, Received, Send, Transact } from './driver.js';
 
-const CODEC_BITS = 0b111;
 const KEY_TYPES = { group: 0, transaction: 1 };
 
 export const eventually = <Result>(attempt: () => Result | Promise<Result>) =>

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { Producer } from '@tailrace/producer';
 import { COMPRESSIONS } from '@tailrace/records';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { eventually } from '../clients/native.js';
 import { startTailrace, type Tailrace } from '../harness/tailrace.js';
-import { eventually, openToolbox, type Toolbox } from './toolbox.js';
+import { openToolbox, type Toolbox } from './toolbox.js';
 
 const COMPACTED_NAME = /\d{20}\.\d+\.log$/;
 const CRC_POSITION = 17;

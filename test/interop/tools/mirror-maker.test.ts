@@ -4,9 +4,10 @@ import { Producer } from '@tailrace/producer';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { codeBlocks, readPage } from '../../support/pages.js';
 import { TailraceProcess } from '../../support/processes.js';
+import { eventually } from '../clients/native.js';
 import { type Kafka, startKafka } from '../harness/kafka.js';
 import { startTailrace, type Tailrace } from '../harness/tailrace.js';
-import { eventually, linesOf, openToolbox, type Toolbox } from './toolbox.js';
+import { linesOf, openToolbox, type Toolbox } from './toolbox.js';
 
 const PAGE = readPage('docs/moving-from-kafka.md');
 

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { expect, vi } from 'vitest';
+import { expect } from 'vitest';
 import { compileJava, javaCommand, LOG_WARNINGS, MIRROR_MAKER_JARS } from '../harness/java.js';
 import { inOwnLab } from '../harness/lab.js';
 
@@ -111,6 +111,3 @@ export function linesOf(output: string): string[] {
     .map((line) => line.trim().replace(/\s+/g, ' '))
     .filter(Boolean);
 }
-
-export const eventually = <Result>(attempt: () => Result | Promise<Result>) =>
-  vi.waitFor(attempt, { timeout: 60_000, interval: 500 });

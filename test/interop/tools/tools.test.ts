@@ -1,9 +1,10 @@
 // Every expectation is put to a real Kafka too, so what passes on Tailrace is what the tools print there.
 import { Consumer } from '@tailrace/consumer';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { eventually } from '../clients/native.js';
 import { startKafka } from '../harness/kafka.js';
 import { startTailrace } from '../harness/tailrace.js';
-import { consumerChatter, eventually, linesOf, openToolbox, type Toolbox } from './toolbox.js';
+import { consumerChatter, linesOf, openToolbox, type Toolbox } from './toolbox.js';
 
 const OFFSETS_HEADER = 'GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID';
 const like = (pattern: string) => expect.stringMatching(new RegExp(`^${pattern}$`));

@@ -5,7 +5,7 @@ import { Producer } from '@tailrace/producer';
 import { COMPRESSIONS } from '@tailrace/records';
 import { StoppedDirectory } from '@tailrace/storage/offline';
 import { expect } from 'vitest';
-import { eventually } from '../../cli/cluster.fixture.js';
+import { eventually } from '../../support/eventually.js';
 import { filesUnder } from '../sets.fixture.js';
 import { FIRST_TIMESTAMP, readTopic } from '../survey.fixture.js';
 
