@@ -878,9 +878,6 @@ importers:
       '@tailrace/kafka-protocol':
         specifier: workspace:*
         version: link:../packages/kafka-protocol
-      '@tailrace/linux':
-        specifier: workspace:*
-        version: link:../packages/linux
       '@tailrace/metrics':
         specifier: workspace:*
         version: link:../packages/metrics

@@ -6,7 +6,7 @@ import { Producer } from '@tailrace/producer';
 import { expect, test } from 'vitest';
 import { startDev } from '../support/processes.js';
 
-const KILLS = Number(process.env.TAILRACE_TEST_KILLS ?? 6);
+const KILLS = 6;
 const PARTITIONS = 8;
 const PRODUCERS = 3;
 
