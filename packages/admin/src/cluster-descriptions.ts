@@ -15,7 +15,9 @@ export interface ClusterDescription {
   /** Every broker is live, every replica is in sync, and no recovery is needed. */
   readonly healthy: boolean;
   readonly brokers: readonly BrokerDescription[];
+  /** Without internal topics. */
   readonly topicCount: number;
+  /** With those of internal topics, as in the samples below. */
   readonly partitionCount: number;
   /** With no live leader. */
   readonly offline: PartitionSample;

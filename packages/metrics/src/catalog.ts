@@ -62,7 +62,7 @@ export const METRICS = {
   tailrace_controller_event_loop_delay_seconds: histogram([], "How late the controller's timers fire"),
   tailrace_cluster_brokers: gauge(['state'], 'Brokers that are live, and down'),
   tailrace_cluster_topics: gauge([], 'Topics, without internal ones'),
-  tailrace_cluster_partitions: gauge([], 'Partitions'),
+  tailrace_cluster_partitions: gauge([], 'Partitions, with those of internal topics'),
   tailrace_cluster_offline_partitions: gauge([], 'Partitions with no live leader'),
   tailrace_cluster_below_minimum_partitions: gauge([], 'Partitions below min.insync.replicas'),
   tailrace_cluster_under_replicated_partitions: gauge([], 'Partitions with a replica out of sync'),

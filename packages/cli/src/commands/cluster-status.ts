@@ -18,7 +18,7 @@ export async function status(flags: AdminFlags & { check?: boolean }): Promise<v
 
 function report(cluster: ClusterDescription): string {
   const { id, controller, topicCount, partitionCount, movingPartitionCount: moving } = cluster;
-  const size = `${formatCount(topicCount, 'topic')}, ${formatCount(partitionCount, 'partition')}`;
+  const size = `${formatCount(topicCount, 'topic')}, and ${formatCount(partitionCount, 'partition')} counting those of internal topics`;
   const rows = cluster.brokers.map((broker) => [
     broker.id,
     formatBrokerState(broker),

@@ -135,7 +135,9 @@ function Figures({
       <Stat
         label="Partitions"
         value={formatNumber(partitionCount)}
-        note={moving > 0 && <Link href="/reassignments">{formatNumber(moving)} moving</Link>}
+        note={
+          moving > 0 ? <Link href="/reassignments">{formatNumber(moving)} moving</Link> : 'With internal ones'
+        }
       />
       <Stat
         label="Under-replicated"
