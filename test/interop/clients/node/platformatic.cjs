@@ -1,4 +1,4 @@
-const { Admin, Consumer, Producer } = require('@platformatic/kafka');
+const { Admin, Consumer, ProduceAcks, Producer } = require('@platformatic/kafka');
 const { brokers, end, outcomes, reportError, reportRecord, serve } = require('./serve.cjs');
 
 const ISOLATION_LEVELS = { uncommitted: 0, committed: 1 };
@@ -68,10 +68,9 @@ serve({
   },
   produce({ topic, records, compression, producer: name }) {
     const sender = name ? transactions.get(name) : producer;
-    return outcomes(
-      records,
-      sender.send({ messages: records.map((each) => toMessage(topic, each)), compression }),
-    );
+    const messages = records.map((each) => toMessage(topic, each));
+    // Alone among the clients it defaults to acks=1, with which a change of leader may lose what was acknowledged.
+    return outcomes(records, sender.send({ messages, compression, acks: ProduceAcks.ALL }));
   },
   async begin({ producer, ...options }) {
     if (!transactional.has(producer)) transactional.set(producer, newTransactional(options));
