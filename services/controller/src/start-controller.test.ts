@@ -3,8 +3,9 @@ import { parseAddress } from '@tailrace/platform';
 import { AdminServiceDefinition, ControlServiceDefinition } from '@tailrace/rpc';
 import { connectService } from '@tailrace/rpc/grpc';
 import { pino } from 'pino';
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { type Etcd, startEtcd } from '../../../test/support/etcd.js';
+import { eventually } from '../../../test/support/eventually.js';
 import { creation, registration, SETTINGS } from './cluster.fixture.js';
 import { openEtcdStore, startController } from './index.js';
 import { startProxy } from './store/etcd/proxy.fixture.js';
@@ -34,8 +35,6 @@ function connect(definition, ...controllers) {
   onTestFinished(client.close);
   return client;
 }
-
-const eventually = (attempt) => vi.waitFor(attempt, { timeout: 30_000 });
 
 /** A broker that stays live and applies everything at once. */
 async function addBroker(control) {

@@ -1,12 +1,12 @@
 import { nodePlatform } from '@tailrace/platform/node';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { startEtcd, startEtcdMembers } from '../../../../../test/support/etcd.js';
+import { eventually } from '../../../../../test/support/eventually.js';
 import { registration, SETTINGS } from '../../cluster.fixture.js';
 import { Controller } from '../../controller.js';
 import { openEtcdStore } from './etcd-store.js';
 
 const NEEDS_RECOVERY = { code: 'NEEDS_RECOVERY' };
-const eventually = (attempt) => vi.waitFor(attempt, { timeout: 30_000 });
 
 async function controllerOn(...endpoints) {
   const store = await openEtcdStore({ endpoints });
