@@ -1048,6 +1048,9 @@ importers:
       '@tailrace/rpc':
         specifier: workspace:*
         version: link:../../packages/rpc
+      commander:
+        specifier: 'catalog:'
+        version: 14.0.3
 
   test/fuzz:
     dependencies:
@@ -1057,6 +1060,9 @@ importers:
       '@tailrace/broker':
         specifier: workspace:*
         version: link:../../services/broker
+      '@tailrace/checker':
+        specifier: workspace:*
+        version: link:../checker
       '@tailrace/consumer':
         specifier: workspace:*
         version: link:../../packages/consumer

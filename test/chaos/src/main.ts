@@ -3,6 +3,7 @@ import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { atLeast } from '@tailrace/checker';
 import { messageOf } from '@tailrace/errors';
 import { Network } from '@tailrace/hosts';
 import { parseDurationMs } from '@tailrace/rpc';
@@ -21,16 +22,11 @@ function parseDuration(text: string): number {
   }
 }
 
-function parseSeed(text: string): number {
-  if (/^\d{1,15}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a whole number.');
-}
-
 const { duration: durationMs = 60_000, seed = randomInt(1_000_000) } = program
   .name('npm run chaos --')
   .description('Kills, pauses and cuts off the services of a real cluster under load. Needs Linux, and root.')
   .option('--duration <time>', 'how long to keep starting faults (default: 1m)', parseDuration)
-  .option('--seed <n>', 'fixes the schedule of faults (default: random)', parseSeed)
+  .option('--seed <n>', 'fixes the schedule of faults (default: random)', atLeast(0))
   .parse()
   .opts<{ duration?: number; seed?: number }>();
 

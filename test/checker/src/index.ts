@@ -16,4 +16,5 @@ export * from './transactions/clerk.js';
 export { BALANCES, type BankEvent, CLERKS_GROUP } from './transactions/events.js';
 export * from './transactions/teller.js';
 export * from './violation.js';
+export { atLeast } from './whole-number.js';
 export * from './workload.js';

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
-import { Argument, Command, InvalidArgumentError } from 'commander';
+import { atLeast } from '@tailrace/checker';
+import { Argument, Command } from 'commander';
 import pLimit from 'p-limit';
 import { runJob } from './run-job.js';
 import { CAPS } from './target.js';
@@ -12,17 +13,12 @@ interface Options {
   readonly index?: number;
 }
 
-function wholeNumber(text: string): number {
-  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
-  return Number(text);
-}
-
 const program = new Command('npm run fuzz --')
   .addArgument(new Argument('[targets...]', 'all by default').choices(Object.keys(TARGETS)))
-  .option('--inputs <n>', 'for each target', wholeNumber, 1_000_000)
-  .option('--seed <n>', 'fixes every input', wholeNumber, 1)
-  .option('--index <n>', 'replays this one input', wholeNumber)
-  .option('--jobs <n>', 'targets at once', wholeNumber, availableParallelism())
+  .option('--inputs <n>', 'for each target', atLeast(0), 1_000_000)
+  .option('--seed <n>', 'fixes every input', atLeast(0), 1)
+  .option('--index <n>', 'replays this one input', atLeast(0))
+  .option('--jobs <n>', 'targets at once', atLeast(0), availableParallelism())
   .parse();
 const { inputs, seed, jobs, index } = program.opts<Options>();
 

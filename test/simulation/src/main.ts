@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process';
 import { availableParallelism } from 'node:os';
-import { Command, InvalidArgumentError } from 'commander';
+import { atLeast } from '@tailrace/checker';
+import { Command } from 'commander';
 import { replayAdvice } from './replay-advice.js';
 import { runSeed } from './run-seed.js';
 import type { Verdict } from './worker.js';
@@ -20,15 +21,6 @@ interface Options {
   readonly seed?: number;
   readonly log?: true;
   readonly trace?: true;
-}
-
-function atLeast(least: number): (text: string) => number {
-  return (text) => {
-    if (!/^\d{1,15}$/.test(text) || Number(text) < least) {
-      throw new InvalidArgumentError(`Give a whole number from ${least}.`);
-    }
-    return Number(text);
-  };
 }
 
 async function replay(seed: number, { log, trace }: Options): Promise<boolean> {
